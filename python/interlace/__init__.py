@@ -1,0 +1,1 @@
+"""Interlace: data pipelines from SQL files and Python functions."""

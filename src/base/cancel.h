@@ -1,0 +1,24 @@
+/* A request to stop, shared by all the work of one operation. Any thread or signal handler may
+ * set it. Engine connections and Python models watch it and interrupt themselves. */
+#ifndef IL_BASE_CANCEL_H
+#define IL_BASE_CANCEL_H
+
+#include <stdatomic.h>
+
+#include "base/error.h"
+
+typedef struct il_cancel {
+    atomic_bool requested;
+} il_cancel;
+
+static inline void il_cancel_request(il_cancel *cancel) { atomic_store(&cancel->requested, true); }
+
+static inline bool il_cancelled(const il_cancel *cancel) {
+    return cancel && atomic_load(&cancel->requested);
+}
+
+static inline il_status il_cancel_check(const il_cancel *cancel, il_error *err) {
+    return il_cancelled(cancel) ? il_fail(err, IL_ECANCELLED, "interrupted") : IL_OK;
+}
+
+#endif

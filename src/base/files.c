@@ -1,0 +1,126 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/utf8.h"
+
+char *il_path_join(il_arena *arena, const char *directory, const char *path) {
+    if (*path == '/' || !*directory || il_equal(directory, ".")) return il_strdup(arena, path);
+    return il_format(arena, "%s%s%s", directory, il_ends_with(directory, "/") ? "" : "/", path);
+}
+
+char *il_path_directory(il_arena *arena, const char *path) {
+    return il_strdup(arena, dirname(il_strdup(arena, path)));
+}
+
+bool il_path_exists(const char *path) { return access(path, F_OK) == 0; }
+
+il_status il_fail_errno(il_error *err, const char *verb, const char *path) {
+    return il_fail(err, IL_EIO, "cannot %s \"%s\": %s", verb, path, strerror(errno));
+}
+
+static il_status read_open_file(il_arena *arena, int file, const char *path, size_t limit,
+                                char **bytes, size_t *length, il_error *err) {
+    struct stat facts;
+    if (fstat(file, &facts) != 0) return il_fail_errno(err, "read", path);
+    if (!S_ISREG(facts.st_mode)) return il_fail(err, IL_EIO, "\"%s\" is not a regular file", path);
+    size_t size = (size_t)facts.st_size;
+    if (size > limit)
+        return il_fail_at(err, IL_EDEFINITION, ((il_location){.file = path}),
+                          "\"%s\" is larger than the limit of %zu MiB", path, limit >> 20);
+    *bytes = il_alloc(arena, size + 1);
+    for (*length = 0; *length < size;) {
+        ssize_t got = read(file, *bytes + *length, size - *length);
+        if (got < 0 && errno != EINTR) return il_fail_errno(err, "read", path);
+        if (got == 0) break;
+        if (got > 0) *length += (size_t)got;
+    }
+    return IL_OK;
+}
+
+il_status il_file_read(il_arena *arena, const char *path, size_t limit, char **bytes,
+                       size_t *length, il_error *err) {
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) return il_fail_errno(err, "read", path);
+    il_status status = read_open_file(arena, file, path, limit, bytes, length, err);
+    close(file);
+    return status;
+}
+
+il_status il_file_read_text(il_arena *arena, const char *path, size_t limit, char **text,
+                            size_t *length, il_error *err) {
+    IL_TRY(il_file_read(arena, path, limit, text, length, err));
+    char *out = *text;
+    const char *in = *text, *end = *text + *length;
+    if (il_starts_with(in, "\xEF\xBB\xBF")) in += 3;
+    for (int line = 1; in < end;) {
+        uint32_t code = (uint8_t)*in;
+        size_t size = code < 0x80 ? 1 : il_utf8_decode(in, &code);
+        if (!size || !code) {
+            il_error_set(err, IL_EDEFINITION, (il_location){path, line, 0},
+                         "\"%s\" is not UTF-8 text", path);
+            il_hint(err, "save it as UTF-8");
+            return IL_EDEFINITION;
+        }
+        if (code == '\r' && in[1] == '\n') in++;
+        line += *in == '\n';
+        while (size--) *out++ = *in++;
+    }
+    *out = '\0';
+    *length = (size_t)(out - *text);
+    return IL_OK;
+}
+
+il_status il_make_directories(const char *path, il_error *err) {
+    if (il_path_exists(path)) return IL_OK;
+    il_arena *arena = il_arena_new();
+    const char *parent = il_path_directory(arena, path);
+    il_status status = il_equal(parent, path) ? IL_OK : il_make_directories(parent, err);
+    if (status == IL_OK && mkdir(path, 0777) != 0 && errno != EEXIST)
+        status = il_fail_errno(err, "create the folder", path);
+    il_arena_free(arena);
+    return status;
+}
+
+static il_status sync_path(const char *path, il_error *err) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return il_fail_errno(err, "open", path);
+    il_status status = fsync(file) == 0 ? IL_OK : il_fail_errno(err, "write", path);
+    close(file);
+    return status;
+}
+
+il_status il_file_move_into_place(const char *from, const char *to, il_error *err) {
+    IL_TRY(sync_path(from, err));
+    if (rename(from, to) != 0) return il_fail_errno(err, "write", to);
+    il_arena *arena = il_arena_new();
+    il_status status = sync_path(il_path_directory(arena, to), err);
+    il_arena_free(arena);
+    return status;
+}
+
+static bool write_whole(const char *path, const char *bytes, size_t length) {
+    FILE *file = fopen(path, "wbe");
+    if (!file) return false;
+    bool written = fwrite(bytes, 1, length, file) == length;
+    return fclose(file) == 0 && written;
+}
+
+il_status il_file_write(const char *path, const char *bytes, size_t length, il_error *err) {
+    il_arena *arena = il_arena_new();
+    const char *aside = il_format(arena, "%s.%d.tmp", path, (int)getpid());
+    il_status status = il_make_directories(il_path_directory(arena, path), err);
+    if (status == IL_OK && !write_whole(aside, bytes, length))
+        status = il_fail_errno(err, "write", path);
+    if (status == IL_OK) status = il_file_move_into_place(aside, path, err);
+    if (status != IL_OK) unlink(aside);
+    il_arena_free(arena);
+    return status;
+}

@@ -1,0 +1,15 @@
+/* Reads YAML, and so the JSON that Interlace itself writes, into values that know their places. */
+#ifndef IL_BASE_YAML_H
+#define IL_BASE_YAML_H
+
+#include "base/value.h"
+
+enum { IL_MAX_VALUE_DEPTH = 64 };
+
+/* `start` is the place of text[0], and its `file` must outlive the result. An empty document is a
+ * null. A plain scalar is a number only if JSON could spell it so: 007 stays a string.
+ * A repeated key and a second document are errors. */
+il_status il_yaml_parse(il_arena *arena, const char *text, size_t length, il_location start,
+                        il_value **value, il_error *err);
+
+#endif

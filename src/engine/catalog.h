@@ -1,0 +1,61 @@
+/* The objects in an engine: finding, making and dropping them. Nothing here cascades. */
+#ifndef IL_ENGINE_CATALOG_H
+#define IL_ENGINE_CATALOG_H
+
+#include "base/map.h"
+#include "engine/engine.h"
+
+typedef struct il_relation {
+    il_table table;
+    bool is_view;
+    /* Of a view that il_views_publish made, the table that it shows; otherwise without a name. */
+    il_table shows;
+} il_relation;
+
+typedef struct il_catalog {
+    IL_VEC(il_relation *) relations;
+    il_map by_label; /* "schema.name" */
+    il_strings schemas;
+} il_catalog;
+
+/* Every table and view in the engine's own database. */
+il_status il_catalog_read(il_connection *connection, il_arena *arena, il_catalog *catalog,
+                          il_error *err);
+/* Also for a table in an attached database. */
+il_status il_table_exists(il_connection *connection, const il_table *table, bool *exists,
+                          il_error *err);
+
+/* Makes the schema that `table` lies in, if it is missing. */
+il_status il_schema_ensure(il_connection *connection, const il_table *table, il_error *err);
+/* Drops the schema only if it is empty. */
+il_status il_schema_drop(il_connection *connection, const char *schema, il_error *err);
+
+/* `rows` may be NULL. */
+il_status il_table_create(il_connection *connection, const il_table *table, const il_sql *query,
+                          int64_t *rows, il_error *err);
+il_status il_view_create(il_connection *connection, const il_table *view, const il_sql *query,
+                         il_error *err);
+il_status il_relation_drop(il_connection *connection, const il_table *table, bool is_view,
+                           il_error *err); /* if it exists */
+
+/* Adds a column, or changes its type, and keeps the views on the table working and whole. */
+il_status il_column_add(il_connection *connection, const il_table *table, const il_column *column,
+                        il_error *err);
+il_status il_column_retype(il_connection *connection, const il_table *table,
+                           const il_column *column, il_error *err);
+
+/* A fresh name for il_table_create or il_load, which any transaction of this connection can use.
+ * The table goes when it is dropped, or at the latest when the connection closes. */
+il_table il_scratch_table(il_connection *connection, il_arena *arena);
+
+typedef struct il_view_change {
+    il_table view;
+    il_table shows; /* without a name: drop the view */
+    bool exists;
+} il_view_change;
+
+/* Inside the caller's transaction. The views' schemas exist. */
+il_status il_views_publish(il_connection *connection, const il_view_change *changes, size_t count,
+                           il_error *err);
+
+#endif

@@ -1,0 +1,17 @@
+/* Commit markers. A marker is written in the transaction that it stands for, so after a crash its
+ * presence says whether that transaction committed. `catalog` is an attach alias, or NULL. */
+#ifndef IL_ENGINE_MARKER_H
+#define IL_ENGINE_MARKER_H
+
+#include "engine/engine.h"
+
+/* Makes the markers' table if it is missing. Call it outside a transaction, one thread at a time.
+ */
+il_status il_markers_ensure(il_connection *connection, const char *catalog, il_error *err);
+/* Replaces the marker of the same `subject`, so that the table does not grow with use. */
+il_status il_marker_write(il_connection *connection, const char *catalog, const char *subject,
+                          const char *token, il_error *err);
+il_status il_marker_find(il_connection *connection, const char *catalog, const char *token,
+                         bool *found, il_error *err);
+
+#endif

@@ -1,0 +1,34 @@
+/* Evaluates a model's checks and its `columns` contract. */
+#ifndef IL_EXEC_CHECKS_H
+#define IL_EXEC_CHECKS_H
+
+#include "engine/engine.h"
+#include "project/compile.h"
+
+typedef enum il_check_scope {
+    IL_CHECKS_ALL,
+    IL_CHECKS_EARLY, /* all but those that read a model later in the project's order */
+    IL_CHECKS_LATE,  /* only those */
+} il_check_scope;
+
+typedef struct il_checking {
+    il_arena *arena;
+    il_connection *connection; /* may be inside a transaction */
+    const il_cancel *cancel;
+    const il_compiler *compiler; /* resolves the model itself to the rows under test */
+    const il_model *model;
+    il_check_scope scope;
+    /* If given, all other rows have passed these same checks, so those that judge a row by itself
+     * and have the severity error may look at these rows alone. */
+    const il_sql *touched;
+} il_checking;
+
+/* Adds to the list `results`, for each check,
+ *   {model, name, type, severity, status: passed | failed | error, failures, message,
+ *    sample?: {columns, rows}}.
+ * Fails with IL_ECHECK, sample rows in its detail, if one of severity error did not pass. */
+il_status il_checks_run(const il_checking *checking, il_value *results, il_error *err);
+
+bool il_checks_have_late(const il_model *model);
+
+#endif

@@ -1,0 +1,53 @@
+/* Writes a model's rows into a table by its strategy: an owned build or a delivery's target.
+ *
+ *   il_write_prepare   outside a transaction: evaluates the source once, and refuses duplicate keys
+ *   il_write_apply     changes the target; the caller holds a transaction if the target is visible
+ *   il_write_finish    always, after the commit or rollback: drops scratch tables */
+#ifndef IL_EXEC_WRITE_H
+#define IL_EXEC_WRITE_H
+
+#include "engine/arrow.h"
+#include "plan/windows.h"
+#include "project/model.h"
+
+typedef struct il_row_counts {
+    int64_t inserted, updated, deleted;
+} il_row_counts;
+
+typedef struct il_write {
+    il_arena *arena;
+    il_connection *connection;
+    const il_model *model;
+    il_table target;
+    bool target_exists;
+    bool target_is_private; /* nothing can see it yet, and the caller drops it on failure */
+
+    /* The source is one of these. With neither, a Python model gave no rows and no schema: the
+     * columns then come from the target, `previous` or the model's contract, or it is an error. */
+    const il_sql *query;
+    struct ArrowArrayStream *stream; /* il_write_prepare drains and releases it */
+    const il_table *previous;        /* the model's last build, or NULL */
+
+    il_window_request windows;
+    const char *covered; /* windows done so far, NULL for none; il_write_apply updates it */
+
+    il_row_counts rows;
+    bool changed; /* false only if the target's rows and columns are certainly as they were */
+    /* A query that covers every row this write inserted or updated, at a cost that follows the
+     * change. NULL when the whole target should be taken. Valid until il_write_finish. */
+    const il_sql *touched;
+
+    struct il_write_work *work;
+} il_write;
+
+il_status il_write_prepare(il_write *write, il_error *err);
+il_status il_write_apply(il_write *write, il_error *err);
+void il_write_finish(il_write *write);
+
+/* A file delivery. The first writes `query` beside the model's path and names that file; the caller
+ * moves it into place or removes it. */
+il_status il_write_file_aside(il_connection *connection, il_arena *arena, const il_model *model,
+                              const il_sql *query, const char **aside, int64_t *rows,
+                              il_error *err);
+
+#endif

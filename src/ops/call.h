@@ -1,0 +1,53 @@
+/* One call of an operation, and what it opens on demand. The process's working directory is the
+ * project root. */
+#ifndef IL_OPS_CALL_H
+#define IL_OPS_CALL_H
+
+#include "engine/engine.h"
+#include "plan/records.h"
+#include "project/project.h"
+#include "state/state.h"
+
+typedef struct il_call {
+    il_arena *arena;
+    const il_host *host;
+    const il_value *request;
+    const il_cancel *cancel;
+    il_events events;
+    /* Asks a person whether to go on past the gate with this plan. NULL when nobody can answer. */
+    bool (*confirm)(void *context, const il_value *plan);
+    void *confirm_context;
+
+    /* A daemon lends these, and keeps them. Otherwise the functions below fill them. */
+    const il_config *config;
+    const il_project *project;
+    il_engines *engines;
+    bool holds_lock;
+    int64_t run; /* the queued run that this call carries out, or 0 */
+
+    il_value *result;
+
+    /* What this call opened. */
+    bool writes;
+    il_state *state;
+    il_records *records;
+    il_engines *own_engines;
+    struct il_lock *own_lock;
+} il_call;
+
+/* Each fills the field of its name, once. */
+il_status il_call_config(il_call *call, il_error *err);
+il_status il_call_project(il_call *call, il_error *err); /* emits the project's warnings */
+il_status il_call_engines(il_call *call, il_error *err); /* read-only unless the call writes */
+/* In a call that writes, this takes the writer's lock and settles what a crash left open. */
+il_status il_call_state(il_call *call, il_error *err);
+il_status il_call_records(il_call *call, il_error *err);
+
+/* The request's environment, production by default. It is empty if nothing was published to it. */
+il_status il_call_environment(il_call *call, il_environment **environment, il_error *err);
+/* The request's `select` and `exclude`, as a flag for each model. */
+il_status il_call_selection(il_call *call, bool **selected, il_error *err);
+
+void il_call_close(il_call *call);
+
+#endif

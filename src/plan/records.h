@@ -1,0 +1,87 @@
+/* What the state remembers, as the planner reads it. src/state loads and stores these. */
+#ifndef IL_PLAN_RECORDS_H
+#define IL_PLAN_RECORDS_H
+
+#include "base/map.h"
+#include "sql/dialect.h"
+
+typedef enum il_storage_kind {
+    IL_STORED_TABLE,
+    IL_STORED_VIEW,
+    IL_STORED_TRANSFER, /* a copy of an upstream from another engine */
+    IL_STORED_DELIVERY, /* an external table or a file: recorded, never dropped */
+} il_storage_kind;
+
+typedef enum il_storage_status {
+    IL_UNFINISHED, /* being made, or left by a crash */
+    IL_READY,
+    IL_DROPPED,
+} il_storage_status;
+
+/* One physical object. */
+typedef struct il_storage {
+    int64_t id;
+    il_storage_kind kind;
+    il_storage_status status;
+    const char *model, *engine;
+    il_table table;
+    const char *owner;   /* the one environment that may write to it in place; "" for none */
+    const char *version; /* a token that changes whenever its rows do */
+    const char *windows; /* those that an incremental model has covered */
+    const char *reads;   /* of a view, the ids of the objects under it, space-separated */
+    int64_t rows;
+    bool holds_history;
+    bool accumulated;   /* it has rows from more than one evaluation */
+    int64_t reached_at; /* when it was made, or last left an environment */
+    bool lost;          /* the engine no longer has it; not stored */
+} il_storage;
+
+/* A model's definition realised in a storage. Builds share one when a model is reused. */
+typedef struct il_build {
+    int64_t id;
+    il_storage *storage;
+    const char *fingerprint;
+    const char *inputs;  /* its upstreams' versions when it was last written, space-separated */
+    const char *sources; /* a digest of the files and streams that it read; "" for none */
+    const char *helpers; /* il_python_model.helpers */
+    const char *checked; /* the checks_digest that its rows have passed */
+    int64_t duration;
+    struct il_build *older; /* the next build with this model and fingerprint */
+} il_build;
+
+/* A model as an environment has it. */
+typedef struct il_entry {
+    const char *model, *schema, *table;
+    const char *fingerprint, *own_digest, *checks_digest;
+    il_build *build;        /* NULL for a model that is inlined */
+    const char *definition; /* il_model_definition's text; loaded only on request */
+    const char *definition_digest;
+} il_entry;
+
+typedef struct il_environment {
+    const char *name;
+    int64_t generation; /* 0 before its first publication */
+    IL_VEC(il_entry *) entries;
+    il_map by_model;
+} il_environment;
+
+/* Everything that is not dropped. */
+typedef struct il_records {
+    IL_VEC(il_storage *) storages; /* by rising id */
+    IL_VEC(il_build *) builds;     /* by rising id */
+    IL_VEC(il_environment *) environments;
+    il_map builds_by_fingerprint; /* the newest; follow `older`, and compare the model */
+    int64_t last_storage_id, last_build_id;
+} il_records;
+
+/* An environment that does not exist is empty. */
+il_environment *il_records_environment(il_arena *arena, const il_records *records,
+                                       const char *name);
+il_storage *il_records_storage(const il_records *records, int64_t id); /* or NULL */
+il_build *il_records_build(const il_records *records, int64_t id);     /* or NULL */
+
+static inline il_entry *il_environment_entry(const il_environment *environment, const char *model) {
+    return il_map_get(&environment->by_model, model);
+}
+
+#endif

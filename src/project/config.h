@@ -1,0 +1,53 @@
+/* interlace.yaml, validated, with ${VAR} filled in and defaults applied. Immutable once loaded.
+ * The process's working directory is the project root, so relative paths are left as they are. */
+#ifndef IL_PROJECT_CONFIG_H
+#define IL_PROJECT_CONFIG_H
+
+#include "base/value.h"
+#include "sql/dialect.h"
+
+#define IL_PRODUCTION "prod"
+
+typedef enum il_engine_type {
+    IL_ENGINE_DUCKDB,
+    IL_ENGINE_DUCKLAKE,
+    IL_ENGINE_POSTGRES,
+    IL_ENGINE_SPARK,
+} il_engine_type;
+
+typedef struct il_engine_config {
+    const char *name; /* "default" for the one that the top-level keys describe */
+    size_t index;     /* in il_config.engines */
+    il_engine_type type;
+    const il_dialect *dialect;
+    const char *database; /* a file, "ducklake:...", "postgresql://..." or "sc://..." */
+    const char *alias, *data_path, *metadata_schema;
+    const il_value *attach;   /* {alias: uri}, or NULL */
+    const il_value *settings; /* {name: scalar}, or NULL */
+    const il_value *secrets;  /* {name: {type, ...}}, or NULL */
+    const char *unusable;     /* why it cannot be opened, such as an unset variable; or NULL */
+    il_location location;
+} il_engine_config;
+
+typedef struct il_config {
+    const char *name;
+    IL_VEC(il_engine_config *) engines;
+    const il_engine_config *default_engine;
+    const char *default_dialect; /* NULL: each model's engine's */
+    il_strings external, model_paths, macro_paths;
+    const il_value *vars;    /* {name: {type, value}}, overrides applied */
+    const il_value *streams; /* as written; il_project has them validated */
+    int parallelism;
+    const char *state_path, *stream_path, *state_url;
+    bool infer_python_dependencies, track_python_helpers;
+    il_strings secret_texts; /* what must never be shown */
+} il_config;
+
+/* `var_overrides` are "name=value". */
+il_status il_config_load(il_arena *arena, il_strings var_overrides, il_config **config,
+                         il_error *err);
+const il_engine_config *il_config_engine(const il_config *config, const char *name); /* or NULL */
+/* `text` with each secret masked; `text` itself if it holds none. Takes NULL for either. */
+const char *il_redact(il_arena *arena, const il_config *config, const char *text);
+
+#endif

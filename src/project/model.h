@@ -1,0 +1,155 @@
+/* A validated model, linked into its project's graph. Immutable once the project is loaded. */
+#ifndef IL_PROJECT_MODEL_H
+#define IL_PROJECT_MODEL_H
+
+#include "project/config.h"
+#include "sql/query.h"
+
+typedef struct il_model il_model;
+typedef IL_VEC(const il_model *) il_models;
+
+typedef enum il_language { IL_LANGUAGE_SQL, IL_LANGUAGE_PYTHON, IL_LANGUAGE_SEED } il_language;
+
+typedef enum il_materialise {
+    IL_VIRTUAL,
+    IL_VIEW,
+    IL_EPHEMERAL,
+    IL_TABLE,
+    IL_FILE,
+} il_materialise;
+
+typedef enum il_strategy {
+    IL_REPLACE,
+    IL_APPEND,
+    IL_MERGE,
+    IL_HASH_MERGE,
+    IL_FULL_MERGE,
+    IL_SCD,
+    IL_INCREMENTAL_BY_TIME,
+} il_strategy;
+
+typedef enum il_backfill { IL_BACKFILL_AUTO, IL_BACKFILL_NONE, IL_BACKFILL_FROM } il_backfill;
+
+/* A query with its references resolved: targets[i] is the model that references[i] names, or NULL.
+ */
+typedef struct il_linked_query {
+    const il_query *parsed;
+    const il_model **targets;
+} il_linked_query;
+
+typedef enum il_check_type {
+    IL_CHECK_NOT_NULL,
+    IL_CHECK_UNIQUE,
+    IL_CHECK_ACCEPTED_VALUES,
+    IL_CHECK_RANGE,
+    IL_CHECK_PATTERN,
+    IL_CHECK_FRESHNESS,
+    IL_CHECK_ROW_COUNT,
+    IL_CHECK_EXPRESSION,
+    IL_CHECK_RELATIONSHIPS,
+    IL_CHECK_SQL,
+    IL_CHECK_PYTHON,
+} il_check_type;
+
+typedef enum il_severity { IL_SEVERITY_ERROR, IL_SEVERITY_WARN, IL_SEVERITY_INFO } il_severity;
+
+typedef struct il_check {
+    il_check_type type;
+    il_severity severity;
+    const char *name; /* unique within its model: "not_null_id" */
+    il_location location;
+    il_strings columns;
+    const il_value *values, *min, *max; /* NULL when not given */
+    const char *regex;
+    int64_t max_age;
+    const il_sql *expression;
+    const il_model *to; /* relationships: a model, or else `to_table` */
+    il_table to_table;
+    const char *field;
+    il_linked_query query; /* sql: {table} is a reference whose target is the checked model */
+    const char *function;  /* python: the host's token */
+} il_check;
+
+typedef struct il_column_contract {
+    const char *name;
+    const char *type; /* NULL when only the name is promised */
+    il_location location;
+} il_column_contract;
+
+typedef struct il_schedule {
+    const struct il_cron *cron; /* or NULL */
+    const char *cron_text, *timezone;
+    int64_t every; /* or 0 */
+} il_schedule;
+
+typedef struct il_parameter {
+    const char *name;
+    const il_model *upstream;
+} il_parameter;
+
+typedef struct il_python_model {
+    const char *function; /* the host's token; NULL if this version of the code is not loaded */
+    const char *source;   /* for display */
+    IL_VEC(il_parameter) parameters; /* the dependencies that it takes */
+    bool takes_cursor, takes_this;
+    const char *helpers; /* a line "<digest> <label>" for each helper, constant or captured value */
+} il_python_model;
+
+struct il_model {
+    const char *name;           /* "orders", "raw.orders" */
+    const char *schema, *table; /* "main" and "orders" */
+    size_t index;               /* in il_project.models */
+    il_location location;
+    il_language language;
+
+    il_materialise materialise;
+    il_strategy strategy;
+    il_strings key;
+    const char *time_column, *cursor;
+    int64_t interval, lookback; /* a duration, and a number of windows */
+    il_backfill backfill;
+    int64_t backfill_from;
+    const il_engine_config *engine;
+    const char *dialect; /* NULL when it is the engine's own */
+    il_table target;
+    const char *path, *format;
+    il_strings environments;
+    bool forward_only;
+    const char *renamed_from, *version;
+
+    il_strings tags;
+    const char *owner, *description;
+    IL_VEC(il_column_contract) columns;
+    IL_VEC(il_check) checks;
+    const il_schedule *schedule;
+
+    il_linked_query query; /* SQL and seeds, with variables and macros expanded */
+    il_python_model python;
+
+    il_models upstreams, downstreams;
+    il_models check_upstreams; /* other models that its checks read */
+    il_strings files, streams; /* inputs of its own, besides models */
+    bool unobservable;         /* it has an input of its own that cannot be watched */
+
+    const char *own_digest;    /* all that counts in the fingerprint but the upstreams */
+    const char *fingerprint;   /* il_fingerprint(own_digest, the upstreams' fingerprints) */
+    const char *checks_digest; /* checks and contract; "" when it has neither */
+    const struct il_definition *definition;
+};
+
+const char *il_fingerprint(il_arena *arena, const char *own_digest, il_strings upstreams);
+
+const char *il_materialise_name(il_materialise materialise);
+const char *il_strategy_name(il_strategy strategy);
+const char *il_check_type_name(il_check_type type);
+const char *il_severity_name(il_severity severity);
+
+static inline bool il_model_accumulates(const il_model *model) {
+    return model->strategy != IL_REPLACE;
+}
+
+static inline bool il_model_holds_history(const il_model *model) {
+    return il_model_accumulates(model) || model->python.takes_cursor || model->python.takes_this;
+}
+
+#endif

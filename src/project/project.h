@@ -1,0 +1,62 @@
+/* A whole project: found, validated, linked and fingerprinted. Immutable and safe to share. */
+#ifndef IL_PROJECT_PROJECT_H
+#define IL_PROJECT_PROJECT_H
+
+#include "base/events.h"
+#include "base/host.h"
+#include "base/map.h"
+#include "project/model.h"
+
+typedef enum il_field_type {
+    IL_FIELD_INTEGER,
+    IL_FIELD_DOUBLE,
+    IL_FIELD_STRING,
+    IL_FIELD_BOOLEAN,
+    IL_FIELD_TIMESTAMP,
+    IL_FIELD_JSON,
+} il_field_type;
+
+typedef enum il_drift { IL_DRIFT_REJECT, IL_DRIFT_EVOLVE, IL_DRIFT_QUARANTINE } il_drift;
+
+typedef struct il_stream_field {
+    const char *name;
+    il_field_type type;
+} il_stream_field;
+
+typedef struct il_stream {
+    const char *name;
+    IL_VEC(il_stream_field) fields;
+    const char *idempotency_key; /* or NULL */
+    int64_t retention;           /* 0: for ever */
+    il_drift drift;
+    il_location location;
+} il_stream;
+
+typedef struct il_project {
+    const il_config *config;
+    /* Upstreams first; a model that a check reads also comes first, where that makes no cycle. */
+    il_models models;
+    il_map models_by_name;
+    IL_VEC(il_stream) streams;
+    il_warnings warnings;
+} il_project;
+
+/* Reads the project in the working directory. Python is asked only if there are Python files. */
+il_status il_project_load(il_arena *arena, const il_config *config, const il_host *host,
+                          il_project **project, il_error *err);
+
+/* In any letter case, and "main.orders" finds "orders". NULL when there is none. */
+const il_model *il_project_model(const il_project *project, const char *name);
+/* The same, but fails with IL_ENOTFOUND and the nearest name. */
+il_status il_project_require(const il_project *project, const char *name, const il_model **model,
+                             il_error *err);
+
+/* A self-contained JSON text from which il_project_overlay can make the model again. */
+const char *il_model_definition(il_arena *arena, const il_model *model);
+
+/* A project like `base`, in which these stored definitions take the place of the models of the same
+ * names or are added. It is how a published definition is used while the file on disk differs. */
+il_status il_project_overlay(il_arena *arena, const il_project *base, il_strings definitions,
+                             il_project **project, il_error *err);
+
+#endif

@@ -1,0 +1,44 @@
+/* What a query reads, and the same query reading something else. Pure: text in, facts out.
+ * A parsed query is immutable, and safe to share between threads. */
+#ifndef IL_SQL_QUERY_H
+#define IL_SQL_QUERY_H
+
+#include "sql/builder.h"
+
+enum { IL_MAX_SQL_DEPTH = 1000 };
+
+/* A table name that is not a CTE in scope. Absent parts are NULL; quotes are removed. */
+typedef struct il_reference {
+    il_table table;
+    size_t start, end; /* in the query's text */
+} il_reference;
+
+typedef struct il_query {
+    const il_sql *text;
+    size_t start, end; /* from the first token to the last, less any trailing semicolon */
+    IL_VEC(il_reference) references; /* in text order, one for each mention */
+    il_strings files;                /* literal paths and globs: FROM 'x.csv', read_parquet(...) */
+    /* Its rows can change while its references and files stay the same: now(), random(), a sample,
+     * a URL, a computed path, a table function that is not known to be pure. */
+    bool unobservable;
+    const char *token_digest; /* the same for texts that differ only in formatting */
+    struct il_query_edits *edits;
+} il_query;
+
+/* Fails on no query, a second statement, a statement that is no query, an unclosed string, comment
+ * or bracket, and nesting past the limit. Other syntax is left for the engine to judge. */
+il_status il_query_parse(il_arena *arena, const il_sql *text, il_query **query, il_error *err);
+
+/* A query to be placed before another as `name AS (body)`. */
+typedef struct il_cte {
+    const char *name;
+    const il_sql *body;
+} il_cte;
+
+/* Appends the query with references[i] replaced by tables[i], or left alone where that has no name,
+ * and with `ctes` in scope. Qualified columns and output names keep their meaning. The text ends
+ * at the query's last token, so it can be embedded. */
+void il_query_rewrite(il_sql *out, const il_query *query, const il_table *tables,
+                      const il_cte *ctes, size_t cte_count);
+
+#endif
