@@ -1,0 +1,42 @@
+"""The `interlace` command: hands the arguments to the C library, and answers its calls.
+
+Every command pays for this file's imports, so all else is imported at the first call.
+"""
+
+import ctypes
+import os
+import sys
+
+_CALL = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_void_p)
+
+
+class _Host(ctypes.Structure):
+    _fields_ = (("call", _CALL),)
+
+
+def main() -> None:
+    library = ctypes.CDLL(os.path.join(os.path.dirname(__file__), "libinterlace.so"))
+
+    def call(operation: bytes, request: bytes, data: int, reply: int) -> None:
+        from interlace import _host
+
+        answer = _host.answer(library, operation.decode(), request, data)
+        library.il_host_reply(ctypes.c_void_p(reply), answer, ctypes.c_size_t(len(answer)))
+
+    sys.stdout = sys.stderr  # standard output is for results, which only the library writes
+    arguments = [b"interlace", *map(os.fsencode, sys.argv[1:])]
+    vector = (ctypes.c_char_p * (len(arguments) + 1))(*arguments, None)
+    status = library.il_main(len(arguments), vector, ctypes.byref(_Host(_CALL(call))))
+
+    # The interpreter's own shutdown is slow, and waits for threads that a model left stuck.
+    try:
+        ctypes.CDLL(None).fflush(None)
+        if loader := sys.modules.get("interlace._loader"):
+            loader.shut_down()
+        sys.stderr.flush()
+    finally:
+        os._exit(status)
+
+
+if __name__ == "__main__":
+    main()
