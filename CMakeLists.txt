@@ -7,15 +7,23 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(INTERLACE_TESTS "Build the C tests" OFF)
+option(INTERLACE_WERROR "Treat warnings as errors" ON)
+option(INTERLACE_DAEMON "Build the daemon, if libevent and jansson are installed" ON)
 set(INTERLACE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
 
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
-                    -Wno-missing-field-initializers -Werror -UNDEBUG)
+                    -Wno-missing-field-initializers -UNDEBUG $<$<BOOL:${INTERLACE_WERROR}>:-Werror>
+                    -ffile-prefix-map=${CMAKE_SOURCE_DIR}=.)
 add_compile_definitions(_GNU_SOURCE IL_VERSION="${PROJECT_VERSION}")
 if(INTERLACE_SANITIZE)
   add_compile_options(-fsanitize=${INTERLACE_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${INTERLACE_SANITIZE})
+endif()
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT SKBUILD)
+  set(CMAKE_C_COMPILER_LAUNCHER env CCACHE_BASEDIR=${CMAKE_SOURCE_DIR} ${CCACHE})
 endif()
 
 find_package(Threads REQUIRED)
@@ -30,7 +38,7 @@ execute_process(
 find_path(ADBC_INCLUDE arrow-adbc/adbc.h HINTS ${ADBC_PACKAGE} ${ADBC_PACKAGE}/include REQUIRED)
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS src/*.c)
-list(FILTER SOURCES EXCLUDE REGEX "src/native/")
+list(FILTER SOURCES EXCLUDE REGEX "src/(native|http)/")
 
 # Each src/<folder>/<prefix>_<name>.c defines il_<prefix>_<name>; this lists them as ROW(name).
 function(list_rows folder prefix)
@@ -51,6 +59,20 @@ target_include_directories(core SYSTEM PUBLIC ${ADBC_INCLUDE})
 target_link_libraries(core PUBLIC SQLite::SQLite3 OpenSSL::Crypto ${YAML_LIBRARY} Threads::Threads
                                   ${CMAKE_DL_LIBS} m)
 
+# Without these libraries src/http is left out, and IL_HAVE_DAEMON is not defined.
+find_path(EVENT_INCLUDE event2/http.h)
+find_library(EVENT_LIBRARY event)
+find_library(EVENT_THREADS_LIBRARY event_pthreads)
+find_path(JANSSON_INCLUDE jansson.h)
+find_library(JANSSON_LIBRARY jansson)
+if(INTERLACE_DAEMON AND EVENT_INCLUDE AND JANSSON_INCLUDE)
+  file(GLOB_RECURSE HTTP_SOURCES CONFIGURE_DEPENDS src/http/*.c)
+  target_sources(core PRIVATE ${HTTP_SOURCES})
+  target_compile_definitions(core PUBLIC IL_HAVE_DAEMON)
+  target_include_directories(core SYSTEM PUBLIC ${EVENT_INCLUDE} ${JANSSON_INCLUDE})
+  target_link_libraries(core PUBLIC ${EVENT_LIBRARY} ${EVENT_THREADS_LIBRARY} ${JANSSON_LIBRARY})
+endif()
+
 add_library(interlace SHARED)
 target_link_libraries(interlace PRIVATE core)
 install(TARGETS interlace LIBRARY DESTINATION interlace)
@@ -58,6 +80,8 @@ install(TARGETS interlace LIBRARY DESTINATION interlace)
 if(EXISTS ${CMAKE_SOURCE_DIR}/src/native/main.c)
   add_executable(interlace-native src/native/main.c)
   target_link_libraries(interlace-native PRIVATE core)
+  set_target_properties(interlace-native PROPERTIES OUTPUT_NAME interlace
+                                                    RUNTIME_OUTPUT_DIRECTORY bin)
 endif()
 
 if(INTERLACE_TESTS)

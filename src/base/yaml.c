@@ -133,7 +133,7 @@ static il_status read_object(reader *in, int depth, il_value *object) {
         else
             IL_PUSH(in->arena, object->members, member);
     }
-    merge_defaults(object, &keys, defaults);
+    if (defaults) merge_defaults(object, &keys, defaults);
     return IL_OK;
 }
 

@@ -1,0 +1,11 @@
+import pytest
+
+from harness import Project
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty project directory; see harness.Project."""
+    root = tmp_path / "project"
+    root.mkdir()
+    return Project(root)
