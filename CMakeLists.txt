@@ -9,16 +9,22 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 option(INTERLACE_TESTS "Build the C tests" OFF)
 option(INTERLACE_WERROR "Treat warnings as errors" ON)
 option(INTERLACE_DAEMON "Build the daemon, if libevent and jansson are installed" ON)
-set(INTERLACE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+option(INTERLACE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(INTERLACE_FUZZ "Instrument for libFuzzer; needs clang" OFF)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
                     -Wno-missing-field-initializers -UNDEBUG $<$<BOOL:${INTERLACE_WERROR}>:-Werror>
                     -ffile-prefix-map=${CMAKE_SOURCE_DIR}=.)
 add_compile_definitions(_GNU_SOURCE IL_VERSION="${PROJECT_VERSION}")
 if(INTERLACE_SANITIZE)
-  add_compile_options(-fsanitize=${INTERLACE_SANITIZE} -fno-sanitize-recover=all
-                      -fno-omit-frame-pointer)
-  add_link_options(-fsanitize=${INTERLACE_SANITIZE})
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer -Wno-error)
+  # The sanitizer can follow DuckDB's exceptions only if the C++ runtime is there from the start.
+  add_link_options(-fsanitize=address,undefined LINKER:--no-as-needed -l:libstdc++.so.6)
+endif()
+if(INTERLACE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_definitions(__SANITIZE_ADDRESS__) # as gcc defines it
 endif()
 
 find_program(CCACHE ccache)
@@ -38,7 +44,7 @@ execute_process(
 find_path(ADBC_INCLUDE arrow-adbc/adbc.h HINTS ${ADBC_PACKAGE} ${ADBC_PACKAGE}/include REQUIRED)
 
 file(GLOB_RECURSE SOURCES CONFIGURE_DEPENDS src/*.c)
-list(FILTER SOURCES EXCLUDE REGEX "src/(native|http)/")
+list(FILTER SOURCES EXCLUDE REGEX "src/native/")
 
 # Each src/<folder>/<prefix>_<name>.c defines il_<prefix>_<name>; this lists them as ROW(name).
 function(list_rows folder prefix)
@@ -53,25 +59,29 @@ endfunction()
 list_rows(ops op)
 list_rows(cli/commands command)
 
-add_library(core OBJECT ${SOURCES})
-target_include_directories(core PUBLIC src ${CMAKE_BINARY_DIR}/generated)
-target_include_directories(core SYSTEM PUBLIC ${ADBC_INCLUDE})
-target_link_libraries(core PUBLIC SQLite::SQLite3 OpenSSL::Crypto ${YAML_LIBRARY} Threads::Threads
-                                  ${CMAKE_DL_LIBS} m)
+add_library(dependencies INTERFACE)
+target_include_directories(dependencies INTERFACE src ${CMAKE_BINARY_DIR}/generated)
+target_include_directories(dependencies SYSTEM INTERFACE ${ADBC_INCLUDE})
+target_link_libraries(dependencies INTERFACE SQLite::SQLite3 OpenSSL::Crypto ${YAML_LIBRARY}
+                                             Threads::Threads ${CMAKE_DL_LIBS} m)
 
-# Without these libraries src/http is left out, and IL_HAVE_DAEMON is not defined.
+# The daemon's server needs libevent and jansson. Without them, `serve` says what to install.
 find_path(EVENT_INCLUDE event2/http.h)
 find_library(EVENT_LIBRARY event)
 find_library(EVENT_THREADS_LIBRARY event_pthreads)
 find_path(JANSSON_INCLUDE jansson.h)
 find_library(JANSSON_LIBRARY jansson)
 if(INTERLACE_DAEMON AND EVENT_INCLUDE AND JANSSON_INCLUDE)
-  file(GLOB_RECURSE HTTP_SOURCES CONFIGURE_DEPENDS src/http/*.c)
-  target_sources(core PRIVATE ${HTTP_SOURCES})
-  target_compile_definitions(core PUBLIC IL_HAVE_DAEMON)
-  target_include_directories(core SYSTEM PUBLIC ${EVENT_INCLUDE} ${JANSSON_INCLUDE})
-  target_link_libraries(core PUBLIC ${EVENT_LIBRARY} ${EVENT_THREADS_LIBRARY} ${JANSSON_LIBRARY})
+  list(FILTER SOURCES EXCLUDE REGEX "src/http/absent\\.c$")
+  target_include_directories(dependencies SYSTEM INTERFACE ${EVENT_INCLUDE} ${JANSSON_INCLUDE})
+  target_link_libraries(dependencies INTERFACE ${EVENT_LIBRARY} ${EVENT_THREADS_LIBRARY}
+                                               ${JANSSON_LIBRARY})
+else()
+  list(FILTER SOURCES EXCLUDE REGEX "src/http/server/")
 endif()
+
+add_library(core OBJECT ${SOURCES})
+target_link_libraries(core PUBLIC dependencies)
 
 add_library(interlace SHARED)
 target_link_libraries(interlace PRIVATE core)
@@ -89,7 +99,7 @@ if(INTERLACE_TESTS)
   find_library(CMOCKA_LIBRARY cmocka REQUIRED)
   # An archive, so that a test links only what it uses.
   add_library(core_archive STATIC)
-  target_link_libraries(core_archive PUBLIC core)
+  target_link_libraries(core_archive PRIVATE core PUBLIC dependencies)
   file(GLOB programs CONFIGURE_DEPENDS tests/c/*.c)
   foreach(file ${programs})
     get_filename_component(name ${file} NAME_WE)
@@ -99,4 +109,20 @@ if(INTERLACE_TESTS)
       add_test(NAME ${name} COMMAND ${name})
     endif()
   endforeach()
+endif()
+
+# Outside a fuzzing build the targets are only compiled, which keeps them under the linters.
+file(GLOB fuzzers CONFIGURE_DEPENDS tests/fuzz/fuzz_*.c)
+if(INTERLACE_FUZZ)
+  list(FILTER SOURCES INCLUDE REGEX "src/(base|sql|project)/")
+  add_library(parsers STATIC ${SOURCES})
+  target_link_libraries(parsers PUBLIC dependencies)
+  foreach(file ${fuzzers})
+    get_filename_component(name ${file} NAME_WE)
+    add_executable(${name} ${file})
+    target_link_libraries(${name} PRIVATE parsers -fsanitize=fuzzer)
+  endforeach()
+elseif(INTERLACE_TESTS)
+  add_library(fuzzers OBJECT ${fuzzers})
+  target_link_libraries(fuzzers PRIVATE dependencies)
 endif()

@@ -1,36 +1,148 @@
-VENV := .venv
-BIN := $(VENV)/bin
+# `make help` lists the targets; docs/development.md explains them.
+
+BIN := .venv/bin
 PYTHON := $(BIN)/python
+PIP_INSTALL := $(PYTHON) -m pip install --quiet --disable-pip-version-check
+PYTEST := $(BIN)/pytest -n 2 --dist loadgroup
+OLDEST_DUCKDB := 1.5.5
+MAKEFLAGS += --no-print-directory
+.DELETE_ON_ERROR:
+.PHONY: help demo setup build test unit pytest oldest-duckdb sanitize fuzz packaging \
+        format lint lint-all bench clean
 
-# What differs from the upstream branch, committed or not.
-FILES ?= $(shell git diff --name-only $$(git merge-base HEAD @{upstream} 2>/dev/null || echo HEAD); \
-                 git ls-files --others --exclude-standard)
-files = $(wildcard $(filter $(1),$(FILES)))
-each = $(if $(call files,$(2)),$(1) $(call files,$(2)))
+help:
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "%-15s%s\n", $$1, $$2}'
 
-.PHONY: build unit format lint
+demo: .venv/extra-demo ## install what is missing, build, and run examples/flights
+	@$(MAKE) build
+	@PATH="$(abspath $(BIN)):$$PATH" examples/flights/demo
 
-build/dev/build.ninja:
-	@cmake -S . -B build/dev -G Ninja -DINTERLACE_TESTS=ON \
-	    -DCMAKE_BUILD_TYPE=RelWithDebInfo -DPython_EXECUTABLE=$(abspath $(PYTHON))
+clean: ## remove what was built, but keep .venv
+	rm -rf build dist python/interlace/libinterlace.so
 
-build: build/dev/build.ninja
-	@cmake --build build/dev --target interlace $(T) -- --quiet
+# Installing
+
+setup: .venv/extra-dev ## install all that development needs
+	@scripts/system-packages build test
+
+$(PYTHON):
+	@scripts/system-packages build
+	@python3 -m venv .venv && $(PIP_INSTALL) adbc-driver-manager || { rm -rf .venv; exit 1; }
+
+# An editable install without CMake: `make build` supplies the library.
+.venv/extra-%: pyproject.toml | $(PYTHON)
+	@echo "Installing Python packages into .venv"
+	@SKBUILD_WHEEL_CMAKE=false SKBUILD_EDITABLE_MODE=inplace $(PIP_INSTALL) --editable '.[$*]'
+	@touch $@
+
+$(BIN)/pytest:
+	@$(MAKE) setup
+
+node_modules/.package-lock.json: package.json
+	@scripts/system-packages web
+	@npm install --silent --no-package-lock --no-audit --no-fund && touch $@
+
+# Building
+
+cmake.dev := -DCMAKE_BUILD_TYPE=RelWithDebInfo -DINTERLACE_TESTS=ON
+cmake.sanitize := -DCMAKE_BUILD_TYPE=Debug -DINTERLACE_TESTS=ON -DINTERLACE_SANITIZE=ON
+cmake.fuzz := -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS='-g -O1' -DINTERLACE_SANITIZE=ON \
+              -DINTERLACE_FUZZ=ON
+ninja = cmake --build build/$(1) --target $(2) -- --quiet
+
+.PRECIOUS: build/%/build.ninja
+build/%/build.ninja: | $(PYTHON)
+	@cmake -S . -B $(@D) -G Ninja -DPython_EXECUTABLE=$(abspath $(PYTHON)) $(cmake.$*) >/dev/null
+
+build: build/dev/build.ninja ## build the library; T=interlace-native adds build/dev/bin/interlace
+	@$(call ninja,dev,interlace $(T))
 	@ln -sf ../../build/dev/libinterlace.so python/interlace/libinterlace.so
 
-unit: build/dev/build.ninja
-	@cmake --build build/dev --target $(or $(T),all) -- --quiet
-	@ctest --test-dir build/dev --output-on-failure -R '$(T)'
+# Testing
 
-format:
+# Two stages run at once, the longest first. The rest yield the processor to pytest.
+STAGES := pytest lint-all sanitize packaging oldest-duckdb unit fuzz
+
+test: setup ## run every check below, as CI does
+	@scripts/stage build T=all
+	@$(MAKE) --jobs=2 --keep-going $(addprefix stage-,$(STAGES))
+
+stage-%:
+	@$(if $(filter pytest,$*),,nice) scripts/stage $* --old-file=build
+
+ctest = LD_LIBRARY_PATH=$(abspath build/$(2)) ctest --test-dir build/$(1) --output-on-failure \
+        --no-tests=error --timeout 300
+
+unit: build build/duckdb/libduckdb.so ## the C tests; T=test_name runs one
+	@$(if $(T),,$(call ninja,dev,all))
+	@$(call ctest,dev,duckdb) $(addprefix -R ,$(T))
+
+pytest: build | $(BIN)/pytest ## the end-to-end tests and the scenarios
+	@$(PYTEST) -m 'not packaging'
+
+packaging: | $(BIN)/pytest ## install a wheel and a git URL into new environments
+	@$(BIN)/pytest -m packaging
+
+build/duckdb/libduckdb.so: pyproject.toml | $(PYTHON)
+	@scripts/link-libduckdb $(PYTHON) $@
+
+build/duckdb-$(OLDEST_DUCKDB)/libduckdb.so: | $(PYTHON)
+	@$(PIP_INSTALL) --no-deps --upgrade --target $(@D) duckdb==$(OLDEST_DUCKDB)
+	@PYTHONPATH=$(@D) scripts/link-libduckdb $(PYTHON) $@
+
+oldest-duckdb: export PYTHONPATH := $(abspath build/duckdb-$(OLDEST_DUCKDB))
+oldest-duckdb: build build/duckdb-$(OLDEST_DUCKDB)/libduckdb.so | $(BIN)/pytest ## tests marked `engine`, on DuckDB 1.5
+	@$(PYTHON) -c 'import duckdb; assert duckdb.__version__ == "$(OLDEST_DUCKDB)"'
+	@$(PYTEST) -m engine
+
+sanitize: export UBSAN_OPTIONS := print_stacktrace=1
+sanitize: build/sanitize/build.ninja build/duckdb/libduckdb.so | $(BIN)/pytest ## the C tests, and tests marked `sanitize`, under ASan and UBSan
+	@$(call ninja,sanitize,all)
+	@$(call ctest,sanitize,duckdb)
+	@LD_LIBRARY_PATH=$(abspath build/duckdb) INTERLACE_TEST_EXECUTABLE=build/sanitize/bin/interlace \
+	    $(PYTEST) -m 'sanitize and native'
+	@scripts/host-sanitized $(PYTHON) build/sanitize
+	@INTERLACE_TEST_EXECUTABLE=build/sanitize/hosted/bin/interlace \
+	    $(PYTEST) -m 'sanitize and not native'
+
+FUZZERS = $(or $(T),$(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c)))
+
+fuzz: build/fuzz/build.ninja ## a short seeded run of each fuzzer; T=name SECONDS=600 for a long one
+	@$(call ninja,fuzz,$(addprefix fuzz_,$(FUZZERS)))
+	@for name in $(FUZZERS); do scripts/fuzz $$name $(SECONDS) || exit 1; done
+
+# Linting
+
+# By default, what differs from the upstream branch, committed or not.
+untracked := git ls-files --others --exclude-standard
+FILES ?= $(shell git diff --name-only $$(git merge-base HEAD @{upstream} 2>/dev/null || echo HEAD); \
+                 $(untracked))
+files = $(wildcard $(filter $(1),$(FILES)))
+each = $(if $(call files,$(2)),printf '%s\n' $(call files,$(2)) | xargs $(1))
+
+format: | $(BIN)/pytest ## format the changed files, or FILES="..."
 	@$(call each,$(BIN)/clang-format -i,%.c %.h)
-	@$(call each,$(BIN)/ruff check -q --fix-only,%.py)
-	@$(call each,$(BIN)/ruff format -q,%.py)
+	@$(call each,$(BIN)/ruff check --quiet --fix-only,%.py)
+	@$(call each,$(BIN)/ruff format --quiet,%.py)
 
-lint: build/dev/build.ninja
-	@cmake --build build/dev --target build.ninja -- --quiet
+lint: build/dev/build.ninja | $(BIN)/pytest ## lint the changed files, or FILES="..."
+	@$(call ninja,dev,build.ninja)
 	@$(call each,$(BIN)/clang-format --dry-run -Werror,%.c %.h)
-	@$(call each,$(BIN)/ruff check -q,%.py)
-	@$(call each,$(BIN)/ruff format -q --check,%.py)
+	@$(call each,$(BIN)/ruff check --quiet,%.py)
+	@$(call each,$(BIN)/ruff format --quiet --check,%.py)
 	@$(if $(call files,python/%.py),$(BIN)/mypy --no-error-summary)
-	@$(call each,$(BIN)/clang-tidy -p build/dev --quiet,%.c)
+	@$(if $(call files,%.js),$(MAKE) --silent node_modules/.package-lock.json)
+	@$(call each,node_modules/.bin/eslint,%.js)
+	@$(call each,-P 2 -n 4 $(BIN)/clang-tidy -p build/dev --quiet,%.c)
+
+lint-all: FILES = $(shell git ls-files; $(untracked))
+lint-all: lint ## lint every file
+
+# Measuring
+
+bench: setup ## race the other tools, then run the rest of bench/; takes a long time
+	@scripts/system-packages bench
+	@$(MAKE) build
+	@bench/install-peers build/peers
+	@for script in $(wildcard bench/[!_]*.py); do echo "== $$script"; \
+	    PATH="$(abspath $(BIN)):$$PATH" $(PYTHON) $$script || exit 1; done
