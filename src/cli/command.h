@@ -1,0 +1,66 @@
+/* Commands translate between a terminal and the operations. The file
+ * src/cli/commands/command_<name>.c defines il_command_<name>, and the build lists them all. Help,
+ * completion and suggestions come from the same rows. */
+#ifndef IL_CLI_COMMAND_H
+#define IL_CLI_COMMAND_H
+
+#include "cli/output.h"
+#include "ops/operation.h"
+
+typedef struct il_command il_command;
+
+/* One invocation. */
+typedef struct il_cli {
+    il_arena *arena;
+    const il_host *host;
+    il_cancel *cancel;    /* set by SIGINT and SIGTERM */
+    il_output *out, *log; /* results; and everything else */
+    const il_command *command;
+    il_value *request; /* the values of the operation's options */
+    il_value *flags;   /* those of the command's own options, and of json, path and help */
+    il_value *result;
+    bool plan_shown; /* with a question at the terminal */
+} il_cli;
+
+typedef enum il_topic {
+    IL_TOPIC_BUILD,
+    IL_TOPIC_INSPECT,
+    IL_TOPIC_MANAGE,
+    IL_TOPIC_SERVE
+} il_topic;
+
+struct il_command {
+    const char *name; /* "plan", "env list" */
+    il_topic topic;
+    const char *summary;     /* a short line, with no full stop */
+    const char *description; /* or NULL; help wraps it */
+    const char *examples;    /* one a line, each starting with "interlace " */
+
+    const char *operation;           /* its options become flags; or NULL */
+    const il_option *const *options; /* further flags, ending with NULL; or NULL */
+    const char *argument;            /* the key of the one option that is given without a flag */
+    bool without_project;            /* otherwise the working directory is the project root */
+
+    /* Sets cli->result. If NULL, the operation is performed with cli->request. */
+    il_status (*run)(il_cli *cli, il_error *err);
+    /* Prints a result to cli->out, also one that came with a failure. Not called under --json. */
+    void (*render)(il_cli *cli, const il_value *result);
+};
+
+extern const il_command *const il_commands[]; /* ends with NULL */
+
+typedef IL_VEC(const il_option *) il_options;
+
+extern const il_option il_option_path, il_option_json, il_option_help;
+
+/* Every option that the command takes: the operation's, its own, and the three above. */
+il_options il_command_options(il_arena *arena, const il_command *command);
+/* "--forward-only" */
+const char *il_option_flag(il_arena *arena, const il_option *option);
+/* The second word of a command in `group`: "list" for "env list" in "env". Otherwise NULL. */
+const char *il_command_within(const il_command *command, const char *group);
+
+/* Performs an operation with cli->request, shows its progress, and sets cli->result. */
+il_status il_cli_perform(il_cli *cli, const char *operation, il_error *err);
+
+#endif

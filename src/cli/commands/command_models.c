@@ -1,0 +1,72 @@
+#include "cli/command.h"
+#include "cli/grid.h"
+
+static void print_property(il_cli *cli, il_grid *grid, const il_value *model, const char *key) {
+    const char *text = il_join(cli->arena, il_get_strings(cli->arena, model, key), ", ");
+    if (!*text) return;
+    il_grid_cell(grid, IL_DIM, key);
+    il_grid_cell(grid, IL_PLAIN, text);
+}
+
+static void render_one(il_cli *cli, const il_value *model) {
+    static const char *const keys[] = {"file",       "language",    "output",     "strategy",
+                                       "key",        "time_column", "cursor",     "target",
+                                       "path",       "engine",      "owner",      "tags",
+                                       "depends_on", "read_by",     "fingerprint"};
+    static const il_grid_field columns[] = {
+        {"Column", "name", IL_CELL_NAME}, {"Type", "type"}, {0}};
+    static const il_grid_field checks[] = {
+        {"Check", "name", IL_CELL_NAME}, {"Type", "type"}, {"Severity", "severity"}, {0}};
+    const char *description = il_get_string(model, "description");
+    const char *source = il_get_string(model, "source");
+    il_print_lines(cli->out, IL_BOLD, "", il_get_string(model, "name"));
+    if (description) il_print_lines(cli->out, IL_PLAIN, "", description);
+    il_print(cli->out, IL_PLAIN, "\n");
+
+    il_grid *grid = il_grid_new(cli->arena);
+    il_grid_column(grid, NULL, IL_LEFT);
+    il_grid_column(grid, NULL, IL_LEFT);
+    for (size_t i = 0; i < IL_COUNT(keys); i++) print_property(cli, grid, model, keys[i]);
+    print_property(cli, grid, il_get(model, "schedule"), "cron");
+    print_property(cli, grid, il_get(model, "schedule"), "every_seconds");
+    il_grid_print(grid, cli->out, 0);
+
+    if (il_size(il_get(model, "columns"))) il_print(cli->out, IL_PLAIN, "\n");
+    il_print_objects(cli->out, il_get(model, "columns"), columns);
+    if (il_size(il_get(model, "checks"))) il_print(cli->out, IL_PLAIN, "\n");
+    il_print_objects(cli->out, il_get(model, "checks"), checks);
+    if (!source) return;
+    il_print(cli->out, IL_PLAIN, "\n");
+    il_print_lines(cli->out, IL_PLAIN, "  ", source);
+}
+
+static void render(il_cli *cli, const il_value *result) {
+    static const il_grid_field fields[] = {
+        {"Model", "name", IL_CELL_NAME},
+        {"Language", "language"},
+        {"Output", "output"},
+        {"Strategy", "strategy"},
+        {"Engine", "engine"},
+        {"Tags", "tags"},
+        {"Depends on", "depends_on"},
+        {0},
+    };
+    if (result->kind == IL_OBJECT)
+        render_one(cli, result);
+    else if (il_size(result))
+        il_print_objects(cli->out, result, fields);
+    else
+        il_print(cli->log, IL_PLAIN, "No models.\n");
+}
+
+const il_command il_command_models = {
+    .name = "models",
+    .topic = IL_TOPIC_INSPECT,
+    .summary = "List the models, upstreams first, or show one",
+    .examples = "interlace models\n"
+                "interlace models -s tag:finance --json\n"
+                "interlace models orders",
+    .operation = "models",
+    .argument = "model",
+    .render = render,
+};

@@ -1,0 +1,11 @@
+/* The command line's entry point, for the Python host and the native executable. */
+#ifndef IL_CLI_MAIN_H
+#define IL_CLI_MAIN_H
+
+#include "base/host.h"
+
+/* Returns the exit status. It takes over the process: its working directory, descriptor 1, and the
+ * handling of SIGINT, SIGTERM and SIGPIPE. argv[0] is the program's name. */
+IL_EXPORT int il_main(int argc, char **argv, const il_host *host);
+
+#endif

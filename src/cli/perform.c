@@ -1,0 +1,40 @@
+/* The one place where a command reaches an operation. */
+#include "cli/command.h"
+#include "cli/input.h"
+#include "cli/plan_text.h"
+#include "cli/progress.h"
+
+typedef struct asker {
+    il_cli *cli;
+    il_progress *progress;
+} asker;
+
+static bool confirm_plan(void *context, const il_value *plan) {
+    const asker *with = context;
+    il_cli *cli = with->cli;
+    il_progress_pause(with->progress);
+    cli->plan_shown = true;
+    il_print_plan(cli->arena, cli->log, plan);
+    il_print(cli->log, IL_PLAIN, "\n");
+    return il_ask_yes(cli, il_format(cli->arena, "Publish these changes to %s?",
+                                     il_get_string(plan, "environment")));
+}
+
+il_status il_cli_perform(il_cli *cli, const char *operation, il_error *err) {
+    const il_operation *found = il_operation_find(operation);
+    if (!found) return il_fail(err, IL_ENOTFOUND, "this build has no operation \"%s\"", operation);
+    asker with = {cli, il_progress_open(cli->log, cli->cancel)};
+    il_call call = {
+        .arena = cli->arena,
+        .host = cli->host,
+        .request = cli->request,
+        .cancel = cli->cancel,
+        .events = il_progress_events(with.progress),
+        .confirm = il_can_ask(cli) ? confirm_plan : NULL,
+        .confirm_context = &with,
+    };
+    il_status status = il_perform(found, &call, err);
+    il_progress_close(with.progress);
+    cli->result = call.result;
+    return status;
+}

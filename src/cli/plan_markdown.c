@@ -1,0 +1,81 @@
+#include <string.h>
+
+#include "cli/plan_text.h"
+
+/* Names and reasons come from users' files, and must not become markup, links or mentions. */
+static const char *as_text(il_arena *arena, const char *text) {
+    il_buf escaped = il_buf_new(arena);
+    for (const char *at = il_one_line(arena, text ? text : ""); *at; at++) {
+        bool inside_word = *at == '_' && escaped.length && at[-1] != ' ' && at[-1] != '_' &&
+                           at[1] && !strchr(" _.", at[1]);
+        if (strchr("\\`*_[]<>|~&#@$", *at) && !inside_word) il_buf_putc(&escaped, '\\');
+        il_buf_putc(&escaped, *at);
+    }
+    return escaped.text;
+}
+
+static void print_table_rows(il_arena *arena, il_output *out, const il_value *list) {
+    for (size_t i = 0; i < il_size(list); i++) {
+        const il_value *change = il_at(list, i);
+        const char *type = il_get_string(change, "change_type");
+        const char *category = il_get_string(change, "category");
+        const char *emphasis = il_equal(category, "breaking") ? "**" : "";
+        il_print(out, IL_PLAIN, "| %s | %s | %s%s%s | %s | %s |\n",
+                 as_text(arena, il_get_string(change, "name")), type ? type : "unchanged", emphasis,
+                 category ? category : "", emphasis, il_get_string(change, "action"),
+                 as_text(arena, il_change_reason(arena, change)));
+    }
+}
+
+static const char *fence_for(il_arena *arena, const char *code) {
+    size_t length = strlen("```");
+    for (const char *at = code; (at = strchr(at, '`')); at += strspn(at, "`"))
+        if (strspn(at, "`") >= length) length = strspn(at, "`") + 1;
+    return memset(il_alloc(arena, length + 1), '`', length);
+}
+
+static void print_diffs(il_arena *arena, il_output *out, const il_value *changes) {
+    for (size_t i = 0; i < il_size(changes); i++) {
+        const char *diff = il_get_string(il_at(changes, i), "diff");
+        if (!diff) continue;
+        const char *fence = fence_for(arena, diff);
+        il_print(out, IL_PLAIN, "\n#### %s\n\n%sdiff\n",
+                 as_text(arena, il_get_string(il_at(changes, i), "name")), fence);
+        il_print_lines(out, IL_PLAIN, "", diff);
+        il_print(out, IL_PLAIN, "%s\n", fence);
+    }
+}
+
+static void print_notes(il_arena *arena, il_output *out, const il_value *plan) {
+    const il_value *transfers = il_get(plan, "transfers"), *behind = il_get(plan, "behind");
+    if (il_size(transfers)) il_print(out, IL_PLAIN, "\nTransfers between engines:\n\n");
+    for (size_t i = 0; i < il_size(transfers); i++) {
+        const il_value *transfer = il_at(transfers, i);
+        il_print(out, IL_PLAIN, "- %s: from %s to %s\n",
+                 as_text(arena, il_get_string(transfer, "model")),
+                 as_text(arena, il_get_string(transfer, "from")),
+                 as_text(arena, il_get_string(transfer, "to")));
+    }
+    if (il_size(behind)) il_print(out, IL_PLAIN, "\nBehind their inputs:\n\n");
+    for (size_t i = 0; i < il_size(behind); i++)
+        il_print(out, IL_PLAIN, "- %s: %s\n",
+                 as_text(arena, il_get_string(il_at(behind, i), "name")),
+                 as_text(arena, il_get_string(il_at(behind, i), "reason")));
+}
+
+void il_print_plan_markdown(il_arena *arena, il_output *out, const il_value *plan) {
+    const il_value *changes = il_get(plan, "changes"), *steps = il_get(plan, "steps");
+    il_print(out, IL_PLAIN, "### Interlace plan for `%s`\n\n", il_get_string(plan, "environment"));
+    if (il_size(changes) || il_size(steps)) {
+        il_print(out, IL_PLAIN, "%s.%s\n\n", il_plan_tally(arena, plan),
+                 il_get_bool(plan, "needs_force") ? " **Applying it needs `--force`.**" : "");
+        il_print(out, IL_PLAIN,
+                 "| Model | Change | Category | Action | Why |\n|---|---|---|---|---|\n");
+        print_table_rows(arena, out, changes);
+        print_table_rows(arena, out, steps);
+    } else {
+        il_print(out, IL_PLAIN, "No changes.\n");
+    }
+    print_notes(arena, out, plan);
+    print_diffs(arena, out, changes);
+}

@@ -1,0 +1,11 @@
+/* Errors and warnings for a person: the message, the line that it is about, and the way out. */
+#ifndef IL_CLI_REPORT_H
+#define IL_CLI_REPORT_H
+
+#include "base/value.h"
+#include "cli/output.h"
+
+void il_report_error(il_output *out, const il_error *err); /* the whole chain */
+void il_report_warning(il_output *out, const il_value *event);
+
+#endif

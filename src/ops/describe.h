@@ -1,0 +1,12 @@
+/* Definitions as values, for the operations that list them. */
+#ifndef IL_OPS_DESCRIBE_H
+#define IL_OPS_DESCRIBE_H
+
+#include "project/model.h"
+
+il_value *il_model_names(il_arena *arena, il_models models);
+const char *il_language_name(il_language language);
+/* {model, name, type, severity, columns, file, line} */
+il_value *il_describe_check(il_arena *arena, const il_model *model, const il_check *check);
+
+#endif
