@@ -59,6 +59,10 @@ endfunction()
 list_rows(ops op)
 list_rows(cli/commands command)
 
+include(cmake/embed.cmake)
+embed_folder(templates)
+embed_folder(web)
+
 add_library(dependencies INTERFACE)
 target_include_directories(dependencies INTERFACE src ${CMAKE_BINARY_DIR}/generated)
 target_include_directories(dependencies SYSTEM INTERFACE ${ADBC_INCLUDE})

@@ -1,0 +1,16 @@
+# Writes generated/<folder>_files.inc: an il_embedded_file (src/base/embedded.h) for each file
+# under <folder>, in the order of their paths. Editing one of them configures the build again.
+function(embed_folder folder)
+  set(root ${CMAKE_SOURCE_DIR}/${folder})
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*)
+  list(FILTER files EXCLUDE REGEX "(^|/)(__pycache__|\\.interlace)/")
+  set(rows "")
+  foreach(file ${files})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${root}/${file})
+    file(SIZE ${root}/${file} size)
+    file(READ ${root}/${file} bytes HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+    string(APPEND rows "{\"${file}\", \"${bytes}\", ${size}},\n")
+  endforeach()
+  file(CONFIGURE OUTPUT generated/${folder}_files.inc CONTENT "@rows@" @ONLY)
+endfunction()
