@@ -78,12 +78,17 @@ il_status il_file_read_text(il_arena *arena, const char *path, size_t limit, cha
     return IL_OK;
 }
 
+static bool is_directory(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+}
+
 il_status il_make_directories(const char *path, il_error *err) {
-    if (il_path_exists(path)) return IL_OK;
+    if (is_directory(path)) return IL_OK;
     il_arena *arena = il_arena_new();
     const char *parent = il_path_directory(arena, path);
     il_status status = il_equal(parent, path) ? IL_OK : il_make_directories(parent, err);
-    if (status == IL_OK && mkdir(path, 0777) != 0 && errno != EEXIST)
+    if (status == IL_OK && mkdir(path, 0777) != 0 && !(errno == EEXIST && is_directory(path)))
         status = il_fail_errno(err, "create the folder", path);
     il_arena_free(arena);
     return status;

@@ -43,6 +43,8 @@ static il_status syntax_error(const reader *in) {
         il_hint(in->err, "put quotes around a value that holds \": \", or check the indentation");
     else if (strstr(problem, "cannot start any token") || strstr(problem, "tab character"))
         il_hint(in->err, "indent with spaces, not tabs, and quote a value that starts with @ or `");
+    else if (strstr(problem, "expected alphabetic"))
+        il_hint(in->err, "put quotes around a value that starts with * or &");
     else if (strstr(problem, "escape") || strstr(problem, "hexdecimal"))
         il_hint(in->err, "put single quotes around a value that holds backslashes");
     return IL_EDEFINITION;
@@ -50,7 +52,12 @@ static il_status syntax_error(const reader *in) {
 
 static il_status advance(reader *in) {
     yaml_event_delete(&in->event);
-    return yaml_parser_parse(&in->parser, &in->event) ? IL_OK : syntax_error(in);
+    if (!yaml_parser_parse(&in->parser, &in->event)) return syntax_error(in);
+    if (in->event.type == YAML_SCALAR_EVENT &&
+        memchr(in->event.data.scalar.value, '\0', in->event.data.scalar.length))
+        return il_fail_at(in->err, IL_EDEFINITION, place(in, in->event.start_mark),
+                          "text cannot hold a NUL character (\\0)");
+    return IL_OK;
 }
 
 static il_value_kind number_kind(const char *text) {
@@ -97,6 +104,12 @@ static il_status read_list(reader *in, int depth, il_value *list) {
     }
 }
 
+static bool holds_defaults(const il_value *value) {
+    for (size_t i = 0; value->kind == IL_LIST && i < value->members.count; i++)
+        if (value->members.items[i].value->kind != IL_OBJECT) return false;
+    return value->kind == IL_LIST || value->kind == IL_OBJECT;
+}
+
 /* `<<: *defaults` gives the keys that the mapping does not set itself. */
 static void merge_defaults(il_value *object, il_map *keys, const il_value *defaults) {
     for (size_t i = 0; i < il_size(defaults); i++) {
@@ -128,7 +141,10 @@ static il_status read_object(reader *in, int depth, il_value *object) {
         il_map_put(&keys, member.key, member.key);
         IL_TRY(advance(in));
         IL_TRY(read_value(in, depth + 1, &member.value));
-        if (merges && !member.value->text)
+        if (merges && !holds_defaults(member.value))
+            return il_fail_at(in->err, IL_EDEFINITION, member.location,
+                              "invalid YAML: << takes a mapping, or a list of mappings");
+        if (merges)
             defaults = member.value;
         else
             IL_PUSH(in->arena, object->members, member);
@@ -137,7 +153,19 @@ static il_status read_object(reader *in, int depth, il_value *object) {
     return IL_OK;
 }
 
-static il_status read_alias(reader *in, il_location location, il_value **value) {
+static il_status too_deep(const reader *in, il_location location) {
+    return il_fail_at(in->err, IL_EDEFINITION, location,
+                      "nesting is deeper than the limit of %d levels", IL_MAX_VALUE_DEPTH);
+}
+
+static bool fits(const il_value *value, int depth) {
+    if (value->kind != IL_LIST && value->kind != IL_OBJECT) return true;
+    for (size_t i = 0; i < value->members.count; i++)
+        if (!fits(value->members.items[i].value, depth + 1)) return false;
+    return depth < IL_MAX_VALUE_DEPTH;
+}
+
+static il_status read_alias(reader *in, int depth, il_location location, il_value **value) {
     const char *name = (const char *)in->event.data.alias.anchor;
     const anchor *found = il_map_get(&in->anchors, name);
     if (!found) {
@@ -151,7 +179,7 @@ static il_status read_alias(reader *in, il_location location, il_value **value) 
         return il_fail_at(in->err, IL_EDEFINITION, location,
                           "aliases expand past the limit of %d values", MAX_ALIASED_VALUES);
     *value = found->value;
-    return IL_OK;
+    return fits(*value, depth) ? IL_OK : too_deep(in, location);
 }
 
 static const yaml_char_t *anchor_name(const yaml_event_t *event) {
@@ -162,14 +190,13 @@ static const yaml_char_t *anchor_name(const yaml_event_t *event) {
 
 static il_status read_value(reader *in, int depth, il_value **value) {
     const il_location location = place(in, in->event.start_mark);
-    if (in->event.type == YAML_ALIAS_EVENT) return read_alias(in, location, value);
+    if (in->event.type == YAML_ALIAS_EVENT) return read_alias(in, depth, location, value);
     const char *name = il_strdup(in->arena, (const char *)anchor_name(&in->event));
     size_t values_before = in->values++;
     if (in->event.type == YAML_SCALAR_EVENT) {
         *value = scalar(in);
     } else if (depth >= IL_MAX_VALUE_DEPTH) {
-        return il_fail_at(in->err, IL_EDEFINITION, location,
-                          "nesting is deeper than the limit of %d levels", IL_MAX_VALUE_DEPTH);
+        return too_deep(in, location);
     } else if (in->event.type == YAML_MAPPING_START_EVENT) {
         *value = il_object(in->arena);
         IL_TRY(read_object(in, depth, *value));

@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     il_arena *arena = il_arena_new();
     const il_value *value = parse(arena, il_strndup(arena, (const char *)data, size), size);
     const char *json = il_json(arena, value);
-    /* Long keys and deep aliases make JSON that is refused; what is read must be unchanged. */
+    /* libyaml refuses JSON with a very long key; what is read must be unchanged. */
     const il_value *again = parse(arena, json, strlen(json));
     if (again) assert(il_equal(il_json(arena, again), json));
     il_arena_free(arena);
