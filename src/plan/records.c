@@ -2,15 +2,24 @@
 
 #include <stdlib.h>
 
+il_environment *il_environment_new(il_arena *arena, const char *name) {
+    il_environment *environment = IL_NEW(arena, il_environment);
+    environment->name = name;
+    environment->by_model = il_map_new(arena);
+    return environment;
+}
+
+void il_environment_add(il_arena *arena, il_environment *environment, il_entry *entry) {
+    IL_PUSH(arena, environment->entries, entry);
+    il_map_put(&environment->by_model, entry->model, entry);
+}
+
 il_environment *il_records_environment(il_arena *arena, const il_records *records,
                                        const char *name) {
     for (size_t i = 0; i < records->environments.count; i++)
         if (il_equal(records->environments.items[i]->name, name))
             return records->environments.items[i];
-    il_environment *empty = IL_NEW(arena, il_environment);
-    empty->name = name;
-    empty->by_model = il_map_new(arena);
-    return empty;
+    return il_environment_new(arena, name);
 }
 
 /* Storages and builds both begin with their id. */

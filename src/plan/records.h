@@ -12,17 +12,11 @@ typedef enum il_storage_kind {
     IL_STORED_DELIVERY, /* an external table or a file: recorded, never dropped */
 } il_storage_kind;
 
-typedef enum il_storage_status {
-    IL_UNFINISHED, /* being made, or left by a crash */
-    IL_READY,
-    IL_DROPPED,
-} il_storage_status;
-
 /* One physical object. */
 typedef struct il_storage {
     int64_t id;
     il_storage_kind kind;
-    il_storage_status status;
+    bool ready; /* otherwise it is being made or dropped, or was when a process died */
     const char *model, *engine;
     il_table table;
     const char *owner;   /* the one environment that may write to it in place; "" for none */
@@ -30,7 +24,7 @@ typedef struct il_storage {
     const char *windows; /* those that an incremental model has covered */
     const char *reads;   /* of a view, the ids of the objects under it, space-separated */
     int64_t rows;
-    bool holds_history;
+    const char *history; /* the strategy by which it holds history, or NULL */
     bool accumulated;   /* it has rows from more than one evaluation */
     int64_t reached_at; /* when it was made, or last left an environment */
     bool lost;          /* the engine no longer has it; not stored */
@@ -44,8 +38,8 @@ typedef struct il_build {
     const char *inputs;  /* its upstreams' versions when it was last written, space-separated */
     const char *sources; /* a digest of the files and streams that it read; "" for none */
     const char *helpers; /* il_python_model.helpers */
-    const char *checked; /* the checks_digest that its rows have passed */
-    int64_t duration;
+    const char *checked; /* the checks_digest that its rows passed; after a !, one they failed */
+    int64_t written_at, duration;
     struct il_build *older; /* the next build with this model and fingerprint */
 } il_build;
 
@@ -65,14 +59,17 @@ typedef struct il_environment {
     il_map by_model;
 } il_environment;
 
-/* Everything that is not dropped. */
 typedef struct il_records {
     IL_VEC(il_storage *) storages; /* by rising id */
     IL_VEC(il_build *) builds;     /* by rising id */
     IL_VEC(il_environment *) environments;
     il_map builds_by_fingerprint; /* the newest; follow `older`, and compare the model */
-    int64_t last_storage_id, last_build_id;
+    int64_t last_id; /* of storages and builds alike; none is used twice */
+    bool unsettled;  /* a commit is under way, or a crash left one open */
 } il_records;
+
+il_environment *il_environment_new(il_arena *arena, const char *name);
+void il_environment_add(il_arena *arena, il_environment *environment, il_entry *entry);
 
 /* An environment that does not exist is empty. */
 il_environment *il_records_environment(il_arena *arena, const il_records *records,
@@ -82,6 +79,10 @@ il_build *il_records_build(const il_records *records, int64_t id);     /* or NUL
 
 static inline il_entry *il_environment_entry(const il_environment *environment, const char *model) {
     return il_map_get(&environment->by_model, model);
+}
+
+static inline bool il_entry_has_view(const il_entry *entry) {
+    return entry && entry->build && entry->build->storage->kind != IL_STORED_DELIVERY;
 }
 
 #endif

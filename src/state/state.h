@@ -18,6 +18,7 @@ il_status il_state_execute(il_state *state, il_error *err, const char *format, .
 il_status il_state_query(il_state *state, il_arena *arena, il_rows *rows, il_error *err,
                          const char *format, ...);
 il_sql *il_state_sql(il_arena *arena); /* an empty builder for the state's dialect */
+int64_t il_cell_int(const il_rows *rows, size_t row, size_t column); /* 0 for NULL */
 
 /* A transaction that writes, or one that reads a single instant. */
 il_status il_state_begin(il_state *state, il_access access, il_error *err);

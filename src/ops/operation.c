@@ -1,0 +1,84 @@
+#include "ops/operation.h"
+
+#include "base/suggest.h"
+#include "exec/redact.h"
+
+#define ROW(operation) extern const il_operation operation;
+#include "op_rows.inc"
+#undef ROW
+
+const il_operation *const il_operations[] = {
+#define ROW(operation) &(operation),
+#include "op_rows.inc"
+#undef ROW
+    NULL,
+};
+
+const il_option il_option_environment = {"environment", IL_OPTION_TEXT,
+                                         "the environment (default: prod)", "ENV", 'e'};
+const il_option il_option_select = {
+    "select", IL_OPTION_LIST, "models to take: name, glob, tag:x or state:modified, with + affixes",
+    "SELECTOR", 's'};
+const il_option il_option_exclude = {"exclude", IL_OPTION_LIST, "models to leave out", "SELECTOR"};
+const il_option il_option_parallelism = {"parallelism", IL_OPTION_INTEGER,
+                                         "how many models are built at once", "N"};
+const il_option il_option_var = {"var", IL_OPTION_LIST, "override a variable", "NAME=VALUE"};
+
+const il_operation *il_operation_find(const char *name) {
+    for (const il_operation *const *operation = il_operations; *operation; operation++)
+        if (il_equal((*operation)->name, name)) return *operation;
+    return NULL;
+}
+
+static bool has_kind(const il_value *value, il_option_kind kind) {
+    int64_t number = 0;
+    if (kind == IL_OPTION_FLAG) return value->kind == IL_BOOL;
+    if (kind == IL_OPTION_INTEGER) return value->kind == IL_INT && il_parse_int(value->text, &number);
+    if (kind == IL_OPTION_TEXT || value->kind != IL_LIST) return value->kind == IL_STRING;
+    for (size_t i = 0; i < il_size(value); i++)
+        if (il_at(value, i)->kind != IL_STRING) return false;
+    return true;
+}
+
+static il_status check_member(const il_operation *operation, const il_member *member,
+                              il_error *err) {
+    static const char *const kinds[] = {
+        [IL_OPTION_FLAG] = "true or false",
+        [IL_OPTION_TEXT] = "a string",
+        [IL_OPTION_INTEGER] = "a whole number",
+        [IL_OPTION_LIST] = "a string or a list of strings",
+    };
+    il_suggestion suggestion = {.typed = member->key};
+    for (const il_option *const *option = operation->options; *option; option++) {
+        il_suggest(&suggestion, (*option)->key);
+        if (!il_equal((*option)->key, member->key)) continue;
+        if (member->value->kind == IL_NULL || has_kind(member->value, (*option)->kind)) return IL_OK;
+        return il_fail(err, IL_EUSAGE, "\"%s\" must be %s", member->key, kinds[(*option)->kind]);
+    }
+    il_error_set(err, IL_EUSAGE, (il_location){0}, "%s takes no \"%s\"", operation->name, member->key);
+    return il_hint_suggestion(err, &suggestion);
+}
+
+static il_status check_request(const il_operation *operation, const il_value *request,
+                               il_error *err) {
+    if (request && request->kind != IL_OBJECT)
+        return il_fail(err, IL_EUSAGE, "the request must be an object");
+    for (size_t i = 0; request && i < il_size(request); i++)
+        IL_TRY(check_member(operation, &request->members.items[i], err));
+    for (const il_option *const *option = operation->options; *option; option++) {
+        const il_value *given = il_get(request, (*option)->key);
+        if ((*option)->required && (!given || given->kind == IL_NULL))
+            return il_fail(err, IL_EUSAGE, "%s needs \"%s\"", operation->name, (*option)->key);
+    }
+    return IL_OK;
+}
+
+il_status il_perform(const il_operation *operation, il_call *call, il_error *err) {
+    call->writes = operation->effect == IL_WRITES;
+    il_status status = check_request(operation, call->request, err);
+    if (status == IL_OK) status = operation->run(call, err);
+    il_call_close(call);
+    il_redact_value(call->config, call->result);
+    if (status != IL_OK) il_redact_error(call->config, err);
+    return status;
+}

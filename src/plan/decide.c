@@ -1,0 +1,192 @@
+#include "plan/decide.h"
+
+#include "plan/adoption.h"
+#include "plan/freshness.h"
+#include "plan/history.h"
+
+static bool is_inlined_in(const il_model *model, const char *environment) {
+    if (il_model_storage_kind(model) == IL_STORED_DELIVERY)
+        return !il_strings_have(model->environments, environment);
+    return model->materialise == IL_EPHEMERAL;
+}
+
+static const char *effective_fingerprint(const il_plan *plan, const il_model *model) {
+    bool as_on_disk = true;
+    for (size_t i = 0; i < model->upstreams.count; i++)
+        as_on_disk &= il_equal(il_plan_step(plan, model->upstreams.items[i])->fingerprint,
+                               model->upstreams.items[i]->fingerprint);
+    if (as_on_disk) return model->fingerprint;
+    il_strings upstreams = {0};
+    for (size_t i = 0; i < model->upstreams.count; i++)
+        IL_PUSH(plan->arena, upstreams, il_plan_step(plan, model->upstreams.items[i])->fingerprint);
+    return il_fingerprint(plan->arena, model->own_digest, upstreams);
+}
+
+/* The first upstream that gets new rows or a new fingerprint, or NULL. */
+static const il_step *moving_upstream(const il_plan *plan, const il_step *step) {
+    for (size_t i = 0; i < step->model->upstreams.count; i++) {
+        const il_step *upstream = il_plan_step(plan, step->model->upstreams.items[i]);
+        if (upstream->action != IL_NOTHING && upstream->action != IL_CHECK) return upstream;
+    }
+    return NULL;
+}
+
+static void leave_as_published(il_step *step) {
+    step->action = IL_NOTHING;
+    step->change = IL_UNCHANGED;
+    step->fingerprint = step->entry ? step->entry->fingerprint : step->model->fingerprint;
+    step->build = step->entry ? step->entry->build : NULL;
+    step->inlined = step->entry && !step->build;
+}
+
+static void act(il_step *step, il_action action, const char *reason) {
+    step->action = action;
+    if (!step->reason) step->reason = reason;
+}
+
+static bool is_delivery(const il_step *step) {
+    return il_model_storage_kind(step->model) == IL_STORED_DELIVERY;
+}
+
+static void start_new_build(const il_plan *plan, il_step *step, bool may_adopt) {
+    const char *adopted_because = NULL;
+    step->past = il_history_to_carry(plan, step);
+    step->build = may_adopt ? il_build_to_adopt(plan, step, &adopted_because) : NULL;
+    if (step->build) {
+        step->action = IL_REUSE;
+        step->reason = il_format(plan->arena, "%s; %s", step->reason, adopted_because);
+    } else {
+        step->action = is_delivery(step) ? IL_DELIVER : IL_BUILD;
+    }
+    il_history_judge(step);
+}
+
+/* New data for a model whose table fits its definition. */
+static void refresh(const il_plan *plan, il_step *step) {
+    il_build *build = step->entry->build;
+    const bool owns = il_equal(build->storage->owner, plan->request.environment->name);
+    if (is_delivery(step) || (il_model_accumulates(step->model) && owns)) {
+        step->build = build;
+        act(step, is_delivery(step) ? IL_DELIVER : IL_UPDATE, "its data is refreshed");
+        return;
+    }
+    step->past = il_model_holds_history(step->model) ? build : NULL;
+    act(step, IL_BUILD,
+        il_model_accumulates(step->model)
+            ? "its table is shared with another environment, so it is copied before the write"
+            : "its data is refreshed");
+}
+
+static bool wants_refresh(const il_plan *plan, const il_step *step) {
+    const il_plan_request *request = &plan->request;
+    if (!request->refresh || request->roles[step->model->index] != IL_SELECTED) return false;
+    if (!request->changed_only) return true;
+    if (step->inlined) return step->unobservable || *step->sources || moving_upstream(plan, step);
+    return !il_refresh_is_idle(plan->arena, plan, step);
+}
+
+static bool wants_full_refresh(const il_plan *plan, const il_step *step) {
+    return plan->request.full_refresh && plan->request.roles[step->model->index] == IL_SELECTED;
+}
+
+static bool is_lost(const il_step *step) {
+    return step->entry && step->entry->build && step->entry->build->storage->lost;
+}
+
+static void decide_unchanged(const il_plan *plan, il_step *step) {
+    const bool is_live = step->inlined || step->model->materialise == IL_VIEW;
+    const il_step *followed = is_live ? moving_upstream(plan, step) : NULL;
+    const bool refreshes = wants_refresh(plan, step);
+    if (followed)
+        step->reason = il_format(plan->arena, "it follows its upstream %s", followed->model->name);
+    if (step->inlined && (followed || refreshes)) {
+        act(step, IL_INLINE, "its data is refreshed");
+    } else if (!step->inlined && (is_lost(step) || wants_full_refresh(plan, step))) {
+        step->reason =
+            is_lost(step) ? "the warehouse has lost its table" : "a full refresh was asked for";
+        start_new_build(plan, step, false);
+    } else if (followed || refreshes) {
+        refresh(plan, step);
+        step->only_if_changed = plan->request.changed_only;
+    } else {
+        leave_as_published(step);
+        if (!il_equal(step->entry->checks_digest, step->model->checks_digest))
+            act(step, IL_CHECK, "its checks changed");
+    }
+}
+
+static il_category categorise(const il_step *step, il_verdict verdict) {
+    if (step->loses_history) return IL_BREAKING;
+    if (step->past && !is_delivery(step))
+        return verdict.drops_columns ? IL_BREAKING : IL_FORWARD_ONLY;
+    return verdict.kind == IL_REACH_ROWS ? IL_BREAKING : IL_NON_BREAKING;
+}
+
+static bool may_keep_its_table(const il_plan *plan, const il_step *step) {
+    return step->entry->build && step->model->materialise != IL_VIEW && !is_lost(step) &&
+           !wants_full_refresh(plan, step);
+}
+
+static void decide_changed(const il_plan *plan, il_reach *reach, il_step *step) {
+    il_verdict verdict = {.reason = "it is new"};
+    if (step->entry && il_equal(step->entry->fingerprint, step->fingerprint))
+        verdict.reason = "the environments that it delivers from changed";
+    else if (step->entry)
+        verdict = il_reach_judge(reach, step);
+    step->reason = verdict.reason;
+    const il_plan_request *request = &plan->request;
+    const bool refreshes = request->refresh && request->roles[step->model->index] == IL_SELECTED;
+    if (step->inlined) {
+        step->action = IL_INLINE;
+    } else if (step->entry && verdict.kind == IL_REACH_NONE && may_keep_its_table(plan, step)) {
+        if (refreshes && !(request->changed_only && step->same_data && !step->unobservable)) {
+            refresh(plan, step);
+        } else {
+            step->action = IL_KEEP;
+            step->build = step->entry->build;
+        }
+        step->category = IL_NON_BREAKING;
+        return;
+    } else {
+        const bool wants_new_data = refreshes && (!request->changed_only || step->unobservable);
+        start_new_build(plan, step, !wants_new_data && !wants_full_refresh(plan, step));
+    }
+    step->rows_differ = step->loses_history || step->model->strategy == IL_SCD;
+    if (step->entry) step->category = categorise(step, verdict);
+}
+
+static il_change find_change(const il_step *step) {
+    if (!step->entry) return IL_ADDED;
+    const bool same = il_equal(step->entry->fingerprint, step->fingerprint) &&
+                      step->inlined == !step->entry->build;
+    return same ? IL_UNCHANGED : IL_MODIFIED;
+}
+
+void il_decide(il_plan *plan, il_reach *reach, il_step *step, bool follows) {
+    const il_plan_request *request = &plan->request;
+    const il_role role = request->roles[step->model->index];
+    il_freshness_survey(plan, step);
+    follows = follows && moving_upstream(plan, step);
+    if (role == IL_UNSELECTED && !follows) {
+        leave_as_published(step);
+        return;
+    }
+    step->fingerprint = effective_fingerprint(plan, step->model);
+    step->inlined = is_inlined_in(step->model, request->environment->name);
+    step->change = find_change(step);
+    if (step->change == IL_UNCHANGED) {
+        decide_unchanged(plan, step);
+    } else if (request->published_only && !follows) {
+        leave_as_published(step);
+        if (role == IL_SELECTED && step->entry)
+            IL_PUSH(plan->arena, plan->warnings,
+                    {il_format(plan->arena, "%s is not refreshed: an upstream's change waits for it",
+                               step->model->name),
+                     "run `interlace apply`"});
+    } else {
+        decide_changed(plan, reach, step);
+    }
+    const bool breaks = step->category == IL_BREAKING && role != IL_UNSELECTED &&
+                        !request->published_only;
+    step->needs_force = il_plan_in_production(plan) && (breaks || step->loses_history);
+}

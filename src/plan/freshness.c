@@ -1,0 +1,137 @@
+#include "plan/freshness.h"
+
+#include <string.h>
+
+#include "base/hash.h"
+
+static const il_step *upstream_at(const il_plan *plan, const il_step *step, size_t index) {
+    return il_plan_step(plan, step->model->upstreams.items[index]);
+}
+
+static const char *join_versions(il_arena *arena, const il_plan *plan, const il_step *step,
+                                 bool before) {
+    il_buf joined = il_buf_new(arena);
+    for (size_t i = 0; i < step->model->upstreams.count; i++) {
+        const il_step *upstream = upstream_at(plan, step, i);
+        const char *version = before ? upstream->version_before : upstream->version;
+        if (!version) return NULL;
+        if (i) il_buf_putc(&joined, ' ');
+        il_buf_puts(&joined, version);
+    }
+    return joined.text;
+}
+
+const char *il_step_inputs(il_arena *arena, const il_plan *plan, const il_step *step) {
+    return join_versions(arena, plan, step, false);
+}
+
+static const char *live_version(il_arena *arena, const char *own_digest, const char *inputs,
+                                const char *sources) {
+    if (!inputs) return NULL;
+    il_hash hash = il_hash_new();
+    il_hash_field(&hash, own_digest);
+    il_hash_field(&hash, inputs);
+    il_hash_field(&hash, sources);
+    return il_hash_finish(&hash, arena);
+}
+
+const char *il_step_version(il_arena *arena, const il_plan *plan, const il_step *step) {
+    if (!il_step_is_live(step)) return step->build ? step->build->storage->version : NULL;
+    const bool stays = step->action == IL_NOTHING && step->entry;
+    return live_version(arena, stays ? step->entry->own_digest : step->model->own_digest,
+                        il_step_inputs(arena, plan, step), step->sources);
+}
+
+bool il_build_is_current(il_arena *arena, const il_plan *plan, const il_step *step,
+                         const il_build *build) {
+    return il_equal(build->sources, step->sources) &&
+           il_equal(build->inputs, il_step_inputs(arena, plan, step));
+}
+
+bool il_refresh_is_idle(il_arena *arena, const il_plan *plan, const il_step *step) {
+    const il_build *build = step->entry ? step->entry->build : NULL;
+    return build && !step->unobservable && il_equal(build->helpers, step->model->python.helpers) &&
+           il_build_is_current(arena, plan, step, build);
+}
+
+void il_freshness_survey(const il_plan *plan, il_step *step) {
+    bool upstreams_same = true;
+    step->unobservable = step->model->unobservable;
+    for (size_t i = 0; i < step->model->upstreams.count; i++) {
+        const il_step *upstream = upstream_at(plan, step, i);
+        step->unobservable |= upstream->unobservable && il_step_is_live(upstream);
+        upstreams_same &= upstream->same_data;
+    }
+    if (!step->entry) return;
+    const il_build *build = step->entry->build;
+    const char *inputs = join_versions(plan->arena, plan, step, true);
+    if (!build || build->storage->kind == IL_STORED_VIEW) {
+        step->version_before =
+            live_version(plan->arena, step->entry->own_digest, inputs, step->sources);
+        step->same_data = upstreams_same;
+        return;
+    }
+    step->version_before = build->storage->version;
+    step->same_data = upstreams_same && il_equal(build->inputs, inputs) &&
+                      il_equal(build->sources, step->sources);
+}
+
+/* The first upstream whose version is not the one in `inputs`. */
+static const il_step *first_moved(const il_plan *plan, const il_step *step, const char *inputs) {
+    for (size_t i = 0; i < step->model->upstreams.count; i++) {
+        const il_step *upstream = upstream_at(plan, step, i);
+        if (!upstream->version || !il_starts_with(inputs, upstream->version)) return upstream;
+        inputs += strlen(upstream->version);
+        inputs += *inputs == ' ';
+    }
+    return NULL;
+}
+
+static bool reads_another_engine(const il_plan *plan, const il_step *step) {
+    for (size_t i = 0; i < step->model->upstreams.count; i++)
+        if (!il_equal(il_step_engine(upstream_at(plan, step, i)), il_step_engine(step))) return true;
+    return false;
+}
+
+static const char *why_build_is_behind(const il_plan *plan, const il_step *step) {
+    const il_build *build = step->build;
+    if (il_equal(build->inputs, IL_PARTIAL_INPUTS)) return "its last write covered only part of its input";
+    if (step->action == IL_KEEP && step->same_data) return NULL;
+    /* A view reads its upstreams as they are, unless it reads a copy of one. */
+    if (il_step_is_live(step) && !reads_another_engine(plan, step)) return NULL;
+    const il_step *moved = first_moved(plan, step, build->inputs);
+    if (moved)
+        return il_format(plan->arena, "it was built from another version of %s", moved->model->name);
+    if (il_equal(build->sources, step->sources)) return NULL;
+    const il_model *model = step->model;
+    if (model->files.count == 1 && !model->streams.count)
+        return il_format(plan->arena, "%s changed since it was built", model->files.items[0]);
+    return model->files.count ? "its source files changed since it was built"
+                              : "its stream has new events";
+}
+
+static const char *why_behind(const il_plan *plan, const il_step *step) {
+    if (!step->entry && step->action == IL_NOTHING) return NULL;
+    const char *reason =
+        step->build && !il_step_writes(step) ? why_build_is_behind(plan, step) : NULL;
+    for (size_t i = 0; !reason && i < step->model->upstreams.count; i++)
+        if (upstream_at(plan, step, i)->behind)
+            reason = il_format(plan->arena, "its upstream %s is behind",
+                               upstream_at(plan, step, i)->model->name);
+    return reason;
+}
+
+void il_freshness_settle(const il_plan *plan, il_step *step) {
+    step->behind = why_behind(plan, step);
+    if (il_step_is_live(step)) {
+        step->version = il_step_version(plan->arena, plan, step);
+        step->same_data &= step->action == IL_NOTHING || !step->model->unobservable;
+    } else if (!il_step_writes(step) && step->action != IL_REUSE) {
+        /* Its table stays, so a reader sees what it saw. */
+        step->version = il_step_version(plan->arena, plan, step);
+        step->same_data = step->entry != NULL;
+    } else {
+        step->version = il_step_writes(step) ? NULL : il_step_version(plan->arena, plan, step);
+        step->same_data &= !step->unobservable && !il_model_holds_history(step->model);
+    }
+}

@@ -1,0 +1,119 @@
+#include "plan/plan.h"
+
+#include "plan/decide.h"
+#include "plan/freshness.h"
+#include "plan/guards.h"
+#include "plan/history.h"
+#include "plan/transfers.h"
+
+const char *il_action_name(il_action action) {
+    static const char *const names[] = {
+        [IL_NOTHING] = "nothing", [IL_BUILD] = "build",   [IL_UPDATE] = "update",
+        [IL_REUSE] = "reuse",     [IL_KEEP] = "keep",     [IL_DELIVER] = "deliver",
+        [IL_CHECK] = "check",     [IL_INLINE] = "inline", [IL_REMOVE] = "remove",
+    };
+    return names[action];
+}
+
+const char *il_change_name(il_change change) {
+    static const char *const names[] = {"unchanged", "added", "modified", "removed"};
+    return names[change];
+}
+
+const char *il_category_name(il_category category) {
+    static const char *const names[] = {NULL, "non_breaking", "breaking", "forward_only"};
+    return names[category];
+}
+
+il_storage_kind il_model_storage_kind(const il_model *model) {
+    if (model->materialise == IL_TABLE || model->materialise == IL_FILE) return IL_STORED_DELIVERY;
+    return model->materialise == IL_VIEW ? IL_STORED_VIEW : IL_STORED_TABLE;
+}
+
+const char *il_step_engine(const il_step *step) {
+    return step->build ? step->build->storage->engine : step->model->engine->name;
+}
+
+bool il_step_is_live(const il_step *step) {
+    if (step->inlined) return true;
+    return (step->build ? step->build->storage->kind : il_model_storage_kind(step->model)) ==
+           IL_STORED_VIEW;
+}
+
+static void pull_in(il_role *roles, il_models models, il_arena *arena, il_models *pending) {
+    for (size_t i = 0; i < models.count; i++) {
+        if (roles[models.items[i]->index] != IL_UNSELECTED) continue;
+        roles[models.items[i]->index] = IL_ANCESTOR;
+        IL_PUSH(arena, *pending, models.items[i]);
+    }
+}
+
+il_role *il_plan_roles(il_arena *arena, const il_project *project, const bool *selected) {
+    il_role *roles = IL_NEW_ARRAY(arena, il_role, project->models.count);
+    il_models pending = {0};
+    for (size_t i = 0; i < project->models.count; i++) {
+        if (!selected[i]) continue;
+        roles[i] = IL_SELECTED;
+        IL_PUSH(arena, pending, project->models.items[i]);
+    }
+    while (pending.count) {
+        const il_model *model = pending.items[--pending.count];
+        pull_in(roles, model->upstreams, arena, &pending);
+        pull_in(roles, model->check_upstreams, arena, &pending);
+    }
+    return roles;
+}
+
+/* Published views follow their upstreams whether selected or not, and so does what they inline. */
+static bool *find_followers(const il_plan *plan) {
+    bool *follows = IL_NEW_ARRAY(plan->arena, bool, plan->count);
+    for (size_t i = plan->count; i--;) {
+        const il_step *step = &plan->steps[i];
+        const il_build *build = step->entry ? step->entry->build : NULL;
+        follows[i] = step->entry && (build ? build->storage->kind == IL_STORED_VIEW : follows[i]);
+        for (size_t j = 0; follows[i] && j < step->model->upstreams.count; j++)
+            follows[step->model->upstreams.items[j]->index] = true;
+    }
+    return follows;
+}
+
+static void plan_removals(il_plan *plan) {
+    const il_environment *environment = plan->request.environment;
+    for (size_t i = 0; i < environment->entries.count; i++) {
+        il_entry *entry = environment->entries.items[i];
+        if (il_project_model(plan->request.project, entry->model)) continue;
+        IL_PUSH(plan->arena, plan->removals,
+                {.entry = entry,
+                 .action = IL_REMOVE,
+                 .change = IL_REMOVED,
+                 .category = IL_BREAKING,
+                 .reason = "it is no longer in the project",
+                 .needs_force = il_plan_in_production(plan)});
+        plan->needs_force |= il_plan_in_production(plan);
+    }
+    il_history_judge_removals(plan);
+}
+
+il_plan *il_plan_make(il_arena *arena, const il_plan_request *request) {
+    il_plan *plan = IL_NEW(arena, il_plan);
+    *plan = (il_plan){.arena = arena, .request = *request, .count = request->project->models.count};
+    plan->steps = IL_NEW_ARRAY(arena, il_step, plan->count);
+    for (size_t i = 0; i < plan->count; i++) {
+        il_step *step = &plan->steps[i];
+        step->model = request->project->models.items[i];
+        step->entry = il_environment_entry(request->environment, step->model->name);
+        step->sources = request->sources[i];
+    }
+    const bool *follows = find_followers(plan);
+    il_reach *reach = il_reach_new(plan);
+    for (size_t i = 0; i < plan->count; i++) {
+        il_step *step = &plan->steps[i];
+        il_decide(plan, reach, step, follows[i]);
+        il_freshness_settle(plan, step);
+        plan->needs_force |= step->needs_force;
+    }
+    if (request->removes) plan_removals(plan);
+    il_plan_transfers(plan);
+    il_warn_of_helpers(plan);
+    return plan;
+}

@@ -1,0 +1,116 @@
+/* The planner: a project, what the state remembers and a request give a step for each model, with
+ * its reason. Pure: it does no I/O. plan, apply, run and the daemon all come through here. */
+#ifndef IL_PLAN_PLAN_H
+#define IL_PLAN_PLAN_H
+
+#include "plan/records.h"
+#include "plan/windows.h"
+#include "project/project.h"
+
+typedef enum il_action {
+    IL_NOTHING,
+    IL_BUILD,   /* make a new table or view */
+    IL_UPDATE,  /* write into the published table */
+    IL_REUSE,   /* adopt a build that exists */
+    IL_KEEP,    /* no change reaches it: the same table under the new fingerprint */
+    IL_DELIVER, /* write to an external table or a file */
+    IL_CHECK,   /* only its checks changed */
+    IL_INLINE,  /* it has no build, only checks */
+    IL_REMOVE,
+} il_action;
+
+typedef enum il_change { IL_UNCHANGED, IL_ADDED, IL_MODIFIED, IL_REMOVED } il_change;
+typedef enum il_category { IL_NO_CATEGORY, IL_NON_BREAKING, IL_BREAKING, IL_FORWARD_ONLY } il_category;
+
+/* How a model takes part in a request. */
+typedef enum il_role {
+    IL_UNSELECTED,
+    IL_ANCESTOR, /* of a selected model: deployed if it changed, never refreshed */
+    IL_SELECTED,
+} il_role;
+
+typedef struct il_step {
+    const il_model *model; /* NULL for a removal */
+    il_entry *entry;       /* what the environment has now, or NULL */
+    il_action action;
+    il_change change;
+    il_category category;
+    const char *reason;
+    const char *fingerprint; /* over the upstreams as the environment will have them */
+
+    bool inlined;
+    il_build *build;      /* the existing build that it keeps, adopts or writes to */
+    const il_build *past; /* the build whose history a new one continues, or NULL */
+    bool only_if_changed; /* skipped if its inputs turn out to be as they were */
+
+    const char *sources; /* a digest of its own files and streams, as they are now */
+    bool unobservable;   /* its own, or through what it inlines or reads as a view */
+    /* What a consumer records of it: before the plan, and after, where NULL is not yet known. */
+    const char *version_before, *version;
+    bool same_data;     /* it will have read the data that its published build read */
+    bool rows_differ;   /* history makes its rows differ, whatever its query says */
+    const char *behind; /* why it will be behind its inputs, or NULL */
+
+    bool loses_history, needs_force;
+    int64_t rows_left_behind;
+} il_step;
+
+typedef struct il_plan_request {
+    const il_project *project;
+    /* The project with each edited model's published definition. NULL if nothing was edited, or
+     * those no longer make a project. */
+    const il_project *published;
+    const il_records *records;
+    const il_environment *environment;
+    const il_role *roles;       /* by model index */
+    const char *const *sources; /* by model index */
+    bool removes;               /* models that are gone from the project leave the environment */
+    bool refresh, changed_only, published_only, forward_only, full_refresh;
+    il_window_request windows;
+} il_plan_request;
+
+typedef struct il_planned_transfer {
+    const il_step *upstream;
+    const il_engine_config *to;
+} il_planned_transfer;
+
+typedef struct il_plan {
+    il_arena *arena;
+    il_plan_request request;
+    il_step *steps; /* by model index */
+    size_t count;
+    IL_VEC(il_step) removals;
+    IL_VEC(il_planned_transfer) transfers;
+    il_warnings warnings;
+    bool needs_force;
+} il_plan;
+
+il_plan *il_plan_make(il_arena *arena, const il_plan_request *request);
+
+/* Selected models, and all that they or their checks read at any distance. */
+il_role *il_plan_roles(il_arena *arena, const il_project *project, const bool *selected);
+
+const char *il_action_name(il_action action);
+const char *il_change_name(il_change change);
+const char *il_category_name(il_category category); /* NULL for none */
+
+static inline il_step *il_plan_step(const il_plan *plan, const il_model *model) {
+    return &plan->steps[model->index];
+}
+
+static inline bool il_plan_in_production(const il_plan *plan) {
+    return il_equal(plan->request.environment->name, IL_PRODUCTION);
+}
+
+/* Whether the step gives the model new rows, or a new view of them. */
+static inline bool il_step_writes(const il_step *step) {
+    return step->action == IL_BUILD || step->action == IL_UPDATE || step->action == IL_DELIVER;
+}
+
+il_storage_kind il_model_storage_kind(const il_model *model);
+/* The engine that holds or computes its rows. */
+const char *il_step_engine(const il_step *step);
+/* A view, or inlined: its rows are computed whenever they are read. */
+bool il_step_is_live(const il_step *step);
+
+#endif

@@ -1,0 +1,44 @@
+#include "plan/transfers.h"
+
+il_storage *il_transfer_find(const il_records *records, const il_step *upstream,
+                             const il_engine_config *engine) {
+    if (!upstream->version || (upstream->unobservable && il_step_is_live(upstream))) return NULL;
+    for (size_t i = records->storages.count; i--;) {
+        il_storage *storage = records->storages.items[i];
+        if (storage->kind == IL_STORED_TRANSFER && storage->ready && !storage->lost &&
+            il_equal(storage->version, upstream->version) && il_equal(storage->engine, engine->name))
+            return storage;
+    }
+    return NULL;
+}
+
+/* Notes what `engine` needs to read `models`, and marks the inlined ones, whose queries will run. */
+static void note_reads(il_plan *plan, il_models models, const il_engine_config *engine, bool *runs,
+                       il_map *noted) {
+    for (size_t i = 0; i < models.count; i++) {
+        const il_step *upstream = il_plan_step(plan, models.items[i]);
+        if (!il_equal(il_step_engine(upstream), engine->name)) {
+            const char *key = il_format(plan->arena, "%zu %zu", upstream->model->index, engine->index);
+            if (il_map_get(noted, key) || il_transfer_find(plan->request.records, upstream, engine))
+                continue;
+            il_map_put(noted, key, key);
+            IL_PUSH(plan->arena, plan->transfers, {upstream, engine});
+        }
+        runs[upstream->model->index] |= upstream->inlined;
+    }
+}
+
+void il_plan_transfers(il_plan *plan) {
+    if (plan->request.project->config->engines.count < 2) return;
+    bool *runs = IL_NEW_ARRAY(plan->arena, bool, plan->count);
+    il_map noted = il_map_new_exact(plan->arena);
+    for (size_t i = plan->count; i--;) {
+        const il_step *step = &plan->steps[i];
+        const il_model *model = step->model;
+        const bool checked = step->action == IL_CHECK || step->action == IL_INLINE;
+        if (il_step_writes(step) || checked)
+            note_reads(plan, model->check_upstreams, model->engine, runs, &noted);
+        if (runs[i] || il_step_writes(step) || (checked && step->inlined && *model->checks_digest))
+            note_reads(plan, model->upstreams, model->engine, runs, &noted);
+    }
+}

@@ -1,0 +1,38 @@
+/* What a database must do to hold the state. Private to src/state. */
+#ifndef IL_STATE_BACKEND_H
+#define IL_STATE_BACKEND_H
+
+#include "state/state.h"
+
+typedef struct il_state_backend {
+    /* `rows` is NULL for a statement that gives none. */
+    il_status (*run)(il_state *state, const il_sql *sql, il_arena *arena, il_rows *rows,
+                     il_error *err);
+    il_status (*begin)(il_state *state, il_access access, il_error *err);
+    il_status (*commit)(il_state *state, il_error *err);
+    void (*rollback)(il_state *state);
+    void (*close)(il_state *state);
+    /* Whether the state's tables exist. */
+    il_status (*is_set_up)(il_state *state, bool *set_up, il_error *err);
+    const char *serial_key; /* the type of a key that counts up by itself */
+    const char *preparation; /* a statement that goes before the tables, or NULL */
+} il_state_backend;
+
+struct il_state {
+    il_arena *arena;
+    const il_state_backend *backend;
+    const char *place; /* for messages */
+    struct sqlite3 *sqlite;
+    il_engines *engines;
+    il_connection *connection;
+};
+
+/* These set `backend`, after which `close` must be called even if they fail. */
+il_status il_state_open_sqlite(il_state *state, const char *path, il_access access, il_error *err);
+il_status il_state_open_postgres(il_state *state, const il_config *config, const il_host *host,
+                                 il_error *err);
+
+/* Creates the tables if they are missing, and refuses a newer format. */
+il_status il_state_set_up(il_state *state, il_error *err);
+
+#endif

@@ -1,0 +1,157 @@
+#include "state/changes.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+
+enum { LONGEST_INSERT = 64 * 1024 };
+
+static il_sql *add_statement(il_changes *changes, const char *format, ...) {
+    il_sql *sql = il_state_sql(changes->arena);
+    va_list arguments;
+    va_start(arguments, format);
+    il_sql_vappend(sql, format, arguments);
+    va_end(arguments);
+    IL_PUSH(changes->arena, changes->statements, sql);
+    changes->open_insert = NULL;
+    return sql;
+}
+
+/* Rows for one table that come in a row share a statement. */
+static void add_row(il_changes *changes, const char *head, const char *tail, const char *format,
+                    ...) {
+    il_sql *sql =
+        changes->open_insert == head ? changes->statements.items[changes->statements.count - 1] : NULL;
+    if (sql && sql->buf.length < LONGEST_INSERT) {
+        sql->buf.length -= strlen(tail);
+        il_sql_append(sql, ", ");
+    } else {
+        sql = add_statement(changes, "%s VALUES ", head);
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    il_sql_vappend(sql, format, arguments);
+    va_end(arguments);
+    il_sql_append(sql, "%s", tail);
+    changes->open_insert = head;
+}
+
+void il_changes_storage(il_changes *changes, const il_storage *storage) {
+    add_row(changes,
+            "INSERT INTO storages (id, kind, ready, model, engine, catalog_name, schema_name,"
+            " table_name, owner, version, windows, reads, row_count, history, accumulated,"
+            " reached_at)",
+            " ON CONFLICT (id) DO UPDATE SET ready = excluded.ready, owner = excluded.owner,"
+            " version = excluded.version, windows = excluded.windows, reads = excluded.reads,"
+            " row_count = excluded.row_count, accumulated = excluded.accumulated,"
+            " reached_at = excluded.reached_at",
+            "(%D, %d, %d, %L, %L, %L, %L, %L, %L, %L, %L, %L, %D, %L, %d, %D)", storage->id,
+            (int)storage->kind, storage->ready, storage->model, storage->engine,
+            storage->table.catalog, storage->table.schema, storage->table.name, storage->owner,
+            storage->version, storage->windows, storage->reads, storage->rows,
+            storage->history, storage->accumulated, storage->reached_at);
+}
+
+void il_changes_build(il_changes *changes, const il_build *build) {
+    add_row(changes,
+            "INSERT INTO builds (id, storage_id, fingerprint, inputs, sources, helpers, checked,"
+            " written_at, duration)",
+            " ON CONFLICT (id) DO UPDATE SET inputs = excluded.inputs, sources = excluded.sources,"
+            " helpers = excluded.helpers, checked = excluded.checked,"
+" written_at = excluded.written_at, duration = excluded.duration",
+            "(%D, %D, %L, %L, %L, %L, %L, %D, %D)", build->id, build->storage->id, build->fingerprint,
+            build->inputs, build->sources, build->helpers, build->checked, build->written_at, build->duration);
+}
+
+void il_changes_last_id(il_changes *changes, int64_t last_id) {
+    add_statement(changes, "UPDATE interlace_format SET last_id = %D", last_id);
+}
+
+void il_changes_forget_storage(il_changes *changes, const il_storage *storage) {
+    add_statement(changes, "DELETE FROM builds WHERE storage_id = %D", storage->id);
+    add_statement(changes, "DELETE FROM storages WHERE id = %D", storage->id);
+}
+
+void il_changes_definition(il_changes *changes, const il_entry *entry) {
+    add_row(changes, "INSERT INTO definitions (digest, body)", " ON CONFLICT (digest) DO NOTHING",
+            "(%L, %L)", entry->definition_digest, entry->definition);
+}
+
+/* The time from which gc counts its grace. */
+static void release(il_changes *changes, const il_entry *entry) {
+    if (entry->build)
+        add_statement(changes, "UPDATE storages SET reached_at = %D WHERE id = %D", il_now(),
+                      entry->build->storage->id);
+}
+
+static void open_entry(il_changes *changes, const char *environment, const il_entry *entry,
+                       int64_t number) {
+    add_row(changes,
+            "INSERT INTO entries (environment, model, schema_name, table_name, fingerprint,"
+            " own_digest, checks_digest, definition_digest, build_id, since)",
+            "", "(%L, %L, %L, %L, %L, %L, %L, %L, NULLIF(%D, 0), %D)", environment, entry->model,
+            entry->schema, entry->table, entry->fingerprint, entry->own_digest,
+            entry->checks_digest, entry->definition_digest, entry->build ? entry->build->id : 0,
+            number);
+}
+
+void il_changes_generation(il_changes *changes, const il_environment *before,
+                           const il_environment *after, const char *command, int64_t restores) {
+    const int64_t number = before->generation + 1;
+    int64_t changed = 0;
+    for (size_t i = 0; i < before->entries.count; i++) {
+        const il_entry *entry = before->entries.items[i];
+        const il_entry *successor = il_environment_entry(after, entry->model);
+        if (successor == entry) continue;
+        changed += !successor;
+        release(changes, entry);
+        add_statement(changes,
+                      "UPDATE entries SET until = %D"
+                      " WHERE environment = %L AND model = %L AND until IS NULL",
+                      number, before->name, entry->model);
+    }
+    for (size_t i = 0; i < after->entries.count; i++) {
+        const il_entry *entry = after->entries.items[i];
+        if (il_environment_entry(before, entry->model) == entry) continue;
+        changed++;
+        open_entry(changes, before->name, entry, number);
+    }
+    add_statement(changes,
+                  "INSERT INTO generations (environment, number, published_at, command, restores,"
+                  " models, changed) VALUES (%L, %D, %D, %L, NULLIF(%D, 0), %D, %D)",
+                  before->name, number, il_now(), command, restores, (int64_t)after->entries.count,
+                  changed);
+    add_statement(changes,
+                  "INSERT INTO environments (name, generation) VALUES (%L, %D)"
+                  " ON CONFLICT (name) DO UPDATE SET generation = excluded.generation",
+                  before->name, number);
+}
+
+void il_changes_forget_environment(il_changes *changes, const il_environment *environment) {
+    const char *name = environment->name;
+    for (size_t i = 0; i < environment->entries.count; i++)
+        release(changes, environment->entries.items[i]);
+    add_statement(changes, "UPDATE storages SET owner = '' WHERE owner = %L", name);
+    add_statement(changes, "DELETE FROM entries WHERE environment = %L", name);
+    add_statement(changes, "DELETE FROM generations WHERE environment = %L", name);
+    add_statement(changes, "DELETE FROM check_results WHERE environment = %L", name);
+    add_statement(changes, "DELETE FROM environments WHERE name = %L", name);
+}
+
+void il_changes_forget_history(il_changes *changes) {
+    add_statement(changes, "DELETE FROM runs");
+    add_statement(changes, "DELETE FROM check_results");
+    add_statement(changes, "DELETE FROM definitions");
+}
+
+il_status il_changes_run(il_state *state, const il_changes *changes, il_error *err) {
+    for (size_t i = 0; i < changes->statements.count; i++)
+        IL_TRY(il_state_execute(state, err, "%Q", changes->statements.items[i]));
+    return IL_OK;
+}
+
+il_status il_changes_commit(il_state *state, const il_changes *changes, il_error *err) {
+    if (!changes->statements.count) return IL_OK;
+    IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
+    return il_state_end(state, il_changes_run(state, changes, err), err);
+}

@@ -1,0 +1,33 @@
+/* A batch of changes to the state, which is stored whole or not at all: at once, or through an
+ * intent (state/intent.h) when it goes with a commit in an engine. */
+#ifndef IL_STATE_CHANGES_H
+#define IL_STATE_CHANGES_H
+
+#include "plan/records.h"
+#include "state/state.h"
+
+/* Start as {.arena = arena}. */
+typedef struct il_changes {
+    il_arena *arena;
+    IL_VEC(il_sql *) statements;
+    const char *open_insert; /* the head of the last statement, while more rows may join it */
+} il_changes;
+
+/* These two add the record or replace it. */
+void il_changes_storage(il_changes *changes, const il_storage *storage);
+void il_changes_build(il_changes *changes, const il_build *build);
+void il_changes_last_id(il_changes *changes, int64_t last_id);
+void il_changes_forget_storage(il_changes *changes, const il_storage *storage); /* and its builds */
+void il_changes_definition(il_changes *changes, const il_entry *entry);
+
+/* The generation after `before`. An entry is unchanged if both hold the same pointer. */
+void il_changes_generation(il_changes *changes, const il_environment *before,
+                           const il_environment *after, const char *command, int64_t restores);
+void il_changes_forget_environment(il_changes *changes, const il_environment *environment);
+void il_changes_forget_history(il_changes *changes); /* runs, check results and definitions */
+
+/* Inside the caller's transaction, or in one of its own. */
+il_status il_changes_run(il_state *state, const il_changes *changes, il_error *err);
+il_status il_changes_commit(il_state *state, const il_changes *changes, il_error *err);
+
+#endif

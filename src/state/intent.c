@@ -1,0 +1,59 @@
+#include "state/intent.h"
+
+static il_status insert_intent(il_state *state, const il_intent *intent, const il_changes *changes,
+                               il_error *err) {
+    for (size_t i = 0; i < intent->places.count; i++)
+        IL_TRY(il_state_execute(state, err,
+                                "INSERT INTO intents (token, engine, catalog_name, environment)"
+                                " VALUES (%L, %L, %L, %L)",
+                                intent->token, intent->places.items[i].engine,
+                                intent->places.items[i].catalog, intent->environment));
+    for (size_t i = 0; i < changes->statements.count; i++)
+        IL_TRY(il_state_execute(
+            state, err, "INSERT INTO intent_steps (token, step, statement) VALUES (%L, %D, %L)",
+            intent->token, (int64_t)i, changes->statements.items[i]->buf.text));
+    return IL_OK;
+}
+
+il_status il_intent_open(il_state *state, const il_intent *intent, const il_changes *changes,
+                         il_error *err) {
+    IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
+    return il_state_end(state, insert_intent(state, intent, changes, err), err);
+}
+
+static il_status settle(il_state *state, il_arena *arena, const char *token, bool committed,
+                        il_error *err) {
+    il_rows steps = {0};
+    if (committed)
+        IL_TRY(il_state_query(state, arena, &steps, err,
+                              "SELECT statement FROM intent_steps WHERE token = %L ORDER BY step",
+                              token));
+    for (size_t i = 0; i < steps.count; i++)
+        IL_TRY(il_state_execute(state, err, "%s", il_cell(&steps, i, 0)));
+    IL_TRY(il_state_execute(state, err, "DELETE FROM intent_steps WHERE token = %L", token));
+    return il_state_execute(state, err, "DELETE FROM intents WHERE token = %L", token);
+}
+
+il_status il_intent_settle(il_state *state, const char *token, bool committed, il_error *err) {
+    IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
+    il_arena *arena = il_arena_new();
+    il_status status = il_state_end(state, settle(state, arena, token, committed, err), err);
+    il_arena_free(arena);
+    return status;
+}
+
+il_status il_intents_load(il_state *state, il_arena *arena, il_intents *intents, il_error *err) {
+    il_rows rows;
+    IL_TRY(il_state_query(
+        state, arena, &rows, err,
+        "SELECT token, engine, catalog_name, environment FROM intents ORDER BY token, engine"));
+    *intents = (il_intents){0};
+    for (size_t i = 0; i < rows.count; i++) {
+        const char *token = il_cell(&rows, i, 0);
+        if (!intents->count || !il_equal(intents->items[intents->count - 1].token, token))
+            IL_PUSH(arena, *intents, {.token = token, .environment = il_cell(&rows, i, 3)});
+        IL_PUSH(arena, intents->items[intents->count - 1].places,
+                {il_cell(&rows, i, 1), il_cell(&rows, i, 2)});
+    }
+    return IL_OK;
+}

@@ -1,0 +1,169 @@
+#include "state/load.h"
+
+#define ENTRY_COLUMNS                                                                              \
+    "environment, model, schema_name, table_name, fingerprint, own_digest, checks_digest,"         \
+    " definition_digest, build_id"
+
+static il_status load_storages(il_state *state, il_arena *arena, il_records *records,
+                               il_error *err) {
+    il_rows rows;
+    IL_TRY(il_state_query(state, arena, &rows, err,
+                          "SELECT id, kind, ready, model, engine, catalog_name, schema_name,"
+                          " table_name, owner, version, windows, reads, row_count, history,"
+                          " accumulated, reached_at FROM storages ORDER BY id"));
+    il_storage *storages = IL_NEW_ARRAY(arena, il_storage, rows.count);
+    for (size_t i = 0; i < rows.count; i++) {
+        storages[i] = (il_storage){
+            .id = il_cell_int(&rows, i, 0),
+            .kind = (il_storage_kind)il_cell_int(&rows, i, 1),
+            .ready = il_cell_int(&rows, i, 2),
+            .model = il_cell(&rows, i, 3),
+            .engine = il_cell(&rows, i, 4),
+            .table = {il_cell(&rows, i, 5), il_cell(&rows, i, 6), il_cell(&rows, i, 7)},
+            .owner = il_cell(&rows, i, 8),
+            .version = il_cell(&rows, i, 9),
+            .windows = il_cell(&rows, i, 10),
+            .reads = il_cell(&rows, i, 11),
+            .rows = il_cell_int(&rows, i, 12),
+            .history = il_cell(&rows, i, 13),
+            .accumulated = il_cell_int(&rows, i, 14),
+            .reached_at = il_cell_int(&rows, i, 15),
+        };
+        IL_PUSH(arena, records->storages, &storages[i]);
+    }
+    return IL_OK;
+}
+
+static il_status fail_inconsistent(il_error *err, const char *what) {
+    il_error_set(err, IL_ESTATE, (il_location){0}, "the state is damaged: %s is missing", what);
+    return il_hint(err, "restore the state from a backup");
+}
+
+static il_status load_builds(il_state *state, il_arena *arena, il_records *records, il_error *err) {
+    il_rows rows;
+    IL_TRY(il_state_query(state, arena, &rows, err,
+                          "SELECT id, storage_id, fingerprint, inputs, sources, helpers, checked,"
+                          " written_at, duration FROM builds ORDER BY id"));
+    il_build *builds = IL_NEW_ARRAY(arena, il_build, rows.count);
+    for (size_t i = 0; i < rows.count; i++) {
+        builds[i] = (il_build){
+            .id = il_cell_int(&rows, i, 0),
+            .storage = il_records_storage(records, il_cell_int(&rows, i, 1)),
+            .fingerprint = il_cell(&rows, i, 2),
+            .inputs = il_cell(&rows, i, 3),
+            .sources = il_cell(&rows, i, 4),
+            .helpers = il_cell(&rows, i, 5),
+            .checked = il_cell(&rows, i, 6),
+            .written_at = il_cell_int(&rows, i, 7),
+.duration = il_cell_int(&rows, i, 8),
+        };
+        if (!builds[i].storage) return fail_inconsistent(err, "the record of a table");
+        builds[i].older = il_map_get(&records->builds_by_fingerprint, builds[i].fingerprint);
+        il_map_put(&records->builds_by_fingerprint, builds[i].fingerprint, &builds[i]);
+        IL_PUSH(arena, records->builds, &builds[i]);
+    }
+    return IL_OK;
+}
+
+/* False if the entry's build is gone. */
+static bool add_entry(il_arena *arena, const il_records *records, const il_rows *rows, size_t row,
+                      il_environment *environment) {
+    il_entry *entry = IL_NEW(arena, il_entry);
+    *entry = (il_entry){
+        .model = il_cell(rows, row, 1),
+        .schema = il_cell(rows, row, 2),
+        .table = il_cell(rows, row, 3),
+        .fingerprint = il_cell(rows, row, 4),
+        .own_digest = il_cell(rows, row, 5),
+        .checks_digest = il_cell(rows, row, 6),
+        .definition_digest = il_cell(rows, row, 7),
+        .build = il_records_build(records, il_cell_int(rows, row, 8)),
+    };
+    il_environment_add(arena, environment, entry);
+    return !il_cell(rows, row, 8) || (entry->build && entry->build->storage->ready);
+}
+
+static il_status load_environments(il_state *state, il_arena *arena, il_records *records,
+                                   il_error *err) {
+    il_rows rows;
+    IL_TRY(il_state_query(state, arena, &rows, err,
+                          "SELECT name, generation FROM environments ORDER BY name"));
+    il_map by_name = il_map_new_exact(arena);
+    for (size_t i = 0; i < rows.count; i++) {
+        il_environment *environment = il_environment_new(arena, il_cell(&rows, i, 0));
+        environment->generation = il_cell_int(&rows, i, 1);
+        il_map_put(&by_name, environment->name, environment);
+        IL_PUSH(arena, records->environments, environment);
+    }
+    IL_TRY(il_state_query(state, arena, &rows, err,
+                          "SELECT " ENTRY_COLUMNS
+                          " FROM entries WHERE until IS NULL ORDER BY environment, model"));
+    for (size_t i = 0; i < rows.count; i++) {
+        il_environment *environment = il_map_get(&by_name, il_cell(&rows, i, 0));
+        if (!environment || !add_entry(arena, records, &rows, i, environment))
+            return fail_inconsistent(err, "the record of a published build");
+    }
+    return IL_OK;
+}
+
+static il_status load_all(il_state *state, il_arena *arena, il_records *records, il_error *err) {
+    il_rows rows;
+    IL_TRY(il_state_query(state, arena, &rows, err,
+                          "SELECT last_id, (SELECT count(*) FROM intents) FROM interlace_format"));
+    records->last_id = il_cell_int(&rows, 0, 0);
+    records->unsettled = il_cell_int(&rows, 0, 1) > 0;
+    IL_TRY(load_storages(state, arena, records, err));
+    IL_TRY(load_builds(state, arena, records, err));
+    return load_environments(state, arena, records, err);
+}
+
+il_status il_records_load(il_state *state, il_arena *arena, il_records **records, il_error *err) {
+    il_records *loaded = IL_NEW(arena, il_records);
+    loaded->builds_by_fingerprint = il_map_new_exact(arena);
+    IL_TRY(il_state_begin(state, IL_READ_ONLY, err));
+    IL_TRY(il_state_end(state, load_all(state, arena, loaded, err), err));
+    *records = loaded;
+    return IL_OK;
+}
+
+il_status il_definition_load(il_state *state, il_arena *arena, il_entry *entry, il_error *err) {
+    if (entry->definition) return IL_OK;
+    il_rows rows;
+    IL_TRY(il_state_query(state, arena, &rows, err,
+                          "SELECT body FROM definitions WHERE digest = %L",
+                          entry->definition_digest));
+    if (!rows.count) return fail_inconsistent(err, "a model's published definition");
+    entry->definition = il_cell(&rows, 0, 0);
+    return IL_OK;
+}
+
+il_status il_generation_load(il_state *state, il_arena *arena, const il_records *records,
+                             const char *name, int64_t number, il_environment **environment,
+                             il_strings *dropped, il_error *err) {
+    il_rows rows;
+    IL_TRY(il_state_query(state, arena, &rows, err,
+                          "SELECT " ENTRY_COLUMNS " FROM entries WHERE environment = %L AND"
+                          " since <= %D AND (until IS NULL OR until > %D) ORDER BY model",
+                          name, number, number));
+    *environment = il_environment_new(arena, name);
+    (*environment)->generation = number;
+    for (size_t i = 0; i < rows.count; i++)
+        if (!add_entry(arena, records, &rows, i, *environment))
+            IL_PUSH(arena, *dropped, il_cell(&rows, i, 1));
+    return IL_OK;
+}
+
+il_status il_generations_load(il_state *state, il_arena *arena, const char *environment,
+                              int64_t limit, il_generations *generations, il_error *err) {
+    il_rows rows;
+    IL_TRY(il_state_query(state, arena, &rows, err,
+                          "SELECT number, published_at, command, restores, models, changed"
+                          " FROM generations WHERE environment = %L ORDER BY number DESC LIMIT %D",
+                          environment, limit));
+    *generations = (il_generations){0};
+    for (size_t i = 0; i < rows.count; i++)
+        IL_PUSH(arena, *generations,
+                {il_cell_int(&rows, i, 0), il_cell_int(&rows, i, 1), il_cell(&rows, i, 2),
+                 il_cell_int(&rows, i, 3), il_cell_int(&rows, i, 4), il_cell_int(&rows, i, 5)});
+    return IL_OK;
+}

@@ -1,0 +1,150 @@
+#include "state/runs.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/json.h"
+#include "base/yaml.h"
+
+#define RUN_COLUMNS "id, environment, command, status, queued_at, started_at, finished_at, error"
+
+static il_status insert_run(il_state *state, il_arena *arena, const char *environment,
+                            const char *command, int64_t *id, il_error *err) {
+    IL_TRY(il_state_execute(state, err,
+                            "INSERT INTO runs (environment, command, status, started_at)"
+                            " VALUES (%L, %L, 'running', %D)",
+                            environment, command, il_now()));
+    il_rows rows;
+    IL_TRY(il_state_query(state, arena, &rows, err, "SELECT max(id) FROM runs"));
+    *id = il_cell_int(&rows, 0, 0);
+    return IL_OK;
+}
+
+il_status il_run_start(il_state *state, const char *environment, const char *command, int64_t *id,
+                       il_error *err) {
+    if (*id)
+        return il_state_execute(state, err,
+                                "UPDATE runs SET status = 'running', started_at = %D WHERE id = %D",
+                                il_now(), *id);
+    IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
+    il_arena *arena = il_arena_new();
+    il_status status = il_state_end(state, insert_run(state, arena, environment, command, id, err), err);
+    il_arena_free(arena);
+    return status;
+}
+
+il_status il_run_finish(il_state *state, int64_t id, const char *status, const il_value *error,
+                        const il_value *report, il_error *err) {
+    il_arena *arena = il_arena_new();
+    il_status stored = il_state_execute(
+        state, err,
+        "UPDATE runs SET status = %L, finished_at = %D, error = %L, report = %L WHERE id = %D",
+        status, il_now(), error ? il_json(arena, error) : NULL,
+        report ? il_json(arena, report) : NULL, id);
+    il_arena_free(arena);
+    return stored;
+}
+
+il_status il_runs_abandon(il_state *state, il_error *err) {
+    return il_state_execute(
+        state, err, "UPDATE runs SET status = 'failed', error = %L WHERE status = 'running'",
+        "{\"code\": \"cancelled\", \"message\": \"its process ended before it finished\"}");
+}
+
+static il_status parse_cell(il_arena *arena, const char *text, il_value **value, il_error *err) {
+    if (!text) text = "";
+    if (il_yaml_parse(arena, text, strlen(text), (il_location){0}, value, err) == IL_OK)
+        return IL_OK;
+    return il_fail(err, IL_ESTATE, "the state is damaged: %s", err->message);
+}
+
+static void put_time(il_value *object, const char *key, int64_t instant) {
+    il_put_string(object, key, instant ? il_time_format(object->arena, instant) : NULL);
+}
+
+static il_status read_run(const il_rows *rows, size_t row, il_value *run, il_error *err) {
+    int64_t started = il_cell_int(rows, row, 5), finished = il_cell_int(rows, row, 6);
+    il_put_int(run, "id", il_cell_int(rows, row, 0));
+    il_put_string(run, "environment", il_cell(rows, row, 1));
+    il_put_string(run, "command", il_cell(rows, row, 2));
+    il_put_string(run, "status", il_cell(rows, row, 3));
+    put_time(run, "queued_at", il_cell_int(rows, row, 4));
+    put_time(run, "started_at", started);
+    il_put(run, "seconds",
+           started && finished >= started ? il_float(run->arena, il_seconds(finished - started))
+                                          : NULL);
+    il_value *error = NULL;
+    IL_TRY(parse_cell(run->arena, il_cell(rows, row, 7), &error, err));
+    il_put(run, "error", error);
+    return IL_OK;
+}
+
+il_status il_runs_list(il_state *state, il_arena *arena, int64_t limit, il_value **runs,
+                       il_error *err) {
+    il_rows rows;
+    IL_TRY(il_state_query(state, arena, &rows, err,
+                          "SELECT " RUN_COLUMNS " FROM runs ORDER BY id DESC LIMIT %D", limit));
+    *runs = il_list(arena);
+    for (size_t i = 0; i < rows.count; i++) IL_TRY(read_run(&rows, i, il_add_object(*runs), err));
+    return IL_OK;
+}
+
+il_status il_run_load(il_state *state, il_arena *arena, int64_t id, il_value **run, il_error *err) {
+    il_rows rows;
+    IL_TRY(il_state_query(state, arena, &rows, err,
+                          "SELECT " RUN_COLUMNS ", report FROM runs WHERE id = %D", id));
+    if (!rows.count) return il_fail(err, IL_ENOTFOUND, "there is no run %" PRId64, id);
+    *run = il_object(arena);
+    IL_TRY(read_run(&rows, 0, *run, err));
+    il_value *report = NULL;
+    IL_TRY(parse_cell(arena, il_cell(&rows, 0, rows.names.count - 1), &report, err));
+    static const char *const lists[] = {"models", "checks"};
+    for (size_t i = 0; i < IL_COUNT(lists); i++)
+        il_put(*run, lists[i], il_get(report, lists[i]) ? il_get(report, lists[i]) : il_list(arena));
+    return IL_OK;
+}
+
+static il_status store_by_model(il_state *state, il_arena *arena, const char *environment,
+                                const il_value *results, il_error *err) {
+    for (size_t i = 0; i < il_size(results);) {
+        const char *model = il_get_string(il_at(results, i), "model");
+        il_value *of_model = il_list(arena);
+        do il_add(of_model, il_at(results, i++));
+        while (i < il_size(results) && il_equal(il_get_string(il_at(results, i), "model"), model));
+        IL_TRY(il_state_execute(
+            state, err,
+            "INSERT INTO check_results (environment, model, checked_at, results)"
+            " VALUES (%L, %L, %D, %L) ON CONFLICT (environment, model)"
+            " DO UPDATE SET checked_at = excluded.checked_at, results = excluded.results",
+            environment, model, il_now(), il_json(arena, of_model)));
+    }
+    return IL_OK;
+}
+
+il_status il_check_results_store(il_state *state, const char *environment, const il_value *results,
+                                 il_error *err) {
+    if (!il_size(results)) return IL_OK;
+    IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
+    il_arena *arena = il_arena_new();
+    il_status status = il_state_end(state, store_by_model(state, arena, environment, results, err), err);
+    il_arena_free(arena);
+    return status;
+}
+
+il_status il_check_results_load(il_state *state, il_arena *arena, const char *environment,
+                                il_value **results, il_error *err) {
+    il_rows rows;
+    IL_TRY(il_state_query(
+        state, arena, &rows, err,
+        "SELECT checked_at, results FROM check_results WHERE environment = %L ORDER BY model",
+        environment));
+    *results = il_list(arena);
+    for (size_t i = 0; i < rows.count; i++) {
+        il_value *of_model = NULL;
+        IL_TRY(parse_cell(arena, il_cell(&rows, i, 1), &of_model, err));
+        for (size_t j = 0; j < il_size(of_model); j++)
+            put_time(il_add(*results, il_at(of_model, j)), "checked_at", il_cell_int(&rows, i, 0));
+    }
+    return IL_OK;
+}

@@ -1,0 +1,29 @@
+/* The log of runs, and the latest results of each model's checks. */
+#ifndef IL_STATE_RUNS_H
+#define IL_STATE_RUNS_H
+
+#include "state/state.h"
+
+/* Marks the queued run `*id` as running, or if that is 0 adds a run. */
+il_status il_run_start(il_state *state, const char *environment, const char *command, int64_t *id,
+                       il_error *err);
+/* `status` is "succeeded", "failed" or "cancelled". `report` is {models, checks}. */
+il_status il_run_finish(il_state *state, int64_t id, const char *status, const il_value *error,
+                        const il_value *report, il_error *err);
+/* Fails the runs that a dead process left running. Only the lock's holder calls it. */
+il_status il_runs_abandon(il_state *state, il_error *err);
+
+/* Newest first: [{id, environment, command, status, queued_at, started_at, seconds, error}]. */
+il_status il_runs_list(il_state *state, il_arena *arena, int64_t limit, il_value **runs,
+                       il_error *err);
+/* One of those, with its report's members. */
+il_status il_run_load(il_state *state, il_arena *arena, int64_t id, il_value **run, il_error *err);
+
+/* `results` is a list as exec/checks.h makes it, with each model's results together. */
+il_status il_check_results_store(il_state *state, const char *environment, const il_value *results,
+                                 il_error *err);
+/* The same list, with "checked_at" in each. */
+il_status il_check_results_load(il_state *state, il_arena *arena, const char *environment,
+                                il_value **results, il_error *err);
+
+#endif

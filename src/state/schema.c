@@ -1,0 +1,79 @@
+/* The state's tables. Times are microseconds since 1970. An open intent holds statements written by
+ * the release that crashed, so a later format may only add tables, and columns with defaults. */
+#include "state/backend.h"
+
+enum { FORMAT = 1 };
+
+/* %s is the backend's serial key. */
+static const char *const statements[] = {
+    "CREATE TABLE interlace_format (format BIGINT NOT NULL, last_id BIGINT NOT NULL)",
+
+    "CREATE TABLE storages (id BIGINT PRIMARY KEY, kind BIGINT NOT NULL, ready BIGINT NOT NULL,"
+    " model TEXT NOT NULL, engine TEXT NOT NULL, catalog_name TEXT, schema_name TEXT,"
+    " table_name TEXT, owner TEXT NOT NULL, version TEXT NOT NULL, windows TEXT, reads TEXT,"
+    " row_count BIGINT NOT NULL, history TEXT, accumulated BIGINT NOT NULL,"
+    " reached_at BIGINT NOT NULL)",
+
+    "CREATE TABLE builds (id BIGINT PRIMARY KEY, storage_id BIGINT NOT NULL,"
+    " fingerprint TEXT NOT NULL, inputs TEXT NOT NULL, sources TEXT NOT NULL, helpers TEXT,"
+    " checked TEXT, written_at BIGINT NOT NULL, duration BIGINT NOT NULL)",
+    "CREATE INDEX builds_by_storage ON builds (storage_id)",
+
+    "CREATE TABLE definitions (digest TEXT PRIMARY KEY, body TEXT NOT NULL)",
+
+    "CREATE TABLE generations (environment TEXT NOT NULL, number BIGINT NOT NULL,"
+    " published_at BIGINT NOT NULL, command TEXT NOT NULL, restores BIGINT,"
+    " models BIGINT NOT NULL, changed BIGINT NOT NULL, PRIMARY KEY (environment, number))",
+    "CREATE TABLE environments (name TEXT PRIMARY KEY, generation BIGINT NOT NULL)",
+
+    /* An entry belongs to generations [since, until), so a publication stores only what moved. */
+    "CREATE TABLE entries (environment TEXT NOT NULL, model TEXT NOT NULL,"
+    " schema_name TEXT NOT NULL, table_name TEXT NOT NULL, fingerprint TEXT NOT NULL,"
+    " own_digest TEXT NOT NULL, checks_digest TEXT NOT NULL, definition_digest TEXT NOT NULL,"
+    " build_id BIGINT, since BIGINT NOT NULL, until BIGINT)",
+    "CREATE INDEX current_entries ON entries (environment, model) WHERE until IS NULL",
+
+    /* One row for each database in which the intent commits. */
+    "CREATE TABLE intents (token TEXT NOT NULL, engine TEXT NOT NULL, catalog_name TEXT,"
+    " environment TEXT)",
+    "CREATE TABLE intent_steps (token TEXT NOT NULL, step BIGINT NOT NULL, statement TEXT NOT NULL)",
+
+    "CREATE TABLE runs (id %s, environment TEXT NOT NULL, command TEXT NOT NULL,"
+    " status TEXT NOT NULL, queued_at BIGINT, started_at BIGINT, finished_at BIGINT, error TEXT,"
+    " report TEXT)",
+    "CREATE INDEX runs_by_status ON runs (status)",
+
+    "CREATE TABLE check_results (environment TEXT NOT NULL, model TEXT NOT NULL,"
+    " checked_at BIGINT NOT NULL, results TEXT NOT NULL, PRIMARY KEY (environment, model))",
+};
+
+static il_status create_tables(il_state *state, il_error *err) {
+    bool set_up = false; /* another process may have been quicker */
+    IL_TRY(state->backend->is_set_up(state, &set_up, err));
+    if (set_up) return IL_OK;
+    if (state->backend->preparation)
+        IL_TRY(il_state_execute(state, err, "%s", state->backend->preparation));
+    for (size_t i = 0; i < IL_COUNT(statements); i++)
+        IL_TRY(il_state_execute(state, err, statements[i], state->backend->serial_key));
+    return il_state_execute(state, err, "INSERT INTO interlace_format VALUES (%d, 0)", FORMAT);
+}
+
+il_status il_state_set_up(il_state *state, il_error *err) {
+    bool set_up = false;
+    IL_TRY(state->backend->is_set_up(state, &set_up, err));
+    if (!set_up) {
+        IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
+        IL_TRY(il_state_end(state, create_tables(state, err), err));
+    }
+    il_rows rows;
+    IL_TRY(il_state_query(state, state->arena, &rows, err, "SELECT format FROM interlace_format"));
+    int format = rows.count ? (int)il_cell_int(&rows, 0, 0) : 0;
+    if (format == FORMAT) return IL_OK;
+    if (format < FORMAT)
+        return il_fail(err, IL_ESTATE, "the state \"%s\" is damaged: it has lost its format number",
+                       state->place);
+    il_error_set(err, IL_ESTATE, (il_location){0},
+                 "the state \"%s\" has format %d, from a newer Interlace; this one reads format %d",
+                 state->place, format, FORMAT);
+    return il_hint(err, "upgrade Interlace");
+}
