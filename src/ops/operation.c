@@ -33,7 +33,8 @@ const il_operation *il_operation_find(const char *name) {
 static bool has_kind(const il_value *value, il_option_kind kind) {
     int64_t number = 0;
     if (kind == IL_OPTION_FLAG) return value->kind == IL_BOOL;
-    if (kind == IL_OPTION_INTEGER) return value->kind == IL_INT && il_parse_int(value->text, &number);
+    if (kind == IL_OPTION_INTEGER)
+        return value->kind == IL_INT && il_parse_int(value->text, &number);
     if (kind == IL_OPTION_TEXT || value->kind != IL_LIST) return value->kind == IL_STRING;
     for (size_t i = 0; i < il_size(value); i++)
         if (il_at(value, i)->kind != IL_STRING) return false;
@@ -52,10 +53,12 @@ static il_status check_member(const il_operation *operation, const il_member *me
     for (const il_option *const *option = operation->options; *option; option++) {
         il_suggest(&suggestion, (*option)->key);
         if (!il_equal((*option)->key, member->key)) continue;
-        if (member->value->kind == IL_NULL || has_kind(member->value, (*option)->kind)) return IL_OK;
+        if (member->value->kind == IL_NULL || has_kind(member->value, (*option)->kind))
+            return IL_OK;
         return il_fail(err, IL_EUSAGE, "\"%s\" must be %s", member->key, kinds[(*option)->kind]);
     }
-    il_error_set(err, IL_EUSAGE, (il_location){0}, "%s takes no \"%s\"", operation->name, member->key);
+    il_error_set(err, IL_EUSAGE, (il_location){0}, "%s takes no \"%s\"", operation->name,
+                 member->key);
     return il_hint_suggestion(err, &suggestion);
 }
 

@@ -3,7 +3,8 @@
 #include "plan/freshness.h"
 
 /* An environment that publishes the build, production before others; or NULL. */
-static const char *publisher(const il_records *records, const il_step *step, const il_build *build) {
+static const char *publisher(const il_records *records, const il_step *step,
+                             const il_build *build) {
     const char *found = NULL;
     for (size_t i = 0; i < records->environments.count; i++) {
         const il_environment *environment = records->environments.items[i];
@@ -44,7 +45,8 @@ static il_build *unpublished_delivery(const il_plan *plan, const il_step *step, 
             return NULL;
     }
     if (step->model->strategy == IL_APPEND) return build;
-    return !step->unobservable && il_build_is_current(plan->arena, plan, step, build) ? build : NULL;
+    return !step->unobservable && il_build_is_current(plan->arena, plan, step, build) ? build
+                                                                                      : NULL;
 }
 
 il_build *il_build_to_adopt(const il_plan *plan, const il_step *step, const char **reason) {
@@ -53,7 +55,8 @@ il_build *il_build_to_adopt(const il_plan *plan, const il_step *step, const char
     for (il_build *build = il_map_get(&records->builds_by_fingerprint, step->fingerprint); build;
          build = build->older) {
         const il_storage *storage = build->storage;
-        if (!storage->ready || storage->lost || !il_equal_nocase(storage->model, step->model->name) ||
+        if (!storage->ready || storage->lost ||
+            !il_equal_nocase(storage->model, step->model->name) ||
             storage->kind != il_model_storage_kind(step->model))
             continue;
         if (storage->kind == IL_STORED_DELIVERY) {

@@ -179,14 +179,15 @@ void il_decide(il_plan *plan, il_reach *reach, il_step *step, bool follows) {
     } else if (request->published_only && !follows) {
         leave_as_published(step);
         if (role == IL_SELECTED && step->entry)
-            IL_PUSH(plan->arena, plan->warnings,
-                    {il_format(plan->arena, "%s is not refreshed: an upstream's change waits for it",
-                               step->model->name),
-                     "run `interlace apply`"});
+            IL_PUSH(
+                plan->arena, plan->warnings,
+                {il_format(plan->arena, "%s is not refreshed: an upstream's change waits for it",
+                           step->model->name),
+                 "run `interlace apply`"});
     } else {
         decide_changed(plan, reach, step);
     }
-    const bool breaks = step->category == IL_BREAKING && role != IL_UNSELECTED &&
-                        !request->published_only;
+    const bool breaks =
+        step->category == IL_BREAKING && role != IL_UNSELECTED && !request->published_only;
     step->needs_force = il_plan_in_production(plan) && (breaks || step->loses_history);
 }

@@ -89,19 +89,22 @@ static const il_step *first_moved(const il_plan *plan, const il_step *step, cons
 
 static bool reads_another_engine(const il_plan *plan, const il_step *step) {
     for (size_t i = 0; i < step->model->upstreams.count; i++)
-        if (!il_equal(il_step_engine(upstream_at(plan, step, i)), il_step_engine(step))) return true;
+        if (!il_equal(il_step_engine(upstream_at(plan, step, i)), il_step_engine(step)))
+            return true;
     return false;
 }
 
 static const char *why_build_is_behind(const il_plan *plan, const il_step *step) {
     const il_build *build = step->build;
-    if (il_equal(build->inputs, IL_PARTIAL_INPUTS)) return "its last write covered only part of its input";
+    if (il_equal(build->inputs, IL_PARTIAL_INPUTS))
+        return "its last write covered only part of its input";
     if (step->action == IL_KEEP && step->same_data) return NULL;
     /* A view reads its upstreams as they are, unless it reads a copy of one. */
     if (il_step_is_live(step) && !reads_another_engine(plan, step)) return NULL;
     const il_step *moved = first_moved(plan, step, build->inputs);
     if (moved)
-        return il_format(plan->arena, "it was built from another version of %s", moved->model->name);
+        return il_format(plan->arena, "it was built from another version of %s",
+                         moved->model->name);
     if (il_equal(build->sources, step->sources)) return NULL;
     const il_model *model = step->model;
     if (model->files.count == 1 && !model->streams.count)

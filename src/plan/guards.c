@@ -33,7 +33,8 @@ static void index_views(guard *self) {
                                                entry->schema, entry->table);
             published_view *view = IL_NEW(self->arena, published_view);
             *view = (published_view){environment, entry};
-            il_map_put(&self->views, view_key(self->arena, entry->build->storage->engine, &name), view);
+            il_map_put(&self->views, view_key(self->arena, entry->build->storage->engine, &name),
+                       view);
         }
     }
 }
@@ -67,8 +68,9 @@ static il_status guard_view_name(guard *self, const il_model *model, il_error *e
     const published_view *view = strstr(name.schema, "__") ? find_view(self, model, &name) : NULL;
     if (!view || il_equal(view->environment->name, environment->name)) return IL_OK;
     il_error_set(err, IL_EREFUSED, model->location,
-                 "the view of \"%s\" would be %s, which is \"%s\" in the environment %s", model->name,
-                 il_table_label(self->arena, &name), view->entry->model, view->environment->name);
+                 "the view of \"%s\" would be %s, which is \"%s\" in the environment %s",
+                 model->name, il_table_label(self->arena, &name), view->entry->model,
+                 view->environment->name);
     return il_hint(err, "use another name for the environment or the model's schema");
 }
 

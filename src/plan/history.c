@@ -52,7 +52,8 @@ void il_history_judge_removals(il_plan *plan) {
     for (size_t i = 0; i < plan->removals.count; i++) {
         il_step *removal = &plan->removals.items[i];
         const il_step *heir = il_map_get(&heirs, removal->entry->model);
-        if (heir) removal->reason = il_format(plan->arena, "it was renamed to %s", heir->model->name);
+        if (heir)
+            removal->reason = il_format(plan->arena, "it was renamed to %s", heir->model->name);
         if (!heir || heir->past != removal->entry->build) il_history_judge(removal);
     }
 }

@@ -20,7 +20,12 @@ typedef enum il_action {
 } il_action;
 
 typedef enum il_change { IL_UNCHANGED, IL_ADDED, IL_MODIFIED, IL_REMOVED } il_change;
-typedef enum il_category { IL_NO_CATEGORY, IL_NON_BREAKING, IL_BREAKING, IL_FORWARD_ONLY } il_category;
+typedef enum il_category {
+    IL_NO_CATEGORY,
+    IL_NON_BREAKING,
+    IL_BREAKING,
+    IL_FORWARD_ONLY
+} il_category;
 
 /* How a model takes part in a request. */
 typedef enum il_role {

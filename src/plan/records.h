@@ -25,9 +25,9 @@ typedef struct il_storage {
     const char *reads;   /* of a view, the ids of the objects under it, space-separated */
     int64_t rows;
     const char *history; /* the strategy by which it holds history, or NULL */
-    bool accumulated;   /* it has rows from more than one evaluation */
-    int64_t reached_at; /* when it was made, or last left an environment */
-    bool lost;          /* the engine no longer has it; not stored */
+    bool accumulated;    /* it has rows from more than one evaluation */
+    int64_t reached_at;  /* when it was made, or last left an environment */
+    bool lost;           /* the engine no longer has it; not stored */
 } il_storage;
 
 /* A model's definition realised in a storage. Builds share one when a model is reused. */
@@ -64,8 +64,8 @@ typedef struct il_records {
     IL_VEC(il_build *) builds;     /* by rising id */
     IL_VEC(il_environment *) environments;
     il_map builds_by_fingerprint; /* the newest; follow `older`, and compare the model */
-    int64_t last_id; /* of storages and builds alike; none is used twice */
-    bool unsettled;  /* a commit is under way, or a crash left one open */
+    int64_t last_id;              /* of storages and builds alike; none is used twice */
+    bool unsettled;               /* a commit is under way, or a crash left one open */
 } il_records;
 
 il_environment *il_environment_new(il_arena *arena, const char *name);

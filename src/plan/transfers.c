@@ -6,19 +6,22 @@ il_storage *il_transfer_find(const il_records *records, const il_step *upstream,
     for (size_t i = records->storages.count; i--;) {
         il_storage *storage = records->storages.items[i];
         if (storage->kind == IL_STORED_TRANSFER && storage->ready && !storage->lost &&
-            il_equal(storage->version, upstream->version) && il_equal(storage->engine, engine->name))
+            il_equal(storage->version, upstream->version) &&
+            il_equal(storage->engine, engine->name))
             return storage;
     }
     return NULL;
 }
 
-/* Notes what `engine` needs to read `models`, and marks the inlined ones, whose queries will run. */
+/* Notes what `engine` needs to read `models`, and marks the inlined ones, whose queries will run.
+ */
 static void note_reads(il_plan *plan, il_models models, const il_engine_config *engine, bool *runs,
                        il_map *noted) {
     for (size_t i = 0; i < models.count; i++) {
         const il_step *upstream = il_plan_step(plan, models.items[i]);
         if (!il_equal(il_step_engine(upstream), engine->name)) {
-            const char *key = il_format(plan->arena, "%zu %zu", upstream->model->index, engine->index);
+            const char *key =
+                il_format(plan->arena, "%zu %zu", upstream->model->index, engine->index);
             if (il_map_get(noted, key) || il_transfer_find(plan->request.records, upstream, engine))
                 continue;
             il_map_put(noted, key, key);

@@ -14,7 +14,7 @@ typedef struct il_state_backend {
     void (*close)(il_state *state);
     /* Whether the state's tables exist. */
     il_status (*is_set_up)(il_state *state, bool *set_up, il_error *err);
-    const char *serial_key; /* the type of a key that counts up by itself */
+    const char *serial_key;  /* the type of a key that counts up by itself */
     const char *preparation; /* a statement that goes before the tables, or NULL */
 } il_state_backend;
 

@@ -20,8 +20,9 @@ static il_sql *add_statement(il_changes *changes, const char *format, ...) {
 /* Rows for one table that come in a row share a statement. */
 static void add_row(il_changes *changes, const char *head, const char *tail, const char *format,
                     ...) {
-    il_sql *sql =
-        changes->open_insert == head ? changes->statements.items[changes->statements.count - 1] : NULL;
+    il_sql *sql = changes->open_insert == head
+                      ? changes->statements.items[changes->statements.count - 1]
+                      : NULL;
     if (sql && sql->buf.length < LONGEST_INSERT) {
         sql->buf.length -= strlen(tail);
         il_sql_append(sql, ", ");
@@ -48,8 +49,8 @@ void il_changes_storage(il_changes *changes, const il_storage *storage) {
             "(%D, %d, %d, %L, %L, %L, %L, %L, %L, %L, %L, %L, %D, %L, %d, %D)", storage->id,
             (int)storage->kind, storage->ready, storage->model, storage->engine,
             storage->table.catalog, storage->table.schema, storage->table.name, storage->owner,
-            storage->version, storage->windows, storage->reads, storage->rows,
-            storage->history, storage->accumulated, storage->reached_at);
+            storage->version, storage->windows, storage->reads, storage->rows, storage->history,
+            storage->accumulated, storage->reached_at);
 }
 
 void il_changes_build(il_changes *changes, const il_build *build) {
@@ -58,9 +59,10 @@ void il_changes_build(il_changes *changes, const il_build *build) {
             " written_at, duration)",
             " ON CONFLICT (id) DO UPDATE SET inputs = excluded.inputs, sources = excluded.sources,"
             " helpers = excluded.helpers, checked = excluded.checked,"
-" written_at = excluded.written_at, duration = excluded.duration",
-            "(%D, %D, %L, %L, %L, %L, %L, %D, %D)", build->id, build->storage->id, build->fingerprint,
-            build->inputs, build->sources, build->helpers, build->checked, build->written_at, build->duration);
+            " written_at = excluded.written_at, duration = excluded.duration",
+            "(%D, %D, %L, %L, %L, %L, %L, %D, %D)", build->id, build->storage->id,
+            build->fingerprint, build->inputs, build->sources, build->helpers, build->checked,
+            build->written_at, build->duration);
 }
 
 void il_changes_last_id(il_changes *changes, int64_t last_id) {

@@ -55,7 +55,7 @@ static il_status load_builds(il_state *state, il_arena *arena, il_records *recor
             .helpers = il_cell(&rows, i, 5),
             .checked = il_cell(&rows, i, 6),
             .written_at = il_cell_int(&rows, i, 7),
-.duration = il_cell_int(&rows, i, 8),
+            .duration = il_cell_int(&rows, i, 8),
         };
         if (!builds[i].storage) return fail_inconsistent(err, "the record of a table");
         builds[i].older = il_map_get(&records->builds_by_fingerprint, builds[i].fingerprint);

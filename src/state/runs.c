@@ -29,7 +29,8 @@ il_status il_run_start(il_state *state, const char *environment, const char *com
                                 il_now(), *id);
     IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
     il_arena *arena = il_arena_new();
-    il_status status = il_state_end(state, insert_run(state, arena, environment, command, id, err), err);
+    il_status status =
+        il_state_end(state, insert_run(state, arena, environment, command, id, err), err);
     il_arena_free(arena);
     return status;
 }
@@ -101,7 +102,8 @@ il_status il_run_load(il_state *state, il_arena *arena, int64_t id, il_value **r
     IL_TRY(parse_cell(arena, il_cell(&rows, 0, rows.names.count - 1), &report, err));
     static const char *const lists[] = {"models", "checks"};
     for (size_t i = 0; i < IL_COUNT(lists); i++)
-        il_put(*run, lists[i], il_get(report, lists[i]) ? il_get(report, lists[i]) : il_list(arena));
+        il_put(*run, lists[i],
+               il_get(report, lists[i]) ? il_get(report, lists[i]) : il_list(arena));
     return IL_OK;
 }
 
@@ -127,7 +129,8 @@ il_status il_check_results_store(il_state *state, const char *environment, const
     if (!il_size(results)) return IL_OK;
     IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
     il_arena *arena = il_arena_new();
-    il_status status = il_state_end(state, store_by_model(state, arena, environment, results, err), err);
+    il_status status =
+        il_state_end(state, store_by_model(state, arena, environment, results, err), err);
     il_arena_free(arena);
     return status;
 }

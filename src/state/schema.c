@@ -36,7 +36,8 @@ static const char *const statements[] = {
     /* One row for each database in which the intent commits. */
     "CREATE TABLE intents (token TEXT NOT NULL, engine TEXT NOT NULL, catalog_name TEXT,"
     " environment TEXT)",
-    "CREATE TABLE intent_steps (token TEXT NOT NULL, step BIGINT NOT NULL, statement TEXT NOT NULL)",
+    "CREATE TABLE intent_steps (token TEXT NOT NULL, step BIGINT NOT NULL, statement TEXT NOT "
+    "NULL)",
 
     "CREATE TABLE runs (id %s, environment TEXT NOT NULL, command TEXT NOT NULL,"
     " status TEXT NOT NULL, queued_at BIGINT, started_at BIGINT, finished_at BIGINT, error TEXT,"
