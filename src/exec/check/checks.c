@@ -1,0 +1,253 @@
+/* Runs a model's checks in as few statements as it can, and reports on each. */
+#include "exec/check/work.h"
+#include "exec/sample.h"
+
+static const char contract_name[] = "columns";
+
+typedef struct session {
+    il_subject subject;
+    IL_VEC(il_trial *) trials;
+    const il_check *contract; /* stands for `columns` among the trials */
+    /* A failed statement has ended the transaction, so nothing more can run or be committed. */
+    bool aborted;
+} session;
+
+static bool reads_later_model(const il_model *model, const il_check *check) {
+    if (check->to) return check->to->index > model->index;
+    for (size_t i = 0; check->query.parsed && i < check->query.parsed->references.count; i++)
+        if (check->query.targets[i] && check->query.targets[i]->index > model->index) return true;
+    return false;
+}
+
+bool il_checks_have_late(const il_model *model) {
+    for (size_t i = 0; i < model->checks.count; i++)
+        if (reads_later_model(model, &model->checks.items[i])) return true;
+    return false;
+}
+
+const il_sql *il_subject_from(const il_subject *subject, const il_sql *query) {
+    return IL_SUBJECT_SQL(subject, "(%Q\n) AS %I", query, subject->checking->model->table);
+}
+
+bool il_trial_may_narrow(const il_subject *subject, const il_trial *trial) {
+    return subject->checking->touched && trial->check->severity == IL_SEVERITY_ERROR;
+}
+
+static void add_trial(session *run, const il_check *check) {
+    il_trial *trial = IL_NEW(run->subject.arena, il_trial);
+    trial->check = check;
+    IL_PUSH(run->subject.arena, run->trials, trial);
+}
+
+static void choose_trials(session *run) {
+    const il_model *model = run->subject.checking->model;
+    il_check_scope scope = run->subject.checking->scope;
+    if (model->columns.count && scope != IL_CHECKS_LATE) {
+        il_check *contract = IL_NEW(run->subject.arena, il_check);
+        *contract = (il_check){.name = contract_name, .location = model->columns.items[0].location};
+        run->contract = contract;
+        add_trial(run, contract);
+    }
+    for (size_t i = 0; i < model->checks.count; i++) {
+        const il_check *check = &model->checks.items[i];
+        if (scope == IL_CHECKS_ALL || reads_later_model(model, check) == (scope == IL_CHECKS_LATE))
+            add_trial(run, check);
+    }
+}
+
+static void notice_abort(session *run) {
+    int64_t one = 0;
+    il_error refusal = {0};
+    run->aborted = il_fetch_int(run->subject.checking->connection,
+                                IL_SUBJECT_SQL(&run->subject, "SELECT 1"), &one, &refusal) != IL_OK;
+    il_error_clear(&refusal);
+}
+
+static void settle(session *run, il_trial *trial, il_status status) {
+    if (status == IL_OK) return;
+    trial->judged = true;
+    notice_abort(run);
+}
+
+static il_status pose(const session *run, il_trial *trial, il_error *err) {
+    const il_subject *subject = &run->subject;
+    const il_check *check = trial->check;
+    if (check == run->contract) return il_contract_judge(subject, trial, err);
+    for (size_t i = 0; i < check->columns.count; i++) {
+        const il_column *column = il_column_find(subject->columns, check->columns.items[i]);
+        if (!column) {
+            il_error_set(err, IL_EDEFINITION, check->location, "the model has no column \"%s\"",
+                         check->columns.items[i]);
+            return il_hint_columns(err, subject->columns, check->columns.items[i]);
+        }
+        IL_PUSH(subject->arena, trial->columns, *column);
+    }
+    return il_check_unit_of(check->type)->pose(subject, trial, err);
+}
+
+static const il_sql *scanned_rows(const il_subject *subject, const il_trial *trial) {
+    return il_subject_from(subject,
+                           trial->on_touched ? subject->checking->touched : subject->query);
+}
+
+static void judge_count(const il_subject *subject, il_trial *trial, int64_t failures) {
+    const char *noun = trial->check->type == IL_CHECK_UNIQUE ? "value" : "row";
+    trial->failures = failures;
+    trial->message = il_format(subject->arena, "%s %s", il_counted(subject->arena, failures, noun),
+                               trial->message);
+}
+
+/* One statement for trials that all read the same rows. */
+static il_status scan(const il_subject *subject, il_trial *const *trials, size_t count,
+                      il_error *err) {
+    il_sql *query = IL_SUBJECT_SQL(subject, "SELECT ");
+    for (size_t i = 0; i < count; i++) {
+        if (trials[i]->measure)
+            il_sql_append(query, "%Q", trials[i]->measure);
+        else
+            il_sql_append(query, "count(CASE WHEN %Q THEN 1 END)", trials[i]->violation);
+        il_sql_append(query, " AS _check_%d%s", (int)i, i + 1 < count ? ", " : "");
+    }
+    il_sql_append(query, " FROM %Q", scanned_rows(subject, trials[0]));
+    il_rows rows = {0};
+    IL_TRY(il_fetch(subject->checking->connection, subject->arena, query, &rows, err));
+    for (size_t i = 0; i < count; i++) {
+        il_trial *trial = trials[i];
+        int64_t failures = 0;
+        if (trial->measure)
+            il_check_unit_of(trial->check->type)->judge(subject, trial, il_cell(&rows, 0, i));
+        else if (il_parse_int(il_cell(&rows, 0, i), &failures))
+            judge_count(subject, trial, failures);
+        trial->judged = true;
+    }
+    return IL_OK;
+}
+
+static void share_scan(session *run, bool on_touched) {
+    il_arena *arena = run->subject.arena;
+    IL_VEC(il_trial *) sharing = {0};
+    for (size_t i = 0; i < run->trials.count; i++) {
+        il_trial *trial = run->trials.items[i];
+        if ((trial->violation || trial->measure) && trial->on_touched == on_touched)
+            IL_PUSH(arena, sharing, trial);
+    }
+    il_error failure = {0};
+    if (!sharing.count || run->aborted ||
+        scan(&run->subject, sharing.items, sharing.count, &failure) == IL_OK)
+        return;
+    notice_abort(run);
+    /* Each is tried alone to find the one at fault. After an abort, it could be any. */
+    bool all_share_failure = run->aborted;
+    for (size_t i = 0; i < sharing.count; i++) {
+        il_trial *trial = sharing.items[i];
+        if (all_share_failure) {
+            il_error_from_value(&trial->problem, il_error_to_value(arena, &failure), IL_EENGINE);
+            trial->judged = true;
+        } else if (!run->aborted) {
+            settle(run, trial, scan(&run->subject, &trial, 1, &trial->problem));
+        }
+    }
+    il_error_clear(&failure);
+}
+
+static il_status count_offenders(const il_subject *subject, il_trial *trial, il_error *err) {
+    int64_t failures = 0;
+    IL_TRY(il_fetch_int(
+        subject->checking->connection,
+        IL_SUBJECT_SQL(subject, "SELECT count(*) AS n FROM (%Q\n) AS offenders", trial->offenders),
+        &failures, err));
+    judge_count(subject, trial, failures);
+    trial->judged = true;
+    return IL_OK;
+}
+
+static il_status take_sample(const il_subject *subject, il_trial *trial, il_error *err) {
+    if (!trial->failures || (!trial->offenders && !trial->violation)) return IL_OK;
+    const il_sql *query =
+        trial->offenders
+            ? IL_SUBJECT_SQL(subject, "SELECT * FROM (%Q\n) AS offenders", trial->offenders)
+            : IL_SUBJECT_SQL(subject, "SELECT * FROM %Q WHERE %Q", scanned_rows(subject, trial),
+                             trial->violation);
+    return il_sample_fetch(subject->checking->connection, subject->arena, query, &trial->sample,
+                           err);
+}
+
+static void evaluate(session *run) {
+    const il_subject *subject = &run->subject;
+    for (size_t i = 0; i < run->trials.count && !run->aborted; i++)
+        settle(run, run->trials.items[i],
+               pose(run, run->trials.items[i], &run->trials.items[i]->problem));
+    share_scan(run, true);
+    share_scan(run, false);
+    for (size_t i = 0; i < run->trials.count && !run->aborted; i++) {
+        il_trial *trial = run->trials.items[i];
+        il_status status = IL_OK;
+        if (trial->offenders) status = count_offenders(subject, trial, &trial->problem);
+        if (status == IL_OK) status = take_sample(subject, trial, &trial->problem);
+        settle(run, trial, status);
+    }
+}
+
+static void add_result(const session *run, const il_trial *trial, il_value *results) {
+    const il_check *check = trial->check;
+    const char *status = trial->failures ? "failed" : "passed";
+    const char *message = trial->failures ? trial->message : NULL;
+    if (trial->problem.status != IL_OK || !trial->judged) {
+        status = "error";
+        message = trial->judged ? trial->problem.message
+                                : "not evaluated, because another check ended the transaction";
+    }
+    il_value *result = il_add_object(results);
+    il_put_string(result, "model", run->subject.checking->model->name);
+    il_put_string(result, "name", check->name);
+    il_put_string(result, "type",
+                  check == run->contract ? contract_name : il_check_type_name(check->type));
+    il_put_string(result, "severity", il_severity_name(check->severity));
+    il_put_string(result, "status", status);
+    il_put_int(result, "failures", trial->failures);
+    il_put_string(result, "message", message);
+    if (trial->sample) il_put(result, "sample", il_value_copy(results->arena, trial->sample));
+}
+
+/* Turns the trial's problem into the error that stops the model, if it has to. */
+static bool blocks(const session *run, il_trial *trial) {
+    const il_check *check = trial->check;
+    const char *model = run->subject.checking->model->name;
+    il_error *problem = &trial->problem;
+    if (problem->status != IL_OK) {
+        problem->status = IL_ECHECK;
+        il_error_prefix(problem, "check \"%s\" on \"%s\" could not run", check->name, model);
+        il_error_locate(problem, check->location);
+        return check->severity == IL_SEVERITY_ERROR || run->aborted;
+    }
+    if (!trial->failures || check->severity != IL_SEVERITY_ERROR) return false;
+    if (check == run->contract)
+        il_error_set(problem, IL_ECHECK, check->location,
+                     "\"%s\" breaks its `columns` contract: %s", model, trial->message);
+    else
+        il_error_set(problem, IL_ECHECK, check->location, "check \"%s\" on \"%s\" failed: %s",
+                     check->name, model, trial->message);
+    if (trial->sample)
+        il_detail(problem, "%s", il_sample_text(run->subject.arena, trial->sample, check->columns));
+    return true;
+}
+
+il_status il_checks_run(const il_checking *checking, il_value *results, il_error *err) {
+    session run = {{checking, checking->arena, il_connection_dialect(checking->connection)}};
+    choose_trials(&run);
+    if (!run.trials.count) return IL_OK;
+    il_sql *query = NULL;
+    IL_TRY(il_compile_read(checking->compiler, checking->model, &query, err));
+    run.subject.query = query;
+    IL_TRY(il_describe(checking->connection, checking->arena, query, &run.subject.columns, err));
+    evaluate(&run);
+    bool cancelled = il_cancel_check(checking->cancel, err) != IL_OK;
+    il_status status = cancelled ? IL_ECANCELLED : IL_OK;
+    for (size_t i = 0; i < run.trials.count; i++) {
+        il_trial *trial = run.trials.items[i];
+        if (!cancelled) add_result(&run, trial, results);
+        if (!cancelled && blocks(&run, trial)) status = il_error_append(err, &trial->problem);
+        il_error_clear(&trial->problem);
+    }
+    return status;
+}

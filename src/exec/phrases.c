@@ -1,0 +1,99 @@
+#include "exec/phrases.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "plan/windows.h"
+
+static const il_phrases phrases[] = {
+    [IL_DUCKDB] =
+        {
+            .text_type = "VARCHAR",
+            .double_type = "DOUBLE",
+            .timestamp_type = "TIMESTAMP",
+            .same = "(%Q IS NOT DISTINCT FROM %Q)",
+            .matches = "regexp_matches(%Q, %L)",
+            .microseconds = "epoch_us(%Q)",
+        },
+    [IL_POSTGRES] =
+        {
+            .text_type = "text",
+            .double_type = "double precision",
+            .timestamp_type = "timestamp",
+            .same = "(ARRAY[%Q] = ARRAY[%Q])",
+            .matches = "(%Q ~ %L)",
+            .microseconds = "CAST(extract(epoch FROM %Q) * 1000000 AS bigint)",
+            .incomparable = {"json", "xml", "point", "polygon"},
+            .index = "CREATE INDEX ON %T (%C)",
+            .analyze = "ANALYZE %T",
+        },
+    [IL_SPARK] =
+        {
+            .text_type = "string",
+            .double_type = "double",
+            .timestamp_type = "timestamp_ntz",
+            .same = "(%Q <=> %Q)",
+            .matches = "(%Q RLIKE %L)",
+            .microseconds = "unix_micros(CAST(%Q AS timestamp))",
+            .nested_text = "to_json(%Q)",
+            .binary_text = "hex(%Q)",
+            .incomparable = {"map<", "variant"},
+            .overwrite = "INSERT INTO %T REPLACE WHERE %Q %Q",
+        },
+};
+
+const il_phrases *il_phrases_of(const il_dialect *dialect) { return &phrases[dialect->id]; }
+
+il_sql *il_phrase_column(il_arena *arena, const il_dialect *dialect, const char *alias,
+                         const char *name) {
+    return alias ? il_sql_format(arena, dialect, "%I.%I", alias, name)
+                 : il_sql_format(arena, dialect, "%I", name);
+}
+
+static const il_sql *cast(const il_sql *value, const char *type) {
+    return il_sql_format(value->buf.arena, value->dialect, "CAST(%Q AS %s)", value, type);
+}
+
+const il_sql *il_phrase_text(const il_sql *value, const char *type) {
+    const il_phrases *own = il_phrases_of(value->dialect);
+    il_type_family family = il_type_parse(value->dialect, type).family;
+    const char *format = NULL;
+    if (family == IL_TYPE_NESTED) format = own->nested_text;
+    if (family == IL_TYPE_BINARY) format = own->binary_text;
+    if (format) return il_sql_format(value->buf.arena, value->dialect, format, value);
+    return family == IL_TYPE_TEXT ? value : cast(value, own->text_type);
+}
+
+const il_sql *il_phrase_comparable(const il_sql *value, const char *type) {
+    const il_phrases *own = il_phrases_of(value->dialect);
+    for (size_t i = 0; i < IL_COUNT(own->incomparable) && own->incomparable[i]; i++)
+        if (strcasestr(type, own->incomparable[i])) return il_phrase_text(value, type);
+    return value;
+}
+
+/* Zoned, so that an offset in the text counts. */
+static const char *text_time_type(const il_dialect *dialect) {
+    return dialect->id == IL_SPARK ? "timestamp" : "timestamptz";
+}
+
+const il_sql *il_phrase_time(const il_sql *value, const char *type) {
+    if (il_type_is_time(il_type_parse(value->dialect, type))) return value;
+    return cast(value, text_time_type(value->dialect));
+}
+
+const il_sql *il_phrase_microseconds(const il_sql *value, const char *type) {
+    return il_sql_format(value->buf.arena, value->dialect,
+                         il_phrases_of(value->dialect)->microseconds, il_phrase_time(value, type));
+}
+
+const il_sql *il_phrase_instant(il_arena *arena, const il_dialect *dialect, int64_t instant,
+                                const char *type) {
+    if (!il_type_is_time(il_type_parse(dialect, type))) type = text_time_type(dialect);
+    il_type parsed = il_type_parse(dialect, type);
+    bool is_date = parsed.family == IL_TYPE_DATE;
+    char *text =
+        il_time_format(arena, is_date ? il_window_start(instant + IL_DAY - 1, IL_DAY) : instant);
+    text[strcspn(text, is_date ? "T" : "Z")] = '\0';
+    const char *zoned = il_format(arena, "%s%s", text, parsed.is_zoned ? "+00:00" : "");
+    return cast(il_sql_format(arena, dialect, "%L", zoned), type);
+}

@@ -1,0 +1,60 @@
+/* The statements that add and replace rows without regard to keys. */
+#include "exec/write/work.h"
+
+il_strings il_written_names(const il_write *write, bool keys_only) {
+    il_strings names = {0};
+    for (size_t i = 0; i < write->work->written.count; i++) {
+        const il_written *column = &write->work->written.items[i];
+        if (column->is_key || !keys_only) IL_PUSH(write->arena, names, column->name);
+    }
+    return names;
+}
+
+const il_sql *il_rows_incoming(const il_write *write) {
+    il_sql *query = IL_WRITE_SQL(write, "SELECT");
+    const char *separator = " ";
+    for (size_t i = 0; i < write->work->written.count; i++) {
+        const il_written *column = &write->work->written.items[i];
+        if (!column->value) continue;
+        il_sql_append(query, "%s%Q AS %I", separator, column->value, column->name);
+        separator = ", ";
+    }
+    il_sql_append(query, " FROM %Q AS s", write->work->source);
+    return query;
+}
+
+const il_sql *il_rows_widened(const il_write *write, const il_sql *rows) {
+    il_sql *query = IL_WRITE_SQL(write, "SELECT ");
+    for (size_t i = 0; i < write->work->target_columns.count; i++) {
+        const il_column *column = &write->work->target_columns.items[i];
+        if (i) il_sql_append(query, ", ");
+        if (!il_written_find(write, column->name))
+            il_sql_append(query, "CAST(NULL AS %s) AS ", column->type);
+        il_sql_append(query, "%I", column->name);
+    }
+    il_sql_append(query, " FROM (%Q) AS s", rows);
+    return query;
+}
+
+il_status il_rows_insert(il_write *write, const il_sql *rows, il_error *err) {
+    il_strings names = il_written_names(write, false);
+    return il_executef(write->connection, err, "INSERT INTO %T (%C) SELECT %C FROM (%Q) AS s",
+                       &write->target, names, names, rows);
+}
+
+il_status il_rows_count(il_write *write, const il_sql *condition, int64_t *count, il_error *err) {
+    return il_fetch_int(
+        write->connection,
+        IL_WRITE_SQL(write, "SELECT count(*) AS n FROM %T WHERE %Q", &write->target, condition),
+        count, err);
+}
+
+il_status il_rows_overwrite(il_write *write, const il_sql *condition, il_error *err) {
+    const struct il_write_work *work = write->work;
+    if (work->phrases->overwrite && work->source_rows)
+        return il_executef(write->connection, err, work->phrases->overwrite, &write->target,
+                           condition, il_rows_widened(write, il_rows_incoming(write)));
+    IL_TRY(
+        il_executef(write->connection, err, "DELETE FROM %T WHERE %Q", &write->target, condition));
+    return work->source_rows ? il_rows_insert(write, il_rows_incoming(write), err) : IL_OK;
+}

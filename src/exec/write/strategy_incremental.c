@@ -1,0 +1,78 @@
+/* incremental_by_time: the windows that are due are rewritten or, with a key, upserted. */
+#include "exec/write/work.h"
+
+static const il_sql *in_periods(const il_write *write, il_column column, il_periods periods) {
+    const il_dialect *dialect = write->work->dialect;
+    const il_sql *time = il_phrase_time(IL_WRITE_SQL(write, "%I", column.name), column.type);
+    il_sql *condition = IL_WRITE_SQL(write, periods.count ? "" : "false");
+    for (size_t i = 0; i < periods.count; i++) {
+        il_period period = periods.items[i];
+        bool starts = period.start != IL_NO_START, ends = period.end != IL_NO_END;
+        il_sql_append(condition, "%s(%s", i ? " OR " : "", starts || ends ? "" : "true");
+        if (starts)
+            il_sql_append(condition, "%Q >= %Q%s", time,
+                          il_phrase_instant(write->arena, dialect, period.start, column.type),
+                          ends ? " AND " : "");
+        if (ends)
+            il_sql_append(condition, "%Q < %Q", time,
+                          il_phrase_instant(write->arena, dialect, period.end, column.type));
+        il_sql_append(condition, ")");
+    }
+    return condition;
+}
+
+il_status il_incremental_narrow(il_write *write, il_error *err) {
+    struct il_write_work *work = write->work;
+    const il_column *column = NULL;
+    IL_TRY(il_source_time_column(write, &column, err));
+    IL_TRY(il_coverage_parse(write->arena, write->target_exists ? write->covered : NULL,
+                             &work->windowing.coverage, err));
+    /* Rows without a time are read too, so that they are refused and not lost. */
+    work->query = IL_WRITE_SQL(write, "SELECT * FROM %Q AS s WHERE %Q OR %I IS NULL", work->source,
+                               in_periods(write, *column, il_windows_to_read(&work->windowing)),
+                               column->name);
+    return IL_OK;
+}
+
+static const il_sql *comparable_rows(const il_write *write, const il_sql *rows) {
+    il_sql *query = IL_WRITE_SQL(write, "SELECT ");
+    for (size_t i = 0; i < write->work->target_columns.count; i++) {
+        const il_column *column = &write->work->target_columns.items[i];
+        il_sql_append(query, "%s%Q AS c%d", i ? ", " : "",
+                      il_phrase_comparable(IL_WRITE_SQL(write, "%I", column->name), column->type),
+                      (int)i);
+    }
+    il_sql_append(query, " FROM (%Q) AS s", rows);
+    return query;
+}
+
+/* Most runs redo the last window, and what reads the table need not follow if it is the same. */
+static il_status notice_change(il_write *write, const il_sql *condition, il_error *err) {
+    int64_t differences = write->rows.inserted - write->rows.deleted;
+    if (!differences && write->rows.inserted) {
+        const il_sql *old =
+            IL_WRITE_SQL(write, "SELECT * FROM %T WHERE %Q", &write->target, condition);
+        IL_TRY(il_fetch_int(
+            write->connection,
+            IL_WRITE_SQL(write, "SELECT 1 AS n FROM (%Q EXCEPT ALL %Q) AS s LIMIT 1",
+                         comparable_rows(write, write->touched), comparable_rows(write, old)),
+            &differences, err));
+    }
+    write->changed = differences != 0;
+    return IL_OK;
+}
+
+static il_status apply(il_write *write, il_error *err) {
+    if (il_write_is_keyed(write)) return il_merge_unit.apply(write, err);
+    const il_written *time = il_written_find(write, write->model->time_column);
+    const il_sql *condition =
+        in_periods(write, (il_column){time->name, time->type}, write->work->rewritten);
+    IL_TRY(il_rows_count(write, condition, &write->rows.deleted, err));
+    write->rows.inserted = write->work->source_rows;
+    write->touched = il_rows_widened(write, il_rows_incoming(write));
+    IL_TRY(notice_change(write, condition, err));
+    if (!write->rows.inserted && !write->rows.deleted) return IL_OK;
+    return il_rows_overwrite(write, condition, err);
+}
+
+const il_strategy_unit il_incremental_unit = {.apply = apply};

@@ -1,0 +1,28 @@
+/* merge: an upsert by key. Keys that the source lacks stay. */
+#include "exec/write/work.h"
+
+static il_status apply(il_write *write, il_error *err) {
+    if (!write->work->source_rows) return IL_OK;
+    const il_sql *rows = il_rows_incoming(write), *match = il_keys_match(write, "s", "t");
+    IL_TRY(il_fetch_int(write->connection,
+                        IL_WRITE_SQL(write,
+                                     "SELECT count(*) AS n FROM (%Q) AS s"
+                                     " WHERE EXISTS (SELECT 1 FROM %T AS t WHERE %Q)",
+                                     rows, &write->target, match),
+                        &write->rows.updated, err));
+    write->rows.inserted = write->work->source_rows - write->rows.updated;
+    /* Values are compared only when the keys leave it open, and only up to the first that differs.
+     */
+    int64_t differences = write->rows.inserted;
+    if (!differences)
+        IL_TRY(il_fetch_int(
+            write->connection,
+            IL_WRITE_SQL(write, "SELECT 1 AS n FROM (%Q) AS s JOIN %T AS t ON %Q WHERE %Q LIMIT 1",
+                         rows, &write->target, match, il_values_differ(write)),
+            &differences, err));
+    write->changed = differences > 0;
+    write->touched = il_rows_upserted(write, rows);
+    return write->rows.updated ? il_upsert(write, rows, "", err) : il_rows_insert(write, rows, err);
+}
+
+const il_strategy_unit il_merge_unit = {.apply = apply};
