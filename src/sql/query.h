@@ -29,7 +29,8 @@ typedef struct il_query {
  * or bracket, and nesting past the limit. Other syntax is left for the engine to judge. */
 il_status il_query_parse(il_arena *arena, const il_sql *text, il_query **query, il_error *err);
 
-/* A query to be placed before another as `name AS (body)`. */
+/* A query to be placed before another as `name AS (body)`. It can read those that come before it.
+ * `name` is one that no user writes. */
 typedef struct il_cte {
     const char *name;
     const il_sql *body;

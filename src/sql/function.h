@@ -1,0 +1,17 @@
+/* What is known of the engines' functions, by name. */
+#ifndef IL_SQL_FUNCTION_H
+#define IL_SQL_FUNCTION_H
+
+#include "sql/syntax/tree.h"
+
+typedef enum il_function_trait {
+    IL_VOLATILE = 1 << 0,    /* its value can differ from one run to the next */
+    IL_NO_BRACKETS = 1 << 1, /* it is called by its name alone: current_date */
+    IL_READS_FILES = 1 << 2, /* those that its first argument names */
+    IL_MAKES_ROWS = 1 << 3,  /* from its arguments alone */
+} il_function_trait;
+
+/* The traits of the function that this token names; none if it is unknown. */
+unsigned il_function_traits(const il_tree *tree, uint32_t index);
+
+#endif

@@ -1,0 +1,91 @@
+/* What a query reads besides tables: files, and things that cannot be watched. */
+#include <string.h>
+
+#include "base/map.h"
+#include "sql/facts.h"
+#include "sql/function.h"
+
+typedef struct finder {
+    il_arena *arena;
+    const il_tree *tree;
+    il_query *query;
+    il_map seen;
+} finder;
+
+static void add_file(finder *state, uint32_t index) {
+    const il_tree *tree = state->tree;
+    const char *path = il_token_value(tree->arena, tree->text, il_tree_token(tree, index));
+    if (!path || strstr(path, "://")) {
+        state->query->unobservable = true;
+    } else if (!il_map_get(&state->seen, path)) {
+        il_map_put(&state->seen, path, path);
+        IL_PUSH(state->arena, state->query->files, il_strdup(state->arena, path));
+    }
+}
+
+/* The first argument is a path or a list of paths, unless it is computed. */
+static void add_arguments(finder *state, uint32_t open) {
+    const il_lexeme *tokens = state->tree->tokens;
+    const uint32_t end = il_tree_skip(state->tree, open + 1);
+    const bool is_list = tokens[open + 1].kind == IL_TOKEN_OPEN;
+    bool literal =
+        end == tokens[open].link || (end < tokens[open].link && tokens[end].kind == IL_TOKEN_COMMA);
+    for (uint32_t at = open + 1 + is_list; literal && at < end - is_list; at += 2)
+        literal = (tokens[at].kind == IL_TOKEN_STRING || tokens[at].kind == IL_TOKEN_QUOTED) &&
+                  (tokens[at + 1].kind == IL_TOKEN_COMMA || tokens[at + 1].kind == IL_TOKEN_CLOSE);
+    state->query->unobservable |= !literal;
+    for (uint32_t at = open + 1 + is_list; literal && at < end - is_list; at += 2)
+        add_file(state, at);
+}
+
+static void add_source(finder *state, const il_from *from) {
+    if (from->kind == IL_FROM_FILE) {
+        add_file(state, from->span.start);
+        return;
+    }
+    uint32_t name = from->span.start;
+    while (state->tree->tokens[name].role != IL_ROLE_FUNCTION) name++;
+    const unsigned traits = il_function_traits(state->tree, name);
+    if (traits & IL_READS_FILES)
+        add_arguments(state, name + 1);
+    else if (!(traits & IL_MAKES_ROWS))
+        state->query->unobservable = true;
+}
+
+static size_t count_arguments(const il_tree *tree, uint32_t open) {
+    size_t count = open + 1 < tree->tokens[open].link;
+    for (uint32_t at = open + 1; at < tree->tokens[open].link; at = il_tree_skip(tree, at))
+        count += tree->tokens[at].kind == IL_TOKEN_COMMA;
+    return count;
+}
+
+static bool is_volatile_call(const il_tree *tree, uint32_t index) {
+    const il_token name = il_tree_token(tree, index);
+    if (il_token_is(tree->text, name, "age")) return count_arguments(tree, index + 1) < 2;
+    if (il_token_is(tree->text, name, "unix_timestamp")) return !count_arguments(tree, index + 1);
+    return il_function_traits(tree, index) & IL_VOLATILE;
+}
+
+/* Postgres and Spark read these strings as times. */
+static bool is_relative_time(const il_tree *tree, uint32_t index) {
+    static const char *const times[] = {"'now'", "'today'", "'tomorrow'", "'yesterday'"};
+    if (tree->text->dialect->id == IL_DUCKDB) return false;
+    for (size_t i = 0; i < IL_COUNT(times); i++)
+        if (il_token_is(tree->text, il_tree_token(tree, index), times[i])) return true;
+    return false;
+}
+
+bool il_is_volatile(const il_tree *tree, uint32_t index) {
+    const il_lexeme *token = &tree->tokens[index];
+    if (token->role == IL_ROLE_FUNCTION) return is_volatile_call(tree, index);
+    if (token->role == IL_ROLE_COLUMN) return il_function_traits(tree, index) & IL_NO_BRACKETS;
+    return token->kind == IL_TOKEN_STRING && is_relative_time(tree, index);
+}
+
+void il_find_inputs(il_arena *arena, const il_tree *tree, il_query *query) {
+    finder state = {arena, tree, query, il_map_new_exact(tree->arena)};
+    query->unobservable = tree->unobservable;
+    for (size_t i = 0; i < tree->others.count; i++) add_source(&state, tree->others.items[i]);
+    for (uint32_t at = 0; at < tree->count && !query->unobservable; at++)
+        query->unobservable = il_is_volatile(tree, at);
+}

@@ -1,0 +1,58 @@
+/* The spelling of a query that fingerprints are made from. Any change to it, or to the roles that
+ * the parser gives, rebuilds users' tables: tests/c/test_query.c pins some digests for that. */
+#include <string.h>
+
+#include "sql/facts.h"
+
+/* The first span of tree->unnamed that ends after `index`. */
+static size_t first_unnamed(const il_tree *tree, uint32_t index) {
+    size_t low = 0, high = tree->unnamed.count;
+    while (low < high) {
+        const size_t middle = low + ((high - low) / 2);
+        if (tree->unnamed.items[middle].end <= index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* DuckDB copies a type's name, or current_date, into the name of a column without an alias. */
+static bool is_copied(const il_tree *tree, uint32_t index) {
+    const size_t found = first_unnamed(tree, index);
+    return tree->text->dialect->id == IL_DUCKDB && found < tree->unnamed.count &&
+           tree->unnamed.items[found].start <= index;
+}
+
+static bool case_counts(const il_tree *tree, uint32_t index) {
+    const il_lexeme *token = &tree->tokens[index];
+    if (token->kind == IL_TOKEN_NUMBER) return false;
+    if (token->kind != IL_TOKEN_WORD) return true;
+    if (tree->text->dialect->id == IL_POSTGRES) return false;
+    switch (token->role) {
+    case IL_ROLE_KEYWORD:
+    case IL_ROLE_FUNCTION: return false;
+    case IL_ROLE_TYPE: return !il_keyword_has(token->keyword, IL_SPELT) && is_copied(tree, index);
+    case IL_ROLE_COLUMN: return !il_is_volatile(tree, index) || is_copied(tree, index);
+    default: return true;
+    }
+}
+
+/* Between two strings, a line end makes them one. */
+static bool continues_string(const il_tree *tree, uint32_t index) {
+    const il_lexeme *token = &tree->tokens[index];
+    return index && token->kind == IL_TOKEN_STRING && token[-1].kind == IL_TOKEN_STRING &&
+           tree->text->dialect->id != IL_SPARK &&
+           memchr(tree->text->buf.text + token[-1].end, '\n', token->start - token[-1].end);
+}
+
+void il_spell_tokens(il_buf *out, const il_tree *tree, il_span span) {
+    for (uint32_t at = span.start; at < span.end; at++) {
+        const il_lexeme *token = &tree->tokens[at];
+        il_buf_putc(out, continues_string(tree, at) ? '\n' : ' ');
+        const size_t start = out->length;
+        il_buf_add(out, tree->text->buf.text + token->start, token->end - token->start);
+        if (case_counts(tree, at)) continue;
+        for (size_t i = start; i < out->length; i++) out->text[i] = il_ascii_lower(out->text[i]);
+    }
+}
