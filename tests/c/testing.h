@@ -28,7 +28,7 @@ static inline int tear_down(void **state) {
     return 0;
 }
 
-#define UNUSED_STATE __attribute__((unused)) void **state
+#define UNUSED_STATE void **state __attribute__((unused)) /* NOLINT(*-macro-parentheses) */
 #define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
 
 static inline void assert_contains(const char *text, const char *part) {
