@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/suggest.h"
+
 #define ROW(symbol) extern const il_command symbol;
 #include "command_rows.inc"
 #undef ROW
@@ -44,4 +46,23 @@ const char *il_command_within(const il_command *command, const char *group) {
     size_t length = strlen(group);
     bool within = il_starts_with(command->name, group) && command->name[length] == ' ';
     return within ? command->name + length + 1 : NULL;
+}
+
+il_status il_cli_choose_format(il_cli *cli, const char *choices, il_error *err) {
+    il_strings formats = il_split(cli->arena, choices, " ");
+    bool json = il_get_bool(cli->flags, "json");
+    const char *typed = il_get_string(cli->flags, "format");
+    const char *chosen = typed ? il_lower(cli->arena, typed) : json ? "json" : formats.items[0];
+    if (!il_strings_have(formats, chosen)) {
+        il_suggestion suggestion = {.typed = chosen};
+        for (size_t i = 0; i < formats.count; i++) il_suggest(&suggestion, formats.items[i]);
+        il_error_set(err, IL_EUSAGE, (il_location){0}, "unknown format \"%s\"", typed);
+        il_hint(err, "choose from: %s", il_join(cli->arena, formats, ", "));
+        return il_hint_suggestion(err, &suggestion);
+    }
+    if (json && !il_equal(chosen, "json"))
+        return il_fail(err, IL_EUSAGE, "give --json or --format %s, not both", chosen);
+    il_replace(cli->flags, "format", il_string(cli->arena, chosen));
+    il_replace(cli->flags, "json", il_bool(cli->arena, il_equal(chosen, "json")));
+    return IL_OK;
 }

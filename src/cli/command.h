@@ -60,6 +60,10 @@ const char *il_option_flag(il_arena *arena, const il_option *option);
 /* The second word of a command in `group`: "list" for "env list" in "env". Otherwise NULL. */
 const char *il_command_within(const il_command *command, const char *group);
 
+/* Checks the flag "format" against `choices`, which are parted by spaces; the first is the default.
+ * Afterwards the format "json" and the flag --json mean the same. */
+il_status il_cli_choose_format(il_cli *cli, const char *choices, il_error *err);
+
 /* Performs an operation with cli->request, shows its progress, and sets cli->result. */
 il_status il_cli_perform(il_cli *cli, const char *operation, il_error *err);
 

@@ -133,6 +133,7 @@ il_style il_status_style(const char *status) {
 static const char *field_text(il_arena *arena, const il_value *object, const il_grid_field *field) {
     const il_value *value = il_get(object, field->key);
     const char *text = il_text(value);
+    if (il_get(value, "message")) return il_get_string(value, "message");
     if (!text) return il_join(arena, il_get_strings(arena, object, field->key), ", ");
     if (value->kind == IL_BOOL) return il_equal(text, "true") ? "yes" : "";
     if (field->kind == IL_CELL_COUNT)

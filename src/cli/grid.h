@@ -18,7 +18,7 @@ void il_grid_cell(il_grid *grid, il_style style, const char *text);
 void il_grid_print(const il_grid *grid, il_output *out, size_t indent);
 
 typedef enum il_cell_kind {
-    IL_CELL_TEXT, /* a list's items are joined by commas */
+    IL_CELL_TEXT, /* a list's items are joined by commas, and an error is its message */
     IL_CELL_NAME,
     IL_CELL_NUMBER, /* as written, such as an id */
     IL_CELL_COUNT,  /* with thousands separators */

@@ -1,5 +1,6 @@
 #include "cli/help.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { WIDEST_HELP = 96, COMMAND_COLUMN = 18, FLAG_COLUMN = 28 };
@@ -36,7 +37,9 @@ static void print_entry(il_arena *arena, il_output *out, const char *name, size_
         used = 0;
     }
     il_print_spaces(out, column - used);
-    print_wrapped(arena, out, column, text ? text : "");
+    char *sentence = il_strdup(arena, text ? text : "");
+    *sentence = (char)toupper((unsigned char)*sentence);
+    print_wrapped(arena, out, column, sentence);
 }
 
 static void print_title(il_output *out, const char *title) {

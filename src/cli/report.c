@@ -57,35 +57,35 @@ static void print_excerpt(il_arena *arena, il_output *out, il_location location)
     il_print(out, IL_PLAIN, "\n");
 }
 
-static void print_place(il_output *out, il_location location) {
+static void print_place(il_output *out, il_location location, bool quoting) {
     il_arena *arena = il_arena_new();
     il_print(out, IL_DIM, "  --> ");
     il_print(out, IL_PLAIN, "%s", location.file);
     if (location.line) il_print(out, IL_PLAIN, ":%d", location.line);
     if (location.line && location.column) il_print(out, IL_PLAIN, ":%d", location.column);
     il_print(out, IL_PLAIN, "\n");
-    if (location.line && may_be_quoted(il_lower(arena, location.file)))
+    if (quoting && location.line && may_be_quoted(il_lower(arena, location.file)))
         print_excerpt(arena, out, location);
     il_arena_free(arena);
 }
 
-static void print_one(il_output *out, il_style style, const char *label, const il_error *err) {
+static void print_one(il_output *out, il_style style, const char *label, const il_error *err, bool quoting) {
     il_print(out, style, "%s:", label);
     il_print(out, IL_BOLD, " %s", err->message);
     il_print(out, IL_PLAIN, "\n");
-    if (err->location.file) print_place(out, err->location);
+    if (err->location.file) print_place(out, err->location, quoting);
     if (err->detail) il_print_lines(out, IL_PLAIN, "  ", err->detail);
     if (!err->hint) return;
     il_print(out, IL_CYAN, "  hint:");
     il_print(out, IL_PLAIN, " %s\n", err->hint);
 }
 
-void il_report_error(il_output *out, const il_error *err) {
+static void print_chain(il_output *out, const il_error *err, bool quoting) {
     size_t count = 0;
     for (; err; err = err->next) {
         if (count++ >= MOST_ERRORS) continue;
         if (count > 1) il_print(out, IL_PLAIN, "\n");
-        print_one(out, IL_RED, "error", err);
+        print_one(out, IL_RED, "error", err, quoting);
     }
     if (count > MOST_ERRORS)
         il_print(out, IL_PLAIN, "\n%zu more errors are not shown; --json lists them all\n",
@@ -93,10 +93,14 @@ void il_report_error(il_output *out, const il_error *err) {
     il_output_flush(out);
 }
 
+void il_report_error(il_output *out, const il_error *err) { print_chain(out, err, true); }
+
+void il_report_past_error(il_output *out, const il_error *err) { print_chain(out, err, false); }
+
 void il_report_warning(il_output *out, const il_value *event) {
     il_error warning = {0};
     il_error_from_value(&warning, event, IL_EDEFINITION);
-    print_one(out, IL_YELLOW, "warning", &warning);
+    print_one(out, IL_YELLOW, "warning", &warning, true);
     il_error_clear(&warning);
     il_output_flush(out);
 }

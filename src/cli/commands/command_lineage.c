@@ -1,0 +1,34 @@
+#include "cli/command.h"
+#include "cli/graph_text.h"
+
+static const il_option format = {"format", IL_OPTION_TEXT, "One of text (the default), json, dot or mermaid",
+                                 "FORMAT", 'f'};
+
+static il_status run(il_cli *cli, il_error *err) {
+    IL_TRY(il_cli_choose_format(cli, "text json dot mermaid", err));
+    return il_cli_perform(cli, "lineage", err);
+}
+
+static void render(il_cli *cli, const il_value *lineage) {
+    const char *chosen = il_get_string(cli->flags, "format");
+    if (il_equal(chosen, "dot"))
+        il_print_graph_dot(cli->arena, cli->out, lineage);
+    else if (il_equal(chosen, "mermaid"))
+        il_print_graph_mermaid(cli->arena, cli->out, lineage);
+    else
+        il_print_graph(cli->arena, cli->out, lineage);
+}
+
+const il_command il_command_lineage = {
+    .name = "lineage",
+    .topic = IL_TOPIC_INSPECT,
+    .summary = "Show what a model reads and what reads it, or the whole graph",
+    .examples = "interlace lineage orders\n"
+                "interlace lineage -f mermaid\n"
+                "interlace lineage -s tag:finance -f dot | dot -Tsvg > finance.svg",
+    .operation = "lineage",
+    .options = (const il_option *const[]){&format, NULL},
+    .argument = "model",
+    .run = run,
+    .render = render,
+};

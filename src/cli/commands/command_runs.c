@@ -1,0 +1,63 @@
+#include "cli/command.h"
+#include "cli/grid.h"
+#include "cli/report.h"
+#include "cli/run_text.h"
+
+static void print_runs(il_cli *cli, const il_value *runs) {
+    static const il_grid_field fields[] = {
+        {"Run", "id", IL_CELL_NUMBER},
+        {"Environment", "environment", IL_CELL_NAME},
+        {"Command", "command"},
+        {"Status", "status", IL_CELL_STATUS},
+        {"Started (UTC)", "started_at", IL_CELL_TIME},
+        {"Took", "seconds", IL_CELL_SECONDS},
+        {"Error", "error"},
+        {0},
+    };
+    il_print_objects(cli->out, runs, fields);
+}
+
+static void render_one(il_cli *cli, const il_value *run) {
+    static const il_grid_field fields[] = {
+        {"Model", "name", IL_CELL_NAME},         {"Action", "action"},
+        {"Status", "status", IL_CELL_STATUS},    {"Start", "offset", IL_CELL_SECONDS},
+        {"Took", "seconds", IL_CELL_SECONDS},    {"Inserted", "inserted", IL_CELL_COUNT},
+        {"Updated", "updated", IL_CELL_COUNT},   {"Deleted", "deleted", IL_CELL_COUNT},
+        {0},
+    };
+    const il_value *models = il_get(run, "models"), *checks = il_get(run, "checks");
+    il_value *alone = il_list(cli->arena);
+    il_replace(il_add(alone, il_value_copy(cli->arena, run)), "error", NULL);
+    print_runs(cli, alone);
+    if (il_size(models)) il_print(cli->out, IL_PLAIN, "\n");
+    il_print_objects(cli->out, models, fields);
+    if (il_size(checks)) il_print(cli->out, IL_PLAIN, "\n");
+    il_print_checks(cli->out, checks);
+    if (!il_size(il_get(run, "error"))) return;
+    il_error failure = {0};
+    il_error_from_value(&failure, il_get(run, "error"), IL_EENGINE);
+    il_print(cli->out, IL_PLAIN, "\n");
+    il_report_past_error(cli->out, &failure);
+    il_error_clear(&failure);
+}
+
+static void render(il_cli *cli, const il_value *result) {
+    if (result->kind == IL_OBJECT)
+        render_one(cli, result);
+    else if (il_size(result))
+        print_runs(cli, result);
+    else
+        il_print(cli->log, IL_PLAIN, "No runs yet.\n");
+}
+
+const il_command il_command_runs = {
+    .name = "runs",
+    .topic = IL_TOPIC_INSPECT,
+    .summary = "List recent runs, or show one",
+    .examples = "interlace runs\n"
+                "interlace runs --limit 5 --json\n"
+                "interlace runs 12",
+    .operation = "runs",
+    .argument = "id",
+    .render = render,
+};

@@ -1,0 +1,76 @@
+/* The graph around one model, or among the selected ones. */
+#include "ops/describe.h"
+#include "ops/operation.h"
+
+static const il_option option_model = {"model", IL_OPTION_TEXT,
+                                       "The model to start from (default: all)", "MODEL"};
+
+/* Marks in `included`, and lists in the project's order, all that lies one way from `model`. */
+static il_value *reach(il_call *call, const il_model *model, bool upstream, bool *included) {
+    il_models all = call->project->models, pending = {0}, found = {0};
+    bool *reached = IL_NEW_ARRAY(call->arena, bool, all.count);
+    IL_PUSH(call->arena, pending, model);
+    while (pending.count) {
+        const il_model *current = pending.items[--pending.count];
+        il_models next = upstream ? current->upstreams : current->downstreams;
+        for (size_t i = 0; i < next.count; i++) {
+            if (reached[next.items[i]->index]) continue;
+            reached[next.items[i]->index] = included[next.items[i]->index] = true;
+            IL_PUSH(call->arena, pending, next.items[i]);
+        }
+    }
+    for (size_t i = 0; i < all.count; i++)
+        if (reached[i]) IL_PUSH(call->arena, found, all.items[i]);
+    return il_model_names(call->arena, found);
+}
+
+static void add_graph(il_value *result, il_models models, const bool *included) {
+    il_value *nodes = il_put_list(result, "nodes"), *edges = il_put_list(result, "edges");
+    for (size_t i = 0; i < models.count; i++) {
+        if (!included[i]) continue;
+        const il_model *model = models.items[i];
+        il_value *node = il_add_object(nodes);
+        il_put_string(node, "name", model->name);
+        il_put_string(node, "output", il_materialise_name(model->materialise));
+        il_put_string(node, "strategy", il_strategy_name(model->strategy));
+        il_put_string(node, "language", il_language_name(model->language));
+        il_put_string(node, "engine", model->engine->name);
+        for (size_t j = 0; j < model->upstreams.count; j++) {
+            if (!included[model->upstreams.items[j]->index]) continue;
+            il_value *edge = il_add_object(edges);
+            il_put_string(edge, "from", model->upstreams.items[j]->name);
+            il_put_string(edge, "to", model->name);
+        }
+    }
+}
+
+static il_status run(il_call *call, il_error *err) {
+    const char *name = il_get_string(call->request, "model");
+    if (name && (il_get(call->request, "select") || il_get(call->request, "exclude")))
+        return il_fail(err, IL_EUSAGE, "lineage takes a model or selectors, not both");
+    IL_TRY(il_call_project(call, err));
+    il_value *result = il_object(call->arena);
+    bool *included = NULL;
+    if (name) {
+        const il_model *model = NULL;
+        IL_TRY(il_project_require(call->project, name, &model, err));
+        included = IL_NEW_ARRAY(call->arena, bool, call->project->models.count);
+        included[model->index] = true;
+        il_put_string(result, "model", model->name);
+        il_put(result, "upstream", reach(call, model, true, included));
+        il_put(result, "downstream", reach(call, model, false, included));
+    } else {
+        IL_TRY(il_call_selection(call, &included, err));
+    }
+    add_graph(result, call->project->models, included);
+    call->result = result;
+    return IL_OK;
+}
+
+const il_operation il_op_lineage = {
+    .name = "lineage",
+    .effect = IL_READS_STATE,
+    .options = (const il_option *const[]){&option_model, &il_option_environment, &il_option_select,
+                                          &il_option_exclude, &il_option_var, NULL},
+    .run = run,
+};
