@@ -61,29 +61,6 @@ static typed_flag split_flag(il_arena *arena, const char *word) {
     return (typed_flag){il_strndup(arena, word, length), *rest ? rest + (*rest == '=') : NULL};
 }
 
-static const il_option *find_option(il_arena *arena, il_options options, const char *flag) {
-    for (size_t i = 0; i < options.count; i++) {
-        const il_option *option = options.items[i];
-        if (flag[1] != '-'
-                ? flag[1] == option->letter
-                : il_equal(flag, il_option_flag(arena, option)) || il_equal(flag + 2, option->key))
-            return option;
-    }
-    return NULL;
-}
-
-static bool is_group(const char *word) {
-    for (const il_command *const *command = il_commands; *command; command++)
-        if (il_command_within(*command, word)) return true;
-    return false;
-}
-
-static const il_command *find_command(const char *name) {
-    for (const il_command *const *command = il_commands; *command; command++)
-        if (il_equal((*command)->name, name)) return *command;
-    return NULL;
-}
-
 static il_status fail_unknown_command(il_arena *arena, const char *group, const char *name,
                                       il_error *err) {
     il_suggestion suggestion = {.typed = name};
@@ -129,7 +106,7 @@ static il_status take_command(il_cli *cli, il_strings words, const char **group,
             IL_PUSH(cli->arena, *rest, word);
         } else if (is_flag(word)) {
             typed_flag flag = split_flag(cli->arena, word);
-            const il_option *option = find_option(cli->arena, shared, flag.name);
+            const il_option *option = il_option_find(cli->arena, shared, flag.name);
             if (!option) return fail_unknown_flag(cli, shared, word, err);
             IL_PUSH(cli->arena, *rest, word);
             if (option->kind != IL_OPTION_FLAG && !flag.value && ++i < words.count)
@@ -138,9 +115,10 @@ static il_status take_command(il_cli *cli, il_strings words, const char **group,
             il_replace(cli->flags, word, il_bool(cli->arena, true));
         } else {
             const char *name = *group ? il_format(cli->arena, "%s %s", *group, word) : word;
-            cli->command = find_command(name);
+            cli->command = il_command_find(name);
             if (cli->command) continue;
-            if (!is_group(name)) return fail_unknown_command(cli->arena, *group, name, err);
+            if (!il_command_is_group(name))
+                return fail_unknown_command(cli->arena, *group, name, err);
             *group = name;
         }
     }
@@ -177,7 +155,7 @@ static il_status store(il_cli *cli, const il_option *option, const char *label, 
 static il_status take_flag(parser *reader, il_options options, const char *word, il_error *err) {
     il_cli *cli = reader->cli;
     typed_flag flag = split_flag(cli->arena, word);
-    const il_option *option = find_option(cli->arena, options, flag.name);
+    const il_option *option = il_option_find(cli->arena, options, flag.name);
     if (!option) return fail_unknown_flag(cli, options, word, err);
     if (option->kind == IL_OPTION_FLAG) {
         if (flag.value) return il_fail(err, IL_EUSAGE, "%s takes no value", flag.name);

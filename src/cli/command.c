@@ -48,8 +48,31 @@ const char *il_command_within(const il_command *command, const char *group) {
     return within ? command->name + length + 1 : NULL;
 }
 
-il_status il_cli_choose_format(il_cli *cli, const char *choices, il_error *err) {
-    il_strings formats = il_split(cli->arena, choices, " ");
+const il_option *il_option_find(il_arena *arena, il_options options, const char *flag) {
+    for (size_t i = 0; i < options.count; i++) {
+        const il_option *option = options.items[i];
+        if (flag[1] != '-'
+                ? flag[1] == option->letter
+                : il_equal(flag, il_option_flag(arena, option)) || il_equal(flag + 2, option->key))
+            return option;
+    }
+    return NULL;
+}
+
+bool il_command_is_group(const char *word) {
+    for (const il_command *const *command = il_commands; *command; command++)
+        if (il_command_within(*command, word)) return true;
+    return false;
+}
+
+const il_command *il_command_find(const char *name) {
+    for (const il_command *const *command = il_commands; *command; command++)
+        if (il_equal((*command)->name, name)) return *command;
+    return NULL;
+}
+
+il_status il_cli_choose_format(il_cli *cli, const il_option *option, il_error *err) {
+    il_strings formats = il_split(cli->arena, option->placeholder, "|");
     bool json = il_get_bool(cli->flags, "json");
     const char *typed = il_get_string(cli->flags, "format");
     const char *chosen = typed ? il_lower(cli->arena, typed) : json ? "json" : formats.items[0];

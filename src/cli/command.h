@@ -57,12 +57,17 @@ extern const il_option il_option_path, il_option_json, il_option_help;
 il_options il_command_options(il_arena *arena, const il_command *command);
 /* "--forward-only" */
 const char *il_option_flag(il_arena *arena, const il_option *option);
+/* By its flag, long or short. NULL when there is none. */
+const il_option *il_option_find(il_arena *arena, il_options options, const char *flag);
+
+const il_command *il_command_find(const char *name); /* or NULL */
+bool il_command_is_group(const char *word);          /* "env" */
 /* The second word of a command in `group`: "list" for "env list" in "env". Otherwise NULL. */
 const char *il_command_within(const il_command *command, const char *group);
 
-/* Checks the flag "format" against `choices`, which are parted by spaces; the first is the default.
- * Afterwards the format "json" and the flag --json mean the same. */
-il_status il_cli_choose_format(il_cli *cli, const char *choices, il_error *err);
+/* Checks the flag "format" against its option's placeholder, such as "text|json"; the first choice
+ * is the default. Afterwards the format "json" and the flag --json mean the same. */
+il_status il_cli_choose_format(il_cli *cli, const il_option *option, il_error *err);
 
 /* Performs an operation with cli->request, shows its progress, and sets cli->result. */
 il_status il_cli_perform(il_cli *cli, const char *operation, il_error *err);

@@ -24,7 +24,8 @@ typedef struct graph_index {
 
 static graph_index index_graph(il_arena *arena, const il_value *graph) {
     const il_value *nodes = il_get(graph, "nodes"), *edges = il_get(graph, "edges");
-    graph_index index = {IL_NEW_ARRAY(arena, node, il_size(nodes)), il_size(nodes), il_map_new(arena)};
+    graph_index index = {IL_NEW_ARRAY(arena, node, il_size(nodes)), il_size(nodes),
+                         il_map_new(arena)};
     for (size_t i = 0; i < index.count; i++) {
         index.nodes[i] = (node){il_get_string(il_at(nodes, i), "name"),
                                 il_get_string(il_at(nodes, i), "output"), i};
@@ -84,7 +85,8 @@ void il_print_graph(il_arena *arena, il_output *out, const il_value *graph) {
     for (const node *each = index.nodes; each < index.nodes + index.count; each++) {
         print_name(out, IL_CYAN, each);
         for (size_t i = 0; i < each->neighbours[UPSTREAM].count; i++)
-            il_print(out, IL_PLAIN, "%s%s", i ? ", " : " <- ", each->neighbours[UPSTREAM].items[i]->name);
+            il_print(out, IL_PLAIN, "%s%s", i ? ", " : " <- ",
+                     each->neighbours[UPSTREAM].items[i]->name);
         il_print(out, IL_PLAIN, "\n");
     }
 }

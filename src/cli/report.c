@@ -69,7 +69,8 @@ static void print_place(il_output *out, il_location location, bool quoting) {
     il_arena_free(arena);
 }
 
-static void print_one(il_output *out, il_style style, const char *label, const il_error *err, bool quoting) {
+static void print_one(il_output *out, il_style style, const char *label, const il_error *err,
+                      bool quoting) {
     il_print(out, style, "%s:", label);
     il_print(out, IL_BOLD, " %s", err->message);
     il_print(out, IL_PLAIN, "\n");

@@ -67,7 +67,8 @@ static il_status choose_files(il_arena *arena, const char *template, const char 
         const char *path = il_path_join(arena, folder, file.path);
         if (il_equal(file.path, "ABOUT")) {
             il_strings lines = il_split(arena, file.bytes, "\n");
-            for (size_t line = 1; line < lines.count; line++) il_add_string(next, lines.items[line]);
+            for (size_t line = 1; line < lines.count; line++)
+                il_add_string(next, lines.items[line]);
         } else if (!is_taken(path)) {
             IL_PUSH(arena, *chosen, file);
         } else if (is_optional(file.path)) {

@@ -5,7 +5,8 @@ static const il_option list = {"list", IL_OPTION_FLAG, "List the generations, an
 
 static il_status run(il_cli *cli, il_error *err) {
     const char *environment = il_get_string(cli->flags, "environment");
-    if (environment && !il_get(cli->request, "name")) il_put_string(cli->request, "name", environment);
+    if (environment && !il_get(cli->request, "name"))
+        il_put_string(cli->request, "name", environment);
     if (!il_get_bool(cli->flags, "list")) return il_cli_perform(cli, "env_rollback", err);
     if (il_get(cli->request, "to")) return il_fail(err, IL_EUSAGE, "give --list or --to, not both");
     return il_cli_perform(cli, "env_history", err);
@@ -34,7 +35,8 @@ static void render(il_cli *cli, const il_value *result) {
     il_strings not_undone = il_get_strings(cli->arena, result, "not_undone");
     if (not_undone.count)
         il_print_lines(cli->out, IL_YELLOW, "",
-                       il_format(cli->arena, "Rows written in place or delivered are not undone: %s",
+                       il_format(cli->arena,
+                                 "Rows written in place or delivered are not undone: %s",
                                  il_join(cli->arena, not_undone, ", ")));
 }
 

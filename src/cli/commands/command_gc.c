@@ -3,8 +3,11 @@
 
 static void render(il_cli *cli, const il_value *result) {
     static const il_grid_field fields[] = {
-        {"Model", "model", IL_CELL_NAME}, {"Engine", "engine"}, {"Table", "table"},
-        {"Rows", "rows", IL_CELL_COUNT},  {0},
+        {"Model", "model", IL_CELL_NAME},
+        {"Engine", "engine"},
+        {"Table", "table"},
+        {"Rows", "rows", IL_CELL_COUNT},
+        {0},
     };
     const il_value *dropped = il_get(result, "dropped");
     il_print_objects(cli->out, dropped, fields);

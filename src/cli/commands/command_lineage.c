@@ -1,11 +1,11 @@
 #include "cli/command.h"
 #include "cli/graph_text.h"
 
-static const il_option format = {"format", IL_OPTION_TEXT, "One of text (the default), json, dot or mermaid",
-                                 "FORMAT", 'f'};
+static const il_option format = {"format", IL_OPTION_TEXT, "How to print it (default: text)",
+                                 "text|json|dot|mermaid", 'f'};
 
 static il_status run(il_cli *cli, il_error *err) {
-    IL_TRY(il_cli_choose_format(cli, "text json dot mermaid", err));
+    IL_TRY(il_cli_choose_format(cli, &format, err));
     return il_cli_perform(cli, "lineage", err);
 }
 

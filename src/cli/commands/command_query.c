@@ -4,14 +4,14 @@
 #include "cli/grid.h"
 #include "cli/input.h"
 
-static const il_option format = {"format", IL_OPTION_TEXT, "One of table (the default), csv or json",
-                                 "FORMAT", 'f'};
+static const il_option format = {"format", IL_OPTION_TEXT, "How to print it (default: table)",
+                                 "table|csv|json", 'f'};
 static const il_option verbatim = {
     "verbatim", IL_OPTION_FLAG,
     "In CSV, put no apostrophe before text that a spreadsheet would take for a formula"};
 
 static il_status run(il_cli *cli, il_error *err) {
-    IL_TRY(il_cli_choose_format(cli, "table csv json", err));
+    IL_TRY(il_cli_choose_format(cli, &format, err));
     if (il_equal(il_get_string(cli->request, "sql"), "-")) {
         const char *sql = NULL;
         IL_TRY(il_input_read(cli, &sql, err));

@@ -19,10 +19,14 @@ static void print_runs(il_cli *cli, const il_value *runs) {
 
 static void render_one(il_cli *cli, const il_value *run) {
     static const il_grid_field fields[] = {
-        {"Model", "name", IL_CELL_NAME},         {"Action", "action"},
-        {"Status", "status", IL_CELL_STATUS},    {"Start", "offset", IL_CELL_SECONDS},
-        {"Took", "seconds", IL_CELL_SECONDS},    {"Inserted", "inserted", IL_CELL_COUNT},
-        {"Updated", "updated", IL_CELL_COUNT},   {"Deleted", "deleted", IL_CELL_COUNT},
+        {"Model", "name", IL_CELL_NAME},
+        {"Action", "action"},
+        {"Status", "status", IL_CELL_STATUS},
+        {"Start", "offset", IL_CELL_SECONDS},
+        {"Took", "seconds", IL_CELL_SECONDS},
+        {"Inserted", "inserted", IL_CELL_COUNT},
+        {"Updated", "updated", IL_CELL_COUNT},
+        {"Deleted", "deleted", IL_CELL_COUNT},
         {0},
     };
     const il_value *models = il_get(run, "models"), *checks = il_get(run, "checks");
