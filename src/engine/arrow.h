@@ -15,6 +15,9 @@ void il_read(il_engines *engines, const il_engine_config *engine, const il_cance
 /* The same inside `connection`'s transaction. The connection runs nothing else until the stream is
  * released. */
 void il_read_on(il_connection *connection, const il_sql *query, struct ArrowArrayStream *stream);
+/* Why a call on any stream failed with `code`. One of il_read's keeps its status, place and hint.
+ */
+il_status il_stream_failure(struct ArrowArrayStream *stream, int code, il_error *err);
 
 /* Makes a new table from a stream, which it releases. Outside a transaction. A stream that fails
  * midway fails the load, and no table is left. A column of Arrow's null type gets the engine's

@@ -35,8 +35,9 @@ il_status il_table_create(il_connection *connection, const il_table *table, cons
                           int64_t *rows, il_error *err);
 il_status il_view_create(il_connection *connection, const il_table *view, const il_sql *query,
                          il_error *err);
+/* If it exists. It is never interrupted, so that cancelled work can be cleaned up. */
 il_status il_relation_drop(il_connection *connection, const il_table *table, bool is_view,
-                           il_error *err); /* if it exists */
+                           il_error *err);
 
 /* Adds a column, or changes its type, and keeps the views on the table working and whole. */
 il_status il_column_add(il_connection *connection, const il_table *table, const il_column *column,

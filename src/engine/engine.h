@@ -12,7 +12,7 @@ typedef struct il_connection il_connection;
 
 typedef enum il_access {
     IL_READ_WRITE, /* creates a missing warehouse */
-    IL_READ_ONLY,
+    IL_READ_ONLY,  /* takes a missing warehouse for an empty one */
 } il_access;
 
 /* Opens nothing yet: each engine opens at its first connection. `config` outlives the handle. */
@@ -24,6 +24,9 @@ void il_engines_close(il_engines *engines);
  * IL_ECANCELLED. Committing and rolling back are never interrupted. */
 il_status il_connect(il_engines *engines, const il_engine_config *engine, const il_cancel *cancel,
                      il_connection **connection, il_error *err);
+/* To a private, empty DuckDB that lasts as long as the connection. */
+il_status il_connect_memory(const il_host *host, const il_cancel *cancel,
+                            il_connection **connection, il_error *err);
 void il_disconnect(il_connection *connection); /* rolls back what is open; takes NULL */
 
 const il_engine_config *il_connection_engine(const il_connection *connection);
@@ -65,9 +68,14 @@ il_status il_fetch_int(il_connection *connection, const il_sql *query, int64_t *
 il_status il_describe(il_connection *connection, il_arena *arena, const il_sql *query,
                       il_columns *columns, il_error *err);
 
+/* Such as "DuckDB 1.5.5". */
+il_status il_engine_version(il_connection *connection, il_arena *arena, const char **version,
+                            il_error *err);
+
 /* Where an engine has no transactions these do nothing, and each statement stands alone. */
 bool il_has_transactions(const il_connection *connection);
 il_status il_begin(il_connection *connection, il_error *err);
+/* Ends the transaction either way; it fails if a failed statement had spoiled it. */
 il_status il_commit(il_connection *connection, il_error *err);
 void il_rollback(il_connection *connection);
 

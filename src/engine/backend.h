@@ -1,0 +1,177 @@
+/* The inside of src/engine. A driver moves statements and Arrow batches; a backend is what one type
+ * of engine does in its own way. */
+#ifndef IL_ENGINE_BACKEND_H
+#define IL_ENGINE_BACKEND_H
+
+#include <pthread.h>
+
+#include "engine/arrow.h"
+#include "engine/catalog.h"
+
+#define IL_META_SCHEMA "interlace__meta"
+
+/* A connection has one query open at most: `query`, any number of `next`, then `finish`. */
+typedef struct il_driver {
+    il_status (*execute)(il_connection *, const il_sql *, int64_t *changed_rows, il_error *);
+    il_status (*query)(il_connection *, const il_sql *, struct ArrowSchema *, il_error *);
+    il_status (*next)(il_connection *, const il_sql *, struct ArrowArray *, il_error *);
+    void (*finish)(il_connection *);
+    /* Takes the stream over. Makes the table unless `append`. */
+    il_status (*ingest)(il_connection *, const il_table *, bool append, struct ArrowArrayStream *,
+                        il_error *);
+    /* From another thread. NULL if the driver watches il_connection_cancel itself. */
+    void (*cancel)(il_connection *);
+    void (*disconnect)(il_connection *);
+    void (*close)(void *database);
+} il_driver;
+
+/* How a column of a query leaves its engine. */
+typedef struct il_departure {
+    il_column column;
+    const il_sql *source;   /* the query as a FROM item */
+    const char *alias;      /* the column's name in it */
+    const char *expression; /* what to select; at first the alias */
+    int precision, scale;   /* if set, the expression gives text that becomes such a decimal */
+} il_departure;
+
+/* How a column of a stream enters a table. */
+typedef struct il_arrival {
+    const struct ArrowSchema *field;
+    const char *origin_type;  /* what it was when il_read sent it, or NULL */
+    const il_dialect *origin; /* of that type */
+    const char *wire_type;    /* if set, the table is made first, with this type */
+    const char *type;         /* if set, it is cast to this afterwards */
+    const char *cast_through; /* and to this before that */
+    /* If set, the engine cannot take the Arrow type, and a DuckDB on the way selects this. It is a
+     * format for il_sql_append, in which %I is the column. */
+    const char *conversion;
+} il_arrival;
+
+typedef struct il_database il_database;
+
+typedef struct il_backend {
+    const il_driver *driver;
+    bool transactions;
+    bool stages_loads;       /* it takes rows well only into a scratch table */
+    bool markers_are_views;  /* its writers to one table conflict, whichever rows they touch */
+    il_table scratch_home;   /* the catalog and schema of scratch tables */
+    bool scratch_lasts;      /* they outlive their connection unless they are dropped */
+    const char *home_schema; /* the engine's own, which is never dropped */
+    const char *text_type;
+    const char *version_query;
+    const char *table_options, *view_options; /* between a new relation's name and AS */
+
+    /* `open` is called for the first connection and connects it; `connect` for the others. */
+    il_status (*open)(il_connection *, il_error *);
+    il_status (*connect)(il_connection *, il_error *);
+    il_status (*describe)(il_connection *, il_arena *, const il_sql *, il_columns *, il_error *);
+    /* The query, with every column that is not text, an integer or a boolean cast to text. */
+    il_status (*as_text)(il_connection *, il_arena *, const il_sql **query, il_error *);
+    /* The relations and schemas of `scope`'s catalog; only of its schema, if it names one. */
+    il_status (*list)(il_connection *, il_arena *, const il_table *scope, il_catalog *, il_error *);
+    /* Refuses a query that il_fetch_confined must not run. */
+    il_status (*confine)(il_connection *, il_arena *, const il_sql *, il_error *);
+    il_status (*depart)(il_connection *, il_arena *, il_departure *, il_error *);
+    il_status (*arrive)(il_connection *, il_arena *, il_arrival *, il_error *);
+
+    /* Each of these may be NULL. */
+    il_status (*schema_ensure)(il_connection *, const il_table *, il_error *);
+    il_status (*table_filled)(il_connection *, const il_table *, int64_t rows, il_error *);
+    il_status (*view_publish)(il_connection *, il_arena *, const il_view_change *, il_error *);
+    /* Runs `alter`, a change to the table's columns. */
+    il_status (*table_alter)(il_connection *, il_arena *, const il_table *, const il_sql *alter,
+                             il_error *);
+} il_backend;
+
+extern const il_backend il_duckdb_backend, il_ducklake_backend, il_postgres_backend,
+    il_spark_backend;
+
+/* One configured engine. What `open` sets does not change afterwards. */
+struct il_database {
+    const il_engine_config *config;
+    const il_backend *backend;
+    il_engines *engines;
+    pthread_mutex_t lock; /* for opening, and for making schemas */
+    il_arena *arena;
+    void *handle;        /* the driver's; NULL until it is open */
+    const char *catalog; /* its name, where a schema's could be taken for it; or NULL */
+    il_strings session;  /* statements for each new connection */
+};
+
+struct il_engines {
+    const il_config *config;
+    const il_host *host;
+    il_access access;
+    il_arena *arena;
+    atomic_size_t users;
+
+    pthread_mutex_t lock; /* for all below */
+    IL_VEC(il_database *) databases;
+    il_connection *watched;
+    pthread_t watcher;
+    pthread_cond_t wake;
+    bool watching, closing;
+};
+
+struct il_connection {
+    il_database *database;
+    const il_backend *backend;
+    const il_cancel *cancel;
+    il_arena *arena;
+    void *handle; /* the driver's */
+    il_strings scratch_names;
+    int shields; /* while above 0, nothing is interrupted */
+    bool in_transaction, failed_in_transaction;
+
+    pthread_mutex_t lock; /* for `interruptible`, and held while the watcher cancels */
+    bool interruptible;
+    il_connection *next_watched;
+};
+
+void il_engines_retain(il_engines *engines); /* il_engines_close undoes it */
+
+void il_watcher_add(il_connection *connection);
+void il_watcher_remove(il_connection *connection);
+void il_watcher_stop(il_engines *engines);
+
+static inline const il_cancel *il_connection_cancel(const il_connection *connection) {
+    return connection->shields ? NULL : connection->cancel;
+}
+/* These two go around each call of the driver. */
+il_status il_statement_enter(il_connection *connection, il_error *err);
+il_status il_statement_leave(il_connection *connection, il_status status, il_error *err);
+
+/* The driver's `query` and `next`, open to interruption. A batch without `release` is the end. */
+il_status il_query_open(il_connection *connection, const il_sql *query, struct ArrowSchema *schema,
+                        il_error *err);
+il_status il_query_next(il_connection *connection, const il_sql *query, struct ArrowArray *batch,
+                        il_error *err);
+
+/* il_fetch for a statement whose columns are all text, integers or booleans. */
+il_status il_fetch_plain(il_connection *connection, il_arena *arena, const il_sql *query,
+                         il_rows *rows, il_error *err);
+il_status il_fetch_plainf(il_connection *connection, il_arena *arena, il_rows *rows, il_error *err,
+                          const char *format, ...);
+
+/* `(query) AS q(c1, ...)`, so that columns can be told apart whatever their names. */
+il_sql *il_numbered_source(il_arena *arena, const il_sql *query, size_t column_count);
+/* Selects each of `names` from `query` as text. */
+il_sql *il_select_as_text(const il_connection *connection, il_arena *arena, const il_sql *query,
+                          il_strings names);
+
+/* For the backends' `confine`. */
+il_status il_refuse_reach(il_error *err, const char *what, const char *name);
+
+/* `table` with the catalog that the engine needs to find it. */
+il_table il_qualified(const il_connection *connection, const il_table *table);
+bool il_is_scratch(const il_connection *connection, const il_table *table);
+void il_scratch_drop_all(il_connection *connection);
+/* For the backends' `list`. */
+il_relation *il_catalog_add(il_arena *arena, il_catalog *catalog, const char *schema,
+                            const char *name, bool is_view);
+/* The build in `[CREATE VIEW name AS] SELECT * FROM build`; without a name for any other view. */
+il_table il_shown_table(il_arena *arena, const il_dialect *dialect, const char *definition);
+il_status il_catalog_list(il_connection *connection, il_arena *arena, const il_table *scope,
+                          il_catalog *catalog, il_error *err);
+
+#endif

@@ -1,0 +1,207 @@
+#include "base/hash.h"
+#include "engine/backend.h"
+
+static const char scratch_prefix[] = "interlace_scratch_";
+
+il_table il_qualified(const il_connection *connection, const il_table *table) {
+    il_table qualified = *table;
+    if (!table->catalog && table->schema) qualified.catalog = connection->database->catalog;
+    return qualified;
+}
+
+il_relation *il_catalog_add(il_arena *arena, il_catalog *catalog, const char *schema,
+                            const char *name, bool is_view) {
+    il_relation *relation = IL_NEW(arena, il_relation);
+    *relation = (il_relation){.table = {.schema = schema, .name = name}, .is_view = is_view};
+    IL_PUSH(arena, catalog->relations, relation);
+    il_map_put(&catalog->by_label, il_table_label(arena, &relation->table), relation);
+    return relation;
+}
+
+il_status il_catalog_list(il_connection *connection, il_arena *arena, const il_table *scope,
+                          il_catalog *catalog, il_error *err) {
+    /* In Postgres, "Orders" and "orders" are two relations. */
+    bool exact = il_connection_dialect(connection)->id == IL_POSTGRES;
+    *catalog = (il_catalog){.by_label = exact ? il_map_new_exact(arena) : il_map_new(arena)};
+    return connection->backend->list(connection, arena, scope, catalog, err);
+}
+
+il_status il_catalog_read(il_connection *connection, il_arena *arena, il_catalog *catalog,
+                          il_error *err) {
+    return il_catalog_list(connection, arena, &(il_table){0}, catalog, err);
+}
+
+il_status il_table_exists(il_connection *connection, const il_table *table, bool *exists,
+                          il_error *err) {
+    il_arena *arena = il_arena_new();
+    il_table wanted = *table;
+    if (!wanted.schema) wanted.schema = connection->backend->home_schema;
+    il_catalog catalog;
+    il_status status = il_catalog_list(connection, arena, &wanted, &catalog, err);
+    wanted.catalog = NULL;
+    *exists = il_map_get(&catalog.by_label, il_table_label(arena, &wanted)) != NULL;
+    il_arena_free(arena);
+    return status;
+}
+
+static il_table schema_of(const il_connection *connection, const il_table *table) {
+    return (il_table){.schema = il_qualified(connection, table).catalog, .name = table->schema};
+}
+
+/* One at a time, because IF NOT EXISTS does not keep two creators from colliding. */
+il_status il_schema_ensure(il_connection *connection, const il_table *table, il_error *err) {
+    if (!table->schema) return IL_OK;
+    const il_backend *backend = connection->backend;
+    il_table schema = schema_of(connection, table);
+    pthread_mutex_lock(&connection->database->lock);
+    il_status status =
+        backend->schema_ensure
+            ? backend->schema_ensure(connection, table, err)
+            : il_executef(connection, err, "CREATE SCHEMA IF NOT EXISTS %T", &schema);
+    pthread_mutex_unlock(&connection->database->lock);
+    return status;
+}
+
+il_status il_schema_drop(il_connection *connection, const char *schema, il_error *err) {
+    if (il_equal_nocase(schema, connection->backend->home_schema)) return IL_OK;
+    il_arena *arena = il_arena_new();
+    il_table scope = {.schema = schema}, name = schema_of(connection, &scope);
+    il_catalog catalog;
+    il_status status = il_catalog_list(connection, arena, &scope, &catalog, err);
+    if (status == IL_OK && catalog.schemas.count && !catalog.relations.count) {
+        status = il_executef(connection, err, "DROP SCHEMA %T", &name);
+        /* It holds something else of the user's, such as a function, or is not ours to drop. */
+        if (status == IL_EENGINE && !connection->in_transaction) {
+            il_error_clear(err);
+            status = IL_OK;
+        }
+    }
+    il_arena_free(arena);
+    return status;
+}
+
+il_table il_scratch_table(il_connection *connection, il_arena *arena) {
+    il_table table = connection->backend->scratch_home;
+    table.name = il_format(arena, "%s%s", scratch_prefix, il_random_token(arena));
+    if (connection->backend->scratch_lasts)
+        IL_PUSH(connection->arena, connection->scratch_names,
+                il_strdup(connection->arena, table.name));
+    return table;
+}
+
+bool il_is_scratch(const il_connection *connection, const il_table *table) {
+    return il_equal(table->schema, connection->backend->scratch_home.schema) &&
+           il_starts_with(table->name, scratch_prefix);
+}
+
+static void forget_scratch(il_connection *connection, const char *name) {
+    il_strings *names = &connection->scratch_names;
+    for (size_t i = 0; i < names->count; i++)
+        if (il_equal(names->items[i], name)) names->items[i] = names->items[--names->count];
+}
+
+void il_scratch_drop_all(il_connection *connection) {
+    while (connection->scratch_names.count) {
+        il_error ignored = {0};
+        il_table table = connection->backend->scratch_home;
+        table.name = connection->scratch_names.items[0];
+        il_relation_drop(connection, &table, false, &ignored);
+        il_error_clear(&ignored);
+    }
+}
+
+static il_status create_table(il_connection *connection, il_arena *arena, const il_table *table,
+                              const il_sql *query, int64_t *rows, il_error *err) {
+    const il_backend *backend = connection->backend;
+    il_table name = il_qualified(connection, table);
+    bool scratch = il_is_scratch(connection, table);
+    if (scratch && backend->scratch_lasts) IL_TRY(il_schema_ensure(connection, table, err));
+    int64_t count = 0;
+    IL_TRY(il_execute(connection,
+                      il_sql_format(arena, query->dialect, "CREATE %sTABLE %T %sAS %Q",
+                                    scratch && !backend->scratch_lasts ? "TEMPORARY " : "", &name,
+                                    backend->table_options, query),
+                      &count, err));
+    if (rows && count < 0)
+        IL_TRY(il_fetch_int(connection,
+                            il_sql_format(arena, query->dialect, "SELECT count(*) FROM %T", &name),
+                            &count, err));
+    if (rows) *rows = count;
+    return backend->table_filled ? backend->table_filled(connection, &name, count, err) : IL_OK;
+}
+
+il_status il_table_create(il_connection *connection, const il_table *table, const il_sql *query,
+                          int64_t *rows, il_error *err) {
+    il_arena *arena = il_arena_new();
+    il_status status = create_table(connection, arena, table, query, rows, err);
+    il_arena_free(arena);
+    return status;
+}
+
+il_status il_view_create(il_connection *connection, const il_table *view, const il_sql *query,
+                         il_error *err) {
+    il_table name = il_qualified(connection, view);
+    return il_executef(connection, err, "CREATE VIEW %T %sAS %Q", &name,
+                       connection->backend->view_options, query);
+}
+
+il_status il_relation_drop(il_connection *connection, const il_table *table, bool is_view,
+                           il_error *err) {
+    il_table name = il_qualified(connection, table);
+    forget_scratch(connection, table->name);
+    connection->shields++;
+    il_status status =
+        il_executef(connection, err, "DROP %s IF EXISTS %T", is_view ? "VIEW" : "TABLE", &name);
+    connection->shields--;
+    return status;
+}
+
+static il_status alter_column(il_connection *connection, const char *format, const il_table *table,
+                              const il_column *column, il_error *err) {
+    il_arena *arena = il_arena_new();
+    il_table name = il_qualified(connection, table);
+    il_sql *alter = il_sql_format(arena, il_connection_dialect(connection), format, &name,
+                                  column->name, column->type, column->name, column->type);
+    il_status status = connection->backend->table_alter
+                           ? connection->backend->table_alter(connection, arena, &name, alter, err)
+                           : il_execute(connection, alter, NULL, err);
+    il_arena_free(arena);
+    return status;
+}
+
+il_status il_column_add(il_connection *connection, const il_table *table, const il_column *column,
+                        il_error *err) {
+    return alter_column(connection, "ALTER TABLE %T ADD COLUMN %I %s", table, column, err);
+}
+
+il_status il_column_retype(il_connection *connection, const il_table *table,
+                           const il_column *column, il_error *err) {
+    return alter_column(connection, "ALTER TABLE %T ALTER COLUMN %I TYPE %s", table, column, err);
+}
+
+static il_status publish_view(il_connection *connection, il_arena *arena,
+                              const il_view_change *change, il_error *err) {
+    const il_backend *backend = connection->backend;
+    il_table view = il_qualified(connection, &change->view);
+    if (backend->view_publish) return backend->view_publish(connection, arena, change, err);
+    if (!change->shows.name) return il_executef(connection, err, "DROP VIEW IF EXISTS %T", &view);
+    /* Without the catalog's name in it, the view survives a renaming of the file. */
+    return il_executef(connection, err, "CREATE %sVIEW %T %sAS SELECT * FROM %T",
+                       change->exists ? "OR REPLACE " : "", &view, backend->view_options,
+                       &change->shows);
+}
+
+il_status il_views_publish(il_connection *connection, const il_view_change *changes, size_t count,
+                           il_error *err) {
+    il_status status = IL_OK;
+    for (size_t i = 0; i < count && status == IL_OK; i++) {
+        il_arena *arena = il_arena_new();
+        status = publish_view(connection, arena, &changes[i], err);
+        if (status != IL_OK && status != IL_ECANCELLED)
+            il_error_prefix(err, "cannot %s the view %s",
+                            changes[i].shows.name ? "publish" : "drop",
+                            il_table_label(arena, &changes[i].view));
+        il_arena_free(arena);
+    }
+    return status;
+}

@@ -1,0 +1,14 @@
+/* The parts of the DuckDB and DuckLake backends. */
+#ifndef IL_ENGINE_DUCKDB_DUCKDB_H
+#define IL_ENGINE_DUCKDB_DUCKDB_H
+
+#include "engine/backend.h"
+
+il_status il_duckdb_open(il_connection *connection, il_error *err);
+il_status il_ducklake_open(il_connection *connection, il_error *err);
+il_status il_duckdb_explain(il_arena *arena, const il_value *report, const il_sql *sql,
+                            il_error *err);
+il_status il_duckdb_confine(il_connection *connection, il_arena *arena, const il_sql *query,
+                            il_error *err);
+
+#endif

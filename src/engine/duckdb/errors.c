@@ -1,0 +1,118 @@
+#include <string.h>
+
+#include "base/suggest.h"
+#include "base/utf8.h"
+#include "base/yaml.h"
+#include "engine/duckdb/duckdb.h"
+#include "engine/wording.h"
+
+static const il_remedy remedies[] = {
+    {"No space left on device", IL_EIO, "free some disk space; `interlace gc` drops unused builds"},
+    {"Disk quota exceeded", IL_EIO, "free some disk space; `interlace gc` drops unused builds"},
+    {"Read-only file system", IL_EIO, "the file and its folder must be writable"},
+    {"Permission denied", IL_EIO, "check the permissions of the file and of its folder"},
+    {"a database file with version number", IL_EENGINE,
+     "a newer DuckDB wrote this file; upgrade with `pip install --upgrade duckdb`"},
+    {"which is not compatible with this version", IL_EENGINE,
+     "a newer DuckDB wrote this file; upgrade with `pip install --upgrade duckdb`"},
+    {"not a valid DuckDB database file", IL_EENGINE,
+     "check the path in interlace.yaml; a file that does not exist yet is created"},
+    {"not supported in storage versions prior to", IL_EENGINE,
+     "cast the column to another type, or start a new warehouse with the setting "
+     "`storage_compatibility_version: latest`, which older versions of DuckDB cannot open"},
+    {"cannot be used in views", IL_EENGINE,
+     "list the values with IN (...), or use `materialise: virtual`"},
+    {"Out of Memory", IL_EENGINE,
+     "raise `memory_limit` under `settings`, or lower `parallelism` or `threads`"},
+};
+
+static const il_value *parse_json(il_arena *arena, const char *text) {
+    /* DuckDB leaves some characters raw that libyaml refuses. */
+    il_buf clean = il_buf_new(arena);
+    while (*text) {
+        uint32_t point = 0;
+        size_t length = il_utf8_decode(text, &point);
+        if (!length || (point >= 0x7F && point < 0xA0) || point == 0xFFFE || point == 0xFFFF)
+            il_buf_putc(&clean, '?');
+        else
+            il_buf_add(&clean, text, length);
+        text += length ? length : 1;
+    }
+    il_value *value = NULL;
+    il_error ignored = {0};
+    il_status status =
+        il_yaml_parse(arena, clean.text, clean.length, (il_location){0}, &value, &ignored);
+    il_error_clear(&ignored);
+    return status == IL_OK ? value : NULL;
+}
+
+static const char *between(il_arena *arena, const char *text, const char *before,
+                           const char *after) {
+    const char *start = strstr(text, before);
+    if (!start) return NULL;
+    start += strlen(before);
+    const char *end = strstr(start, after);
+    return end ? il_strndup(arena, start, (size_t)(end - start)) : NULL;
+}
+
+static il_status explain_lock(il_arena *arena, const char *file, const char *message,
+                              il_error *err) {
+    const char *pid = between(arena, message, "(PID ", ")");
+    const char *program = between(arena, message, "is held in ", " (PID ");
+    il_error_set(
+        err, IL_EBUSY, (il_location){0}, "\"%s\" is in use by another process%s", file,
+        pid ? il_format(arena, " (PID %s%s%s)", pid, program ? ", " : "", program ? program : "")
+            : "");
+    return il_hint(err, "DuckDB lets one process write a file, or several read it; close the other "
+                        "or wait for it");
+}
+
+/* DuckDB offers candidates however far they are, and among them its own tables. */
+static void hint_candidates(il_arena *arena, const il_value *fields, il_error *err) {
+    const char *subtype = il_get_string(fields, "error_subtype");
+    const char *offered = il_get_string(fields, "candidates");
+    bool is_column = il_equal(subtype, "COLUMN_NOT_FOUND");
+    if (!offered || !(is_column || il_equal(subtype, "MISSING_ENTRY"))) return;
+    il_strings candidates = il_split(arena, il_without_snapshots(arena, offered), ",");
+    il_suggestion nearest = {.typed = il_get_string(fields, "name")};
+    const char *whole = NULL;
+    for (size_t i = 0; nearest.typed && i < candidates.count; i++) {
+        const char *dot = strrchr(candidates.items[i], '.');
+        const char *last = dot ? dot + 1 : candidates.items[i];
+        il_suggest(&nearest, last);
+        if (nearest.best == last) whole = candidates.items[i];
+    }
+    err->detail = NULL;
+    if (whole && !il_equal(whole, nearest.typed))
+        il_hint(err, "did you mean \"%s\"?", whole);
+    else if (is_column)
+        il_hint(err, "the nearest columns are %s", il_join(arena, candidates, ", "));
+}
+
+static void blame(const il_value *fields, const il_sql *sql, il_error *err) {
+    int64_t position = -1;
+    const char *text = il_get_string(fields, "position");
+    if (!sql || !text || !il_parse_int(text, &position) || position < 0) return;
+    /* The parser of 1.5, which gives no "location", counts characters. */
+    if (il_equal(il_get_string(fields, "exception_type"), "Parser") && !il_get(fields, "location"))
+        il_blame_character(sql, (size_t)position, err);
+    else
+        il_sql_blame(sql, (size_t)position, err);
+}
+
+il_status il_duckdb_explain(il_arena *arena, const il_value *report, const il_sql *sql,
+                            il_error *err) {
+    const char *message = il_get_string(report, "message");
+    const char *json = strstr(message, "{\"exception_type\"");
+    const il_value *fields = json ? parse_json(arena, json) : NULL;
+    if (il_get_string(fields, "exception_message"))
+        message = il_get_string(fields, "exception_message");
+    const char *locked = between(arena, message, "Could not set lock on file \"", "\":");
+    if (locked) return explain_lock(arena, locked, message, err);
+    il_fail_with_lines(arena, message, err);
+    hint_candidates(arena, fields, err);
+    blame(fields, sql, err);
+    const char *type = il_get_string(fields, "exception_type");
+    return il_apply_remedy(remedies, IL_COUNT(remedies),
+                           il_format(arena, "%s %s", type ? type : "", message), err);
+}

@@ -1,0 +1,140 @@
+#include <stdlib.h>
+
+#include "engine/backend.h"
+
+static const il_backend *const backends[] = {
+    [IL_ENGINE_DUCKDB] = &il_duckdb_backend,
+    [IL_ENGINE_DUCKLAKE] = &il_ducklake_backend,
+};
+
+il_engines *il_engines_open(const il_config *config, const il_host *host, il_access access) {
+    il_arena *arena = il_arena_new();
+    il_engines *engines = IL_NEW(arena, il_engines);
+    *engines = (il_engines){.config = config, .host = host, .access = access, .arena = arena};
+    atomic_init(&engines->users, 1);
+    pthread_mutex_init(&engines->lock, NULL);
+    pthread_cond_init(&engines->wake, NULL);
+    return engines;
+}
+
+void il_engines_retain(il_engines *engines) { atomic_fetch_add(&engines->users, 1); }
+
+static void close_database(il_database *database) {
+    if (database->handle) database->backend->driver->close(database->handle);
+    il_arena_free(database->arena);
+    database->handle = NULL;
+    database->arena = NULL;
+    database->catalog = NULL;
+    database->session = (il_strings){0};
+}
+
+void il_engines_close(il_engines *engines) {
+    if (!engines || atomic_fetch_sub(&engines->users, 1) > 1) return;
+    il_watcher_stop(engines);
+    for (size_t i = 0; i < engines->databases.count; i++) {
+        close_database(engines->databases.items[i]);
+        pthread_mutex_destroy(&engines->databases.items[i]->lock);
+    }
+    pthread_cond_destroy(&engines->wake);
+    pthread_mutex_destroy(&engines->lock);
+    il_arena_free(engines->arena);
+}
+
+/* By name, so that a copy of an engine's configuration does not open its file twice. */
+static il_database *database_of(il_engines *engines, const il_engine_config *config) {
+    pthread_mutex_lock(&engines->lock);
+    il_database *database = NULL;
+    for (size_t i = 0; i < engines->databases.count && !database; i++)
+        if (il_equal(engines->databases.items[i]->config->name, config->name))
+            database = engines->databases.items[i];
+    if (!database) {
+        database = IL_NEW(engines->arena, il_database);
+        *database =
+            (il_database){.config = config, .backend = backends[config->type], .engines = engines};
+        pthread_mutex_init(&database->lock, NULL);
+        IL_PUSH(engines->arena, engines->databases, database);
+    }
+    pthread_mutex_unlock(&engines->lock);
+    return database;
+}
+
+static void hang_up(il_connection *connection) {
+    if (connection->handle) connection->backend->driver->disconnect(connection);
+    connection->handle = NULL;
+}
+
+/* An engine that fails to open stays closed, and the next connection tries again. */
+static il_status establish(il_connection *connection, il_error *err) {
+    il_database *database = connection->database;
+    il_status status = IL_OK;
+    pthread_mutex_lock(&database->lock);
+    if (!database->handle) {
+        database->arena = il_arena_new();
+        status = database->backend->open(connection, err);
+        if (status != IL_OK) {
+            hang_up(connection);
+            close_database(database);
+        }
+    }
+    pthread_mutex_unlock(&database->lock);
+    IL_TRY(status);
+    if (!connection->handle) IL_TRY(database->backend->connect(connection, err));
+    for (size_t i = 0; i < database->session.count; i++)
+        IL_TRY(il_executef(connection, err, "%s", database->session.items[i]));
+    return IL_OK;
+}
+
+il_status il_connect(il_engines *engines, const il_engine_config *engine, const il_cancel *cancel,
+                     il_connection **connection, il_error *err) {
+    *connection = NULL;
+    if (engine->unusable)
+        return il_fail_at(err, IL_EDEFINITION, engine->location, "%s", engine->unusable);
+    IL_TRY(il_cancel_check(cancel, err));
+    il_arena *arena = il_arena_new();
+    il_connection *fresh = IL_NEW(arena, il_connection);
+    il_database *database = database_of(engines, engine);
+    *fresh = (il_connection){
+        .database = database, .backend = database->backend, .cancel = cancel, .arena = arena};
+    pthread_mutex_init(&fresh->lock, NULL);
+    il_engines_retain(engines);
+    il_status status = establish(fresh, err);
+    if (status != IL_OK) {
+        if (engines->config && engines->config->engines.count > 1)
+            il_error_prefix(err, "engine \"%s\"", engine->name);
+        il_disconnect(fresh);
+        return status;
+    }
+    il_watcher_add(fresh);
+    *connection = fresh;
+    return IL_OK;
+}
+
+il_status il_connect_memory(const il_host *host, const il_cancel *cancel,
+                            il_connection **connection, il_error *err) {
+    static const il_engine_config memory = {
+        .name = "memory", .type = IL_ENGINE_DUCKDB, .dialect = &il_duckdb, .database = ":memory:"};
+    il_engines *engines = il_engines_open(NULL, host, IL_READ_WRITE);
+    il_status status = il_connect(engines, &memory, cancel, connection, err);
+    il_engines_close(engines);
+    return status;
+}
+
+void il_disconnect(il_connection *connection) {
+    if (!connection) return;
+    il_engines *engines = connection->database->engines;
+    il_watcher_remove(connection);
+    il_rollback(connection);
+    il_scratch_drop_all(connection);
+    hang_up(connection);
+    pthread_mutex_destroy(&connection->lock);
+    il_arena_free(connection->arena);
+    il_engines_close(engines);
+}
+
+const il_engine_config *il_connection_engine(const il_connection *connection) {
+    return connection->database->config;
+}
+
+const il_dialect *il_connection_dialect(const il_connection *connection) {
+    return connection->database->config->dialect;
+}

@@ -1,0 +1,86 @@
+/* A marker is a row of one table. Where writers to a table conflict whichever rows they touch, it
+ * is an empty view instead, named after its subject and its token. */
+#include "engine/marker.h"
+
+#include "base/hash.h"
+#include "engine/backend.h"
+
+static il_table markers_table(const il_connection *connection, const char *catalog) {
+    return il_qualified(connection, &(il_table){catalog, IL_META_SCHEMA, "markers"});
+}
+
+static bool are_views(const il_connection *connection, const char *catalog) {
+    return connection->backend->markers_are_views &&
+           (!catalog || il_equal_nocase(catalog, connection->database->catalog));
+}
+
+il_status il_markers_ensure(il_connection *connection, const char *catalog, il_error *err) {
+    il_table table = markers_table(connection, catalog);
+    IL_TRY(il_schema_ensure(connection, &table, err));
+    if (are_views(connection, catalog)) return IL_OK;
+    /* No key: an index would make writers of different subjects meet. */
+    return il_executef(connection, err, "CREATE TABLE IF NOT EXISTS %T (subject %s, token %s)",
+                       &table, connection->backend->text_type, connection->backend->text_type);
+}
+
+static il_status write_view(il_connection *connection, il_arena *arena, const char *subject,
+                            const char *token, il_error *err) {
+    const char *prefix = il_format(arena, "marker_%s_", il_digest(arena, subject));
+    il_table view = {.schema = IL_META_SCHEMA,
+                     .name = il_format(arena, "%s%s", prefix, il_digest(arena, token))};
+    il_catalog catalog;
+    IL_TRY(il_catalog_list(connection, arena, &view, &catalog, err));
+    if (il_map_get(&catalog.by_label, il_table_label(arena, &view))) return IL_OK;
+    IL_TRY(il_view_create(
+        connection, &view,
+        il_sql_format(arena, il_connection_dialect(connection), "SELECT 1 AS marker"), err));
+    for (size_t i = 0; i < catalog.relations.count; i++) {
+        const il_table *older = &catalog.relations.items[i]->table;
+        if (il_starts_with(older->name, prefix))
+            IL_TRY(il_relation_drop(connection, older, true, err));
+    }
+    return IL_OK;
+}
+
+il_status il_marker_write(il_connection *connection, const char *catalog, const char *subject,
+                          const char *token, il_error *err) {
+    if (are_views(connection, catalog)) {
+        il_arena *arena = il_arena_new();
+        il_status status = write_view(connection, arena, subject, token, err);
+        il_arena_free(arena);
+        return status;
+    }
+    il_table table = markers_table(connection, catalog);
+    IL_TRY(il_executef(connection, err, "DELETE FROM %T WHERE subject = %L", &table, subject));
+    return il_executef(connection, err, "INSERT INTO %T VALUES (%L, %L)", &table, subject, token);
+}
+
+static il_status find(il_connection *connection, il_arena *arena, const char *catalog,
+                      const char *token, bool *found, il_error *err) {
+    il_table table = markers_table(connection, catalog);
+    if (are_views(connection, catalog)) {
+        il_catalog views;
+        IL_TRY(il_catalog_list(connection, arena, &table, &views, err));
+        const char *suffix = il_digest(arena, token);
+        for (size_t i = 0; i < views.relations.count; i++)
+            *found |= il_ends_with(views.relations.items[i]->table.name, suffix);
+        return IL_OK;
+    }
+    bool exists = false;
+    IL_TRY(il_table_exists(connection, &table, &exists, err));
+    if (!exists) return IL_OK;
+    il_rows rows;
+    IL_TRY(il_fetch_plainf(connection, arena, &rows, err, "SELECT subject FROM %T WHERE token = %L",
+                           &table, token));
+    *found = rows.count > 0;
+    return IL_OK;
+}
+
+il_status il_marker_find(il_connection *connection, const char *catalog, const char *token,
+                         bool *found, il_error *err) {
+    il_arena *arena = il_arena_new();
+    *found = false;
+    il_status status = find(connection, arena, catalog, token, found, err);
+    il_arena_free(arena);
+    return status;
+}

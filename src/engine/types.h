@@ -1,0 +1,11 @@
+/* The types that have no plain Arrow type, and their names on each engine. */
+#ifndef IL_ENGINE_TYPES_H
+#define IL_ENGINE_TYPES_H
+
+#include "sql/dialect.h"
+
+/* What `from`'s type is called in `to`. NULL for NULL, and where the Arrow type says it all. */
+const char *il_type_translate(il_arena *arena, const char *type, const il_dialect *from,
+                              const il_dialect *to);
+
+#endif
