@@ -118,22 +118,24 @@ untracked := git ls-files --others --exclude-standard
 FILES ?= $(shell git diff --name-only $$(git merge-base HEAD @{upstream} 2>/dev/null || echo HEAD); \
                  $(untracked))
 files = $(wildcard $(filter $(1),$(FILES)))
-each = $(if $(call files,$(2)),printf '%s\n' $(call files,$(2)) | xargs $(1))
+each = $(if $(call files,$(2)),printf '%s\n' $(call files,$(2)) | xargs $(1) || failed=1;)
 
 format: | $(BIN)/pytest ## format the changed files, or FILES="..."
-	@$(call each,$(BIN)/clang-format -i,%.c %.h)
-	@$(call each,$(BIN)/ruff check --quiet --fix-only,%.py)
-	@$(call each,$(BIN)/ruff format --quiet,%.py)
+	@$(call each,$(BIN)/clang-format -i,%.c %.h) \
+	 $(call each,$(BIN)/ruff check --quiet --fix-only,%.py) \
+	 $(call each,$(BIN)/ruff format --quiet,%.py) \
+	 exit $${failed:-0}
 
 lint: build/dev/build.ninja | $(BIN)/pytest ## lint the changed files, or FILES="..."
 	@$(call ninja,dev,build.ninja)
-	@$(call each,$(BIN)/clang-format --dry-run -Werror,%.c %.h)
-	@$(call each,$(BIN)/ruff check --quiet,%.py)
-	@$(call each,$(BIN)/ruff format --quiet --check,%.py)
-	@$(if $(call files,python/%.py),$(BIN)/mypy --no-error-summary)
 	@$(if $(call files,%.js),$(MAKE) --silent node_modules/.package-lock.json)
-	@$(call each,node_modules/.bin/eslint,%.js)
-	@$(call each,-P 2 -n 4 $(BIN)/clang-tidy -p build/dev --quiet,%.c)
+	@$(call each,$(BIN)/clang-format --dry-run -Werror,%.c %.h) \
+	 $(call each,$(BIN)/ruff check --quiet --output-format concise,%.py) \
+	 $(call each,$(BIN)/ruff format --quiet --check,%.py) \
+	 $(if $(call files,python/%.py),$(BIN)/mypy --no-error-summary || failed=1;) \
+	 $(call each,node_modules/.bin/eslint,%.js) \
+	 $(call each,-P 2 -n 1 $(BIN)/clang-tidy -p build/dev --quiet,%.c) \
+	 exit $${failed:-0}
 
 lint-all: FILES = $(shell git ls-files; $(untracked))
 lint-all: lint ## lint every file
