@@ -1,0 +1,110 @@
+"""Arrow batches on their way in from the engine, and joined to a size that suits Python."""
+
+import ctypes
+import threading
+from collections.abc import Iterator
+
+import pyarrow as pa
+
+from interlace.exceptions import ExecutionError, QueryError
+
+_ROWS = 65536
+_BYTES = 16 << 20
+_BATCHES = 1024
+
+
+class Joiner:
+    """Joins small batches of one schema. A large one passes through without a copy."""
+
+    def __init__(self) -> None:
+        self._held: list[pa.RecordBatch] = []
+        self._rows = self._bytes = 0
+
+    def add(self, batch: pa.RecordBatch) -> list[pa.RecordBatch]:
+        """The batches that are ready."""
+        if batch.num_rows >= _ROWS // 2:
+            return [*self.flush(), batch]
+        self._held.append(batch)
+        self._rows += batch.num_rows
+        self._bytes += batch.get_total_buffer_size()
+        full = self._rows >= _ROWS or self._bytes >= _BYTES or len(self._held) >= _BATCHES
+        return self.flush() if full else []
+
+    def flush(self) -> list[pa.RecordBatch]:
+        held, self._held, self._rows, self._bytes = self._held, [], 0, 0
+        if len(held) > 1:
+            held = pa.Table.from_batches(held).combine_chunks().to_batches()
+        return held
+
+
+class _Stream(ctypes.Structure):
+    """struct ArrowArrayStream"""
+
+    _fields_ = (
+        ("readers", ctypes.c_void_p * 3),
+        ("release", ctypes.c_void_p),
+        ("private_data", ctypes.c_void_p),
+    )
+
+
+class EngineRows:
+    """Takes over one of the library's streams. The engine does nothing until it is first used."""
+
+    def __init__(self, name: str, address: int) -> None:
+        self.name = name
+        given = _Stream.from_address(address)
+        self._stream = _Stream.from_buffer_copy(given)
+        given.release = None
+        self._reader: pa.RecordBatchReader | None = None
+        self._schema: pa.Schema | None = None
+        self._closed = False
+        self._lock = threading.Lock()  # a stream is for one thread at a time
+
+    @property
+    def schema(self) -> pa.Schema:
+        with self._lock:
+            if self._schema is None:
+                self._open()
+            return self._schema
+
+    def __iter__(self) -> Iterator[pa.RecordBatch]:
+        joiner = Joiner()
+        while (batch := self._next()) is not None:
+            yield from joiner.add(batch)
+        self.close()
+        yield from joiner.flush()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            if self._reader is not None:
+                self._reader.close()
+                self._reader = None
+            elif self._stream.release:
+                release = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(self._stream.release)
+                release(ctypes.addressof(self._stream))
+
+    def _open(self) -> pa.RecordBatchReader:
+        if self._closed:
+            raise ExecutionError(
+                f'"{self.name}" is closed: a handle lasts only as long as its model runs'
+            )
+        if self._reader is None:
+            try:
+                self._reader = pa.RecordBatchReader._import_from_c(ctypes.addressof(self._stream))
+            except (pa.ArrowException, OSError) as error:
+                raise self._unreadable(error) from None
+            self._schema = self._reader.schema
+        return self._reader
+
+    def _next(self) -> pa.RecordBatch | None:
+        with self._lock:
+            try:
+                return self._open().read_next_batch()
+            except StopIteration:
+                return None
+            except (pa.ArrowException, OSError) as error:
+                raise self._unreadable(error) from None
+
+    def _unreadable(self, error: Exception) -> QueryError:
+        return QueryError(f'cannot read "{self.name}": {error}')

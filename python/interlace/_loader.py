@@ -1,0 +1,203 @@
+"""The "load" operation (src/project/python.h): imports model files, reports what they declare."""
+
+import atexit
+import contextlib
+import datetime
+import decimal
+import enum
+import functools
+import gc
+import inspect
+import io
+import linecache
+import math
+import os
+import sys
+import threading
+from collections.abc import Collection, Mapping
+from types import CodeType, FunctionType
+from typing import Any
+
+from interlace import _origins
+from interlace._failures import describe
+from interlace._helpers import Tracer
+from interlace._host import Call, Refusal
+from interlace._importer import Importer
+from interlace._syntax import digest, spell_definition
+from interlace.dsl.decorators import REGISTRY, CheckDef, CheckSpec, Declaration, ModelDef, ModelFn
+from interlace.exceptions import DefinitionError
+
+_STARS: dict[int, str] = {
+    inspect.Parameter.VAR_POSITIONAL: "*",
+    inspect.Parameter.VAR_KEYWORD: "**",
+}
+
+_lock = threading.Lock()
+_functions: dict[str, ModelFn] = {}
+
+
+def function_of(token: str) -> ModelFn:
+    return _functions[token]
+
+
+def _plain(value: object, key: str) -> object:
+    """A key's value as the JSON that a SQL file's header would give."""
+    if isinstance(value, enum.Enum):
+        return _plain(value.value, key)
+    if isinstance(value, float) and not math.isfinite(value):
+        raise DefinitionError(f'"{key}" cannot hold {value}')
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, CheckSpec):
+        columns = [value.columns] if isinstance(value.columns, str) else list(value.columns)
+        named = {"column": columns[0] if len(columns) == 1 else columns} if columns else {}
+        value = {"type": value.type, **named, "severity": value.severity, **value.params}
+    if isinstance(value, Mapping):
+        return {str(name): _plain(item, key) for name, item in value.items()}
+    if isinstance(value, Collection) and not isinstance(value, bytes):
+        items = sorted(value, key=str) if isinstance(value, set | frozenset) else value
+        return [_plain(item, key) for item in items]
+    if isinstance(value, datetime.timedelta) and not value.microseconds:
+        return f"{int(value.total_seconds())}s"
+    if isinstance(value, datetime.date | decimal.Decimal | os.PathLike):
+        return str(value)
+    raise DefinitionError(
+        f'"{key}" cannot hold a value of type {type(value).__name__}',
+        {"hint": "use strings, numbers, lists and dicts, as in a SQL file's header"},
+    )
+
+
+def _config(keys: Mapping[str, object]) -> dict[str, object]:
+    return {key: _plain(value, key) for key, value in keys.items() if value is not None}
+
+
+def _body_of(given: object) -> FunctionType:
+    """The function whose source is the model's, under any wrappers."""
+    while callable(given):
+        given = inspect.unwrap(given)
+        if isinstance(given, FunctionType):
+            return given
+        if isinstance(given, functools.partial):
+            given = given.func
+        elif inspect.ismethod(given):
+            given = given.__func__
+        elif isinstance(type(given).__call__, FunctionType):
+            given = type(given).__call__
+        else:
+            break
+    raise DefinitionError(f"{given!r} is not a Python function")
+
+
+def _parameters(function: ModelFn) -> list[str]:
+    bound = function.keywords if isinstance(function, functools.partial) else {}
+    parameters = inspect.signature(function).parameters.values()
+    return [_STARS.get(p.kind, "") + p.name for p in parameters if p.name not in bound]
+
+
+class _Report:
+    def __init__(self, importer: Importer) -> None:
+        self.reply: dict[str, list[dict[str, Any]]] = {"models": [], "checks": [], "streams": []}
+        self._importer = importer
+        self._tracer = Tracer(importer)
+        self._sources: dict[tuple[str, CodeType], dict[str, str]] = {}
+        self._functions: list[tuple[dict[str, Any], ModelFn]] = []
+
+    def add(self, declaration: Declaration) -> None:
+        definition = declaration.definition
+        entry: dict[str, Any] = {
+            "name": definition.name,
+            "file": declaration.file,
+            "line": declaration.line,
+        }
+        if isinstance(definition, CheckDef):
+            entry |= _config({"model": definition.model, "severity": definition.severity})
+            self._add_function(entry, definition.fn)
+            self.reply["checks"].append(entry)
+            return
+        entry["config"] = _config(definition.config)
+        if not isinstance(definition, ModelDef):
+            self.reply["streams"].append(entry)
+            return
+        if definition.fn is None:
+            entry["sql"] = _plain(definition.sql, "sql")
+        else:
+            self._add_function(entry, definition.fn)
+            entry["parameters"] = _parameters(definition.fn)
+        self.reply["models"].append(entry)
+
+    def issue_tokens(self) -> None:
+        """A load of the same code takes over the same tokens, so that a daemon does not grow."""
+        files = [repr(source.content) for _, source in sorted(self._importer.sources.items())]
+        version = digest(repr(self.reply), *files)[:16]
+        for number, (entry, function) in enumerate(self._functions):
+            entry["function"] = f"{version}.{number}"
+            _functions[entry["function"]] = function
+
+    def _add_function(self, entry: dict[str, Any], given: ModelFn) -> None:
+        body = _body_of(given)
+        entry |= self._source(body.__code__)
+        entry["helpers"] = self._tracer.helpers(given, body)
+        self._functions.append((entry, given))
+
+    def _source(self, code: CodeType) -> dict[str, str]:
+        path = code.co_filename
+        if (path, code) not in self._sources:
+            nodes = self._importer.source(path).functions(code) if os.path.isfile(path) else []
+            if not nodes:
+                raise DefinitionError(
+                    f"the source of function {code.co_name} cannot be read",
+                    {"hint": "define it in a file: its source tells when the model has changed"},
+                )
+            self._sources[path, code] = {
+                "source": self._importer.source(path).text(nodes[0]),
+                "source_digest": digest(*map(spell_definition, nodes)),
+            }
+        return self._sources[path, code]
+
+
+def _placed(error: BaseException, file: str | None, line: int | None = None) -> Refusal:
+    refusal = describe(error, "definition")
+    if not refusal.error["file"]:
+        refusal.error |= {"file": file, "line": line}
+    return refusal
+
+
+def _import_files(request: dict[str, list[str]]) -> Importer:
+    _origins.model_folders.update(map(os.path.abspath, request["model_paths"]))
+    for name in REGISTRY.modules - {"__main__"}:
+        sys.modules.pop(name, None)
+    REGISTRY.clear()
+    linecache.clearcache()
+    importer = Importer()
+    for file in request["files"]:
+        try:
+            importer.module(os.path.abspath(file))
+        except BaseException as error:
+            raise _placed(error, file) from error
+    return importer
+
+
+def _load(request: dict[str, list[str]], _call: Call) -> object:
+    with _lock:
+        report = _Report(_import_files(request))
+        REGISTRY.closed = True
+        for declaration in REGISTRY.declarations:
+            try:
+                report.add(declaration)
+            except Exception as error:
+                raise _placed(error, declaration.file, declaration.line) from error
+        report.issue_tokens()
+        return report.reply
+
+
+def shut_down() -> None:
+    """What the project's code may count on at exit: its handlers run, and its files are flushed."""
+    atexit._run_exitfuncs()
+    for item in gc.get_objects():
+        if type(item) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
+            with contextlib.suppress(OSError, ValueError):
+                if item.seekable():  # a pipe or a socket could block
+                    item.flush()
+
+
+OPERATIONS = {"load": _load}
