@@ -143,6 +143,7 @@ static void decide_changed(const il_plan *plan, il_reach *reach, il_step *step) 
             refresh(plan, step);
         } else {
             step->action = IL_KEEP;
+            step->keeps_up = step->same_data;
             step->build = step->entry->build;
         }
         step->category = IL_NON_BREAKING;

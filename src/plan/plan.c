@@ -77,6 +77,22 @@ static bool *find_followers(const il_plan *plan) {
     return follows;
 }
 
+/* A check across two models is in doubt when either of them moves. */
+static void recheck_relations(const il_plan *plan) {
+    for (size_t i = 0; i < plan->count; i++) {
+        il_step *step = &plan->steps[i];
+        if (step->action != IL_NOTHING || !step->entry || plan->request.roles[i] == IL_UNSELECTED ||
+            !il_equal(step->entry->fingerprint, step->model->fingerprint))
+            continue;
+        for (size_t j = 0; j < step->model->check_upstreams.count; j++) {
+            const il_step *read = il_plan_step(plan, step->model->check_upstreams.items[j]);
+            if (read->action == IL_NOTHING || read->action == IL_CHECK) continue;
+            step->action = IL_CHECK;
+            step->reason = il_format(plan->arena, "its checks read %s", read->model->name);
+        }
+    }
+}
+
 static void plan_removals(il_plan *plan) {
     const il_environment *environment = plan->request.environment;
     for (size_t i = 0; i < environment->entries.count; i++) {
@@ -112,6 +128,7 @@ il_plan *il_plan_make(il_arena *arena, const il_plan_request *request) {
         il_freshness_settle(plan, step);
         plan->needs_force |= step->needs_force;
     }
+    recheck_relations(plan);
     if (request->removes) plan_removals(plan);
     il_plan_transfers(plan);
     il_warn_of_helpers(plan);

@@ -28,6 +28,7 @@ typedef struct il_storage {
     bool accumulated;    /* it has rows from more than one evaluation */
     int64_t reached_at;  /* when it was made, or last left an environment */
     bool lost;           /* the engine no longer has it; not stored */
+    bool marked; /* scratch for plan/retention.h */
 } il_storage;
 
 /* A model's definition realised in a storage. Builds share one when a model is reused. */

@@ -21,25 +21,31 @@ il_status il_intent_open(il_state *state, const il_intent *intent, const il_chan
     return il_state_end(state, insert_intent(state, intent, changes, err), err);
 }
 
-static il_status settle(il_state *state, il_arena *arena, const char *token, bool committed,
-                        il_error *err) {
+static il_status use_up_steps(il_state *state, const char *token, bool committed, il_error *err) {
+    il_arena *arena = il_arena_new();
     il_rows steps = {0};
+    il_status status = IL_OK;
     if (committed)
-        IL_TRY(il_state_query(state, arena, &steps, err,
+        status = il_state_query(state, arena, &steps, err,
                               "SELECT statement FROM intent_steps WHERE token = %L ORDER BY step",
-                              token));
-    for (size_t i = 0; i < steps.count; i++)
-        IL_TRY(il_state_execute(state, err, "%s", il_cell(&steps, i, 0)));
-    IL_TRY(il_state_execute(state, err, "DELETE FROM intent_steps WHERE token = %L", token));
-    return il_state_execute(state, err, "DELETE FROM intents WHERE token = %L", token);
+                              token);
+    for (size_t i = 0; status == IL_OK && i < steps.count; i++)
+        status = il_state_execute(state, err, "%s", il_cell(&steps, i, 0));
+    if (status == IL_OK) status = il_state_execute(state, err, "DELETE FROM intent_steps WHERE token = %L", token);
+    il_arena_free(arena);
+    return status;
+}
+
+il_status il_intent_replay(il_state *state, const char *token, il_error *err) {
+    IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
+    return il_state_end(state, use_up_steps(state, token, true, err), err);
 }
 
 il_status il_intent_settle(il_state *state, const char *token, bool committed, il_error *err) {
     IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
-    il_arena *arena = il_arena_new();
-    il_status status = il_state_end(state, settle(state, arena, token, committed, err), err);
-    il_arena_free(arena);
-    return status;
+    il_status status = use_up_steps(state, token, committed, err);
+    if (status == IL_OK) status = il_state_execute(state, err, "DELETE FROM intents WHERE token = %L", token);
+    return il_state_end(state, status, err);
 }
 
 il_status il_intents_load(il_state *state, il_arena *arena, il_intents *intents, il_error *err) {

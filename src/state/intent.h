@@ -23,6 +23,8 @@ il_status il_intent_open(il_state *state, const il_intent *intent, const il_chan
                          il_error *err);
 /* Stores the changes if the engine committed, and forgets the intent. */
 il_status il_intent_settle(il_state *state, const char *token, bool committed, il_error *err);
+/* Stores the changes, once, and leaves the intent open for work that remains. */
+il_status il_intent_replay(il_state *state, const char *token, il_error *err);
 il_status il_intents_load(il_state *state, il_arena *arena, il_intents *intents, il_error *err);
 
 #endif

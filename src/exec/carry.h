@@ -1,0 +1,11 @@
+/* What must hold of a table that carried history over to a new definition. */
+#ifndef IL_EXEC_CARRY_H
+#define IL_EXEC_CARRY_H
+
+#include "exec/task.h"
+
+/* After the write. The carried rows fit the key; and a change that passed the gate as forward-only
+ * has dropped and retyped no column, which only the engine can tell for certain. */
+il_status il_carry_verify(il_work *work, const il_write *write, il_error *err);
+
+#endif

@@ -1,0 +1,89 @@
+#include "exec/drop.h"
+
+#include "base/fault.h"
+#include "state/changes.h"
+
+/* One commit for many drops, yet few enough for Postgres's table of locks. */
+enum { DROPS_PER_COMMIT = 500 };
+
+static il_status drop_together(il_site *site, il_storage *const *storages, size_t count,
+                               il_error *err) {
+    IL_TRY(il_begin(site->connection, err));
+    il_status status = IL_OK;
+    for (size_t i = 0; status == IL_OK && i < count; i++)
+        status = il_relation_drop(site->connection, &storages[i]->table,
+                                  storages[i]->kind == IL_STORED_VIEW, err);
+    if (status == IL_OK) status = il_commit(site->connection, err);
+    if (status != IL_OK) il_rollback(site->connection);
+    return status;
+}
+
+static void drop_batch(il_site *site, il_storage *const *storages, size_t count,
+                       il_changes *changes, il_error *err) {
+    il_error failure = {0};
+    if (drop_together(site, storages, count, &failure) == IL_OK) {
+        for (size_t i = 0; i < count; i++) il_changes_forget_storage(changes, storages[i]);
+    } else if (count > 1 && failure.status != IL_ECANCELLED) {
+        for (size_t i = 0; i < count; i++) drop_batch(site, &storages[i], 1, changes, err);
+    } else {
+        il_error_prefix(&failure, "cannot drop %s", il_table_label(changes->arena, &storages[0]->table));
+        il_error_append(err, &failure);
+    }
+    il_error_clear(&failure);
+}
+
+static void drop_on_engine(il_warehouse *warehouse, const il_engine_config *engine,
+                           il_storages doomed, il_changes *changes, il_error *err) {
+    il_storages here = {0};
+    for (size_t i = 0; i < doomed.count; i++)
+        if (doomed.items[i]->kind != IL_STORED_DELIVERY && il_equal(doomed.items[i]->engine, engine->name))
+            IL_PUSH(warehouse->arena, here, doomed.items[i]);
+    il_site *site = NULL;
+    il_error failure = {0};
+    if (here.count && il_warehouse_site(warehouse, engine->name, &site, &failure) != IL_OK) {
+        il_error_append(err, &failure);
+        return;
+    }
+    for (size_t done = 0; done < here.count; done += DROPS_PER_COMMIT) {
+        size_t left = here.count - done;
+        drop_batch(site, here.items + done, left < DROPS_PER_COMMIT ? left : DROPS_PER_COMMIT, changes, err);
+    }
+}
+
+il_status il_drop_storages(il_warehouse *warehouse, il_storages doomed, il_error *err) {
+    if (!doomed.count) return IL_OK;
+    doomed = il_storages_with_dependents(warehouse->arena, warehouse->records, doomed);
+    il_changes changes = {.arena = warehouse->arena};
+    for (size_t i = 0; i < doomed.count; i++) {
+        if (!doomed.items[i]->ready) continue;
+        doomed.items[i]->ready = false;
+        il_changes_storage(&changes, doomed.items[i]);
+    }
+    IL_TRY(il_changes_commit(warehouse->state, &changes, err));
+    il_crash_point("drop:recorded");
+    changes = (il_changes){.arena = warehouse->arena};
+    for (size_t i = 0; i < warehouse->config->engines.count; i++)
+        drop_on_engine(warehouse, warehouse->config->engines.items[i], doomed, &changes, err);
+    il_crash_point("drop:dropped");
+    for (size_t i = 0; i < doomed.count; i++)
+        if (doomed.items[i]->kind == IL_STORED_DELIVERY ||
+            !il_config_engine(warehouse->config, doomed.items[i]->engine))
+            il_changes_forget_storage(&changes, doomed.items[i]);
+    il_error failure = {0};
+    il_changes_commit(warehouse->state, &changes, &failure);
+    return il_error_append(err, &failure);
+}
+
+void il_drop_quietly(il_warehouse *warehouse, il_storages doomed) {
+    il_error ignored = {0};
+    il_drop_storages(warehouse, doomed, &ignored);
+    il_error_clear(&ignored);
+}
+
+void il_drop_unready(il_warehouse *warehouse) {
+    il_storages unready = {0};
+    for (size_t i = 0; i < warehouse->records->storages.count; i++)
+        if (!warehouse->records->storages.items[i]->ready)
+            IL_PUSH(warehouse->arena, unready, warehouse->records->storages.items[i]);
+    il_drop_quietly(warehouse, unready);
+}

@@ -1,0 +1,16 @@
+/* Drops storages, and the views that stand on them. */
+#ifndef IL_EXEC_DROP_H
+#define IL_EXEC_DROP_H
+
+#include "exec/warehouse.h"
+#include "plan/retention.h"
+
+/* They are first recorded as not ready, so what a crash or a failure leaves is never used again,
+ * and the next writer drops it. One that cannot be dropped does not keep the others. */
+il_status il_drop_storages(il_warehouse *warehouse, il_storages doomed, il_error *err);
+
+/* The same for tidying that nobody asked for: a failure is left to gc to report. */
+void il_drop_quietly(il_warehouse *warehouse, il_storages doomed);
+void il_drop_unready(il_warehouse *warehouse);
+
+#endif

@@ -1,0 +1,117 @@
+#include "exec/execute.h"
+
+#include "base/clock.h"
+#include "base/fault.h"
+#include "exec/drop.h"
+#include "exec/publish.h"
+#include "exec/task.h"
+#include "exec/views.h"
+
+enum { MOST_ERRORS_SHOWN = 20 };
+
+const char *il_outcome_name(il_outcome outcome) {
+    static const char *const names[] = {"skipped", "ok", "failed", "cancelled"};
+    return names[outcome];
+}
+
+void il_put_row_counts(il_value *object, il_row_counts rows) {
+    il_put_int(object, "inserted", rows.inserted);
+    il_put_int(object, "updated", rows.updated);
+    il_put_int(object, "deleted", rows.deleted);
+}
+
+static bool same_entry(const il_entry *left, const il_entry *right) {
+    return left && left->build == right->build && il_equal(left->fingerprint, right->fingerprint) &&
+           il_equal(left->checks_digest, right->checks_digest);
+}
+
+static il_environment *next_environment(const il_execution *execution, bool *differs) {
+    const il_plan *plan = execution->plan;
+    const il_environment *before = plan->request.environment;
+    il_arena *arena = execution->warehouse->arena;
+    il_environment *after = il_environment_new(arena, before->name);
+    *differs = plan->removals.count > 0;
+    for (size_t i = 0; i < plan->count; i++) {
+        const il_task *task = &execution->tasks[i];
+        il_entry *entry = task->step->entry;
+        if (task->new_entry) {
+            task->new_entry->build = task->step->build;
+            if (!same_entry(entry, task->new_entry)) entry = task->new_entry;
+        }
+        /* A write in place counts as a publication too, unless it is one of a daemon's many. */
+        *differs |= entry != task->step->entry || (task->wrote && !plan->request.published_only);
+        if (entry) il_environment_add(arena, after, entry);
+    }
+    for (size_t i = 0; !plan->request.removes && i < before->entries.count; i++)
+        if (!il_environment_entry(after, before->entries.items[i]->model))
+            il_environment_add(arena, after, before->entries.items[i]);
+    return after;
+}
+
+static il_status publish(il_execution *execution, il_error *err) {
+    il_warehouse *warehouse = execution->warehouse;
+    const il_environment *before = execution->plan->request.environment;
+    bool differs = false;
+    il_environment *after = next_environment(execution, &differs);
+    if (!differs) return il_views_sync(warehouse, before, before, err);
+    const il_publication publication = {before, after, execution->command};
+    IL_TRY(il_publish(warehouse, &publication, err));
+    execution->published = after;
+    il_drop_quietly(warehouse, il_storages_outworn(warehouse->arena, warehouse->records, before, after));
+    return IL_OK;
+}
+
+static il_status gather_errors(il_execution *execution, il_error *err) {
+    size_t failures = 0;
+    for (size_t i = 0; i < execution->plan->count; i++) {
+        const il_task *task = &execution->tasks[i];
+        if (task->outcome != IL_FAILED || failures++ >= MOST_ERRORS_SHOWN) continue;
+        il_error copy = {0};
+        il_error_from_value(&copy, il_error_to_value(execution->warehouse->arena, &task->error), IL_EENGINE);
+        il_error_append(err, &copy);
+    }
+    il_error last = {0};
+    if (il_cancelled(execution->warehouse->cancel))
+        il_error_set(&last, IL_ECANCELLED, (il_location){0}, "interrupted; nothing was published");
+    else if (failures > MOST_ERRORS_SHOWN)
+        il_error_set(&last, err->status, (il_location){0},
+                     "%zu more models failed; `interlace runs %d` has their errors",
+                     failures - MOST_ERRORS_SHOWN, (int)execution->run);
+    return il_error_append(err, &last);
+}
+
+static il_status run_and_publish(il_execution *execution, il_error *err) {
+    IL_TRY(il_reserve_tasks(execution, err));
+    il_crash_point("build:reserved");
+    il_pool_run(execution);
+    il_crash_point("build:finished");
+    il_error unstored = {0};
+    il_store_tasks(execution, execution->tasks, execution->plan->count, &unstored);
+    il_crash_point("build:recorded");
+    gather_errors(execution, err);
+    il_status status = il_error_append(err, &unstored);
+    if (status == IL_OK) status = publish(execution, err);
+    il_drop_unready(execution->warehouse);
+    return status;
+}
+
+il_status il_execute_plan(il_execution *execution, il_error *err) {
+    const il_plan *plan = execution->plan;
+    execution->started = il_monotonic();
+    execution->published = plan->request.environment;
+    execution->tasks = IL_NEW_ARRAY(execution->warehouse->arena, il_task, plan->count);
+    pthread_mutex_init(&execution->lock, NULL);
+    for (size_t i = 0; i < plan->count; i++) {
+        execution->tasks[i].step = &plan->steps[i];
+        execution->tasks[i].reports = plan->steps[i].action != IL_NOTHING;
+        pthread_mutex_init(&execution->tasks[i].transfer_lock, NULL);
+    }
+    il_status status = run_and_publish(execution, err);
+    for (size_t i = 0; i < plan->count; i++) {
+        il_task *task = &execution->tasks[i];
+        pthread_mutex_destroy(&task->transfer_lock);
+        if (task->error.arena) il_arena_adopt(execution->warehouse->arena, task->error.arena);
+    }
+    pthread_mutex_destroy(&execution->lock);
+    return status;
+}

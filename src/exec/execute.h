@@ -1,0 +1,65 @@
+/* Carries out a plan: builds, checks, delivers, then publishes all or nothing. */
+#ifndef IL_EXEC_EXECUTE_H
+#define IL_EXEC_EXECUTE_H
+
+#include <pthread.h>
+
+#include "exec/warehouse.h"
+#include "exec/write.h"
+#include "plan/plan.h"
+
+typedef enum il_outcome {
+    IL_SKIPPED, /* never started: something that it needs failed */
+    IL_SUCCEEDED,
+    IL_FAILED,
+    IL_INTERRUPTED,
+} il_outcome;
+
+/* A step being carried out. Its worker may change it and its step; others read both once it ends. */
+typedef struct il_task {
+    il_step *step;
+    il_build *new_build; /* reserved before any work starts, or NULL */
+    il_entry *new_entry; /* what the environment will have, or NULL if that stays */
+    bool reports;        /* it was planned to do something */
+    bool shares_build;   /* its published build's record also serves another entry */
+    bool owes_late_checks;
+    bool unstored; /* the state does not have its build as it now is */
+
+    il_outcome outcome;
+    il_error error;
+    int64_t started, duration; /* `started` counts from the run's start */
+    bool wrote;
+    il_row_counts rows;
+    il_value *checks;
+
+    pthread_mutex_t transfer_lock;
+    IL_VEC(il_storage *) transfers; /* the copies of its rows that this run has used */
+} il_task;
+
+typedef struct il_execution {
+    il_warehouse *warehouse;
+    const il_host *host;
+    il_plan *plan;
+    const il_map *stream_versions;
+    const char *command;
+    int64_t run;
+    int parallelism;
+    bool forced; /* the gate is open */
+
+    il_task *tasks; /* by model index */
+    int64_t started;
+    const il_environment *published; /* the environment afterwards */
+    pthread_mutex_t lock;            /* for the warehouse, with its arena, state and records */
+} il_execution;
+
+/* Fills `tasks` whatever happens. `err` gets the errors of the models that failed. */
+il_status il_execute_plan(il_execution *execution, il_error *err);
+
+const char *il_outcome_name(il_outcome outcome);
+void il_put_row_counts(il_value *object, il_row_counts rows);
+
+static inline bool il_task_has_rows(const il_task *task) {
+    return task->wrote && task->step->model->materialise != IL_VIEW;
+}
+
+#endif

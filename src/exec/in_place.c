@@ -1,0 +1,206 @@
+/* Writes that readers see the moment they commit: into a published table, an external one, or a
+ * file. The checks therefore come before the commit. */
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/fault.h"
+#include "base/files.h"
+#include "base/hash.h"
+#include "engine/marker.h"
+#include "exec/publish.h"
+#include "exec/task.h"
+#include "plan/freshness.h"
+#include "state/intent.h"
+
+/* The records as they will be if the write commits. */
+typedef struct draft {
+    il_storage storage;
+    il_build build;
+} draft;
+
+static draft draft_write(il_work *work, const il_write *write) {
+    draft next = {*work->step->build->storage, *work->step->build};
+    il_work_note_write(work, write, &next.storage);
+    next.storage.accumulated = next.storage.ready = true;
+    il_work_stamp(work, &next.build);
+    next.build.duration = il_monotonic() - work->execution->started - work->task->started;
+    return next;
+}
+
+static il_changes changes_of(il_work *work, const draft *next) {
+    il_changes changes = {.arena = work->arena};
+    il_changes_storage(&changes, &next->storage);
+    il_changes_build(&changes, &next->build);
+    return changes;
+}
+
+static void adopt_draft(il_work *work, const draft *next) {
+    pthread_mutex_lock(&work->execution->lock);
+    *work->step->build->storage = next->storage;
+    *work->step->build = next->build;
+    pthread_mutex_unlock(&work->execution->lock);
+    work->task->wrote = true;
+}
+
+static il_status commit_with_intent(il_work *work, const il_write *write, il_error *err) {
+    il_execution *execution = work->execution;
+    il_state *state = execution->warehouse->state;
+    const draft next = draft_write(work, write);
+    const il_changes changes = changes_of(work, &next);
+    il_intent intent = {.token = il_random_token(work->arena)};
+    IL_PUSH(work->arena, intent.places, {work->model->engine->name, write->target.catalog});
+    IL_TRY(il_marker_write(write->connection, write->target.catalog,
+                           il_format(work->arena, "model %s %s", next.storage.owner, work->model->name), intent.token, err));
+    pthread_mutex_lock(&execution->lock);
+    il_status status = il_intent_open(state, &intent, &changes, err);
+    pthread_mutex_unlock(&execution->lock);
+    IL_TRY(status);
+    il_crash_point("write:intended");
+    if (il_commit(write->connection, err) != IL_OK) return il_hint_unsettled(err);
+    il_crash_point("write:committed");
+    adopt_draft(work, &next);
+    pthread_mutex_lock(&execution->lock);
+    status = il_intent_settle(state, intent.token, true, err);
+    pthread_mutex_unlock(&execution->lock);
+    il_crash_point("write:settled");
+    return status;
+}
+
+static il_status write_in_transaction(il_work *work, il_write *write, il_error *err) {
+    /* Others may write to an external table, so its older rows are never taken as checked. */
+    const bool others_passed = work->step->action == IL_UPDATE &&
+                               il_equal(work->step->build->checked, work->model->checks_digest);
+    IL_TRY(il_begin(write->connection, err));
+    il_status status = il_write_apply(write, err);
+    il_crash_point("write:applied");
+    if (status == IL_OK) status = il_work_check_early(work, others_passed ? write->touched : NULL, err);
+    if (status == IL_OK) status = commit_with_intent(work, write, err);
+    if (status != IL_OK) il_rollback(write->connection);
+    return status;
+}
+
+static il_status store_draft(il_work *work, const draft *next, il_error *err) {
+    const il_changes changes = changes_of(work, next);
+    pthread_mutex_lock(&work->execution->lock);
+    il_status status = il_changes_commit(work->execution->warehouse->state, &changes, err);
+    pthread_mutex_unlock(&work->execution->lock);
+    return status;
+}
+
+/* Tries the write on a copy of the target, and checks that. */
+static il_status rehearse(il_work *work, const il_write *real, il_error *err) {
+    const il_table copy = il_scratch_table(real->connection, work->arena);
+    il_write write = {.target = copy, .target_exists = real->target_exists, .target_is_private = true,
+                      .query = real->query, .covered = real->covered};
+    if (real->target_exists) IL_TRY(il_work_copy(work, work->step->build->storage, &copy, NULL, err));
+    il_status status = il_work_prepare_write(work, &write, NULL, err);
+    if (status == IL_OK) status = il_write_apply(&write, err);
+    work->candidate = &copy;
+    if (status == IL_OK) status = il_work_check_early(work, NULL, err);
+    work->candidate = NULL;
+    il_write_finish(&write);
+    return status;
+}
+
+/* Without transactions the write is one statement. Until it is known to have happened, the state
+ * says that the table has other rows, and has read only part of its input. */
+static il_status write_alone(il_work *work, il_write *write, il_error *err) {
+    draft unsure = {*work->step->build->storage, *work->step->build};
+    unsure.storage.version = il_execution_keep(work->execution, il_random_token(work->arena));
+    unsure.build.inputs = IL_PARTIAL_INPUTS;
+    if (unsure.storage.ready) IL_TRY(store_draft(work, &unsure, err));
+    il_crash_point("write:intended");
+    IL_TRY(il_write_apply(write, err));
+    il_crash_point("write:committed");
+    const draft next = draft_write(work, write);
+    adopt_draft(work, &next);
+    return store_draft(work, &next, err);
+}
+
+/* Evaluates the model once, into a scratch table, and gives a query for those rows. */
+static il_status evaluate_aside(il_work *work, const il_table *own_rows, il_table *scratch,
+                                const il_sql **query, il_error *err) {
+    il_model plain = *work->model;
+    plain.strategy = IL_REPLACE;
+    plain.materialise = IL_VIRTUAL;
+    il_connection *connection = NULL;
+    IL_TRY(il_work_connect(work, plain.engine, &connection, err));
+    *scratch = il_scratch_table(connection, work->arena);
+    il_write write = {.model = &plain, .target = *scratch, .target_is_private = true};
+    il_status status = il_work_prepare_write(work, &write, own_rows, err);
+    if (status == IL_OK) status = il_write_apply(&write, err);
+    il_write_finish(&write);
+    *query = il_sql_format(work->arena, plain.engine->dialect, "SELECT * FROM %T", scratch);
+    return status;
+}
+
+static il_status prepare_delivery(il_work *work, il_write *write, il_error *err) {
+    il_execution *execution = work->execution;
+    const il_build *past = work->step->past;
+    il_site *site = NULL;
+    pthread_mutex_lock(&execution->lock);
+    il_status status = il_warehouse_site(execution->warehouse, work->model->engine->name, &site, err);
+    if (status == IL_OK) status = il_site_ensure_schema(site, &write->target, err);
+    if (status == IL_OK) status = il_site_ensure_markers(site, write->target.catalog, err);
+    pthread_mutex_unlock(&execution->lock);
+    IL_TRY(status);
+    IL_TRY(il_table_exists(write->connection, &write->target, &write->target_exists, err));
+    if (past && il_equal(il_table_label(work->arena, &past->storage->table), il_table_label(work->arena, &write->target)))
+        write->covered = past->storage->windows;
+    if (!write->target_exists) write->covered = NULL;
+    return IL_OK;
+}
+
+il_status il_work_write_in_place(il_work *work, il_error *err) {
+    if (work->task->new_build) work->step->build = work->task->new_build;
+    const il_storage *storage = work->step->build->storage;
+    il_write write = {.target = storage->table, .target_exists = true, .covered = storage->windows};
+    IL_TRY(il_work_connect(work, work->model->engine, &write.connection, err));
+    if (work->step->action == IL_DELIVER) IL_TRY(prepare_delivery(work, &write, err));
+    IL_TRY(il_work_stage_checks(work, err));
+    const bool transactional = il_has_transactions(write.connection);
+    if (!transactional && *work->model->checks_digest) {
+        il_table scratch;
+        IL_TRY(evaluate_aside(work, &storage->table, &scratch, &write.query, err));
+        IL_TRY(rehearse(work, &write, err));
+    }
+    il_status status = il_work_prepare_write(work, &write, &storage->table, err);
+    if (status == IL_OK)
+        status = transactional ? write_in_transaction(work, &write, err) : write_alone(work, &write, err);
+    il_write_finish(&write);
+    return status;
+}
+
+/* With checks, the file gets the very rows that were checked. */
+static il_status checked_rows(il_work *work, const il_sql **query, il_error *err) {
+    if (!*work->model->checks_digest) {
+        const il_compiler compiler = il_work_compiler(work);
+        return il_compile_model(&compiler, work->model, (il_sql **)query, err);
+    }
+    il_table *scratch = IL_NEW(work->arena, il_table);
+    IL_TRY(evaluate_aside(work, NULL, scratch, query, err));
+    work->candidate = scratch;
+    return il_work_check_early(work, NULL, err);
+}
+
+il_status il_work_deliver_file(il_work *work, il_error *err) {
+    il_task *task = work->task;
+    if (task->new_build) work->step->build = task->new_build;
+    il_connection *connection = NULL;
+    const il_sql *query = NULL;
+    const char *aside = NULL;
+    il_write write = {.changed = true};
+    IL_TRY(il_work_connect(work, work->model->engine, &connection, err));
+    IL_TRY(checked_rows(work, &query, err));
+    il_status status = il_write_file_aside(connection, work->arena, work->model, query, &aside, &write.rows.inserted, err);
+    il_crash_point("file:written");
+    if (status == IL_OK) status = il_cancel_check(work->execution->warehouse->cancel, err);
+    if (status == IL_OK) status = il_file_move_into_place(aside, work->model->path, err);
+    if (status != IL_OK && aside) unlink(aside);
+    IL_TRY(status);
+    il_crash_point("file:moved");
+    draft next = draft_write(work, &write);
+    next.storage.rows = write.rows.inserted;
+    adopt_draft(work, &next);
+    return store_draft(work, &next, err);
+}

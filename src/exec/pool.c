@@ -1,0 +1,153 @@
+/* The worker pool. Each model has two jobs: its task, and the checks of it that read models later in
+ * the order. The ready job on the longest recorded path goes first. A delivery is held until
+ * nothing else can run, and goes only if all that ran has passed. */
+#include <stdlib.h>
+
+#include "exec/task.h"
+
+typedef struct job {
+    il_task *task;
+    bool is_late_checks;
+    size_t blockers;
+    int64_t weight;
+    IL_VEC(struct job *) waiting;
+} job;
+
+typedef IL_VEC(job *) jobs;
+
+typedef struct pool {
+    il_execution *execution;
+    il_arena *arena;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    jobs ready; /* a heap */
+    jobs held;
+    size_t running;
+    bool failed;
+} pool;
+
+static bool goes_before(const job *left, const job *right) {
+    return left->weight != right->weight ? left->weight > right->weight : left < right;
+}
+
+static void heap_push(il_arena *arena, jobs *heap, job *added) {
+    IL_PUSH(arena, *heap, added);
+    size_t at = heap->count - 1;
+    for (; at && goes_before(added, heap->items[(at - 1) / 2]); at = (at - 1) / 2)
+        heap->items[at] = heap->items[(at - 1) / 2];
+    heap->items[at] = added;
+}
+
+static job *heap_pop(jobs *heap) {
+    job *top = heap->items[0], *last = heap->items[--heap->count];
+    size_t at = 0;
+    for (size_t child = 1; child < heap->count; at = child, child = 2 * at + 1) {
+        child += child + 1 < heap->count && goes_before(heap->items[child + 1], heap->items[child]);
+        if (!goes_before(heap->items[child], last)) break;
+        heap->items[at] = heap->items[child];
+    }
+    heap->items[at] = last;
+    return top;
+}
+
+static void make_ready(pool *self, job *unblocked) {
+    const bool delivers = !unblocked->is_late_checks && unblocked->task->step->action == IL_DELIVER;
+    heap_push(self->arena, delivers ? &self->held : &self->ready, unblocked);
+}
+
+static job *take_job(pool *self) {
+    for (;; pthread_cond_wait(&self->changed, &self->lock)) {
+        if (il_cancelled(self->execution->warehouse->cancel)) return NULL;
+        if (self->ready.count) return heap_pop(&self->ready);
+        if (!self->running) return self->held.count && !self->failed ? heap_pop(&self->held) : NULL;
+    }
+}
+
+static void finish_job(pool *self, const job *done) {
+    const bool passed = done->task->outcome == IL_SUCCEEDED;
+    self->failed |= !passed;
+    for (size_t i = 0; passed && i < done->waiting.count; i++)
+        if (--done->waiting.items[i]->blockers == 0) make_ready(self, done->waiting.items[i]);
+    self->running--;
+    pthread_cond_broadcast(&self->changed);
+}
+
+static void *work_until_done(void *context) {
+    pool *self = context;
+    const size_t engines = self->execution->warehouse->config->engines.count;
+    il_connection **connections = (il_connection **)il_heap_alloc(engines * sizeof(il_connection *));
+    pthread_mutex_lock(&self->lock);
+    for (job *next = take_job(self); next; next = take_job(self)) {
+        self->running++;
+        pthread_mutex_unlock(&self->lock);
+        if (!next->is_late_checks)
+            il_task_run(self->execution, next->task, connections);
+        else if (next->task->owes_late_checks)
+            il_task_run_late_checks(self->execution, next->task, connections);
+        pthread_mutex_lock(&self->lock);
+        finish_job(self, next);
+    }
+    pthread_mutex_unlock(&self->lock);
+    for (size_t i = 0; i < engines; i++) il_disconnect(connections[i]);
+    free((void *)connections);
+    return NULL;
+}
+
+static void wait_for(il_arena *arena, job *waiter, job *blocker) {
+    waiter->blockers++;
+    IL_PUSH(arena, blocker->waiting, waiter);
+}
+
+static void link_job(pool *self, job *all, size_t index) {
+    il_task *task = &self->execution->tasks[index];
+    const il_model *model = task->step->model;
+    job *late = NULL;
+    all[index].task = task;
+    for (size_t i = 0; i < model->upstreams.count; i++)
+        wait_for(self->arena, &all[index], &all[model->upstreams.items[i]->index]);
+    for (size_t i = 0; task->reports && i < model->check_upstreams.count; i++) {
+        const size_t read = model->check_upstreams.items[i]->index;
+        if (read > index && !late) {
+            late = IL_NEW(self->arena, job);
+            *late = (job){.task = task, .is_late_checks = true};
+            wait_for(self->arena, late, &all[index]);
+        }
+        if (read != index) wait_for(self->arena, read > index ? late : &all[index], &all[read]);
+    }
+}
+
+static void weigh(job *all, size_t count) {
+    for (size_t i = count; i--;) {
+        const il_step *step = all[i].task->step;
+        for (size_t j = 0; j < all[i].waiting.count; j++)
+            if (all[i].waiting.items[j]->weight > all[i].weight) all[i].weight = all[i].waiting.items[j]->weight;
+        /* A delivery weighs nothing itself, so those with builds behind them go first. */
+        if (il_step_writes(step) && step->action != IL_DELIVER)
+            all[i].weight += 1 + (step->entry && step->entry->build ? step->entry->build->duration : 0);
+    }
+}
+
+void il_pool_run(il_execution *execution) {
+    const size_t count = execution->plan->count;
+    pool self = {execution, il_arena_new(), PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
+    job *all = IL_NEW_ARRAY(self.arena, job, count);
+    size_t working = 0;
+    for (size_t i = 0; i < count; i++) link_job(&self, all, i);
+    weigh(all, count);
+    for (size_t i = 0; i < count; i++) {
+        working += execution->tasks[i].reports;
+        if (!all[i].blockers) make_ready(&self, &all[i]);
+    }
+    const size_t workers = working < (size_t)execution->parallelism ? working : (size_t)execution->parallelism;
+    pthread_t *threads = IL_NEW_ARRAY(self.arena, pthread_t, workers);
+    size_t started = 0;
+    while (started + 1 < workers && pthread_create(&threads[started], NULL, work_until_done, &self) == 0) started++;
+    work_until_done(&self);
+    for (size_t i = 0; i < started; i++) pthread_join(threads[i], NULL);
+    for (size_t i = 0; i < count; i++) {
+        il_task *task = &execution->tasks[i];
+        if (task->owes_late_checks) task->outcome = IL_SKIPPED;
+        if (task->outcome == IL_SKIPPED) il_task_report(execution, task);
+    }
+    il_arena_free(self.arena);
+}

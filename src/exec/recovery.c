@@ -1,0 +1,67 @@
+#include "exec/recovery.h"
+
+#include "base/fault.h"
+#include "engine/marker.h"
+#include "exec/drop.h"
+#include "exec/views.h"
+#include "state/intent.h"
+#include "state/load.h"
+
+static il_status find_marker(il_warehouse *warehouse, const il_intent *intent, bool *committed,
+                             il_error *err) {
+    *committed = false;
+    for (size_t i = 0; !*committed && i < intent->places.count; i++) {
+        const il_commit_place *place = &intent->places.items[i];
+        il_site *site = NULL;
+        IL_TRY(il_warehouse_site(warehouse, place->engine, &site, err));
+        IL_TRY(il_site_ensure_markers(site, place->catalog, err));
+        IL_TRY(il_marker_find(site->connection, place->catalog, intent->token, committed, err));
+    }
+    return IL_OK;
+}
+
+static il_status reload(il_warehouse *warehouse, il_error *err) {
+    il_warehouse_close(warehouse);
+    return il_records_load(warehouse->state, warehouse->arena, &warehouse->records, err);
+}
+
+/* One engine committed the publication, so the others follow. */
+static il_status roll_forward(il_warehouse *warehouse, const il_intent *intent, il_error *err) {
+    IL_TRY(il_intent_replay(warehouse->state, intent->token, err));
+    il_crash_point("recover:replayed");
+    IL_TRY(reload(warehouse, err));
+    const il_environment *after =
+        il_records_environment(warehouse->arena, warehouse->records, intent->environment);
+    il_environment *previous = NULL;
+    il_strings dropped = {0};
+    IL_TRY(il_generation_load(warehouse->state, warehouse->arena, warehouse->records, after->name,
+                              after->generation - 1, &previous, &dropped, err));
+    return il_views_sync(warehouse, previous, after, err);
+}
+
+static il_status settle_intents(il_warehouse *warehouse, il_error *err) {
+    il_intents intents;
+    IL_TRY(il_intents_load(warehouse->state, warehouse->arena, &intents, err));
+    for (size_t i = 0; i < intents.count; i++) {
+        const il_intent *intent = &intents.items[i];
+        bool committed = false;
+        IL_TRY(find_marker(warehouse, intent, &committed, err));
+        if (committed && intent->environment) IL_TRY(roll_forward(warehouse, intent, err));
+        IL_TRY(il_intent_settle(warehouse->state, intent->token, committed, err));
+    }
+    return reload(warehouse, err);
+}
+
+static bool has_unready(const il_records *records) {
+    for (size_t i = 0; i < records->storages.count; i++)
+        if (!records->storages.items[i]->ready) return true;
+    return false;
+}
+
+il_status il_recover(il_warehouse *warehouse, il_error *err) {
+    if (warehouse->records->unsettled && settle_intents(warehouse, err) != IL_OK)
+        return il_error_prefix(err, "cannot settle the commit that an earlier command left open");
+    if (!has_unready(warehouse->records)) return IL_OK;
+    il_drop_unready(warehouse);
+    return reload(warehouse, err);
+}

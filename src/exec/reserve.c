@@ -1,0 +1,138 @@
+/* Names and records what a run will make before it makes it, so a crash leaves nothing unknown. */
+#include "base/clock.h"
+#include "base/hash.h"
+#include "exec/task.h"
+#include "exec/views.h"
+#include "plan/names.h"
+#include "state/changes.h"
+
+static il_table free_name(il_warehouse *warehouse, il_site *site, const il_model *model,
+                          const char *fingerprint) {
+    il_arena *arena = warehouse->arena;
+    for (int64_t attempt = 1;; attempt++) {
+        const il_table name = il_build_name(arena, site->engine->dialect, model->schema, model->table,
+                                            fingerprint, attempt);
+        const char *label = il_table_label(arena, &name);
+        if (il_map_get(&site->taken, label) || il_map_get(&site->catalog.by_label, label)) continue;
+        il_map_put(&site->taken, label, label);
+        return name;
+    }
+}
+
+static const char *history_of(const il_model *model) {
+    return il_model_holds_history(model) ? il_strategy_name(model->strategy) : NULL;
+}
+
+il_status il_reserve_storage(il_execution *execution, il_storage_kind kind, const il_model *model,
+                             const il_engine_config *engine, const char *fingerprint,
+                             il_storage **storage, il_error *err) {
+    il_warehouse *warehouse = execution->warehouse;
+    il_site *site = NULL;
+    IL_TRY(il_warehouse_site(warehouse, engine->name, &site, err));
+    const il_table table =
+        kind == IL_STORED_DELIVERY ? model->target : free_name(warehouse, site, model, fingerprint);
+    if (kind != IL_STORED_DELIVERY) IL_TRY(il_site_ensure_schema(site, &table, err));
+    *storage = IL_NEW(warehouse->arena, il_storage);
+    **storage = (il_storage){
+        .id = ++warehouse->records->last_id,
+        .kind = kind,
+        .model = model->name,
+        .engine = engine->name,
+        .table = table,
+        .owner = execution->plan->request.environment->name,
+        .version = il_random_token(warehouse->arena),
+        .history = kind == IL_STORED_TRANSFER ? NULL : history_of(model),
+        .reached_at = il_now(),
+    };
+    IL_PUSH(warehouse->arena, warehouse->records->storages, *storage);
+    return IL_OK;
+}
+
+/* Its own record of a table that another environment's entry, or another fingerprint, also names. */
+static bool needs_build_of_its_own(const il_execution *execution, const il_step *step) {
+    const il_records *records = execution->warehouse->records;
+    const il_build *build = step->entry ? step->entry->build : NULL;
+    if (!build || (build != step->build && !step->only_if_changed)) return false;
+    if (!il_equal(step->entry->fingerprint, step->fingerprint)) return true;
+    for (size_t i = 0; !step->build && i < records->environments.count; i++) {
+        const il_entry *other = il_environment_entry(records->environments.items[i], step->model->name);
+        if (other && other != step->entry && other->build == build) return true;
+    }
+    return false;
+}
+
+static il_status reserve_build(il_execution *execution, il_task *task, il_changes *changes,
+                               il_error *err) {
+    il_warehouse *warehouse = execution->warehouse;
+    const il_step *step = task->step;
+    const bool is_new = il_step_writes(step) && !step->build;
+    task->shares_build = needs_build_of_its_own(execution, step);
+    if (!is_new && !task->shares_build) return IL_OK;
+    il_build *build = task->new_build = IL_NEW(warehouse->arena, il_build);
+    if (is_new) {
+        IL_TRY(il_reserve_storage(execution, il_model_storage_kind(step->model), step->model,
+                                  step->model->engine, step->fingerprint, &build->storage, err));
+        il_changes_storage(changes, build->storage);
+    } else {
+        *build = *step->build;
+    }
+    build->id = ++warehouse->records->last_id;
+    build->fingerprint = step->fingerprint;
+    return IL_OK;
+}
+
+static void draft_entry(il_arena *arena, il_task *task, il_changes *definitions) {
+    const il_step *step = task->step;
+    const il_model *model = step->model;
+    il_entry *entry = task->new_entry = IL_NEW(arena, il_entry);
+    *entry = (il_entry){model->name,       model->schema,     model->table,
+                        step->fingerprint, model->own_digest, model->checks_digest};
+    if (step->change == IL_UNCHANGED && il_equal(step->entry->checks_digest, model->checks_digest)) {
+        entry->definition_digest = step->entry->definition_digest;
+        return;
+    }
+    entry->definition = il_model_definition(arena, model);
+    entry->definition_digest = il_digest(arena, entry->definition);
+    il_changes_definition(definitions, entry);
+}
+
+/* What could refuse the publication is asked now, before any work is spent or rows are written. */
+static il_status prepare_site(il_execution *execution, const il_step *step, il_error *err) {
+    if (step->inlined) return IL_OK;
+    const il_model *model = step->model;
+    il_site *site = NULL;
+    IL_TRY(il_warehouse_site(execution->warehouse, il_step_engine(step), &site, err));
+    if (step->action == IL_UPDATE) IL_TRY(il_site_ensure_markers(site, NULL, err));
+    if (il_model_storage_kind(model) == IL_STORED_DELIVERY) return IL_OK;
+    if (il_view_name_is_free(execution->warehouse, site, execution->plan->request.environment->name,
+                             model->schema, model->table, err) == IL_OK)
+        return IL_OK;
+    return il_error_locate(err, model->location);
+}
+
+il_status il_reserve_tasks(il_execution *execution, il_error *err) {
+    il_warehouse *warehouse = execution->warehouse;
+    const size_t count = execution->plan->count;
+    il_changes changes = {.arena = warehouse->arena};
+    const int64_t last_id = warehouse->records->last_id;
+    for (size_t i = 0; i < count; i++)
+        if (execution->tasks[i].reports) IL_TRY(prepare_site(execution, execution->tasks[i].step, err));
+    for (size_t i = 0; i < count; i++)
+        if (execution->tasks[i].reports)
+            IL_TRY(reserve_build(execution, &execution->tasks[i], &changes, err));
+    for (size_t i = 0; i < count; i++)
+        if (execution->tasks[i].reports) draft_entry(warehouse->arena, &execution->tasks[i], &changes);
+    if (warehouse->records->last_id != last_id) il_changes_last_id(&changes, warehouse->records->last_id);
+    return il_changes_commit(warehouse->state, &changes, err);
+}
+
+il_status il_store_tasks(il_execution *execution, il_task *tasks, size_t count, il_error *err) {
+    il_changes changes = {.arena = execution->warehouse->arena};
+    for (size_t i = 0; i < count; i++)
+        if (tasks[i].unstored) il_changes_storage(&changes, tasks[i].step->build->storage);
+    for (size_t i = 0; i < count; i++)
+        if (tasks[i].unstored) il_changes_build(&changes, tasks[i].step->build);
+    IL_TRY(il_changes_commit(execution->warehouse->state, &changes, err));
+    for (size_t i = 0; i < count; i++) tasks[i].unstored = false;
+    return IL_OK;
+}

@@ -1,0 +1,190 @@
+/* Finds the table behind each model that a task reads, and stages those on other engines. */
+#include <inttypes.h>
+
+#include "base/fault.h"
+#include "base/hash.h"
+#include "exec/task.h"
+#include "plan/transfers.h"
+#include "state/changes.h"
+
+enum { ROWS_BETWEEN_REPORTS = 250000 };
+
+typedef struct counted_stream {
+    struct ArrowArrayStream source;
+    const il_work *work;
+    const char *message;
+    int64_t rows, reported;
+} counted_stream;
+
+static void report_progress(counted_stream *counted) {
+    il_arena *arena = il_arena_new();
+    il_value *event = il_event_new(arena, "model_progress");
+    il_put_int(event, "run", counted->work->execution->run);
+    il_put_string(event, "model", counted->work->model->name);
+    il_put_string(event, "message", counted->message);
+    il_put_int(event, "rows", counted->rows);
+    il_emit(counted->work->execution->warehouse->events, event);
+    il_arena_free(arena);
+    counted->reported = counted->rows;
+}
+
+static int counted_schema(struct ArrowArrayStream *stream, struct ArrowSchema *schema) {
+    counted_stream *counted = stream->private_data;
+    return counted->source.get_schema(&counted->source, schema);
+}
+
+static int counted_next(struct ArrowArrayStream *stream, struct ArrowArray *batch) {
+    counted_stream *counted = stream->private_data;
+    int code = counted->source.get_next(&counted->source, batch);
+    if (code == 0 && batch->release) counted->rows += batch->length;
+    if (counted->rows - counted->reported >= ROWS_BETWEEN_REPORTS) report_progress(counted);
+    return code;
+}
+
+static const char *counted_error(struct ArrowArrayStream *stream) {
+    counted_stream *counted = stream->private_data;
+    return counted->source.get_last_error(&counted->source);
+}
+
+static void counted_release(struct ArrowArrayStream *stream) {
+    counted_stream *counted = stream->private_data;
+    counted->source.release(&counted->source);
+    stream->release = NULL;
+}
+
+static il_status move_rows(il_work *work, const char *name, const il_engine_config *from,
+                           const il_sql *query, const il_engine_config *to, const il_table *table,
+                           int64_t *rows, il_error *err) {
+    const il_warehouse *warehouse = work->execution->warehouse;
+    il_connection *connection = NULL;
+    IL_TRY(il_work_connect(work, to, &connection, err));
+    counted_stream *counted = IL_NEW(work->arena, counted_stream);
+    counted->work = work;
+    counted->message = il_format(work->arena, "moving %s from %s to %s", name, from->name, to->name);
+    report_progress(counted);
+    il_read(warehouse->engines, from, warehouse->cancel, query, &counted->source);
+    struct ArrowArrayStream stream = {counted_schema, counted_next, counted_error, counted_release, counted};
+    if (il_load(connection, table, &stream, rows, err) == IL_OK) return IL_OK;
+    return il_error_prefix(err, "%s", counted->message);
+}
+
+static il_status find_engine(const il_work *work, const char *name, const il_engine_config **engine,
+                             il_error *err) {
+    *engine = il_config_engine(work->execution->warehouse->config, name);
+    if (*engine) return IL_OK;
+    return il_fail(err, IL_EDEFINITION, "it needs rows from the engine \"%s\", which is no longer configured", name);
+}
+
+il_status il_work_copy(il_work *work, const il_storage *from, const il_table *to, int64_t *rows,
+                       il_error *err) {
+    const il_engine_config *engine = NULL;
+    IL_TRY(find_engine(work, from->engine, &engine, err));
+    const il_sql *query = il_sql_format(work->arena, engine->dialect, "SELECT * FROM %T", &from->table);
+    if (engine != work->model->engine)
+        return move_rows(work, from->model, engine, query, work->model->engine, to, rows, err);
+    il_connection *connection = NULL;
+    IL_TRY(il_work_connect(work, engine, &connection, err));
+    return il_table_create(connection, to, query, rows, err);
+}
+
+typedef struct resolver {
+    il_work *work;
+    const il_engine_config *engine;
+} resolver;
+
+static il_compiler compiler_for(il_work *work, const il_engine_config *engine);
+
+static il_status store_transfer(il_execution *execution, const il_storage *storage, il_error *err) {
+    il_changes changes = {.arena = execution->warehouse->arena};
+    il_changes_storage(&changes, storage);
+    il_changes_last_id(&changes, execution->warehouse->records->last_id);
+    return il_changes_commit(execution->warehouse->state, &changes, err);
+}
+
+/* The copy that exists, or else the record of one that is not ready. */
+static il_status find_or_reserve(il_execution *execution, il_task *upstream,
+                                 const il_engine_config *engine, il_storage **storage, il_error *err) {
+    il_warehouse *warehouse = execution->warehouse;
+    for (size_t i = 0; i < upstream->transfers.count; i++) {
+        *storage = upstream->transfers.items[i];
+        if ((*storage)->ready && il_equal((*storage)->engine, engine->name)) return IL_OK;
+    }
+    il_site *site = NULL; /* opening it finds the copies that are lost */
+    IL_TRY(il_warehouse_site(warehouse, engine->name, &site, err));
+    *storage = il_transfer_find(warehouse->records, upstream->step, engine);
+    if (*storage) return IL_OK;
+    const il_step *step = upstream->step;
+    IL_TRY(il_reserve_storage(execution, IL_STORED_TRANSFER, step->model, engine, step->version, storage, err));
+    (*storage)->version = step->version;
+    IL_PUSH(warehouse->arena, upstream->transfers, *storage);
+    return store_transfer(execution, *storage, err);
+}
+
+static il_status stage(il_work *work, il_task *upstream, const il_engine_config *to,
+                       il_storage **storage, il_error *err) {
+    il_execution *execution = work->execution;
+    pthread_mutex_lock(&execution->lock);
+    il_status status = find_or_reserve(execution, upstream, to, storage, err);
+    pthread_mutex_unlock(&execution->lock);
+    if (status != IL_OK || (*storage)->ready) return status;
+    const il_engine_config *from = NULL;
+    IL_TRY(find_engine(work, il_step_engine(upstream->step), &from, err));
+    const il_compiler compiler = compiler_for(work, from);
+    il_sql *query = NULL;
+    int64_t rows = 0;
+    IL_TRY(il_compile_read(&compiler, upstream->step->model, &query, err));
+    IL_TRY(move_rows(work, upstream->step->model->name, from, query, to, &(*storage)->table, &rows, err));
+    il_crash_point("transfer:loaded");
+    pthread_mutex_lock(&execution->lock);
+    (*storage)->rows = rows;
+    (*storage)->ready = true;
+    status = store_transfer(execution, *storage, err);
+    pthread_mutex_unlock(&execution->lock);
+    return status;
+}
+
+static il_status resolve(void *context, const il_model *model, il_table *table, il_error *err) {
+    const resolver *self = context;
+    il_work *work = self->work;
+    il_task *upstream = &work->execution->tasks[model->index];
+    const il_step *step = upstream->step;
+    *table = (il_table){0};
+    if (model == work->model && work->candidate) {
+        *table = *work->candidate;
+        return IL_OK;
+    }
+    if (!step->inlined && !step->build) {
+        il_error_set(err, IL_EREFUSED, (il_location){0}, "it reads \"%s\", which is not published here", model->name);
+        return il_hint(err, "add %s to the selection", model->name);
+    }
+    il_storage *storage = step->build ? step->build->storage : NULL;
+    if (!il_equal(il_step_engine(step), self->engine->name)) {
+        pthread_mutex_lock(&upstream->transfer_lock);
+        il_status status = stage(work, upstream, self->engine, &storage, err);
+        pthread_mutex_unlock(&upstream->transfer_lock);
+        IL_TRY(status);
+    }
+    if (!storage) return IL_OK;
+    *table = storage->table;
+    if (self->engine == work->model->engine && storage->kind != IL_STORED_DELIVERY)
+        il_buf_printf(&work->reads, "%s%" PRId64, work->reads.length ? " " : "", storage->id);
+    return IL_OK;
+}
+
+static il_compiler compiler_for(il_work *work, const il_engine_config *engine) {
+    resolver *context = IL_NEW(work->arena, resolver);
+    *context = (resolver){work, engine};
+    return (il_compiler){work->arena, engine, work->execution->host, resolve, context};
+}
+
+il_compiler il_work_compiler(il_work *work) { return compiler_for(work, work->model->engine); }
+
+il_status il_work_stage_checks(il_work *work, il_error *err) {
+    const il_compiler compiler = il_work_compiler(work);
+    const il_models read = work->model->check_upstreams;
+    il_sql *unused = NULL;
+    for (size_t i = 0; i < read.count; i++)
+        if (read.items[i]->index < work->model->index)
+            IL_TRY(il_compile_read(&compiler, read.items[i], &unused, err));
+    return IL_OK;
+}

@@ -1,0 +1,139 @@
+#include "exec/task.h"
+
+#include "base/clock.h"
+#include "exec/observe.h"
+#include "exec/redact.h"
+#include "plan/freshness.h"
+
+/* A build that took this long is recorded at once, so that even a crash does not waste it. */
+#define WORTH_RECORDING IL_SECOND
+
+static il_value *task_event(il_arena *arena, const il_execution *execution, const il_task *task,
+                            const char *type) {
+    il_value *event = il_event_new(arena, type);
+    il_put_int(event, "run", execution->run);
+    il_put_string(event, "model", task->step->model->name);
+    il_put_string(event, "action", il_action_name(task->step->action));
+    return event;
+}
+
+void il_task_report(const il_execution *execution, const il_task *task) {
+    if (!task->reports) return;
+    il_arena *arena = il_arena_new();
+    il_value *event = task_event(arena, execution, task, "model_finished");
+    il_put_string(event, "status", il_outcome_name(task->outcome));
+    il_put_float(event, "seconds", il_seconds(task->duration));
+    if (il_task_has_rows(task)) il_put_row_counts(il_put_object(event, "rows"), task->rows);
+    if (task->outcome == IL_FAILED) il_put(event, "error", il_error_to_value(arena, &task->error));
+    il_emit(execution->warehouse->events, event);
+    il_arena_free(arena);
+}
+
+/* For rows that were written earlier: they are checked only if these checks have not seen them. */
+static il_status check_existing(il_work *work, il_error *err) {
+    il_build *build = work->step->build;
+    const il_model *model = work->model;
+    if (build && il_equal(build->checked, model->checks_digest) && !model->check_upstreams.count)
+        return IL_OK;
+    il_status status = il_work_check_early(work, NULL, err);
+    if (!build || (status != IL_OK && status != IL_ECHECK)) return status;
+    if (status == IL_ECHECK)
+        build->checked = il_execution_keep(work->execution, il_format(work->arena, "!%s", model->checks_digest));
+    else if (!work->task->owes_late_checks)
+        build->checked = model->checks_digest;
+    work->task->unstored = true;
+    return status;
+}
+
+static il_status keep_table(il_work *work, il_error *err) {
+    il_step *step = work->step;
+    step->build = work->task->new_build;
+    if (step->keeps_up)
+        step->build->inputs =
+            il_execution_keep(work->execution, il_step_inputs(work->arena, work->execution->plan, step));
+    work->task->unstored = true;
+    return check_existing(work, err);
+}
+
+static il_status perform(il_work *work, il_error *err) {
+    il_step *step = work->step;
+    if (step->only_if_changed && il_refresh_is_idle(work->arena, work->execution->plan, step)) {
+        step->action = IL_NOTHING;
+        step->build = step->entry->build;
+    }
+    switch (step->action) {
+    case IL_BUILD: return il_work_build(work, err);
+    case IL_UPDATE: return il_work_write_in_place(work, err);
+    case IL_DELIVER:
+        return work->model->materialise == IL_FILE ? il_work_deliver_file(work, err)
+                                                   : il_work_write_in_place(work, err);
+    case IL_KEEP: return keep_table(work, err);
+    default: return check_existing(work, err);
+    }
+}
+
+static il_work begin_work(il_execution *execution, il_task *task, il_connection **connections) {
+    il_arena *arena = il_arena_new();
+    return (il_work){execution, connections, task, task->step, task->step->model, arena,
+                     .reads = il_buf_new(arena)};
+}
+
+static void end_work(il_work *work, il_status status, int64_t began) {
+    il_execution *execution = work->execution;
+    il_task *task = work->task;
+    task->duration += il_monotonic() - began;
+    if (status == IL_OK) {
+        task->outcome = IL_SUCCEEDED;
+    } else if (il_cancelled(execution->warehouse->cancel)) {
+        task->outcome = IL_INTERRUPTED;
+    } else {
+        task->outcome = IL_FAILED;
+        if (status == IL_EENGINE)
+            il_model_hint_reference(execution->plan->request.project, work->model, &task->error);
+        il_error_locate(&task->error, work->model->location);
+        il_error_prefix(&task->error, "model \"%s\"", work->model->name);
+        il_redact_error(execution->warehouse->config, &task->error);
+    }
+    if (status != IL_OK) task->owes_late_checks = false;
+    if (!task->owes_late_checks) il_task_report(execution, task);
+    il_arena_free(work->arena);
+}
+
+void il_task_run(il_execution *execution, il_task *task, il_connection **connections) {
+    const int64_t began = il_monotonic();
+    il_work work = begin_work(execution, task, connections);
+    il_step *step = task->step;
+    il_status status = IL_OK;
+    task->started = began - execution->started;
+    if (task->reports) {
+        il_emit(execution->warehouse->events, task_event(work.arena, execution, task, "model_started"));
+        /* Looked at before they are read, so that a change in between is seen by the next run. */
+        step->sources = il_execution_keep(
+            execution, il_observe_sources(work.arena, work.model, execution->stream_versions));
+        status = perform(&work, &task->error);
+    }
+    if (status == IL_OK)
+        step->version = il_execution_keep(execution, il_step_version(work.arena, execution->plan, step));
+    if (status == IL_OK && step->action == IL_BUILD) {
+        step->build->duration = il_monotonic() - began;
+        pthread_mutex_lock(&execution->lock);
+        if (step->build->duration >= WORTH_RECORDING)
+            status = il_store_tasks(execution, task, 1, &task->error);
+        pthread_mutex_unlock(&execution->lock);
+    }
+    end_work(&work, status, began);
+}
+
+void il_task_run_late_checks(il_execution *execution, il_task *task, il_connection **connections) {
+    const int64_t began = il_monotonic();
+    il_work work = begin_work(execution, task, connections);
+    il_build *build = task->step->build;
+    il_status status = il_work_check(&work, IL_CHECKS_LATE, NULL, &task->error);
+    if (build && (status == IL_OK || status == IL_ECHECK)) {
+        build->checked = il_execution_keep(
+            execution, il_format(work.arena, "%s%s", status == IL_OK ? "" : "!", work.model->checks_digest));
+        task->unstored = true;
+    }
+    task->owes_late_checks = false;
+    end_work(&work, status, began);
+}

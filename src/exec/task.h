@@ -1,0 +1,66 @@
+/* What the parts of the executor share. Private to src/exec. */
+#ifndef IL_EXEC_TASK_H
+#define IL_EXEC_TASK_H
+
+#include "exec/checks.h"
+#include "exec/execute.h"
+
+/* One worker's hold on one task. */
+typedef struct il_work {
+    il_execution *execution;
+    il_connection **connections; /* the worker's, by engine index */
+    il_task *task;
+    il_step *step;
+    const il_model *model;
+    il_arena *arena;           /* freed when the task ends */
+    const il_table *candidate; /* stands for the model itself in its checks, or NULL */
+    il_buf reads;              /* the ids of the storages that its SQL names */
+    il_strings python_columns; /* the names in a Python model's result */
+} il_work;
+
+/* task.c. Each sets the task's outcome. */
+void il_task_run(il_execution *execution, il_task *task, il_connection **connections);
+void il_task_run_late_checks(il_execution *execution, il_task *task, il_connection **connections);
+void il_task_report(const il_execution *execution, const il_task *task);
+
+/* work.c */
+const char *il_execution_keep(il_execution *execution, const char *text); /* a lasting copy */
+il_status il_work_connect(il_work *work, const il_engine_config *engine, il_connection **connection,
+                          il_error *err);
+il_status il_work_check(il_work *work, il_check_scope scope, const il_sql *touched, il_error *err);
+/* The checks that can run now; the others become owed. */
+il_status il_work_check_early(il_work *work, const il_sql *touched, il_error *err);
+/* Notes in `build` what the step has just read, and which checks it has passed. */
+void il_work_stamp(il_work *work, il_build *build);
+/* Evaluates the model and prepares the write, whose target the caller has set. A query or a
+ * model that is set in it stands in for the task's own. `own_rows` is what
+ * `this` and `cursor` read, or NULL. */
+il_status il_work_prepare_write(il_work *work, il_write *write, const il_table *own_rows,
+                                il_error *err);
+/* Notes a write that was applied, in the task and in `storage`. */
+void il_work_note_write(il_work *work, const il_write *write, il_storage *storage);
+
+/* resolve.c */
+il_compiler il_work_compiler(il_work *work);
+/* Stages what the model's checks read, which a transaction could not see if it came later. */
+il_status il_work_stage_checks(il_work *work, il_error *err);
+/* Copies a table, from whichever engine has it, to a new one on the model's. */
+il_status il_work_copy(il_work *work, const il_storage *from, const il_table *to, int64_t *rows,
+                       il_error *err);
+
+/* reserve.c. The caller holds the execution's lock. */
+il_status il_reserve_storage(il_execution *execution, il_storage_kind kind, const il_model *model,
+                             const il_engine_config *engine, const char *fingerprint,
+                             il_storage **storage, il_error *err);
+il_status il_reserve_tasks(il_execution *execution, il_error *err);
+il_status il_store_tasks(il_execution *execution, il_task *tasks, size_t count, il_error *err);
+
+/* build.c and in_place.c */
+il_status il_work_build(il_work *work, il_error *err);
+il_status il_work_write_in_place(il_work *work, il_error *err); /* also a delivery to a table */
+il_status il_work_deliver_file(il_work *work, il_error *err);
+
+/* pool.c: runs every task whose inputs succeeded. */
+void il_pool_run(il_execution *execution);
+
+#endif

@@ -1,0 +1,111 @@
+#include "exec/views.h"
+
+#include "plan/names.h"
+
+static bool is_ours(const il_relation *relation) {
+    return relation->is_view && relation->shows.name && relation->shows.schema &&
+           il_starts_with(relation->shows.schema, IL_OWN_SCHEMA_PREFIX);
+}
+
+static il_status refuse_foreign(il_arena *arena, const il_relation *relation, il_error *err) {
+    il_error_set(err, IL_EREFUSED, (il_location){0},
+                 "%s is a %s that Interlace did not create, so it is not replaced",
+                 il_table_label(arena, &relation->table), relation->is_view ? "view" : "table");
+    return il_hint(err, "rename the model, or rename or drop that %s yourself",
+                   relation->is_view ? "view" : "table");
+}
+
+il_status il_view_name_is_free(il_warehouse *warehouse, const il_site *site,
+                               const char *environment, const char *schema, const char *name,
+                               il_error *err) {
+    const il_table view = il_view_name(warehouse->arena, site->engine->dialect, environment, schema, name);
+    const il_relation *found = il_site_find(warehouse->arena, site, &view);
+    return found && !is_ours(found) ? refuse_foreign(warehouse->arena, found, err) : IL_OK;
+}
+
+static void add_change(il_arena *arena, il_view_plan *plan, il_site *site, il_view_change change) {
+    size_t index = 0;
+    while (index < plan->count && plan->items[index].site != site) index++;
+    if (index == plan->count) IL_PUSH(arena, *plan, {.site = site});
+    IL_PUSH(arena, plan->items[index].changes, change);
+}
+
+static il_status plan_view(il_warehouse *warehouse, const char *environment, const il_entry *entry,
+                           bool wanted, il_view_plan *plan, il_error *err) {
+    il_arena *arena = warehouse->arena;
+    const il_storage *storage = entry->build->storage;
+    il_site *site = NULL;
+    IL_TRY(il_warehouse_site(warehouse, storage->engine, &site, err));
+    const il_table view = il_view_name(arena, site->engine->dialect, environment, entry->schema, entry->table);
+    const il_relation *found = il_site_find(arena, site, &view);
+    if (!wanted) {
+        if (found && is_ours(found)) add_change(arena, plan, site, (il_view_change){view, .exists = true});
+        return IL_OK;
+    }
+    if (storage->lost) return IL_OK;
+    if (found && !is_ours(found)) return refuse_foreign(arena, found, err);
+    if (!found || !il_equal_nocase(found->shows.name, storage->table.name) ||
+        !il_equal_nocase(found->shows.schema, storage->table.schema))
+        add_change(arena, plan, site, (il_view_change){view, storage->table, found != NULL});
+    return IL_OK;
+}
+
+static bool is_open(const il_warehouse *warehouse, const il_entry *entry) {
+    const il_engine_config *engine = il_config_engine(warehouse->config, entry->build->storage->engine);
+    return engine && warehouse->sites && warehouse->sites[engine->index].connection;
+}
+
+/* Two engines' names may stand for one database, where the view that leaves one is the view that
+ * comes to the other. */
+static bool same_database(const il_config *config, const il_entry *left, const il_entry *right) {
+    const il_engine_config *first = il_config_engine(config, left->build->storage->engine);
+    const il_engine_config *second = il_config_engine(config, right->build->storage->engine);
+    return first && second && (first == second || il_equal(first->database, second->database));
+}
+
+il_status il_views_plan(il_warehouse *warehouse, const il_environment *before,
+                        const il_environment *after, il_view_plan *plan, il_error *err) {
+    *plan = (il_view_plan){0};
+    for (size_t i = 0; i < before->entries.count; i++) {
+        const il_entry *entry = before->entries.items[i];
+        const il_entry *successor = il_environment_entry(after, entry->model);
+        if (!il_entry_has_view(entry) || !il_config_engine(warehouse->config, entry->build->storage->engine))
+            continue;
+        if (!il_entry_has_view(successor) || !same_database(warehouse->config, entry, successor))
+            IL_TRY(plan_view(warehouse, before->name, entry, false, plan, err));
+    }
+    for (int shared = 0; shared <= 1; shared++)
+        for (size_t i = 0; i < after->entries.count; i++) {
+            const il_entry *entry = after->entries.items[i];
+            if (!il_entry_has_view(entry) || (il_environment_entry(before, entry->model) == entry) != shared)
+                continue;
+            if (!shared || is_open(warehouse, entry))
+                IL_TRY(plan_view(warehouse, after->name, entry, true, plan, err));
+        }
+    return IL_OK;
+}
+
+il_status il_views_ensure_schemas(const il_view_moves *moves, il_error *err) {
+    for (size_t i = 0; i < moves->changes.count; i++)
+        if (moves->changes.items[i].shows.name)
+            IL_TRY(il_site_ensure_schema(moves->site, &moves->changes.items[i].view, err));
+    return IL_OK;
+}
+
+static il_status move_alone(const il_view_moves *moves, il_error *err) {
+    il_connection *connection = moves->site->connection;
+    IL_TRY(il_views_ensure_schemas(moves, err));
+    IL_TRY(il_begin(connection, err));
+    il_status status = il_views_publish(connection, moves->changes.items, moves->changes.count, err);
+    if (status == IL_OK) status = il_commit(connection, err);
+    if (status != IL_OK) il_rollback(connection);
+    return status;
+}
+
+il_status il_views_sync(il_warehouse *warehouse, const il_environment *before,
+                        const il_environment *after, il_error *err) {
+    il_view_plan plan;
+    IL_TRY(il_views_plan(warehouse, before, after, &plan, err));
+    for (size_t i = 0; i < plan.count; i++) IL_TRY(move_alone(&plan.items[i], err));
+    return IL_OK;
+}

@@ -1,0 +1,133 @@
+/* The steps that every kind of task shares. */
+#include "base/clock.h"
+#include "base/hash.h"
+#include "exec/python.h"
+#include "exec/task.h"
+#include "plan/freshness.h"
+
+const char *il_execution_keep(il_execution *execution, const char *text) {
+    if (!text || !*text) return text ? "" : NULL;
+    pthread_mutex_lock(&execution->lock);
+    const char *copy = il_strdup(execution->warehouse->arena, text);
+    pthread_mutex_unlock(&execution->lock);
+    return copy;
+}
+
+il_status il_work_connect(il_work *work, const il_engine_config *engine, il_connection **connection,
+                          il_error *err) {
+    const il_warehouse *warehouse = work->execution->warehouse;
+    if (!work->connections[engine->index])
+        IL_TRY(il_connect(warehouse->engines, engine, warehouse->cancel, &work->connections[engine->index], err));
+    *connection = work->connections[engine->index];
+    return IL_OK;
+}
+
+static void keep_check_results(il_work *work, const il_value *results) {
+    il_execution *execution = work->execution;
+    pthread_mutex_lock(&execution->lock);
+    if (!work->task->checks) work->task->checks = il_list(execution->warehouse->arena);
+    for (size_t i = 0; i < il_size(results); i++)
+        il_add(work->task->checks, il_value_copy(execution->warehouse->arena, il_at(results, i)));
+    pthread_mutex_unlock(&execution->lock);
+}
+
+il_status il_work_check(il_work *work, il_check_scope scope, const il_sql *touched, il_error *err) {
+    if (!*work->model->checks_digest) return IL_OK;
+    const il_compiler compiler = il_work_compiler(work);
+    il_checking checking = {.arena = work->arena,
+                            .cancel = work->execution->warehouse->cancel,
+                            .compiler = &compiler,
+                            .model = work->model,
+                            .scope = scope,
+                            .touched = touched};
+    IL_TRY(il_work_connect(work, work->model->engine, &checking.connection, err));
+    il_value *results = il_list(work->arena);
+    il_status status = il_checks_run(&checking, results, err);
+    keep_check_results(work, results);
+    return status;
+}
+
+il_status il_work_check_early(il_work *work, const il_sql *touched, il_error *err) {
+    work->task->owes_late_checks = il_checks_have_late(work->model);
+    return il_work_check(work, IL_CHECKS_EARLY, touched, err);
+}
+
+static il_window_request windows_of(const il_work *work) {
+    const il_plan_request *request = &work->execution->plan->request;
+    const bool applies = work->model->strategy == IL_INCREMENTAL_BY_TIME &&
+                         request->roles[work->model->index] == IL_SELECTED;
+    return applies ? request->windows : (il_window_request){0};
+}
+
+void il_work_stamp(il_work *work, il_build *build) {
+    const il_window_request windows = windows_of(work);
+    if (!windows.has_start && !windows.has_end) {
+        build->inputs = il_execution_keep(work->execution, il_step_inputs(work->arena, work->execution->plan, work->step));
+        build->sources = work->step->sources;
+    } else if (!build->inputs) {
+        build->inputs = IL_PARTIAL_INPUTS;
+        build->sources = "";
+    }
+    build->helpers = work->model->python.helpers;
+    build->checked = work->task->owes_late_checks ? NULL : work->model->checks_digest;
+    build->written_at = il_now();
+}
+
+static il_status note_stream_columns(il_work *work, struct ArrowArrayStream *stream, il_error *err) {
+    struct ArrowSchema schema = {0};
+    if (stream->get_schema(stream, &schema) != 0)
+        return il_fail(err, IL_EPYTHON, "its result has no readable schema");
+    for (int64_t i = 0; i < schema.n_children; i++)
+        IL_PUSH(work->arena, work->python_columns, il_strdup(work->arena, schema.children[i]->name));
+    schema.release(&schema);
+    return IL_OK;
+}
+
+static il_status prepare_from_python(il_work *work, il_write *write, const il_table *own_rows,
+                                     il_error *err) {
+    const il_execution *execution = work->execution;
+    const il_python_model *python = &work->model->python;
+    const il_compiler compiler = il_work_compiler(work);
+    il_sql **inputs = IL_NEW_ARRAY(work->arena, il_sql *, python->parameters.count);
+    for (size_t i = 0; i < python->parameters.count; i++)
+        IL_TRY(il_compile_read(&compiler, python->parameters.items[i].upstream, &inputs[i], err));
+    il_python_call call = {.arena = work->arena,
+                           .host = execution->host,
+                           .cancel = execution->warehouse->cancel,
+                           .engines = execution->warehouse->engines,
+                           .model = work->model,
+                           .inputs = (const il_sql *const *)inputs,
+                           .previous = own_rows};
+    il_status status = il_python_start(&call, err);
+    write->stream = status == IL_OK && call.rows.release ? &call.rows : NULL;
+    if (write->stream) status = note_stream_columns(work, write->stream, err);
+    if (status == IL_OK) status = il_write_prepare(write, err);
+    return il_python_finish(&call, status, err);
+}
+
+il_status il_work_prepare_write(il_work *work, il_write *write, const il_table *own_rows,
+                                il_error *err) {
+    const il_model *model = work->model;
+    const il_build *last = work->step->entry ? work->step->entry->build : NULL;
+    write->arena = work->arena;
+    if (!write->model) write->model = model;
+    if (write->model == model) write->windows = windows_of(work);
+    if (last && last->storage->kind == IL_STORED_TABLE && !last->storage->lost &&
+        il_equal(last->storage->engine, model->engine->name))
+        write->previous = &last->storage->table;
+    IL_TRY(il_work_connect(work, model->engine, &write->connection, err));
+    if (write->query) return il_write_prepare(write, err);
+    if (model->language == IL_LANGUAGE_PYTHON) return prepare_from_python(work, write, own_rows, err);
+    const il_compiler compiler = il_work_compiler(work);
+    il_sql *query = NULL;
+    IL_TRY(il_compile_model(&compiler, model, &query, err));
+    write->query = query;
+    return il_write_prepare(write, err);
+}
+
+void il_work_note_write(il_work *work, const il_write *write, il_storage *storage) {
+    work->task->rows = write->rows;
+    storage->rows += write->rows.inserted - (work->model->strategy == IL_SCD ? 0 : write->rows.deleted);
+    storage->windows = il_execution_keep(work->execution, write->covered);
+    if (write->changed) storage->version = il_execution_keep(work->execution, il_random_token(work->arena));
+}

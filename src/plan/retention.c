@@ -1,0 +1,117 @@
+#include "plan/retention.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+
+static void unmark_all(const il_records *records) {
+    for (size_t i = 0; i < records->storages.count; i++) records->storages.items[i]->marked = false;
+}
+
+/* The next storage in a view's `reads`, or NULL at their end. */
+static il_storage *next_read(const il_records *records, const char **reads) {
+    while (*reads && **reads) {
+        char *end = NULL;
+        il_storage *storage = il_records_storage(records, strtoll(*reads, &end, 10));
+        *reads = end == *reads ? NULL : end;
+        if (storage) return storage;
+    }
+    return NULL;
+}
+
+/* A view is made after the views under it, so one pass from the newest reaches them all. */
+static void mark_what_views_read(const il_records *records) {
+    for (size_t i = records->storages.count; i--;) {
+        const char *reads = records->storages.items[i]->reads;
+        if (!records->storages.items[i]->marked) continue;
+        for (il_storage *read = next_read(records, &reads); read; read = next_read(records, &reads))
+            read->marked = true;
+    }
+}
+
+static void mark_entries(const il_environment *environment) {
+    for (size_t i = 0; i < environment->entries.count; i++)
+        if (environment->entries.items[i]->build)
+            environment->entries.items[i]->build->storage->marked = true;
+}
+
+static void mark_published(const il_records *records) {
+    unmark_all(records);
+    for (size_t i = 0; i < records->environments.count; i++)
+        mark_entries(records->environments.items[i]);
+}
+
+il_storages il_storages_unreached(il_arena *arena, const il_records *records, int64_t cutoff) {
+    mark_published(records);
+    il_map versions = il_map_new_exact(arena);
+    for (size_t i = 0; i < records->storages.count; i++) {
+        il_storage *storage = records->storages.items[i];
+        if (storage->marked) il_map_put(&versions, storage->version, storage);
+        storage->marked |= storage->kind == IL_STORED_DELIVERY || storage->reached_at > cutoff ||
+                           (storage->kind == IL_STORED_TRANSFER && il_map_get(&versions, storage->version));
+        storage->marked &= storage->ready;
+    }
+    mark_what_views_read(records);
+    il_storages unreached = {0};
+    for (size_t i = 0; i < records->storages.count; i++)
+        if (!records->storages.items[i]->marked) IL_PUSH(arena, unreached, records->storages.items[i]);
+    return unreached;
+}
+
+/* Of each model's copies on an engine, all but the newest two. */
+static void add_outworn_transfers(il_arena *arena, const il_records *records, il_storages *outworn) {
+    il_map seen = il_map_new(arena);
+    for (size_t i = records->storages.count; i--;) {
+        il_storage *storage = records->storages.items[i];
+        if (storage->kind != IL_STORED_TRANSFER) continue;
+        const char *key = il_format(arena, "%s %s %s", storage->owner, storage->engine, storage->model);
+        size_t *newer = il_map_get(&seen, key);
+        if (!newer) il_map_put(&seen, key, newer = IL_NEW(arena, size_t));
+        if ((*newer)++ >= 2 && !storage->marked) IL_PUSH(arena, *outworn, storage);
+    }
+}
+
+il_storages il_storages_outworn(il_arena *arena, const il_records *records,
+                                const il_environment *before, const il_environment *after) {
+    mark_published(records);
+    mark_entries(after);
+    mark_what_views_read(records);
+    il_storages outworn = {0};
+    for (size_t i = 0; i < after->entries.count; i++) {
+        const il_entry *entry = after->entries.items[i];
+        const il_entry *previous = il_environment_entry(before, entry->model);
+        if (!il_entry_has_view(entry) || !il_entry_has_view(previous) ||
+            previous->build->storage == entry->build->storage ||
+            !il_equal(previous->fingerprint, entry->fingerprint))
+            continue;
+        for (const il_build *build = il_map_get(&records->builds_by_fingerprint, entry->fingerprint);
+             build; build = build->older) {
+            il_storage *storage = build->storage;
+            const bool accumulates = storage->history && !il_equal(storage->history, "replace");
+            if (!storage->marked && !accumulates && il_equal(storage->owner, after->name))
+                IL_PUSH(arena, outworn, storage);
+        }
+    }
+    add_outworn_transfers(arena, records, &outworn);
+    return outworn;
+}
+
+il_storages il_storages_with_dependents(il_arena *arena, const il_records *records,
+                                        il_storages doomed) {
+    unmark_all(records);
+    for (size_t i = 0; i < doomed.count; i++) doomed.items[i]->marked = true;
+    for (size_t i = 0; i < records->storages.count; i++) {
+        il_storage *view = records->storages.items[i];
+        const char *reads = view->reads;
+        for (il_storage *read = next_read(records, &reads); read; read = next_read(records, &reads))
+            view->marked |= read->marked;
+    }
+    il_storages ordered = {0};
+    for (int views = 1; views >= 0; views--)
+        for (size_t i = records->storages.count; i--;) {
+            il_storage *storage = records->storages.items[i];
+            if (storage->marked && (storage->kind == IL_STORED_VIEW) == views)
+                IL_PUSH(arena, ordered, storage);
+        }
+    return ordered;
+}
