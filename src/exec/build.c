@@ -26,14 +26,16 @@ static il_status build_table(il_work *work, il_storage *storage, il_error *err) 
     il_status status = il_work_prepare_write(work, &write, past ? own_rows : NULL, err);
     if (status == IL_OK) status = il_write_apply(&write, err);
     if (status == IL_OK) il_work_note_write(work, &write, storage);
-    if (status == IL_OK && past && work->step->change != IL_UNCHANGED) status = il_carry_verify(work, &write, err);
+    if (status == IL_OK && past && work->step->change != IL_UNCHANGED)
+        status = il_carry_verify(work, &write, err);
     il_write_finish(&write);
     return status;
 }
 
 static bool same_columns(il_columns left, il_columns right) {
     for (size_t i = 0; left.count == right.count && i < left.count; i++)
-        if (!il_equal(left.items[i].name, right.items[i].name) || !il_equal(left.items[i].type, right.items[i].type))
+        if (!il_equal(left.items[i].name, right.items[i].name) ||
+            !il_equal(left.items[i].type, right.items[i].type))
             return false;
     return left.count == right.count;
 }
@@ -61,13 +63,19 @@ static il_status compare_content(il_work *work, const il_storage *old, const il_
     *same = false;
     if (old->rows != fresh->rows) return IL_OK;
     IL_TRY(il_work_connect(work, work->model->engine, &connection, err));
-    IL_TRY(il_describe(connection, work->arena, il_sql_format(work->arena, dialect, "SELECT * FROM %T", &old->table), &before, err));
-    IL_TRY(il_describe(connection, work->arena, il_sql_format(work->arena, dialect, "SELECT * FROM %T", &fresh->table), &after, err));
+    IL_TRY(il_describe(connection, work->arena,
+                       il_sql_format(work->arena, dialect, "SELECT * FROM %T", &old->table),
+                       &before, err));
+    IL_TRY(il_describe(connection, work->arena,
+                       il_sql_format(work->arena, dialect, "SELECT * FROM %T", &fresh->table),
+                       &after, err));
     if (!same_columns(before, after)) return IL_OK;
     int64_t differing = 0;
     IL_TRY(il_fetch_int(connection,
-                        il_sql_format(work->arena, dialect, "SELECT count(*) FROM (%Q EXCEPT ALL %Q) AS differing",
-                                      rows_as_text(work, &fresh->table, after), rows_as_text(work, &old->table, before)),
+                        il_sql_format(work->arena, dialect,
+                                      "SELECT count(*) FROM (%Q EXCEPT ALL %Q) AS differing",
+                                      rows_as_text(work, &fresh->table, after),
+                                      rows_as_text(work, &old->table, before)),
                         &differing, err));
     *same = differing == 0;
     return IL_OK;
@@ -94,11 +102,13 @@ il_status il_work_build(il_work *work, il_error *err) {
     il_step *step = work->step;
     il_storage *storage = work->task->new_build->storage;
     step->build = work->task->new_build;
-    IL_TRY(storage->kind == IL_STORED_VIEW ? build_view(work, storage, err) : build_table(work, storage, err));
+    IL_TRY(storage->kind == IL_STORED_VIEW ? build_view(work, storage, err)
+                                           : build_table(work, storage, err));
     il_crash_point("build:written");
     IL_TRY(il_work_check_early(work, NULL, err));
     il_work_stamp(work, step->build);
-    if (step->only_if_changed && storage->kind == IL_STORED_TABLE && !il_model_accumulates(work->model))
+    if (step->only_if_changed && storage->kind == IL_STORED_TABLE &&
+        !il_model_accumulates(work->model))
         IL_TRY(stop_if_same(work, err));
     pthread_mutex_lock(&work->execution->lock);
     storage->ready = step->build->storage == storage;

@@ -1,6 +1,7 @@
 #include "exec/drop.h"
 
 #include "base/fault.h"
+#include "exec/views.h"
 #include "state/changes.h"
 
 /* One commit for many drops, yet few enough for Postgres's table of locks. */
@@ -26,7 +27,8 @@ static void drop_batch(il_site *site, il_storage *const *storages, size_t count,
     } else if (count > 1 && failure.status != IL_ECANCELLED) {
         for (size_t i = 0; i < count; i++) drop_batch(site, &storages[i], 1, changes, err);
     } else {
-        il_error_prefix(&failure, "cannot drop %s", il_table_label(changes->arena, &storages[0]->table));
+        il_error_prefix(&failure, "cannot drop %s",
+                        il_table_label(changes->arena, &storages[0]->table));
         il_error_append(err, &failure);
     }
     il_error_clear(&failure);
@@ -36,7 +38,8 @@ static void drop_on_engine(il_warehouse *warehouse, const il_engine_config *engi
                            il_storages doomed, il_changes *changes, il_error *err) {
     il_storages here = {0};
     for (size_t i = 0; i < doomed.count; i++)
-        if (doomed.items[i]->kind != IL_STORED_DELIVERY && il_equal(doomed.items[i]->engine, engine->name))
+        if (doomed.items[i]->kind != IL_STORED_DELIVERY &&
+            il_equal(doomed.items[i]->engine, engine->name))
             IL_PUSH(warehouse->arena, here, doomed.items[i]);
     il_site *site = NULL;
     il_error failure = {0};
@@ -46,7 +49,8 @@ static void drop_on_engine(il_warehouse *warehouse, const il_engine_config *engi
     }
     for (size_t done = 0; done < here.count; done += DROPS_PER_COMMIT) {
         size_t left = here.count - done;
-        drop_batch(site, here.items + done, left < DROPS_PER_COMMIT ? left : DROPS_PER_COMMIT, changes, err);
+        drop_batch(site, here.items + done, left < DROPS_PER_COMMIT ? left : DROPS_PER_COMMIT,
+                   changes, err);
     }
 }
 
@@ -86,4 +90,28 @@ void il_drop_unready(il_warehouse *warehouse) {
         if (!warehouse->records->storages.items[i]->ready)
             IL_PUSH(warehouse->arena, unready, warehouse->records->storages.items[i]);
     il_drop_quietly(warehouse, unready);
+}
+
+/* Production's schemas have the users' own names, and may have been there before. */
+static void drop_sandbox_schemas(il_warehouse *warehouse, const char *environment) {
+    const char *prefix = il_format(warehouse->arena, "%s__", environment);
+    for (size_t i = 0; warehouse->sites && i < warehouse->config->engines.count; i++) {
+        const il_site *site = &warehouse->sites[i];
+        for (size_t j = 0; site->connection && j < site->catalog.schemas.count; j++) {
+            const char *schema = site->catalog.schemas.items[j];
+            il_error ignored = {0};
+            if (il_starts_with(schema, prefix)) il_schema_drop(site->connection, schema, &ignored);
+            il_error_clear(&ignored);
+        }
+    }
+}
+
+il_status il_drop_environment(il_warehouse *warehouse, const il_environment *environment, il_error *err) {
+    IL_TRY(il_views_sync(warehouse, environment, il_environment_new(warehouse->arena, environment->name), err));
+    il_crash_point("environment:dropped");
+    il_changes changes = {.arena = warehouse->arena};
+    il_changes_forget_environment(&changes, environment);
+    IL_TRY(il_changes_commit(warehouse->state, &changes, err));
+    if (!il_equal(environment->name, IL_PRODUCTION)) drop_sandbox_schemas(warehouse, environment->name);
+    return IL_OK;
 }

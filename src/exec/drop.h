@@ -1,4 +1,4 @@
-/* Drops storages, and the views that stand on them. */
+/* Drops environments, and storages with the views that stand on them. */
 #ifndef IL_EXEC_DROP_H
 #define IL_EXEC_DROP_H
 
@@ -12,5 +12,8 @@ il_status il_drop_storages(il_warehouse *warehouse, il_storages doomed, il_error
 /* The same for tidying that nobody asked for: a failure is left to gc to report. */
 void il_drop_quietly(il_warehouse *warehouse, il_storages doomed);
 void il_drop_unready(il_warehouse *warehouse);
+
+/* Its views, the schemas that they leave empty, and its generations. Its builds stay. */
+il_status il_drop_environment(il_warehouse *warehouse, const il_environment *environment, il_error *err);
 
 #endif

@@ -20,11 +20,6 @@ void il_put_row_counts(il_value *object, il_row_counts rows) {
     il_put_int(object, "deleted", rows.deleted);
 }
 
-static bool same_entry(const il_entry *left, const il_entry *right) {
-    return left && left->build == right->build && il_equal(left->fingerprint, right->fingerprint) &&
-           il_equal(left->checks_digest, right->checks_digest);
-}
-
 static il_environment *next_environment(const il_execution *execution, bool *differs) {
     const il_plan *plan = execution->plan;
     const il_environment *before = plan->request.environment;
@@ -36,7 +31,7 @@ static il_environment *next_environment(const il_execution *execution, bool *dif
         il_entry *entry = task->step->entry;
         if (task->new_entry) {
             task->new_entry->build = task->step->build;
-            if (!same_entry(entry, task->new_entry)) entry = task->new_entry;
+            if (!il_entry_same(entry, task->new_entry)) entry = task->new_entry;
         }
         /* A write in place counts as a publication too, unless it is one of a daemon's many. */
         *differs |= entry != task->step->entry || (task->wrote && !plan->request.published_only);
@@ -57,7 +52,8 @@ static il_status publish(il_execution *execution, il_error *err) {
     const il_publication publication = {before, after, execution->command};
     IL_TRY(il_publish(warehouse, &publication, err));
     execution->published = after;
-    il_drop_quietly(warehouse, il_storages_outworn(warehouse->arena, warehouse->records, before, after));
+    il_drop_quietly(warehouse,
+                    il_storages_outworn(warehouse->arena, warehouse->records, before, after));
     return IL_OK;
 }
 
@@ -67,7 +63,8 @@ static il_status gather_errors(il_execution *execution, il_error *err) {
         const il_task *task = &execution->tasks[i];
         if (task->outcome != IL_FAILED || failures++ >= MOST_ERRORS_SHOWN) continue;
         il_error copy = {0};
-        il_error_from_value(&copy, il_error_to_value(execution->warehouse->arena, &task->error), IL_EENGINE);
+        il_error_from_value(&copy, il_error_to_value(execution->warehouse->arena, &task->error),
+                            IL_EENGINE);
         il_error_append(err, &copy);
     }
     il_error last = {0};

@@ -15,7 +15,8 @@ typedef enum il_outcome {
     IL_INTERRUPTED,
 } il_outcome;
 
-/* A step being carried out. Its worker may change it and its step; others read both once it ends. */
+/* A step being carried out. Its worker may change it and its step; others read both once it ends.
+ */
 typedef struct il_task {
     il_step *step;
     il_build *new_build; /* reserved before any work starts, or NULL */

@@ -49,8 +49,10 @@ static il_status commit_with_intent(il_work *work, const il_write *write, il_err
     const il_changes changes = changes_of(work, &next);
     il_intent intent = {.token = il_random_token(work->arena)};
     IL_PUSH(work->arena, intent.places, {work->model->engine->name, write->target.catalog});
-    IL_TRY(il_marker_write(write->connection, write->target.catalog,
-                           il_format(work->arena, "model %s %s", next.storage.owner, work->model->name), intent.token, err));
+    IL_TRY(il_marker_write(
+        write->connection, write->target.catalog,
+        il_format(work->arena, "model %s %s", next.storage.owner, work->model->name), intent.token,
+        err));
     pthread_mutex_lock(&execution->lock);
     il_status status = il_intent_open(state, &intent, &changes, err);
     pthread_mutex_unlock(&execution->lock);
@@ -73,7 +75,8 @@ static il_status write_in_transaction(il_work *work, il_write *write, il_error *
     IL_TRY(il_begin(write->connection, err));
     il_status status = il_write_apply(write, err);
     il_crash_point("write:applied");
-    if (status == IL_OK) status = il_work_check_early(work, others_passed ? write->touched : NULL, err);
+    if (status == IL_OK)
+        status = il_work_check_early(work, others_passed ? write->touched : NULL, err);
     if (status == IL_OK) status = commit_with_intent(work, write, err);
     if (status != IL_OK) il_rollback(write->connection);
     return status;
@@ -90,9 +93,13 @@ static il_status store_draft(il_work *work, const draft *next, il_error *err) {
 /* Tries the write on a copy of the target, and checks that. */
 static il_status rehearse(il_work *work, const il_write *real, il_error *err) {
     const il_table copy = il_scratch_table(real->connection, work->arena);
-    il_write write = {.target = copy, .target_exists = real->target_exists, .target_is_private = true,
-                      .query = real->query, .covered = real->covered};
-    if (real->target_exists) IL_TRY(il_work_copy(work, work->step->build->storage, &copy, NULL, err));
+    il_write write = {.target = copy,
+                      .target_exists = real->target_exists,
+                      .target_is_private = true,
+                      .query = real->query,
+                      .covered = real->covered};
+    if (real->target_exists)
+        IL_TRY(il_work_copy(work, work->step->build->storage, &copy, NULL, err));
     il_status status = il_work_prepare_write(work, &write, NULL, err);
     if (status == IL_OK) status = il_write_apply(&write, err);
     work->candidate = &copy;
@@ -139,13 +146,15 @@ static il_status prepare_delivery(il_work *work, il_write *write, il_error *err)
     const il_build *past = work->step->past;
     il_site *site = NULL;
     pthread_mutex_lock(&execution->lock);
-    il_status status = il_warehouse_site(execution->warehouse, work->model->engine->name, &site, err);
+    il_status status =
+        il_warehouse_site(execution->warehouse, work->model->engine->name, &site, err);
     if (status == IL_OK) status = il_site_ensure_schema(site, &write->target, err);
     if (status == IL_OK) status = il_site_ensure_markers(site, write->target.catalog, err);
     pthread_mutex_unlock(&execution->lock);
     IL_TRY(status);
     IL_TRY(il_table_exists(write->connection, &write->target, &write->target_exists, err));
-    if (past && il_equal(il_table_label(work->arena, &past->storage->table), il_table_label(work->arena, &write->target)))
+    if (past && il_equal(il_table_label(work->arena, &past->storage->table),
+                         il_table_label(work->arena, &write->target)))
         write->covered = past->storage->windows;
     if (!write->target_exists) write->covered = NULL;
     return IL_OK;
@@ -166,7 +175,8 @@ il_status il_work_write_in_place(il_work *work, il_error *err) {
     }
     il_status status = il_work_prepare_write(work, &write, &storage->table, err);
     if (status == IL_OK)
-        status = transactional ? write_in_transaction(work, &write, err) : write_alone(work, &write, err);
+        status = transactional ? write_in_transaction(work, &write, err)
+                               : write_alone(work, &write, err);
     il_write_finish(&write);
     return status;
 }
@@ -192,7 +202,8 @@ il_status il_work_deliver_file(il_work *work, il_error *err) {
     il_write write = {.changed = true};
     IL_TRY(il_work_connect(work, work->model->engine, &connection, err));
     IL_TRY(checked_rows(work, &query, err));
-    il_status status = il_write_file_aside(connection, work->arena, work->model, query, &aside, &write.rows.inserted, err);
+    il_status status = il_write_file_aside(connection, work->arena, work->model, query, &aside,
+                                           &write.rows.inserted, err);
     il_crash_point("file:written");
     if (status == IL_OK) status = il_cancel_check(work->execution->warehouse->cancel, err);
     if (status == IL_OK) status = il_file_move_into_place(aside, work->model->path, err);

@@ -2,11 +2,15 @@
 #ifndef IL_EXEC_OBSERVE_H
 #define IL_EXEC_OBSERVE_H
 
-#include "base/map.h"
-#include "project/model.h"
+#include "project/project.h"
 
-/* A digest that changes when they do; "" for a model that has none. `stream_versions` maps a
- * stream's name to a text that changes with its events. */
-const char *il_observe_sources(il_arena *arena, const il_model *model, const il_map *stream_versions);
+/* Maps each stream to a text that changes with its events: those that have reached the warehouse
+ * if `flushed`, and otherwise all that have arrived. */
+il_status il_observe_streams(il_arena *arena, const il_project *project, bool flushed,
+                             il_map *versions, il_error *err);
+
+/* A digest that changes when they do; "" for a model that has none. */
+const char *il_observe_sources(il_arena *arena, const il_model *model,
+                               const il_map *stream_versions);
 
 #endif

@@ -1,5 +1,5 @@
-/* The worker pool. Each model has two jobs: its task, and the checks of it that read models later in
- * the order. The ready job on the longest recorded path goes first. A delivery is held until
+/* The worker pool. Each model has two jobs: its task, and the checks of it that read models later
+ * in the order. The ready job on the longest recorded path goes first. A delivery is held until
  * nothing else can run, and goes only if all that ran has passed. */
 #include <stdlib.h>
 
@@ -75,7 +75,8 @@ static void finish_job(pool *self, const job *done) {
 static void *work_until_done(void *context) {
     pool *self = context;
     const size_t engines = self->execution->warehouse->config->engines.count;
-    il_connection **connections = (il_connection **)il_heap_alloc(engines * sizeof(il_connection *));
+    il_connection **connections =
+        (il_connection **)il_heap_alloc(engines * sizeof(il_connection *));
     pthread_mutex_lock(&self->lock);
     for (job *next = take_job(self); next; next = take_job(self)) {
         self->running++;
@@ -120,10 +121,12 @@ static void weigh(job *all, size_t count) {
     for (size_t i = count; i--;) {
         const il_step *step = all[i].task->step;
         for (size_t j = 0; j < all[i].waiting.count; j++)
-            if (all[i].waiting.items[j]->weight > all[i].weight) all[i].weight = all[i].waiting.items[j]->weight;
+            if (all[i].waiting.items[j]->weight > all[i].weight)
+                all[i].weight = all[i].waiting.items[j]->weight;
         /* A delivery weighs nothing itself, so those with builds behind them go first. */
         if (il_step_writes(step) && step->action != IL_DELIVER)
-            all[i].weight += 1 + (step->entry && step->entry->build ? step->entry->build->duration : 0);
+            all[i].weight +=
+                1 + (step->entry && step->entry->build ? step->entry->build->duration : 0);
     }
 }
 
@@ -138,10 +141,13 @@ void il_pool_run(il_execution *execution) {
         working += execution->tasks[i].reports;
         if (!all[i].blockers) make_ready(&self, &all[i]);
     }
-    const size_t workers = working < (size_t)execution->parallelism ? working : (size_t)execution->parallelism;
+    const size_t workers =
+        working < (size_t)execution->parallelism ? working : (size_t)execution->parallelism;
     pthread_t *threads = IL_NEW_ARRAY(self.arena, pthread_t, workers);
     size_t started = 0;
-    while (started + 1 < workers && pthread_create(&threads[started], NULL, work_until_done, &self) == 0) started++;
+    while (started + 1 < workers &&
+           pthread_create(&threads[started], NULL, work_until_done, &self) == 0)
+        started++;
     work_until_done(&self);
     for (size_t i = 0; i < started; i++) pthread_join(threads[i], NULL);
     for (size_t i = 0; i < count; i++) {

@@ -7,8 +7,10 @@
 #include "state/intent.h"
 
 il_status il_hint_unsettled(il_error *err) {
-    return il_hint(err, "%s%sthe next command that writes finds out whether this commit happened, "
-                   "and completes or forgets it", err->hint ? err->hint : "", err->hint ? "; " : "");
+    return il_hint(err,
+                   "%s%sthe next command that writes finds out whether this commit happened, "
+                   "and completes or forgets it",
+                   err->hint ? err->hint : "", err->hint ? "; " : "");
 }
 
 /* Production takes over what it publishes. What two sandboxes share, neither may write to. */
@@ -18,7 +20,8 @@ static void settle_owners(il_changes *changes, const il_publication *publication
     for (size_t i = 0; i < after->entries.count; i++) {
         if (!il_entry_has_view(after->entries.items[i])) continue;
         il_storage *storage = after->entries.items[i]->build->storage;
-        if (il_equal(storage->owner, after->name) || il_equal(storage->owner, IL_PRODUCTION)) continue;
+        if (il_equal(storage->owner, after->name) || il_equal(storage->owner, IL_PRODUCTION))
+            continue;
         if (!is_production && !*storage->owner) continue;
         storage->owner = is_production ? IL_PRODUCTION : "";
         il_changes_storage(changes, storage);
@@ -30,8 +33,9 @@ static il_status stage(const il_view_moves *moves, const il_intent *intent, il_a
                        il_error *err) {
     il_connection *connection = moves->site->connection;
     IL_TRY(il_begin(connection, err));
-    IL_TRY(il_marker_write(connection, NULL, il_format(arena, "environment %s", intent->environment),
-                           intent->token, err));
+    IL_TRY(il_marker_write(connection, NULL,
+                           il_format(arena, "environment %s", intent->environment), intent->token,
+                           err));
     return il_views_publish(connection, moves->changes.items, moves->changes.count, err);
 }
 
@@ -61,7 +65,8 @@ static il_status abandon(il_warehouse *warehouse, const il_publication *publicat
                          const il_intent *intent, bool irrevocable, il_error *err) {
     il_error failure = {0};
     il_status status = irrevocable ? undo(warehouse, publication, &failure) : IL_OK;
-    if (status == IL_OK) status = il_intent_settle(warehouse->state, intent->token, false, &failure);
+    if (status == IL_OK)
+        status = il_intent_settle(warehouse->state, intent->token, false, &failure);
     if (status != IL_OK && irrevocable) il_hint_unsettled(err);
     il_error_clear(&failure);
     return err->status;
@@ -69,7 +74,8 @@ static il_status abandon(il_warehouse *warehouse, const il_publication *publicat
 
 static il_status move_views(il_warehouse *warehouse, const il_publication *publication,
                             il_view_plan plan, const il_changes *changes, il_error *err) {
-    il_intent intent = {.token = il_random_token(warehouse->arena), .environment = publication->after->name};
+    il_intent intent = {.token = il_random_token(warehouse->arena),
+                        .environment = publication->after->name};
     for (size_t i = 0; i < plan.count; i++) {
         IL_TRY(il_views_ensure_schemas(&plan.items[i], err));
         IL_TRY(il_site_ensure_markers(plan.items[i].site, NULL, err));

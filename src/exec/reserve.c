@@ -10,8 +10,8 @@ static il_table free_name(il_warehouse *warehouse, il_site *site, const il_model
                           const char *fingerprint) {
     il_arena *arena = warehouse->arena;
     for (int64_t attempt = 1;; attempt++) {
-        const il_table name = il_build_name(arena, site->engine->dialect, model->schema, model->table,
-                                            fingerprint, attempt);
+        const il_table name = il_build_name(arena, site->engine->dialect, model->schema,
+                                            model->table, fingerprint, attempt);
         const char *label = il_table_label(arena, &name);
         if (il_map_get(&site->taken, label) || il_map_get(&site->catalog.by_label, label)) continue;
         il_map_put(&site->taken, label, label);
@@ -48,14 +48,16 @@ il_status il_reserve_storage(il_execution *execution, il_storage_kind kind, cons
     return IL_OK;
 }
 
-/* Its own record of a table that another environment's entry, or another fingerprint, also names. */
+/* Its own record of a table that another environment's entry, or another fingerprint, also names.
+ */
 static bool needs_build_of_its_own(const il_execution *execution, const il_step *step) {
     const il_records *records = execution->warehouse->records;
     const il_build *build = step->entry ? step->entry->build : NULL;
     if (!build || (build != step->build && !step->only_if_changed)) return false;
     if (!il_equal(step->entry->fingerprint, step->fingerprint)) return true;
     for (size_t i = 0; !step->build && i < records->environments.count; i++) {
-        const il_entry *other = il_environment_entry(records->environments.items[i], step->model->name);
+        const il_entry *other =
+            il_environment_entry(records->environments.items[i], step->model->name);
         if (other && other != step->entry && other->build == build) return true;
     }
     return false;
@@ -87,7 +89,8 @@ static void draft_entry(il_arena *arena, il_task *task, il_changes *definitions)
     il_entry *entry = task->new_entry = IL_NEW(arena, il_entry);
     *entry = (il_entry){model->name,       model->schema,     model->table,
                         step->fingerprint, model->own_digest, model->checks_digest};
-    if (step->change == IL_UNCHANGED && il_equal(step->entry->checks_digest, model->checks_digest)) {
+    if (step->change == IL_UNCHANGED &&
+        il_equal(step->entry->checks_digest, model->checks_digest)) {
         entry->definition_digest = step->entry->definition_digest;
         return;
     }
@@ -116,13 +119,16 @@ il_status il_reserve_tasks(il_execution *execution, il_error *err) {
     il_changes changes = {.arena = warehouse->arena};
     const int64_t last_id = warehouse->records->last_id;
     for (size_t i = 0; i < count; i++)
-        if (execution->tasks[i].reports) IL_TRY(prepare_site(execution, execution->tasks[i].step, err));
+        if (execution->tasks[i].reports)
+            IL_TRY(prepare_site(execution, execution->tasks[i].step, err));
     for (size_t i = 0; i < count; i++)
         if (execution->tasks[i].reports)
             IL_TRY(reserve_build(execution, &execution->tasks[i], &changes, err));
     for (size_t i = 0; i < count; i++)
-        if (execution->tasks[i].reports) draft_entry(warehouse->arena, &execution->tasks[i], &changes);
-    if (warehouse->records->last_id != last_id) il_changes_last_id(&changes, warehouse->records->last_id);
+        if (execution->tasks[i].reports)
+            draft_entry(warehouse->arena, &execution->tasks[i], &changes);
+    if (warehouse->records->last_id != last_id)
+        il_changes_last_id(&changes, warehouse->records->last_id);
     return il_changes_commit(warehouse->state, &changes, err);
 }
 

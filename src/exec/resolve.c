@@ -60,10 +60,12 @@ static il_status move_rows(il_work *work, const char *name, const il_engine_conf
     IL_TRY(il_work_connect(work, to, &connection, err));
     counted_stream *counted = IL_NEW(work->arena, counted_stream);
     counted->work = work;
-    counted->message = il_format(work->arena, "moving %s from %s to %s", name, from->name, to->name);
+    counted->message =
+        il_format(work->arena, "moving %s from %s to %s", name, from->name, to->name);
     report_progress(counted);
     il_read(warehouse->engines, from, warehouse->cancel, query, &counted->source);
-    struct ArrowArrayStream stream = {counted_schema, counted_next, counted_error, counted_release, counted};
+    struct ArrowArrayStream stream = {counted_schema, counted_next, counted_error, counted_release,
+                                      counted};
     if (il_load(connection, table, &stream, rows, err) == IL_OK) return IL_OK;
     return il_error_prefix(err, "%s", counted->message);
 }
@@ -72,14 +74,16 @@ static il_status find_engine(const il_work *work, const char *name, const il_eng
                              il_error *err) {
     *engine = il_config_engine(work->execution->warehouse->config, name);
     if (*engine) return IL_OK;
-    return il_fail(err, IL_EDEFINITION, "it needs rows from the engine \"%s\", which is no longer configured", name);
+    return il_fail(err, IL_EDEFINITION,
+                   "it needs rows from the engine \"%s\", which is no longer configured", name);
 }
 
 il_status il_work_copy(il_work *work, const il_storage *from, const il_table *to, int64_t *rows,
                        il_error *err) {
     const il_engine_config *engine = NULL;
     IL_TRY(find_engine(work, from->engine, &engine, err));
-    const il_sql *query = il_sql_format(work->arena, engine->dialect, "SELECT * FROM %T", &from->table);
+    const il_sql *query =
+        il_sql_format(work->arena, engine->dialect, "SELECT * FROM %T", &from->table);
     if (engine != work->model->engine)
         return move_rows(work, from->model, engine, query, work->model->engine, to, rows, err);
     il_connection *connection = NULL;
@@ -103,7 +107,8 @@ static il_status store_transfer(il_execution *execution, const il_storage *stora
 
 /* The copy that exists, or else the record of one that is not ready. */
 static il_status find_or_reserve(il_execution *execution, il_task *upstream,
-                                 const il_engine_config *engine, il_storage **storage, il_error *err) {
+                                 const il_engine_config *engine, il_storage **storage,
+                                 il_error *err) {
     il_warehouse *warehouse = execution->warehouse;
     for (size_t i = 0; i < upstream->transfers.count; i++) {
         *storage = upstream->transfers.items[i];
@@ -114,7 +119,8 @@ static il_status find_or_reserve(il_execution *execution, il_task *upstream,
     *storage = il_transfer_find(warehouse->records, upstream->step, engine);
     if (*storage) return IL_OK;
     const il_step *step = upstream->step;
-    IL_TRY(il_reserve_storage(execution, IL_STORED_TRANSFER, step->model, engine, step->version, storage, err));
+    IL_TRY(il_reserve_storage(execution, IL_STORED_TRANSFER, step->model, engine, step->version,
+                              storage, err));
     (*storage)->version = step->version;
     IL_PUSH(warehouse->arena, upstream->transfers, *storage);
     return store_transfer(execution, *storage, err);
@@ -133,7 +139,8 @@ static il_status stage(il_work *work, il_task *upstream, const il_engine_config 
     il_sql *query = NULL;
     int64_t rows = 0;
     IL_TRY(il_compile_read(&compiler, upstream->step->model, &query, err));
-    IL_TRY(move_rows(work, upstream->step->model->name, from, query, to, &(*storage)->table, &rows, err));
+    IL_TRY(move_rows(work, upstream->step->model->name, from, query, to, &(*storage)->table, &rows,
+                     err));
     il_crash_point("transfer:loaded");
     pthread_mutex_lock(&execution->lock);
     (*storage)->rows = rows;
@@ -154,7 +161,8 @@ static il_status resolve(void *context, const il_model *model, il_table *table, 
         return IL_OK;
     }
     if (!step->inlined && !step->build) {
-        il_error_set(err, IL_EREFUSED, (il_location){0}, "it reads \"%s\", which is not published here", model->name);
+        il_error_set(err, IL_EREFUSED, (il_location){0},
+                     "it reads \"%s\", which is not published here", model->name);
         return il_hint(err, "add %s to the selection", model->name);
     }
     il_storage *storage = step->build ? step->build->storage : NULL;

@@ -38,7 +38,8 @@ static il_status check_existing(il_work *work, il_error *err) {
     il_status status = il_work_check_early(work, NULL, err);
     if (!build || (status != IL_OK && status != IL_ECHECK)) return status;
     if (status == IL_ECHECK)
-        build->checked = il_execution_keep(work->execution, il_format(work->arena, "!%s", model->checks_digest));
+        build->checked =
+            il_execution_keep(work->execution, il_format(work->arena, "!%s", model->checks_digest));
     else if (!work->task->owes_late_checks)
         build->checked = model->checks_digest;
     work->task->unstored = true;
@@ -49,8 +50,8 @@ static il_status keep_table(il_work *work, il_error *err) {
     il_step *step = work->step;
     step->build = work->task->new_build;
     if (step->keeps_up)
-        step->build->inputs =
-            il_execution_keep(work->execution, il_step_inputs(work->arena, work->execution->plan, step));
+        step->build->inputs = il_execution_keep(
+            work->execution, il_step_inputs(work->arena, work->execution->plan, step));
     work->task->unstored = true;
     return check_existing(work, err);
 }
@@ -74,7 +75,12 @@ static il_status perform(il_work *work, il_error *err) {
 
 static il_work begin_work(il_execution *execution, il_task *task, il_connection **connections) {
     il_arena *arena = il_arena_new();
-    return (il_work){execution, connections, task, task->step, task->step->model, arena,
+    return (il_work){execution,
+                     connections,
+                     task,
+                     task->step,
+                     task->step->model,
+                     arena,
                      .reads = il_buf_new(arena)};
 }
 
@@ -106,14 +112,16 @@ void il_task_run(il_execution *execution, il_task *task, il_connection **connect
     il_status status = IL_OK;
     task->started = began - execution->started;
     if (task->reports) {
-        il_emit(execution->warehouse->events, task_event(work.arena, execution, task, "model_started"));
+        il_emit(execution->warehouse->events,
+                task_event(work.arena, execution, task, "model_started"));
         /* Looked at before they are read, so that a change in between is seen by the next run. */
         step->sources = il_execution_keep(
             execution, il_observe_sources(work.arena, work.model, execution->stream_versions));
         status = perform(&work, &task->error);
     }
     if (status == IL_OK)
-        step->version = il_execution_keep(execution, il_step_version(work.arena, execution->plan, step));
+        step->version =
+            il_execution_keep(execution, il_step_version(work.arena, execution->plan, step));
     if (status == IL_OK && step->action == IL_BUILD) {
         step->build->duration = il_monotonic() - began;
         pthread_mutex_lock(&execution->lock);
@@ -130,8 +138,9 @@ void il_task_run_late_checks(il_execution *execution, il_task *task, il_connecti
     il_build *build = task->step->build;
     il_status status = il_work_check(&work, IL_CHECKS_LATE, NULL, &task->error);
     if (build && (status == IL_OK || status == IL_ECHECK)) {
-        build->checked = il_execution_keep(
-            execution, il_format(work.arena, "%s%s", status == IL_OK ? "" : "!", work.model->checks_digest));
+        build->checked =
+            il_execution_keep(execution, il_format(work.arena, "%s%s", status == IL_OK ? "" : "!",
+                                                   work.model->checks_digest));
         task->unstored = true;
     }
     task->owes_late_checks = false;

@@ -18,7 +18,8 @@ static il_status refuse_foreign(il_arena *arena, const il_relation *relation, il
 il_status il_view_name_is_free(il_warehouse *warehouse, const il_site *site,
                                const char *environment, const char *schema, const char *name,
                                il_error *err) {
-    const il_table view = il_view_name(warehouse->arena, site->engine->dialect, environment, schema, name);
+    const il_table view =
+        il_view_name(warehouse->arena, site->engine->dialect, environment, schema, name);
     const il_relation *found = il_site_find(warehouse->arena, site, &view);
     return found && !is_ours(found) ? refuse_foreign(warehouse->arena, found, err) : IL_OK;
 }
@@ -36,10 +37,12 @@ static il_status plan_view(il_warehouse *warehouse, const char *environment, con
     const il_storage *storage = entry->build->storage;
     il_site *site = NULL;
     IL_TRY(il_warehouse_site(warehouse, storage->engine, &site, err));
-    const il_table view = il_view_name(arena, site->engine->dialect, environment, entry->schema, entry->table);
+    const il_table view =
+        il_view_name(arena, site->engine->dialect, environment, entry->schema, entry->table);
     const il_relation *found = il_site_find(arena, site, &view);
     if (!wanted) {
-        if (found && is_ours(found)) add_change(arena, plan, site, (il_view_change){view, .exists = true});
+        if (found && is_ours(found))
+            add_change(arena, plan, site, (il_view_change){view, .exists = true});
         return IL_OK;
     }
     if (storage->lost) return IL_OK;
@@ -51,7 +54,8 @@ static il_status plan_view(il_warehouse *warehouse, const char *environment, con
 }
 
 static bool is_open(const il_warehouse *warehouse, const il_entry *entry) {
-    const il_engine_config *engine = il_config_engine(warehouse->config, entry->build->storage->engine);
+    const il_engine_config *engine =
+        il_config_engine(warehouse->config, entry->build->storage->engine);
     return engine && warehouse->sites && warehouse->sites[engine->index].connection;
 }
 
@@ -69,7 +73,8 @@ il_status il_views_plan(il_warehouse *warehouse, const il_environment *before,
     for (size_t i = 0; i < before->entries.count; i++) {
         const il_entry *entry = before->entries.items[i];
         const il_entry *successor = il_environment_entry(after, entry->model);
-        if (!il_entry_has_view(entry) || !il_config_engine(warehouse->config, entry->build->storage->engine))
+        if (!il_entry_has_view(entry) ||
+            !il_config_engine(warehouse->config, entry->build->storage->engine))
             continue;
         if (!il_entry_has_view(successor) || !same_database(warehouse->config, entry, successor))
             IL_TRY(plan_view(warehouse, before->name, entry, false, plan, err));
@@ -77,7 +82,8 @@ il_status il_views_plan(il_warehouse *warehouse, const il_environment *before,
     for (int shared = 0; shared <= 1; shared++)
         for (size_t i = 0; i < after->entries.count; i++) {
             const il_entry *entry = after->entries.items[i];
-            if (!il_entry_has_view(entry) || (il_environment_entry(before, entry->model) == entry) != shared)
+            if (!il_entry_has_view(entry) ||
+                (il_environment_entry(before, entry->model) == entry) != shared)
                 continue;
             if (!shared || is_open(warehouse, entry))
                 IL_TRY(plan_view(warehouse, after->name, entry, true, plan, err));
@@ -96,7 +102,8 @@ static il_status move_alone(const il_view_moves *moves, il_error *err) {
     il_connection *connection = moves->site->connection;
     IL_TRY(il_views_ensure_schemas(moves, err));
     IL_TRY(il_begin(connection, err));
-    il_status status = il_views_publish(connection, moves->changes.items, moves->changes.count, err);
+    il_status status =
+        il_views_publish(connection, moves->changes.items, moves->changes.count, err);
     if (status == IL_OK) status = il_commit(connection, err);
     if (status != IL_OK) il_rollback(connection);
     return status;

@@ -3,7 +3,8 @@
 #include "engine/marker.h"
 
 const il_relation *il_site_find(il_arena *arena, const il_site *site, const il_table *table) {
-    return il_map_get(&site->catalog.by_label, il_format(arena, "%s.%s", table->schema, table->name));
+    return il_map_get(&site->catalog.by_label,
+                      il_format(arena, "%s.%s", table->schema, table->name));
 }
 
 static il_status open_site(il_warehouse *warehouse, il_site *site, il_error *err) {
@@ -22,7 +23,8 @@ static il_status open_site(il_warehouse *warehouse, il_site *site, il_error *err
         il_map_put(&site->prepared, site->catalog.schemas.items[i], site);
     for (size_t i = 0; i < warehouse->records->storages.count; i++) {
         il_storage *storage = warehouse->records->storages.items[i];
-        if (storage->kind == IL_STORED_DELIVERY || !il_equal(storage->engine, site->engine->name)) continue;
+        if (storage->kind == IL_STORED_DELIVERY || !il_equal(storage->engine, site->engine->name))
+            continue;
         const char *label = il_table_label(arena, &storage->table);
         il_map_put(&site->taken, label, storage);
         if (storage->ready) storage->lost = !il_map_get(&site->catalog.by_label, label);
@@ -41,7 +43,8 @@ il_status il_warehouse_site(il_warehouse *warehouse, const char *engine, il_site
         return IL_EDEFINITION;
     }
     if (!warehouse->sites)
-        warehouse->sites = IL_NEW_ARRAY(warehouse->arena, il_site, warehouse->config->engines.count);
+        warehouse->sites =
+            IL_NEW_ARRAY(warehouse->arena, il_site, warehouse->config->engines.count);
     *site = &warehouse->sites[config->index];
     (*site)->engine = config;
     return (*site)->connection ? IL_OK : open_site(warehouse, *site, err);

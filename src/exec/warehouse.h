@@ -13,7 +13,7 @@ typedef struct il_site {
     il_connection *connection; /* NULL until the site is first asked for */
     il_catalog catalog;        /* as it was then */
     il_map prepared;           /* the schemas and marker tables known to exist */
-    il_map taken; /* the names that the state has recorded, lost tables' too */
+    il_map taken;              /* the names that the state has recorded, lost tables' too */
 } il_site;
 
 typedef struct il_warehouse {

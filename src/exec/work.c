@@ -17,7 +17,8 @@ il_status il_work_connect(il_work *work, const il_engine_config *engine, il_conn
                           il_error *err) {
     const il_warehouse *warehouse = work->execution->warehouse;
     if (!work->connections[engine->index])
-        IL_TRY(il_connect(warehouse->engines, engine, warehouse->cancel, &work->connections[engine->index], err));
+        IL_TRY(il_connect(warehouse->engines, engine, warehouse->cancel,
+                          &work->connections[engine->index], err));
     *connection = work->connections[engine->index];
     return IL_OK;
 }
@@ -62,7 +63,8 @@ static il_window_request windows_of(const il_work *work) {
 void il_work_stamp(il_work *work, il_build *build) {
     const il_window_request windows = windows_of(work);
     if (!windows.has_start && !windows.has_end) {
-        build->inputs = il_execution_keep(work->execution, il_step_inputs(work->arena, work->execution->plan, work->step));
+        build->inputs = il_execution_keep(
+            work->execution, il_step_inputs(work->arena, work->execution->plan, work->step));
         build->sources = work->step->sources;
     } else if (!build->inputs) {
         build->inputs = IL_PARTIAL_INPUTS;
@@ -73,12 +75,14 @@ void il_work_stamp(il_work *work, il_build *build) {
     build->written_at = il_now();
 }
 
-static il_status note_stream_columns(il_work *work, struct ArrowArrayStream *stream, il_error *err) {
+static il_status note_stream_columns(il_work *work, struct ArrowArrayStream *stream,
+                                     il_error *err) {
     struct ArrowSchema schema = {0};
     if (stream->get_schema(stream, &schema) != 0)
         return il_fail(err, IL_EPYTHON, "its result has no readable schema");
     for (int64_t i = 0; i < schema.n_children; i++)
-        IL_PUSH(work->arena, work->python_columns, il_strdup(work->arena, schema.children[i]->name));
+        IL_PUSH(work->arena, work->python_columns,
+                il_strdup(work->arena, schema.children[i]->name));
     schema.release(&schema);
     return IL_OK;
 }
@@ -117,7 +121,8 @@ il_status il_work_prepare_write(il_work *work, il_write *write, const il_table *
         write->previous = &last->storage->table;
     IL_TRY(il_work_connect(work, model->engine, &write->connection, err));
     if (write->query) return il_write_prepare(write, err);
-    if (model->language == IL_LANGUAGE_PYTHON) return prepare_from_python(work, write, own_rows, err);
+    if (model->language == IL_LANGUAGE_PYTHON)
+        return prepare_from_python(work, write, own_rows, err);
     const il_compiler compiler = il_work_compiler(work);
     il_sql *query = NULL;
     IL_TRY(il_compile_model(&compiler, model, &query, err));
@@ -127,7 +132,9 @@ il_status il_work_prepare_write(il_work *work, il_write *write, const il_table *
 
 void il_work_note_write(il_work *work, const il_write *write, il_storage *storage) {
     work->task->rows = write->rows;
-    storage->rows += write->rows.inserted - (work->model->strategy == IL_SCD ? 0 : write->rows.deleted);
+    storage->rows +=
+        write->rows.inserted - (work->model->strategy == IL_SCD ? 0 : write->rows.deleted);
     storage->windows = il_execution_keep(work->execution, write->covered);
-    if (write->changed) storage->version = il_execution_keep(work->execution, il_random_token(work->arena));
+    if (write->changed)
+        storage->version = il_execution_keep(work->execution, il_random_token(work->arena));
 }

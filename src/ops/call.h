@@ -3,10 +3,8 @@
 #ifndef IL_OPS_CALL_H
 #define IL_OPS_CALL_H
 
-#include "engine/engine.h"
-#include "plan/records.h"
+#include "exec/warehouse.h"
 #include "project/project.h"
-#include "state/state.h"
 
 typedef struct il_call {
     il_arena *arena;
@@ -31,6 +29,7 @@ typedef struct il_call {
     bool writes;
     il_state *state;
     il_records *records;
+    il_warehouse *warehouse; /* of a call that writes, once it has its state */
     il_engines *own_engines;
     struct il_lock *own_lock;
 } il_call;
@@ -45,9 +44,13 @@ il_status il_call_records(il_call *call, il_error *err);
 
 /* The request's environment, production by default. It is empty if nothing was published to it. */
 il_status il_call_environment(il_call *call, il_environment **environment, il_error *err);
+/* The same under the request's `key`, but an empty one is an error. */
+il_status il_call_existing_environment(il_call *call, const char *key, il_environment **environment,
+                                       il_error *err);
 /* The request's `select` and `exclude`, as a flag for each model. */
 il_status il_call_selection(il_call *call, bool **selected, il_error *err);
 
+void il_call_warn(il_call *call, il_warnings warnings);
 void il_call_close(il_call *call);
 
 #endif

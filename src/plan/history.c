@@ -6,7 +6,8 @@ static const il_build *usable_build(const il_environment *environment, const cha
     if (!entry || !entry->build || entry->build->storage->lost) return NULL;
     const il_storage *storage = entry->build->storage;
     if (storage->kind != il_model_storage_kind(model)) return NULL;
-    if (!il_model_accumulates(model) && !il_equal(storage->engine, model->engine->name)) return NULL;
+    if (!il_model_accumulates(model) && !il_equal(storage->engine, model->engine->name))
+        return NULL;
     /* Versioned rows and plain rows cannot stand in for each other. */
     if (il_equal(storage->history, il_strategy_name(IL_SCD)) != (model->strategy == IL_SCD))
         return NULL;

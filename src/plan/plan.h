@@ -53,7 +53,7 @@ typedef struct il_step {
     /* What a consumer records of it: before the plan, and after, where NULL is not yet known. */
     const char *version_before, *version;
     bool same_data;     /* it will have read the data that its published build read */
-    bool keeps_up; /* of a kept table: it is as fresh over the new upstreams as over the old */
+    bool keeps_up;      /* of a kept table: it is as fresh over the new upstreams as over the old */
     bool rows_differ;   /* history makes its rows differ, whatever its query says */
     const char *behind; /* why it will be behind its inputs, or NULL */
 

@@ -41,3 +41,20 @@ il_storage *il_records_storage(const il_records *records, int64_t id) {
 il_build *il_records_build(const il_records *records, int64_t id) {
     return find_by_id((const void *)records->builds.items, records->builds.count, id);
 }
+
+int64_t il_records_objects(const il_records *records) {
+    int64_t count = 0;
+    for (size_t i = 0; i < records->storages.count; i++) count += records->storages.items[i]->kind != IL_STORED_DELIVERY;
+    return count;
+}
+
+int64_t il_environment_views(const il_environment *environment) {
+    int64_t count = 0;
+    for (size_t i = 0; i < environment->entries.count; i++) count += il_entry_has_view(environment->entries.items[i]);
+    return count;
+}
+
+bool il_entry_same(const il_entry *left, const il_entry *right) {
+    return left && left->build == right->build && il_equal(left->fingerprint, right->fingerprint) &&
+           il_equal(left->checks_digest, right->checks_digest);
+}

@@ -28,7 +28,7 @@ typedef struct il_storage {
     bool accumulated;    /* it has rows from more than one evaluation */
     int64_t reached_at;  /* when it was made, or last left an environment */
     bool lost;           /* the engine no longer has it; not stored */
-    bool marked; /* scratch for plan/retention.h */
+    bool marked;         /* scratch for plan/retention.h */
 } il_storage;
 
 /* A model's definition realised in a storage. Builds share one when a model is reused. */
@@ -77,6 +77,10 @@ il_environment *il_records_environment(il_arena *arena, const il_records *record
                                        const char *name);
 il_storage *il_records_storage(const il_records *records, int64_t id); /* or NULL */
 il_build *il_records_build(const il_records *records, int64_t id);     /* or NULL */
+
+int64_t il_records_objects(const il_records *records); /* the tables and views that it owns */
+int64_t il_environment_views(const il_environment *environment);
+bool il_entry_same(const il_entry *left, const il_entry *right); /* `left` may be NULL */
 
 static inline il_entry *il_environment_entry(const il_environment *environment, const char *model) {
     return il_map_get(&environment->by_model, model);

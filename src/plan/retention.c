@@ -47,24 +47,28 @@ il_storages il_storages_unreached(il_arena *arena, const il_records *records, in
     for (size_t i = 0; i < records->storages.count; i++) {
         il_storage *storage = records->storages.items[i];
         if (storage->marked) il_map_put(&versions, storage->version, storage);
-        storage->marked |= storage->kind == IL_STORED_DELIVERY || storage->reached_at > cutoff ||
-                           (storage->kind == IL_STORED_TRANSFER && il_map_get(&versions, storage->version));
+        storage->marked |=
+            storage->kind == IL_STORED_DELIVERY || storage->reached_at > cutoff ||
+            (storage->kind == IL_STORED_TRANSFER && il_map_get(&versions, storage->version));
         storage->marked &= storage->ready;
     }
     mark_what_views_read(records);
     il_storages unreached = {0};
     for (size_t i = 0; i < records->storages.count; i++)
-        if (!records->storages.items[i]->marked) IL_PUSH(arena, unreached, records->storages.items[i]);
+        if (!records->storages.items[i]->marked)
+            IL_PUSH(arena, unreached, records->storages.items[i]);
     return unreached;
 }
 
 /* Of each model's copies on an engine, all but the newest two. */
-static void add_outworn_transfers(il_arena *arena, const il_records *records, il_storages *outworn) {
+static void add_outworn_transfers(il_arena *arena, const il_records *records,
+                                  il_storages *outworn) {
     il_map seen = il_map_new(arena);
     for (size_t i = records->storages.count; i--;) {
         il_storage *storage = records->storages.items[i];
         if (storage->kind != IL_STORED_TRANSFER) continue;
-        const char *key = il_format(arena, "%s %s %s", storage->owner, storage->engine, storage->model);
+        const char *key =
+            il_format(arena, "%s %s %s", storage->owner, storage->engine, storage->model);
         size_t *newer = il_map_get(&seen, key);
         if (!newer) il_map_put(&seen, key, newer = IL_NEW(arena, size_t));
         if ((*newer)++ >= 2 && !storage->marked) IL_PUSH(arena, *outworn, storage);
@@ -84,7 +88,8 @@ il_storages il_storages_outworn(il_arena *arena, const il_records *records,
             previous->build->storage == entry->build->storage ||
             !il_equal(previous->fingerprint, entry->fingerprint))
             continue;
-        for (const il_build *build = il_map_get(&records->builds_by_fingerprint, entry->fingerprint);
+        for (const il_build *build =
+                 il_map_get(&records->builds_by_fingerprint, entry->fingerprint);
              build; build = build->older) {
             il_storage *storage = build->storage;
             const bool accumulates = storage->history && !il_equal(storage->history, "replace");

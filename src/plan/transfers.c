@@ -1,16 +1,19 @@
 #include "plan/transfers.h"
 
-il_storage *il_transfer_find(const il_records *records, const il_step *upstream,
-                             const il_engine_config *engine) {
-    if (!upstream->version || (upstream->unobservable && il_step_is_live(upstream))) return NULL;
+il_storage *il_transfer_of(const il_records *records, const char *version, const il_engine_config *engine) {
     for (size_t i = records->storages.count; i--;) {
         il_storage *storage = records->storages.items[i];
         if (storage->kind == IL_STORED_TRANSFER && storage->ready && !storage->lost &&
-            il_equal(storage->version, upstream->version) &&
-            il_equal(storage->engine, engine->name))
+            il_equal(storage->version, version) && il_equal(storage->engine, engine->name))
             return storage;
     }
     return NULL;
+}
+
+il_storage *il_transfer_find(const il_records *records, const il_step *upstream,
+                             const il_engine_config *engine) {
+    if (!upstream->version || (upstream->unobservable && il_step_is_live(upstream))) return NULL;
+    return il_transfer_of(records, upstream->version, engine);
 }
 
 /* Notes what `engine` needs to read `models`, and marks the inlined ones, whose queries will run.

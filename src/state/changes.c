@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 
-enum { LONGEST_INSERT = 64 * 1024 };
+enum { LONGEST_INSERT = 64 * 1024, REFRESHES_KEPT = 100 };
 
 static il_sql *add_statement(il_changes *changes, const char *format, ...) {
     il_sql *sql = il_state_sql(changes->arena);
@@ -97,6 +97,16 @@ static void open_entry(il_changes *changes, const char *environment, const il_en
             number);
 }
 
+/* A daemon can publish several times a second, and trims the tables of all but the last. */
+static void prune_refreshes(il_changes *changes, const char *environment, int64_t before) {
+    add_statement(changes, "DELETE FROM generations WHERE environment = %L AND command = %L AND number < %D",
+                  environment, IL_REFRESH_COMMAND, before);
+    add_statement(changes,
+                  "DELETE FROM entries WHERE environment = %L AND until <= %D AND NOT EXISTS (SELECT 1"
+                  " FROM generations WHERE generations.environment = entries.environment"
+                  " AND number >= since AND number < until)", environment, before);
+}
+
 void il_changes_generation(il_changes *changes, const il_environment *before,
                            const il_environment *after, const char *command, int64_t restores) {
     const int64_t number = before->generation + 1;
@@ -127,6 +137,7 @@ void il_changes_generation(il_changes *changes, const il_environment *before,
                   "INSERT INTO environments (name, generation) VALUES (%L, %D)"
                   " ON CONFLICT (name) DO UPDATE SET generation = excluded.generation",
                   before->name, number);
+    if (number % REFRESHES_KEPT == 0) prune_refreshes(changes, before->name, number - REFRESHES_KEPT);
 }
 
 void il_changes_forget_environment(il_changes *changes, const il_environment *environment) {

@@ -6,6 +6,9 @@
 #include "plan/records.h"
 #include "state/state.h"
 
+/* The command of a run that only refreshes published definitions. */
+#define IL_REFRESH_COMMAND "refresh"
+
 /* Start as {.arena = arena}. */
 typedef struct il_changes {
     il_arena *arena;

@@ -27,11 +27,12 @@ static il_status use_up_steps(il_state *state, const char *token, bool committed
     il_status status = IL_OK;
     if (committed)
         status = il_state_query(state, arena, &steps, err,
-                              "SELECT statement FROM intent_steps WHERE token = %L ORDER BY step",
-                              token);
+                                "SELECT statement FROM intent_steps WHERE token = %L ORDER BY step",
+                                token);
     for (size_t i = 0; status == IL_OK && i < steps.count; i++)
         status = il_state_execute(state, err, "%s", il_cell(&steps, i, 0));
-    if (status == IL_OK) status = il_state_execute(state, err, "DELETE FROM intent_steps WHERE token = %L", token);
+    if (status == IL_OK)
+        status = il_state_execute(state, err, "DELETE FROM intent_steps WHERE token = %L", token);
     il_arena_free(arena);
     return status;
 }
@@ -44,7 +45,8 @@ il_status il_intent_replay(il_state *state, const char *token, il_error *err) {
 il_status il_intent_settle(il_state *state, const char *token, bool committed, il_error *err) {
     IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
     il_status status = use_up_steps(state, token, committed, err);
-    if (status == IL_OK) status = il_state_execute(state, err, "DELETE FROM intents WHERE token = %L", token);
+    if (status == IL_OK)
+        status = il_state_execute(state, err, "DELETE FROM intents WHERE token = %L", token);
     return il_state_end(state, status, err);
 }
 

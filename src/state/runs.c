@@ -9,6 +9,8 @@
 
 #define RUN_COLUMNS "id, environment, command, status, queued_at, started_at, finished_at, error"
 
+enum { RUNS_KEPT = 10000, RUNS_BETWEEN_PRUNING = 100 };
+
 static il_status insert_run(il_state *state, il_arena *arena, const char *environment,
                             const char *command, int64_t *id, il_error *err) {
     IL_TRY(il_state_execute(state, err,
@@ -44,7 +46,8 @@ il_status il_run_finish(il_state *state, int64_t id, const char *status, const i
         status, il_now(), error ? il_json(arena, error) : NULL,
         report ? il_json(arena, report) : NULL, id);
     il_arena_free(arena);
-    return stored;
+    if (stored != IL_OK || id % RUNS_BETWEEN_PRUNING) return stored;
+    return il_state_execute(state, err, "DELETE FROM runs WHERE status = 'succeeded' AND id <= %D", id - RUNS_KEPT);
 }
 
 il_status il_runs_abandon(il_state *state, il_error *err) {

@@ -1,0 +1,130 @@
+#include "ops/call.h"
+
+#include <string.h>
+
+#include "base/suggest.h"
+#include "exec/recovery.h"
+#include "plan/names.h"
+#include "project/selector.h"
+#include "state/load.h"
+#include "state/lock.h"
+#include "state/runs.h"
+
+il_status il_call_config(il_call *call, il_error *err) {
+    if (call->config) return IL_OK;
+    il_config *config = NULL;
+    IL_TRY(il_config_load(call->arena, il_get_strings(call->arena, call->request, "var"), &config, err));
+    call->config = config;
+    return IL_OK;
+}
+
+void il_call_warn(il_call *call, il_warnings warnings) {
+    for (size_t i = 0; i < warnings.count; i++)
+        il_emit(&call->events, il_warning_to_value(call->arena, &warnings.items[i]));
+}
+
+il_status il_call_project(il_call *call, il_error *err) {
+    if (call->project) return IL_OK;
+    il_project *project = NULL;
+    IL_TRY(il_call_config(call, err));
+    IL_TRY(il_project_load(call->arena, call->config, call->host, &project, err));
+    call->project = project;
+    il_call_warn(call, project->warnings);
+    return IL_OK;
+}
+
+static il_access access_of(const il_call *call) { return call->writes ? IL_READ_WRITE : IL_READ_ONLY; }
+
+il_status il_call_engines(il_call *call, il_error *err) {
+    IL_TRY(il_call_config(call, err));
+    if (!call->engines)
+        call->engines = call->own_engines = il_engines_open(call->config, call->host, access_of(call));
+    return IL_OK;
+}
+
+static il_status become_writer(il_call *call, il_error *err) {
+    if (call->own_lock) IL_TRY(il_runs_abandon(call->state, err));
+    IL_TRY(il_call_engines(call, err));
+    il_warehouse *warehouse = call->warehouse = IL_NEW(call->arena, il_warehouse);
+    *warehouse = (il_warehouse){call->arena, call->config, call->engines, call->state,
+                                .cancel = call->cancel, .events = &call->events};
+    IL_TRY(il_records_load(call->state, call->arena, &warehouse->records, err));
+    IL_TRY(il_recover(warehouse, err));
+    call->records = warehouse->records;
+    return IL_OK;
+}
+
+il_status il_call_state(il_call *call, il_error *err) {
+    if (call->state) return IL_OK;
+    IL_TRY(il_call_config(call, err));
+    if (call->writes && !call->holds_lock)
+        IL_TRY(il_lock_acquire(call->config, call->host, &call->own_lock, err));
+    IL_TRY(il_state_open(call->config, call->host, access_of(call), &call->state, err));
+    return call->writes ? become_writer(call, err) : IL_OK;
+}
+
+il_status il_call_records(il_call *call, il_error *err) {
+    IL_TRY(il_call_state(call, err));
+    return call->records ? IL_OK : il_records_load(call->state, call->arena, &call->records, err);
+}
+
+static il_status find_environment(il_call *call, const char *typed, il_environment **environment,
+                                  il_error *err) {
+    const char *name = IL_PRODUCTION;
+    if (typed) IL_TRY(il_environment_name(call->arena, typed, &name, err));
+    IL_TRY(il_call_records(call, err));
+    *environment = il_records_environment(call->arena, call->records, name);
+    return IL_OK;
+}
+
+il_status il_call_environment(il_call *call, il_environment **environment, il_error *err) {
+    return find_environment(call, il_get_string(call->request, "environment"), environment, err);
+}
+
+il_status il_call_existing_environment(il_call *call, const char *key, il_environment **environment,
+                                       il_error *err) {
+    IL_TRY(find_environment(call, il_get_string(call->request, key), environment, err));
+    if ((*environment)->generation) return IL_OK;
+    il_suggestion suggestion = {.typed = (*environment)->name};
+    for (size_t i = 0; i < call->records->environments.count; i++)
+        il_suggest(&suggestion, call->records->environments.items[i]->name);
+    il_error_set(err, IL_ENOTFOUND, (il_location){0}, "nothing is published in the environment \"%s\"", suggestion.typed);
+    if (suggestion.best)
+        il_hint_suggestion(err, &suggestion);
+    else
+        il_hint(err, "`interlace env list` shows the environments, and `interlace apply` makes one");
+    return IL_ENOTFOUND;
+}
+
+static bool asks_about_state(il_arena *arena, il_strings selectors) {
+    return strstr(il_lower(arena, il_join(arena, selectors, " ")), "state:");
+}
+
+il_status il_call_selection(il_call *call, bool **selected, il_error *err) {
+    IL_TRY(il_call_project(call, err));
+    const il_models models = call->project->models;
+    const il_strings select = il_get_strings(call->arena, call->request, "select");
+    const il_strings exclude = il_get_strings(call->arena, call->request, "exclude");
+    bool *modified = IL_NEW_ARRAY(call->arena, bool, models.count);
+    if (asks_about_state(call->arena, select) || asks_about_state(call->arena, exclude)) {
+        il_environment *environment = NULL;
+        IL_TRY(il_call_environment(call, &environment, err));
+        for (size_t i = 0; i < models.count; i++) {
+            const il_entry *entry = il_environment_entry(environment, models.items[i]->name);
+            modified[i] = !entry || !il_equal(entry->fingerprint, models.items[i]->fingerprint);
+        }
+    }
+    return il_select(call->arena, call->project, select, exclude, modified, selected, err);
+}
+
+void il_call_close(il_call *call) {
+    if (call->warehouse) il_warehouse_close(call->warehouse);
+    if (call->own_engines) call->engines = NULL;
+    il_engines_close(call->own_engines);
+    il_state_close(call->state);
+    il_lock_release(call->own_lock);
+    call->warehouse = NULL;
+    call->own_engines = NULL;
+    call->state = NULL;
+    call->own_lock = NULL;
+}

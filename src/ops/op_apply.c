@@ -1,0 +1,13 @@
+/* Deploys definitions. */
+#include "ops/deploy.h"
+
+static il_status run(il_call *call, il_error *err) {
+    return il_deploy(call, "apply", (il_plan_request){0}, err);
+}
+
+const il_operation il_op_apply = {
+    .name = "apply",
+    .effect = IL_WRITES,
+    .options = (const il_option *const[]){IL_DEPLOY_OPTIONS, &il_option_full_refresh, NULL},
+    .run = run,
+};

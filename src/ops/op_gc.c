@@ -1,0 +1,45 @@
+/* Drops the builds that no environment has reached for a while. */
+#include "base/clock.h"
+#include "exec/drop.h"
+#include "ops/operation.h"
+
+static const il_option
+    option_grace = {"grace", IL_OPTION_TEXT, "Keep builds that were in use this recently (default: 7d)", "DURATION"},
+    option_dry_run = {"dry_run", IL_OPTION_FLAG, "List them, and drop nothing"};
+
+static il_status run(il_call *call, il_error *err) {
+    const char *typed = il_get_string(call->request, "grace");
+    const bool dry_run = il_get_bool(call->request, "dry_run");
+    int64_t grace = 7 * IL_DAY;
+    if (il_equal(typed, "0")) typed = "0s";
+    if (typed && !il_duration_parse(typed, &grace)) {
+        il_error_set(err, IL_EUSAGE, (il_location){0}, "the grace \"%s\" is not a duration", typed);
+        return il_hint(err, "write it as 7d, 12h or 0s");
+    }
+    IL_TRY(il_call_records(call, err));
+    const int64_t held = il_records_objects(call->records);
+    const il_storages doomed = il_storages_with_dependents(
+        call->arena, call->records, il_storages_unreached(call->arena, call->records, il_now() - grace));
+    il_value *result = il_object(call->arena);
+    il_put_bool(result, "dry_run", dry_run);
+    il_value *dropped = il_put_list(result, "dropped");
+    for (size_t i = 0; i < doomed.count; i++) {
+        const il_storage *storage = doomed.items[i];
+        il_value *value = il_add_object(dropped);
+        il_put_string(value, "model", storage->model);
+        il_put_string(value, "engine", storage->engine);
+        il_put_string(value, "table", il_table_label(call->arena, &storage->table));
+        il_put(value, "rows", storage->kind == IL_STORED_VIEW ? NULL : il_int(call->arena, storage->rows));
+    }
+    il_put_int(result, "kept", held - (int64_t)doomed.count);
+    if (!dry_run) IL_TRY(il_drop_storages(call->warehouse, doomed, err));
+    call->result = result;
+    return IL_OK;
+}
+
+const il_operation il_op_gc = {
+    .name = "gc",
+    .effect = IL_WRITES,
+    .options = (const il_option *const[]){&option_grace, &option_dry_run, NULL},
+    .run = run,
+};

@@ -1,0 +1,141 @@
+#include "ops/planning.h"
+
+#include "exec/observe.h"
+#include "plan/guards.h"
+#include "state/load.h"
+
+const il_option il_option_forward_only = {"forward_only", IL_OPTION_FLAG,
+    "Carry the history of changed models over to their new definitions"};
+const il_option il_option_full_refresh = {"full_refresh", IL_OPTION_FLAG,
+    "Build the selected models from nothing, and discard their history"};
+
+/* The published definitions that the files no longer match. With `roles`, only those of models that
+ * take no part in the request. */
+static il_status superseded_definitions(il_call *call, const il_environment *environment,
+                                        const il_role *roles, il_strings *definitions, il_error *err) {
+    *definitions = (il_strings){0};
+    for (size_t i = 0; i < environment->entries.count; i++) {
+        il_entry *entry = environment->entries.items[i];
+        const il_model *model = il_project_model(call->project, entry->model);
+        if (model && ((roles && roles[model->index] != IL_UNSELECTED) ||
+                      (il_equal(model->own_digest, entry->own_digest) &&
+                       il_equal(model->checks_digest, entry->checks_digest))))
+            continue;
+        IL_TRY(il_definition_load(call->state, call->arena, entry, err));
+        IL_PUSH(call->arena, *definitions, entry->definition);
+    }
+    return IL_OK;
+}
+
+static il_status overlay(il_call *call, const il_environment *environment, const il_role *roles,
+                         const il_project **project, il_error *err) {
+    il_strings definitions;
+    il_project *overlaid = NULL;
+    IL_TRY(superseded_definitions(call, environment, roles, &definitions, err));
+    if (definitions.count) IL_TRY(il_project_overlay(call->arena, call->project, definitions, &overlaid, err));
+    if (overlaid) *project = overlaid;
+    return IL_OK;
+}
+
+/* A view that is left out still follows its upstreams, and must do so as it was published. */
+static bool leaves_out_live_models(const il_call *call, const il_plan_request *request) {
+    for (size_t i = 0; !request->removes && i < request->environment->entries.count; i++) {
+        const il_entry *entry = request->environment->entries.items[i];
+        const il_model *model = il_project_model(call->project, entry->model);
+        if ((!model || request->roles[model->index] == IL_UNSELECTED) &&
+            (!entry->build || entry->build->storage->kind == IL_STORED_VIEW))
+            return true;
+    }
+    return false;
+}
+
+static bool can_run(il_call *call, const il_model *model) {
+    if (model->language != IL_LANGUAGE_PYTHON || model->python.function) return true;
+    il_warn(&call->events, "%s is not refreshed: its published code is no longer on disk; run `interlace apply`", model->name);
+    return false;
+}
+
+static void select_again(il_call *call, il_planning *planning) {
+    const il_models models = planning->request.project->models;
+    bool *selected = IL_NEW_ARRAY(call->arena, bool, models.count);
+    for (size_t i = 0; i < models.count; i++) {
+        const il_model *on_disk = il_project_model(call->project, models.items[i]->name);
+        selected[i] = on_disk && planning->selected[on_disk->index] && can_run(call, models.items[i]);
+    }
+    planning->request.roles = il_plan_roles(call->arena, planning->request.project, selected);
+}
+
+static il_status choose_definitions(il_call *call, il_planning *planning, il_error *err) {
+    il_plan_request *request = &planning->request;
+    const il_environment *environment = request->environment;
+    request->project = call->project;
+    request->roles = il_plan_roles(call->arena, call->project, planning->selected);
+    if (request->published_only) {
+        IL_TRY(overlay(call, environment, NULL, &request->project, err));
+    } else {
+        IL_TRY(il_guard_names(call->arena, request, err));
+        if (leaves_out_live_models(call, request) &&
+            overlay(call, environment, request->roles, &request->project, err) != IL_OK)
+            return il_error_prefix(err, "the published models that the selection leaves out no longer fit the project");
+        /* Without the old definitions, nothing is proved unchanged. */
+        il_error ignored = {0};
+        overlay(call, environment, NULL, &request->published, &ignored);
+        il_error_clear(&ignored);
+    }
+    if (request->project != call->project || request->published_only) select_again(call, planning);
+    return IL_OK;
+}
+
+static il_status find_lost_tables(il_call *call, const il_plan_request *request, il_error *err) {
+    il_site *site = NULL;
+    for (size_t i = 0; i < request->project->models.count; i++) {
+        const il_model *model = request->project->models.items[i];
+        if (request->roles[i] == IL_UNSELECTED) continue;
+        const il_entry *entry = il_environment_entry(request->environment, model->name);
+        if (model->materialise == IL_VIRTUAL || model->materialise == IL_VIEW)
+            IL_TRY(il_warehouse_site(call->warehouse, model->engine->name, &site, err));
+        if (!il_entry_has_view(entry)) continue;
+        il_storage *storage = entry->build->storage;
+        if (il_config_engine(call->config, storage->engine))
+            IL_TRY(il_warehouse_site(call->warehouse, storage->engine, &site, err));
+        else
+            storage->lost = true;
+    }
+    return IL_OK;
+}
+
+static il_status observe(il_call *call, il_planning *planning, il_error *err) {
+    const il_project *project = planning->request.project;
+    IL_TRY(il_observe_streams(call->arena, project, call->writes, &planning->stream_versions, err));
+    const char **sources = IL_NEW_ARRAY(call->arena, const char *, project->models.count);
+    for (size_t i = 0; i < project->models.count; i++)
+        sources[i] = il_observe_sources(call->arena, project->models.items[i], &planning->stream_versions);
+    planning->request.sources = sources;
+    return call->writes ? find_lost_tables(call, &planning->request, err) : IL_OK;
+}
+
+il_status il_call_plan(il_call *call, il_planning *planning, il_error *err) {
+    il_plan_request *request = &planning->request;
+    IL_TRY(il_call_project(call, err));
+    if (!request->environment) {
+        il_environment *environment = NULL;
+        IL_TRY(il_call_environment(call, &environment, err));
+        request->environment = environment;
+    }
+    request->records = call->records;
+    request->forward_only = il_get_bool(call->request, "forward_only");
+    request->full_refresh = il_get_bool(call->request, "full_refresh");
+    request->published_only = il_get_bool(call->request, "published_only");
+    if (!planning->selected) {
+        bool *selected = NULL;
+        IL_TRY(il_call_selection(call, &selected, err));
+        planning->selected = selected;
+        request->removes = !request->published_only &&
+                           !il_get_strings(call->arena, call->request, "select").count &&
+                           !il_get_strings(call->arena, call->request, "exclude").count;
+    }
+    IL_TRY(choose_definitions(call, planning, err));
+    IL_TRY(observe(call, planning, err));
+    planning->plan = il_plan_make(call->arena, request);
+    return IL_OK;
+}

@@ -1,0 +1,26 @@
+/* Gathers what the planner needs for a request, from the files, the state and the warehouse. */
+#ifndef IL_OPS_PLANNING_H
+#define IL_OPS_PLANNING_H
+
+#include "ops/operation.h"
+#include "plan/plan.h"
+
+extern const il_option il_option_forward_only, il_option_full_refresh;
+
+typedef struct il_planning {
+    /* The caller may set the environment, what to refresh, and `selected` by index in the call's
+     * project. What it leaves empty comes from the request. */
+    il_plan_request request;
+    const bool *selected;
+
+    il_map stream_versions;
+    il_plan *plan;
+} il_planning;
+
+/* In a call that writes, the plan also knows which tables the engines have lost. */
+il_status il_call_plan(il_call *call, il_planning *planning, il_error *err);
+
+/* {environment, generation, needs_force, changes, steps, transfers, behind} */
+il_value *il_describe_plan(il_arena *arena, const il_plan *plan);
+
+#endif
