@@ -30,7 +30,7 @@ static il_status describe_environment(il_call *call, const il_environment *envir
     il_put_string(value, "name", environment->name);
     il_put_int(value, "generation", environment->generation);
     il_put_string(value, "views", il_equal(environment->name, IL_PRODUCTION)
-                      ? "<schema>.*" : il_format(call->arena, "%s__<schema>.*", environment->name));
+                      ? "*.*" : il_format(call->arena, "%s__*.*", environment->name));
     il_put_int(value, "models", (int64_t)environment->entries.count);
     il_put(value, "drift", NULL);
     il_put(value, "behind", NULL);

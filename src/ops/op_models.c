@@ -43,12 +43,6 @@ static il_value *describe_model(il_arena *arena, const il_model *model) {
     return value;
 }
 
-static const char *source_of(il_arena *arena, const il_model *model) {
-    const il_query *query = model->query.parsed;
-    if (!query) return model->python.source;
-    return il_strndup(arena, query->text->buf.text + query->start, query->end - query->start);
-}
-
 static il_status show_one(il_call *call, const char *name, il_error *err) {
     const il_model *model = NULL;
     IL_TRY(il_project_require(call->project, name, &model, err));
@@ -61,7 +55,7 @@ static il_status show_one(il_call *call, const char *name, il_error *err) {
     il_put_string(value, "path", model->path);
     il_put(value, "source_files", il_string_list(call->arena, model->files));
     il_put(value, "streams", il_string_list(call->arena, model->streams));
-    il_put_string(value, "source", source_of(call->arena, model));
+    il_put_string(value, "source", il_model_source(call->arena, model));
     return IL_OK;
 }
 
