@@ -106,12 +106,15 @@ static void drop_sandbox_schemas(il_warehouse *warehouse, const char *environmen
     }
 }
 
-il_status il_drop_environment(il_warehouse *warehouse, const il_environment *environment, il_error *err) {
-    IL_TRY(il_views_sync(warehouse, environment, il_environment_new(warehouse->arena, environment->name), err));
+il_status il_drop_environment(il_warehouse *warehouse, const il_environment *environment,
+                              il_error *err) {
+    IL_TRY(il_views_sync(warehouse, environment,
+                         il_environment_new(warehouse->arena, environment->name), err));
     il_crash_point("environment:dropped");
     il_changes changes = {.arena = warehouse->arena};
     il_changes_forget_environment(&changes, environment);
     IL_TRY(il_changes_commit(warehouse->state, &changes, err));
-    if (!il_equal(environment->name, IL_PRODUCTION)) drop_sandbox_schemas(warehouse, environment->name);
+    if (!il_equal(environment->name, IL_PRODUCTION))
+        drop_sandbox_schemas(warehouse, environment->name);
     return IL_OK;
 }

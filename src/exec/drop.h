@@ -14,6 +14,7 @@ void il_drop_quietly(il_warehouse *warehouse, il_storages doomed);
 void il_drop_unready(il_warehouse *warehouse);
 
 /* Its views, the schemas that they leave empty, and its generations. Its builds stay. */
-il_status il_drop_environment(il_warehouse *warehouse, const il_environment *environment, il_error *err);
+il_status il_drop_environment(il_warehouse *warehouse, const il_environment *environment,
+                              il_error *err);
 
 #endif

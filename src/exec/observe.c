@@ -96,8 +96,9 @@ il_status il_observe_streams(il_arena *arena, const il_project *project, bool fl
     for (size_t i = 0; status == IL_OK && i < streams.count; i++) {
         il_stream_progress progress = {0};
         status = il_stream_log_progress(log, streams.items[i].name, &progress, err);
-        il_map_put(versions, streams.items[i].name,
-                   il_format(arena, "%" PRId64, flushed ? progress.flushed.stamp : progress.head.stamp));
+        il_map_put(
+            versions, streams.items[i].name,
+            il_format(arena, "%" PRId64, flushed ? progress.flushed.stamp : progress.head.stamp));
     }
     il_stream_log_close(log);
     return status;

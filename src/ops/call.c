@@ -13,7 +13,8 @@
 il_status il_call_config(il_call *call, il_error *err) {
     if (call->config) return IL_OK;
     il_config *config = NULL;
-    IL_TRY(il_config_load(call->arena, il_get_strings(call->arena, call->request, "var"), &config, err));
+    IL_TRY(il_config_load(call->arena, il_get_strings(call->arena, call->request, "var"), &config,
+                          err));
     call->config = config;
     return IL_OK;
 }
@@ -33,12 +34,15 @@ il_status il_call_project(il_call *call, il_error *err) {
     return IL_OK;
 }
 
-static il_access access_of(const il_call *call) { return call->writes ? IL_READ_WRITE : IL_READ_ONLY; }
+static il_access access_of(const il_call *call) {
+    return call->writes ? IL_READ_WRITE : IL_READ_ONLY;
+}
 
 il_status il_call_engines(il_call *call, il_error *err) {
     IL_TRY(il_call_config(call, err));
     if (!call->engines)
-        call->engines = call->own_engines = il_engines_open(call->config, call->host, access_of(call));
+        call->engines = call->own_engines =
+            il_engines_open(call->config, call->host, access_of(call));
     return IL_OK;
 }
 
@@ -46,8 +50,8 @@ static il_status become_writer(il_call *call, il_error *err) {
     if (call->own_lock) IL_TRY(il_runs_abandon(call->state, err));
     IL_TRY(il_call_engines(call, err));
     il_warehouse *warehouse = call->warehouse = IL_NEW(call->arena, il_warehouse);
-    *warehouse = (il_warehouse){call->arena, call->config, call->engines, call->state,
-                                .cancel = call->cancel, .events = &call->events};
+    *warehouse = (il_warehouse){call->arena, call->config,           call->engines,
+                                call->state, .cancel = call->cancel, .events = &call->events};
     IL_TRY(il_records_load(call->state, call->arena, &warehouse->records, err));
     IL_TRY(il_recover(warehouse, err));
     call->records = warehouse->records;
@@ -88,11 +92,13 @@ il_status il_call_existing_environment(il_call *call, const char *key, il_enviro
     il_suggestion suggestion = {.typed = (*environment)->name};
     for (size_t i = 0; i < call->records->environments.count; i++)
         il_suggest(&suggestion, call->records->environments.items[i]->name);
-    il_error_set(err, IL_ENOTFOUND, (il_location){0}, "nothing is published in the environment \"%s\"", suggestion.typed);
+    il_error_set(err, IL_ENOTFOUND, (il_location){0},
+                 "nothing is published in the environment \"%s\"", suggestion.typed);
     if (suggestion.best)
         il_hint_suggestion(err, &suggestion);
     else
-        il_hint(err, "`interlace env list` shows the environments, and `interlace apply` makes one");
+        il_hint(err,
+                "`interlace env list` shows the environments, and `interlace apply` makes one");
     return IL_ENOTFOUND;
 }
 

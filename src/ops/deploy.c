@@ -9,16 +9,20 @@
 enum { MOST_NAMES_SHOWN = 5, MOST_WORKERS = 256 };
 
 const il_option il_option_force = {"force", IL_OPTION_FLAG,
-    "Publish breaking changes, removals and lost history to prod"};
-const il_option il_option_published_only = {"published_only", IL_OPTION_FLAG,
+                                   "Publish breaking changes, removals and lost history to prod"};
+const il_option il_option_published_only = {
+    "published_only", IL_OPTION_FLAG,
     "Refresh the published definitions, and leave edits on disk for apply"};
 
-static il_status requested_time(const il_call *call, const char *key, bool *given, int64_t *instant, il_error *err) {
+static il_status requested_time(const il_call *call, const char *key, bool *given, int64_t *instant,
+                                il_error *err) {
     const char *text = il_get_string(call->request, key);
     *given = text != NULL;
     if (!text || il_time_parse(text, instant)) return IL_OK;
-    il_error_set(err, IL_EUSAGE, (il_location){0}, "the %s \"%s\" is not a date or time", key, text);
-    return il_hint(err, "write the year first, as in 2026-01-31 or 2026-01-31T06:00:00; times are UTC");
+    il_error_set(err, IL_EUSAGE, (il_location){0}, "the %s \"%s\" is not a date or time", key,
+                 text);
+    return il_hint(err,
+                   "write the year first, as in 2026-01-31 or 2026-01-31T06:00:00; times are UTC");
 }
 
 il_status il_requested_windows(const il_call *call, il_window_request *windows, il_error *err) {
@@ -34,13 +38,17 @@ static il_status check_windows_apply(const il_call *call, const il_plan *plan, i
     const il_window_request windows = plan->request.windows;
     if (call->run || (!windows.has_start && !windows.has_end)) return IL_OK;
     for (size_t i = 0; i < plan->count; i++)
-        if (plan->request.roles[i] == IL_SELECTED && plan->steps[i].model->strategy == IL_INCREMENTAL_BY_TIME)
+        if (plan->request.roles[i] == IL_SELECTED &&
+            plan->steps[i].model->strategy == IL_INCREMENTAL_BY_TIME)
             return IL_OK;
     if (windows.restate) {
-        il_error_set(err, IL_EREFUSED, (il_location){0}, "no selected model has time windows to restate");
-        return il_hint(err, "select an incremental_by_time model, or refresh the others with `interlace run`");
+        il_error_set(err, IL_EREFUSED, (il_location){0},
+                     "no selected model has time windows to restate");
+        return il_hint(
+            err, "select an incremental_by_time model, or refresh the others with `interlace run`");
     }
-    il_warn(&call->events, "no selected model is incremental_by_time, so the start and end bound nothing");
+    il_warn(&call->events,
+            "no selected model is incremental_by_time, so the start and end bound nothing");
     return IL_OK;
 }
 
@@ -50,17 +58,25 @@ static il_status refuse(il_call *call, const il_plan *plan, il_error *err) {
     int64_t rows = 0;
     bool could_carry = false;
     for (size_t i = 0; i < plan->count + plan->removals.count; i++) {
-        const il_step *step = i < plan->count ? &plan->steps[i] : &plan->removals.items[i - plan->count];
+        const il_step *step =
+            i < plan->count ? &plan->steps[i] : &plan->removals.items[i - plan->count];
         if (!step->needs_force) continue;
-        if (gated++ < MOST_NAMES_SHOWN) IL_PUSH(call->arena, names, step->model ? step->model->name : step->entry->model);
+        if (gated++ < MOST_NAMES_SHOWN)
+            IL_PUSH(call->arena, names, step->model ? step->model->name : step->entry->model);
         rows += step->rows_left_behind;
-        could_carry |= step->loses_history && step->change == IL_MODIFIED && !plan->request.forward_only &&
-                       !plan->request.full_refresh && !step->entry->build->storage->lost;
+        could_carry |= step->loses_history && step->change == IL_MODIFIED &&
+                       !plan->request.forward_only && !plan->request.full_refresh &&
+                       !step->entry->build->storage->lost;
     }
-    if (gated > names.count) IL_PUSH(call->arena, names, il_format(call->arena, "and %zu more", gated - MOST_NAMES_SHOWN));
-    il_error_set(err, IL_EREFUSED, (il_location){0}, "nothing was published: the plan has breaking changes for prod (%s)%s",
+    if (gated > names.count)
+        IL_PUSH(call->arena, names,
+                il_format(call->arena, "and %zu more", gated - MOST_NAMES_SHOWN));
+    il_error_set(err, IL_EREFUSED, (il_location){0},
+                 "nothing was published: the plan has breaking changes for prod (%s)%s",
                  il_join(call->arena, names, ", "),
-                 rows ? il_format(call->arena, ", and would leave %s of history behind", il_counted(call->arena, rows, "row")) : "");
+                 rows ? il_format(call->arena, ", and would leave %s of history behind",
+                                  il_counted(call->arena, rows, "row"))
+                      : "");
     return il_hint(err, "add --force to publish it%s, or try it first with `-e dev`",
                    could_carry ? ", or --forward-only to carry the history over" : "");
 }
@@ -68,7 +84,8 @@ static il_status refuse(il_call *call, const il_plan *plan, il_error *err) {
 static il_status pass_gate(il_call *call, il_execution *execution, il_error *err) {
     execution->forced = il_get_bool(call->request, "force");
     if (execution->forced || !execution->plan->needs_force) return IL_OK;
-    execution->forced = call->confirm && call->confirm(call->confirm_context, il_get(call->result, "plan"));
+    execution->forced =
+        call->confirm && call->confirm(call->confirm_context, il_get(call->result, "plan"));
     if (execution->forced) return IL_OK;
     il_put_string(call->result, "status", "refused");
     il_describe_execution(call->result, execution);
@@ -84,7 +101,8 @@ static il_value *run_event(il_call *call, const il_execution *execution, const c
 
 static void announce_start(il_call *call, const il_execution *execution, const char *command) {
     int64_t models = 0;
-    for (size_t i = 0; i < execution->plan->count; i++) models += execution->plan->steps[i].action != IL_NOTHING;
+    for (size_t i = 0; i < execution->plan->count; i++)
+        models += execution->plan->steps[i].action != IL_NOTHING;
     il_value *event = run_event(call, execution, "run_started");
     il_put_string(event, "command", command);
     il_put_int(event, "models", models);
@@ -97,26 +115,33 @@ static void log_outcome(il_call *call, const il_execution *execution, const char
     il_error err = {0};
     il_redact_value(call->config, report);
     if (failure->status) il_redact_error(call->config, failure);
-    if (il_check_results_store(call->state, execution->plan->request.environment->name, il_get(report, "checks"), &err) != IL_OK ||
+    if (il_check_results_store(call->state, execution->plan->request.environment->name,
+                               il_get(report, "checks"), &err) != IL_OK ||
         il_run_finish(call->state, execution->run, outcome,
-                      failure->status ? il_error_to_value(call->arena, failure) : NULL, report, &err) != IL_OK)
+                      failure->status ? il_error_to_value(call->arena, failure) : NULL, report,
+                      &err) != IL_OK)
         il_warn(&call->events, "the run's log was not stored: %s", err.message);
     il_error_clear(&err);
 }
 
-static il_status execute(il_call *call, il_execution *execution, const char *command, il_error *err) {
+static il_status execute(il_call *call, il_execution *execution, const char *command,
+                         il_error *err) {
     execution->run = call->run;
-    IL_TRY(il_run_start(call->state, execution->plan->request.environment->name, command, &execution->run, err));
+    IL_TRY(il_run_start(call->state, execution->plan->request.environment->name, command,
+                        &execution->run, err));
     announce_start(call, execution, command);
     il_status status = il_execute_plan(execution, err);
     if (status != IL_OK && il_cancelled(call->cancel)) status = err->status = IL_ECANCELLED;
-    const char *outcome = status == IL_OK ? "succeeded" : status == IL_ECANCELLED ? "cancelled" : "failed";
+    const char *outcome = status == IL_OK           ? "succeeded"
+                          : status == IL_ECANCELLED ? "cancelled"
+                                                    : "failed";
     const double seconds = il_seconds(il_monotonic() - execution->started);
     il_put_string(call->result, "status", outcome);
     il_put_int(call->result, "run", execution->run);
     il_put_float(call->result, "seconds", seconds);
     il_put_int(call->result, "generation", execution->published->generation);
-    il_put_int(call->result, "promoted", status == IL_OK ? (int64_t)execution->published->entries.count : 0);
+    il_put_int(call->result, "promoted",
+               status == IL_OK ? (int64_t)execution->published->entries.count : 0);
     log_outcome(call, execution, outcome, il_describe_execution(call->result, execution), err);
     il_value *event = run_event(call, execution, "run_finished");
     il_put_string(event, "status", outcome);
@@ -132,7 +157,8 @@ il_status il_deploy(il_call *call, const char *command, il_plan_request wanted, 
         return il_fail(err, IL_EUSAGE, "parallelism must be between 1 and %d", MOST_WORKERS);
     IL_TRY(il_call_state(call, err));
     /* A daemon flushes all the time; a run that it queued has nothing to wait for. */
-    if (!call->run) IL_TRY(il_flush_project(call->project, call->engines, call->cancel, &call->events, err));
+    if (!call->run)
+        IL_TRY(il_flush_project(call->project, call->engines, call->cancel, &call->events, err));
     il_planning planning = {.request = wanted};
     IL_TRY(il_call_plan(call, &planning, err));
     il_plan *plan = planning.plan;

@@ -12,7 +12,8 @@ static il_status resolve(void *context, const il_model *model, il_table *table, 
     const viewpoint *self = context;
     const il_entry *entry = il_environment_entry(self->environment, model->name);
     if (!entry) {
-        il_error_set(err, IL_ENOTFOUND, (il_location){0}, "\"%s\" is not published in %s", model->name, self->environment->name);
+        il_error_set(err, IL_ENOTFOUND, (il_location){0}, "\"%s\" is not published in %s",
+                     model->name, self->environment->name);
         return il_hint(err, "run `interlace apply` first");
     }
     const il_storage *storage = entry->build ? entry->build->storage : NULL;
@@ -20,7 +21,8 @@ static il_status resolve(void *context, const il_model *model, il_table *table, 
     if (!il_equal(engine, self->engine->name)) {
         storage = storage ? il_transfer_of(self->records, storage->version, self->engine) : NULL;
         if (!storage) {
-            il_error_set(err, IL_EREFUSED, (il_location){0}, "\"%s\" is on the engine \"%s\", and \"%s\" has no current copy of it",
+            il_error_set(err, IL_EREFUSED, (il_location){0},
+                         "\"%s\" is on the engine \"%s\", and \"%s\" has no current copy of it",
                          model->name, engine, self->engine->name);
             return il_hint(err, "`interlace run` stages it, and runs the checks that read it");
         }
@@ -29,7 +31,8 @@ static il_status resolve(void *context, const il_model *model, il_table *table, 
     return IL_OK;
 }
 
-il_compiler il_published_compiler(il_call *call, const il_environment *environment, const il_engine_config *engine) {
+il_compiler il_published_compiler(il_call *call, const il_environment *environment,
+                                  const il_engine_config *engine) {
     viewpoint *context = IL_NEW(call->arena, viewpoint);
     *context = (viewpoint){call->records, environment, engine};
     return (il_compiler){call->arena, engine, call->host, resolve, context};

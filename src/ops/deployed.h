@@ -7,6 +7,7 @@
 
 /* A compiler under which each model is what the environment has published: its build, its
  * delivery's target or its query. A model that is not published there is an error. */
-il_compiler il_published_compiler(il_call *call, const il_environment *environment, const il_engine_config *engine);
+il_compiler il_published_compiler(il_call *call, const il_environment *environment,
+                                  const il_engine_config *engine);
 
 #endif

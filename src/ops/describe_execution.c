@@ -23,14 +23,16 @@ static void describe_task(il_value *value, const il_task *task) {
     il_put_float(value, "offset", il_seconds(task->started));
     il_put_float(value, "seconds", il_seconds(task->duration));
     if (il_task_has_rows(task)) il_put_row_counts(value, task->rows);
-    if (task->outcome == IL_FAILED) il_put(value, "error", il_error_to_value(value->arena, &task->error));
+    if (task->outcome == IL_FAILED)
+        il_put(value, "error", il_error_to_value(value->arena, &task->error));
 }
 
 il_value *il_describe_execution(il_value *result, const il_execution *execution) {
     static const char *const lists[] = {"built", "reused", "unchanged", "failed", "skipped"};
     const il_plan *plan = execution->plan;
     for (size_t i = 0; i < IL_COUNT(lists); i++) il_put_list(result, lists[i]);
-    il_value *removed = il_put_list(result, "removed"), *delivered = il_put_list(result, "delivered");
+    il_value *removed = il_put_list(result, "removed"),
+             *delivered = il_put_list(result, "delivered");
     il_value *rows = il_put_object(result, "rows"), *timings = il_put_object(result, "timings");
     il_value *report = il_object(result->arena), *models = il_put_list(report, "models");
     il_value *checks = il_put(result, "checks", il_put_list(report, "checks"));

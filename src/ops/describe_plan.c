@@ -15,9 +15,11 @@ static const char *source_diff(il_arena *arena, const il_plan *plan, const il_st
 
 static void describe_step(il_value *list, const il_plan *plan, const il_step *step) {
     il_value *value = il_add_object(list);
-    const bool carries = step->past && step->past->storage->kind == IL_STORED_TABLE && step->change != IL_UNCHANGED;
+    const bool carries =
+        step->past && step->past->storage->kind == IL_STORED_TABLE && step->change != IL_UNCHANGED;
     il_put_string(value, "name", step->model ? step->model->name : step->entry->model);
-    il_put_string(value, "change_type", step->change == IL_UNCHANGED ? NULL : il_change_name(step->change));
+    il_put_string(value, "change_type",
+                  step->change == IL_UNCHANGED ? NULL : il_change_name(step->change));
     il_put_string(value, "category", il_category_name(step->category));
     il_put_string(value, "action", il_action_name(step->action));
     il_put_bool(value, "reused", step->action == IL_REUSE || step->action == IL_KEEP);
@@ -39,13 +41,15 @@ il_value *il_describe_plan(il_arena *arena, const il_plan *plan) {
     il_value *transfers = il_put_list(value, "transfers"), *behind = il_put_list(value, "behind");
     for (size_t i = 0; i < plan->count; i++) {
         const il_step *step = &plan->steps[i];
-        if (step->action != IL_NOTHING) describe_step(step->change == IL_UNCHANGED ? steps : changes, plan, step);
+        if (step->action != IL_NOTHING)
+            describe_step(step->change == IL_UNCHANGED ? steps : changes, plan, step);
         if (!step->behind) continue;
         il_value *note = il_add_object(behind);
         il_put_string(note, "name", step->model->name);
         il_put_string(note, "reason", step->behind);
     }
-    for (size_t i = 0; i < plan->removals.count; i++) describe_step(changes, plan, &plan->removals.items[i]);
+    for (size_t i = 0; i < plan->removals.count; i++)
+        describe_step(changes, plan, &plan->removals.items[i]);
     for (size_t i = 0; i < plan->transfers.count; i++) {
         const il_planned_transfer *planned = &plan->transfers.items[i];
         il_value *transfer = il_add_object(transfers);

@@ -4,7 +4,8 @@
 #include "plan/transfers.h"
 #include "project/compile.h"
 
-static const il_option option_model = {"model", IL_OPTION_TEXT, "The model", "MODEL", .required = true};
+static const il_option option_model = {"model", IL_OPTION_TEXT, "The model", "MODEL",
+                                       .required = true};
 
 typedef struct prediction {
     const il_plan *plan;
@@ -26,7 +27,8 @@ static il_status resolve(void *context, const il_model *model, il_table *table, 
     else if (!is_staged && model->materialise == IL_TABLE)
         *table = model->target;
     else
-        *table = il_build_name(self->plan->arena, self->engine->dialect, model->schema, model->table, step->fingerprint, 1);
+        *table = il_build_name(self->plan->arena, self->engine->dialect, model->schema,
+                               model->table, step->fingerprint, 1);
     return IL_OK;
 }
 
@@ -35,7 +37,8 @@ static il_status run(il_call *call, il_error *err) {
     IL_TRY(il_call_project(call, err));
     IL_TRY(il_project_require(call->project, il_get_string(call->request, "model"), &model, err));
     if (model->language == IL_LANGUAGE_PYTHON) {
-        il_error_set(err, IL_EREFUSED, model->location, "\"%s\" is a Python model, so it has no SQL", model->name);
+        il_error_set(err, IL_EREFUSED, model->location,
+                     "\"%s\" is a Python model, so it has no SQL", model->name);
         return il_hint(err, "`interlace models %s` shows its source", model->name);
     }
     bool *selected = IL_NEW_ARRAY(call->arena, bool, call->project->models.count);
@@ -57,6 +60,7 @@ static il_status run(il_call *call, il_error *err) {
 const il_operation il_op_compile = {
     .name = "compile",
     .effect = IL_READS_STATE,
-    .options = (const il_option *const[]){&option_model, &il_option_environment, &il_option_var, NULL},
+    .options =
+        (const il_option *const[]){&option_model, &il_option_environment, &il_option_var, NULL},
     .run = run,
 };

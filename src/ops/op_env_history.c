@@ -5,8 +5,10 @@
 
 enum { USUAL_LIMIT = 50 };
 
-static const il_option option_name = {"name", IL_OPTION_TEXT, "The environment (default: prod)", "NAME"},
-    option_limit = {"limit", IL_OPTION_INTEGER, "How many to list (default: 50)", "N"};
+static const il_option option_name = {"name", IL_OPTION_TEXT, "The environment (default: prod)",
+                                      "NAME"},
+                       option_limit = {"limit", IL_OPTION_INTEGER, "How many to list (default: 50)",
+                                       "N"};
 
 static il_status run(il_call *call, il_error *err) {
     const int64_t limit = il_get_int(call->request, "limit", USUAL_LIMIT);
@@ -14,7 +16,8 @@ static il_status run(il_call *call, il_error *err) {
     il_environment *environment = NULL;
     il_generations generations;
     IL_TRY(il_call_existing_environment(call, "name", &environment, err));
-    IL_TRY(il_generations_load(call->state, call->arena, environment->name, limit, &generations, err));
+    IL_TRY(
+        il_generations_load(call->state, call->arena, environment->name, limit, &generations, err));
     call->result = il_list(call->arena);
     for (size_t i = 0; i < generations.count; i++) {
         const il_generation *generation = &generations.items[i];
@@ -24,7 +27,8 @@ static il_status run(il_call *call, il_error *err) {
         il_put_string(value, "command", generation->command);
         il_put_int(value, "models", generation->models);
         il_put_int(value, "changed", generation->changed);
-        il_put(value, "restores", generation->restores ? il_int(call->arena, generation->restores) : NULL);
+        il_put(value, "restores",
+               generation->restores ? il_int(call->arena, generation->restores) : NULL);
         il_put_bool(value, "current", generation->number == environment->generation);
     }
     return IL_OK;

@@ -5,13 +5,17 @@
 #include "ops/operation.h"
 #include "state/load.h"
 
-static const il_option option_name = {"name", IL_OPTION_TEXT, "The environment (default: prod)", "NAME"},
-    option_to = {"to", IL_OPTION_INTEGER, "The generation to bring back (default: the one before)", "N"};
+static const il_option option_name = {"name", IL_OPTION_TEXT, "The environment (default: prod)",
+                                      "NAME"},
+                       option_to = {"to", IL_OPTION_INTEGER,
+                                    "The generation to bring back (default: the one before)", "N"};
 
 /* After a rollback, "the one before" counts from the generation that it brought back. */
-static il_status choose_generation(il_call *call, const il_environment *current, il_generation *chosen, il_error *err) {
+static il_status choose_generation(il_call *call, const il_environment *current,
+                                   il_generation *chosen, il_error *err) {
     il_generations all;
-    IL_TRY(il_generations_load(call->state, call->arena, current->name, current->generation, &all, err));
+    IL_TRY(il_generations_load(call->state, call->arena, current->name, current->generation, &all,
+                               err));
     const il_value *to = il_get(call->request, "to");
     const bool is_named = to && to->kind != IL_NULL;
     const int64_t wanted = il_get_int(call->request, "to", 0);
@@ -22,9 +26,11 @@ static il_status choose_generation(il_call *call, const il_environment *current,
         if (chosen->number == shown && chosen->restores) shown = chosen->restores;
     }
     if (is_named)
-        il_error_set(err, IL_ENOTFOUND, (il_location){0}, "%s has no earlier generation %" PRId64, current->name, wanted);
+        il_error_set(err, IL_ENOTFOUND, (il_location){0}, "%s has no earlier generation %" PRId64,
+                     current->name, wanted);
     else
-        il_error_set(err, IL_EREFUSED, (il_location){0}, "%s has no earlier generation to go back to", current->name);
+        il_error_set(err, IL_EREFUSED, (il_location){0},
+                     "%s has no earlier generation to go back to", current->name);
     return il_hint(err, "`interlace env rollback %s --list` shows its generations", current->name);
 }
 
@@ -33,30 +39,36 @@ static bool is_delivery(const il_entry *entry) {
 }
 
 /* A delivery cannot be taken back, so its entry goes on saying what was delivered last. */
-static il_environment *restore(il_arena *arena, const il_environment *current, const il_environment *earlier) {
+static il_environment *restore(il_arena *arena, const il_environment *current,
+                               const il_environment *earlier) {
     il_environment *after = il_environment_new(arena, current->name);
     for (size_t i = 0; i < earlier->entries.count; i++) {
-        il_entry *then = earlier->entries.items[i], *now = il_environment_entry(current, then->model);
+        il_entry *then = earlier->entries.items[i],
+                 *now = il_environment_entry(current, then->model);
         const bool stays = il_entry_same(now, then) || (is_delivery(now) && is_delivery(then));
         il_environment_add(arena, after, stays ? now : then);
     }
     for (size_t i = 0; i < current->entries.count; i++)
-        if (is_delivery(current->entries.items[i]) && !il_environment_entry(after, current->entries.items[i]->model))
+        if (is_delivery(current->entries.items[i]) &&
+            !il_environment_entry(after, current->entries.items[i]->model))
             il_environment_add(arena, after, current->entries.items[i]);
     return after;
 }
 
-static il_status require_builds(il_call *call, const il_environment *current, const il_environment *earlier,
-                                il_strings gone, il_error *err) {
+static il_status require_builds(il_call *call, const il_environment *current,
+                                const il_environment *earlier, il_strings gone, il_error *err) {
     for (size_t i = 0; i < earlier->entries.count; i++) {
         const il_entry *entry = earlier->entries.items[i];
         il_site *site = NULL;
-        if (!il_entry_has_view(entry) || il_entry_same(il_environment_entry(current, entry->model), entry)) continue;
+        if (!il_entry_has_view(entry) ||
+            il_entry_same(il_environment_entry(current, entry->model), entry))
+            continue;
         IL_TRY(il_warehouse_site(call->warehouse, entry->build->storage->engine, &site, err));
         if (entry->build->storage->lost) IL_PUSH(call->arena, gone, entry->model);
     }
     if (!gone.count) return IL_OK;
-    il_error_set(err, IL_EREFUSED, (il_location){0}, "generation %" PRId64 " of %s needs builds that have been dropped: %s",
+    il_error_set(err, IL_EREFUSED, (il_location){0},
+                 "generation %" PRId64 " of %s needs builds that have been dropped: %s",
                  earlier->generation, earlier->name, il_join(call->arena, gone, ", "));
     return il_hint(err, "choose a later generation, or restore the old definitions and apply them");
 }
@@ -77,7 +89,8 @@ static il_value *written_since(il_call *call, const il_environment *after, int64
     return names;
 }
 
-static il_value *moved_models(il_arena *arena, const il_environment *before, const il_environment *after) {
+static il_value *moved_models(il_arena *arena, const il_environment *before,
+                              const il_environment *after) {
     il_value *names = il_list(arena);
     for (size_t i = 0; i < after->entries.count; i++)
         if (il_environment_entry(before, after->entries.items[i]->model) != after->entries.items[i])
@@ -94,10 +107,12 @@ static il_status run(il_call *call, il_error *err) {
     il_strings dropped = {0};
     IL_TRY(il_call_existing_environment(call, "name", &current, err));
     IL_TRY(choose_generation(call, current, &chosen, err));
-    IL_TRY(il_generation_load(call->state, call->arena, call->records, current->name, chosen.number, &earlier, &dropped, err));
+    IL_TRY(il_generation_load(call->state, call->arena, call->records, current->name, chosen.number,
+                              &earlier, &dropped, err));
     IL_TRY(require_builds(call, current, earlier, dropped, err));
     il_environment *after = restore(call->arena, current, earlier);
-    IL_TRY(il_publish(call->warehouse, &(il_publication){current, after, "rollback", chosen.number}, err));
+    IL_TRY(il_publish(call->warehouse, &(il_publication){current, after, "rollback", chosen.number},
+                      err));
     call->result = il_object(call->arena);
     il_put_string(call->result, "environment", current->name);
     il_put_int(call->result, "from", current->generation);

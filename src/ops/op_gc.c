@@ -3,9 +3,10 @@
 #include "exec/drop.h"
 #include "ops/operation.h"
 
-static const il_option
-    option_grace = {"grace", IL_OPTION_TEXT, "Keep builds that were in use this recently (default: 7d)", "DURATION"},
-    option_dry_run = {"dry_run", IL_OPTION_FLAG, "List them, and drop nothing"};
+static const il_option option_grace = {"grace", IL_OPTION_TEXT,
+                                       "Keep builds that were in use this recently (default: 7d)",
+                                       "DURATION"},
+                       option_dry_run = {"dry_run", IL_OPTION_FLAG, "List them, and drop nothing"};
 
 static il_status run(il_call *call, il_error *err) {
     const char *typed = il_get_string(call->request, "grace");
@@ -19,7 +20,8 @@ static il_status run(il_call *call, il_error *err) {
     IL_TRY(il_call_records(call, err));
     const int64_t held = il_records_objects(call->records);
     const il_storages doomed = il_storages_with_dependents(
-        call->arena, call->records, il_storages_unreached(call->arena, call->records, il_now() - grace));
+        call->arena, call->records,
+        il_storages_unreached(call->arena, call->records, il_now() - grace));
     il_value *result = il_object(call->arena);
     il_put_bool(result, "dry_run", dry_run);
     il_value *dropped = il_put_list(result, "dropped");
@@ -29,7 +31,8 @@ static il_status run(il_call *call, il_error *err) {
         il_put_string(value, "model", storage->model);
         il_put_string(value, "engine", storage->engine);
         il_put_string(value, "table", il_table_label(call->arena, &storage->table));
-        il_put(value, "rows", storage->kind == IL_STORED_VIEW ? NULL : il_int(call->arena, storage->rows));
+        il_put(value, "rows",
+               storage->kind == IL_STORED_VIEW ? NULL : il_int(call->arena, storage->rows));
     }
     il_put_int(result, "kept", held - (int64_t)doomed.count);
     if (!dry_run) IL_TRY(il_drop_storages(call->warehouse, doomed, err));

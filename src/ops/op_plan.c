@@ -6,7 +6,9 @@ static il_status run(il_call *call, il_error *err) {
     IL_TRY(il_call_plan(call, &planning, err));
     il_call_warn(call, planning.plan->warnings);
     if (call->records->unsettled && !call->holds_lock)
-        il_warn(&call->events, "another command is committing, or died while it was; this plan may not show its work");
+        il_warn(
+            &call->events,
+            "another command is committing, or died while it was; this plan may not show its work");
     call->result = il_describe_plan(call->arena, planning.plan);
     return IL_OK;
 }
@@ -14,7 +16,8 @@ static il_status run(il_call *call, il_error *err) {
 const il_operation il_op_plan = {
     .name = "plan",
     .effect = IL_READS_STATE,
-    .options = (const il_option *const[]){&il_option_environment, &il_option_select, &il_option_exclude,
-                                          &il_option_forward_only, &il_option_full_refresh, &il_option_var, NULL},
+    .options = (const il_option *const[]){&il_option_environment, &il_option_select,
+                                          &il_option_exclude, &il_option_forward_only,
+                                          &il_option_full_refresh, &il_option_var, NULL},
     .run = run,
 };

@@ -1,9 +1,11 @@
 /* A run that also rewrites the covered time windows of a range. */
 #include "ops/deploy.h"
 
-static const il_option
-    option_start = {"start", IL_OPTION_TEXT, "The start of the range", "TIME", .required = true},
-    option_end = {"end", IL_OPTION_TEXT, "The end of the range, which is left out", "TIME", .required = true};
+static const il_option option_start = {"start", IL_OPTION_TEXT, "The start of the range", "TIME",
+                                       .required = true},
+                       option_end = {"end", IL_OPTION_TEXT,
+                                     "The end of the range, which is left out", "TIME",
+                                     .required = true};
 
 static il_status run(il_call *call, il_error *err) {
     il_plan_request wanted = {.refresh = true, .windows.restate = true};
@@ -14,6 +16,7 @@ static il_status run(il_call *call, il_error *err) {
 const il_operation il_op_restate = {
     .name = "restate",
     .effect = IL_WRITES,
-    .options = (const il_option *const[]){&option_start, &option_end, IL_DEPLOY_OPTIONS, &il_option_published_only, NULL},
+    .options = (const il_option *const[]){&option_start, &option_end, IL_DEPLOY_OPTIONS,
+                                          &il_option_published_only, NULL},
     .run = run,
 };

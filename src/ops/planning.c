@@ -4,15 +4,18 @@
 #include "plan/guards.h"
 #include "state/load.h"
 
-const il_option il_option_forward_only = {"forward_only", IL_OPTION_FLAG,
+const il_option il_option_forward_only = {
+    "forward_only", IL_OPTION_FLAG,
     "Carry the history of changed models over to their new definitions"};
-const il_option il_option_full_refresh = {"full_refresh", IL_OPTION_FLAG,
+const il_option il_option_full_refresh = {
+    "full_refresh", IL_OPTION_FLAG,
     "Build the selected models from nothing, and discard their history"};
 
 /* The published definitions that the files no longer match. With `roles`, only those of models that
  * take no part in the request. */
 static il_status superseded_definitions(il_call *call, const il_environment *environment,
-                                        const il_role *roles, il_strings *definitions, il_error *err) {
+                                        const il_role *roles, il_strings *definitions,
+                                        il_error *err) {
     *definitions = (il_strings){0};
     for (size_t i = 0; i < environment->entries.count; i++) {
         il_entry *entry = environment->entries.items[i];
@@ -32,7 +35,8 @@ static il_status overlay(il_call *call, const il_environment *environment, const
     il_strings definitions;
     il_project *overlaid = NULL;
     IL_TRY(superseded_definitions(call, environment, roles, &definitions, err));
-    if (definitions.count) IL_TRY(il_project_overlay(call->arena, call->project, definitions, &overlaid, err));
+    if (definitions.count)
+        IL_TRY(il_project_overlay(call->arena, call->project, definitions, &overlaid, err));
     if (overlaid) *project = overlaid;
     return IL_OK;
 }
@@ -51,7 +55,9 @@ static bool leaves_out_live_models(const il_call *call, const il_plan_request *r
 
 static bool can_run(il_call *call, const il_model *model) {
     if (model->language != IL_LANGUAGE_PYTHON || model->python.function) return true;
-    il_warn(&call->events, "%s is not refreshed: its published code is no longer on disk; run `interlace apply`", model->name);
+    il_warn(&call->events,
+            "%s is not refreshed: its published code is no longer on disk; run `interlace apply`",
+            model->name);
     return false;
 }
 
@@ -60,7 +66,8 @@ static void select_again(il_call *call, il_planning *planning) {
     bool *selected = IL_NEW_ARRAY(call->arena, bool, models.count);
     for (size_t i = 0; i < models.count; i++) {
         const il_model *on_disk = il_project_model(call->project, models.items[i]->name);
-        selected[i] = on_disk && planning->selected[on_disk->index] && can_run(call, models.items[i]);
+        selected[i] =
+            on_disk && planning->selected[on_disk->index] && can_run(call, models.items[i]);
     }
     planning->request.roles = il_plan_roles(call->arena, planning->request.project, selected);
 }
@@ -76,7 +83,9 @@ static il_status choose_definitions(il_call *call, il_planning *planning, il_err
         IL_TRY(il_guard_names(call->arena, request, err));
         if (leaves_out_live_models(call, request) &&
             overlay(call, environment, request->roles, &request->project, err) != IL_OK)
-            return il_error_prefix(err, "the published models that the selection leaves out no longer fit the project");
+            return il_error_prefix(
+                err,
+                "the published models that the selection leaves out no longer fit the project");
         /* Without the old definitions, nothing is proved unchanged. */
         il_error ignored = {0};
         overlay(call, environment, NULL, &request->published, &ignored);
@@ -109,7 +118,8 @@ static il_status observe(il_call *call, il_planning *planning, il_error *err) {
     IL_TRY(il_observe_streams(call->arena, project, call->writes, &planning->stream_versions, err));
     const char **sources = IL_NEW_ARRAY(call->arena, const char *, project->models.count);
     for (size_t i = 0; i < project->models.count; i++)
-        sources[i] = il_observe_sources(call->arena, project->models.items[i], &planning->stream_versions);
+        sources[i] =
+            il_observe_sources(call->arena, project->models.items[i], &planning->stream_versions);
     planning->request.sources = sources;
     return call->writes ? find_lost_tables(call, &planning->request, err) : IL_OK;
 }

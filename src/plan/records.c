@@ -44,13 +44,15 @@ il_build *il_records_build(const il_records *records, int64_t id) {
 
 int64_t il_records_objects(const il_records *records) {
     int64_t count = 0;
-    for (size_t i = 0; i < records->storages.count; i++) count += records->storages.items[i]->kind != IL_STORED_DELIVERY;
+    for (size_t i = 0; i < records->storages.count; i++)
+        count += records->storages.items[i]->kind != IL_STORED_DELIVERY;
     return count;
 }
 
 int64_t il_environment_views(const il_environment *environment) {
     int64_t count = 0;
-    for (size_t i = 0; i < environment->entries.count; i++) count += il_entry_has_view(environment->entries.items[i]);
+    for (size_t i = 0; i < environment->entries.count; i++)
+        count += il_entry_has_view(environment->entries.items[i]);
     return count;
 }
 

@@ -1,6 +1,7 @@
 #include "plan/transfers.h"
 
-il_storage *il_transfer_of(const il_records *records, const char *version, const il_engine_config *engine) {
+il_storage *il_transfer_of(const il_records *records, const char *version,
+                           const il_engine_config *engine) {
     for (size_t i = records->storages.count; i--;) {
         il_storage *storage = records->storages.items[i];
         if (storage->kind == IL_STORED_TRANSFER && storage->ready && !storage->lost &&

@@ -51,6 +51,9 @@ const il_model *il_project_model(const il_project *project, const char *name);
 il_status il_project_require(const il_project *project, const char *name, const il_model **model,
                              il_error *err);
 
+/* Where an engine could not find a table that `model` names, hints at the nearest model. */
+il_status il_model_hint_reference(const il_project *project, const il_model *model, il_error *err);
+
 /* A self-contained JSON text from which il_project_overlay can make the model again. */
 const char *il_model_definition(il_arena *arena, const il_model *model);
 

@@ -99,12 +99,15 @@ static void open_entry(il_changes *changes, const char *environment, const il_en
 
 /* A daemon can publish several times a second, and trims the tables of all but the last. */
 static void prune_refreshes(il_changes *changes, const char *environment, int64_t before) {
-    add_statement(changes, "DELETE FROM generations WHERE environment = %L AND command = %L AND number < %D",
-                  environment, IL_REFRESH_COMMAND, before);
     add_statement(changes,
-                  "DELETE FROM entries WHERE environment = %L AND until <= %D AND NOT EXISTS (SELECT 1"
-                  " FROM generations WHERE generations.environment = entries.environment"
-                  " AND number >= since AND number < until)", environment, before);
+                  "DELETE FROM generations WHERE environment = %L AND command = %L AND number < %D",
+                  environment, IL_REFRESH_COMMAND, before);
+    add_statement(
+        changes,
+        "DELETE FROM entries WHERE environment = %L AND until <= %D AND NOT EXISTS (SELECT 1"
+        " FROM generations WHERE generations.environment = entries.environment"
+        " AND number >= since AND number < until)",
+        environment, before);
 }
 
 void il_changes_generation(il_changes *changes, const il_environment *before,
@@ -137,7 +140,8 @@ void il_changes_generation(il_changes *changes, const il_environment *before,
                   "INSERT INTO environments (name, generation) VALUES (%L, %D)"
                   " ON CONFLICT (name) DO UPDATE SET generation = excluded.generation",
                   before->name, number);
-    if (number % REFRESHES_KEPT == 0) prune_refreshes(changes, before->name, number - REFRESHES_KEPT);
+    if (number % REFRESHES_KEPT == 0)
+        prune_refreshes(changes, before->name, number - REFRESHES_KEPT);
 }
 
 void il_changes_forget_environment(il_changes *changes, const il_environment *environment) {
