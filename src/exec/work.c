@@ -95,18 +95,19 @@ static il_status prepare_from_python(il_work *work, il_write *write, const il_ta
     il_sql **inputs = IL_NEW_ARRAY(work->arena, il_sql *, python->parameters.count);
     for (size_t i = 0; i < python->parameters.count; i++)
         IL_TRY(il_compile_read(&compiler, python->parameters.items[i].upstream, &inputs[i], err));
-    il_python_call call = {.arena = work->arena,
-                           .host = execution->host,
-                           .cancel = execution->warehouse->cancel,
-                           .engines = execution->warehouse->engines,
-                           .model = work->model,
-                           .inputs = (const il_sql *const *)inputs,
-                           .previous = own_rows};
-    il_status status = il_python_start(&call, err);
-    write->stream = status == IL_OK && call.rows.release ? &call.rows : NULL;
+    il_python_call *call = IL_NEW(work->arena, il_python_call);
+    *call = (il_python_call){.arena = work->arena,
+                             .host = execution->host,
+                             .cancel = execution->warehouse->cancel,
+                             .engines = execution->warehouse->engines,
+                             .model = work->model,
+                             .inputs = (const il_sql *const *)inputs,
+                             .previous = own_rows};
+    il_status status = il_python_start(call, err);
+    write->stream = status == IL_OK && call->rows.release ? &call->rows : NULL;
     if (write->stream) status = note_stream_columns(work, write->stream, err);
     if (status == IL_OK) status = il_write_prepare(write, err);
-    return il_python_finish(&call, status, err);
+    return il_python_finish(call, status, err);
 }
 
 il_status il_work_prepare_write(il_work *work, il_write *write, const il_table *own_rows,
