@@ -102,6 +102,19 @@ il_status il_call_existing_environment(il_call *call, const char *key, il_enviro
     return IL_ENOTFOUND;
 }
 
+il_status il_call_engine(il_call *call, const char *name, const il_engine_config **engine,
+                         il_error *err) {
+    IL_TRY(il_call_config(call, err));
+    *engine = name ? il_config_engine(call->config, name) : call->config->default_engine;
+    if (*engine) return IL_OK;
+    il_suggestion suggestion = {.typed = name};
+    for (size_t i = 0; i < call->config->engines.count; i++)
+        il_suggest(&suggestion, call->config->engines.items[i]->name);
+    il_error_set(err, IL_ENOTFOUND, (il_location){0}, "the project has no engine \"%s\"", name);
+    il_hint_suggestion(err, &suggestion);
+    return IL_ENOTFOUND;
+}
+
 static bool asks_about_state(il_arena *arena, il_strings selectors) {
     return strstr(il_lower(arena, il_join(arena, selectors, " ")), "state:");
 }

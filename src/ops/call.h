@@ -47,6 +47,9 @@ il_status il_call_environment(il_call *call, il_environment **environment, il_er
 /* The same under the request's `key`, but an empty one is an error. */
 il_status il_call_existing_environment(il_call *call, const char *key, il_environment **environment,
                                        il_error *err);
+/* The default engine for NULL. Fails with the nearest name. */
+il_status il_call_engine(il_call *call, const char *name, const il_engine_config **engine,
+                         il_error *err);
 /* The request's `select` and `exclude`, as a flag for each model. */
 il_status il_call_selection(il_call *call, bool **selected, il_error *err);
 

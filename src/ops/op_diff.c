@@ -1,0 +1,175 @@
+/* Compares two environments model by model, or two tables. It fails when they differ. */
+#include <string.h>
+
+#include "ops/compare.h"
+#include "ops/operation.h"
+
+enum { USUAL_SAMPLES = 10 };
+
+static const il_option option_against = {"against", IL_OPTION_TEXT,
+                                         "The environment to compare with (default: prod)", "ENV"};
+static const il_option option_source = {"source", IL_OPTION_TEXT,
+                                        "Compare two tables instead: this one...", "TABLE"};
+static const il_option option_target = {"target", IL_OPTION_TEXT, "...with this one", "TABLE"};
+static const il_option option_engine = {"engine", IL_OPTION_TEXT,
+                                        "The engine that holds both tables", "NAME"};
+static const il_option option_on = {
+    "on", IL_OPTION_LIST, "Columns that identify a row (default: the model's key or unique check)",
+    "KEY"};
+static const il_option option_limit = {"limit", IL_OPTION_INTEGER,
+                                       "Sample rows of each kind (default: 10)", "N", 'n'};
+
+static il_status compare_on(il_call *call, const char *engine_name, il_comparison comparison,
+                            il_value *result, il_error *err) {
+    il_arena *arena = comparison.arena = call->arena;
+    il_strings asked =
+        il_split(arena, il_join(arena, il_get_strings(arena, call->request, "on"), ","), ", ");
+    if (asked.count) comparison.key = asked;
+    comparison.samples = il_get_int(call->request, "limit", USUAL_SAMPLES);
+    const il_engine_config *engine = NULL;
+    IL_TRY(il_call_engine(call, engine_name, &engine, err));
+    IL_TRY(il_call_engines(call, err));
+    IL_TRY(il_connect(call->engines, engine, call->cancel, &comparison.connection, err));
+    il_status status = il_compare(&comparison, result, err);
+    il_disconnect(comparison.connection);
+    if (status == IL_OK)
+        il_put_string(result, "status",
+                      il_get_bool(result, "identical") ? "identical" : "different");
+    return status;
+}
+
+static il_status parse_table(il_call *call, const il_dialect *dialect, const char *key,
+                             il_table *table, il_error *err) {
+    const char *name = il_get_string(call->request, key);
+    const il_sql *sql = il_sql_format(call->arena, dialect, "SELECT * FROM %s", name);
+    il_query *query = NULL;
+    if (il_query_parse(call->arena, sql, &query, err) != IL_OK || query->references.count != 1 ||
+        query->references.items[0].end - query->references.items[0].start != strlen(name))
+        return il_fail(err, IL_EUSAGE, "--%s takes a table's name, such as main.orders, not \"%s\"",
+                       key, name);
+    *table = query->references.items[0].table;
+    return IL_OK;
+}
+
+static il_status diff_tables(il_call *call, il_value *result, il_error *err) {
+    const il_value *request = call->request;
+    if (!il_get_string(request, "source") || !il_get_string(request, "target"))
+        return il_fail(err, IL_EUSAGE, "--source and --target go together");
+    if (il_get(request, "against") || il_get(request, "select") || il_get(request, "exclude"))
+        return il_fail(err, IL_EUSAGE,
+                       "--against and selectors are for environments, not for two tables");
+    const il_engine_config *engine = NULL;
+    il_comparison comparison = {.key_is_required = true};
+    IL_TRY(il_call_engine(call, il_get_string(request, "engine"), &engine, err));
+    IL_TRY(parse_table(call, engine->dialect, "source", &comparison.left, err));
+    IL_TRY(parse_table(call, engine->dialect, "target", &comparison.right, err));
+    il_put_string(result, "left", il_get_string(request, "source"));
+    il_put_string(result, "right", il_get_string(request, "target"));
+    return compare_on(call, engine->name, comparison, il_add_object(il_put_list(result, "tables")),
+                      err);
+}
+
+static il_strings key_of(il_arena *arena, const il_model *model) {
+    il_strings key = {0};
+    if (!model) return key;
+    for (size_t i = 0; i < model->key.count; i++) IL_PUSH(arena, key, model->key.items[i]);
+    if (model->strategy == IL_SCD) IL_PUSH(arena, key, "_valid_from");
+    for (size_t i = 0; !key.count && i < model->checks.count; i++)
+        if (model->checks.items[i].type == IL_CHECK_UNIQUE) key = model->checks.items[i].columns;
+    return key;
+}
+
+typedef struct diffing {
+    il_call *call;
+    il_environment *left, *right;
+    bool *selected; /* NULL: every model, even one that the project no longer has */
+    il_value *tables;
+} diffing;
+
+static il_status diff_model(const diffing *work, const char *name, il_error *err) {
+    il_call *call = work->call;
+    const il_model *model = il_project_model(call->project, name);
+    const il_entry *left = il_environment_entry(work->left, name);
+    const il_entry *right = il_environment_entry(work->right, name);
+    if (work->selected && !(model && work->selected[model->index])) return IL_OK;
+    if (!il_entry_has_view(left) && !il_entry_has_view(right)) return IL_OK;
+
+    il_value *result = il_add_object(work->tables);
+    il_put_string(result, "model", name);
+    const char *status = NULL;
+    if (!il_entry_has_view(left) || !il_entry_has_view(right))
+        status = il_entry_has_view(left) ? "only_left" : "only_right";
+    else if (left->build->storage == right->build->storage)
+        status = "shared";
+    else if (!il_equal_nocase(left->build->storage->engine, right->build->storage->engine))
+        status = "other_engine";
+    if (status) {
+        il_put_bool(result, "identical", il_equal(status, "shared"));
+        il_put_string(result, "status", status);
+        return IL_OK;
+    }
+    const il_comparison comparison = {.left = left->build->storage->table,
+                                      .right = right->build->storage->table,
+                                      .key = key_of(call->arena, model),
+                                      .key_is_required = il_get(call->request, "on") != NULL};
+    if (compare_on(call, left->build->storage->engine, comparison, result, err) == IL_OK)
+        return IL_OK;
+    return il_error_prefix(err, "model \"%s\"", name);
+}
+
+static il_status diff_environments(il_call *call, il_value *result, il_error *err) {
+    diffing work = {.call = call};
+    if (il_get(call->request, "engine"))
+        return il_fail(err, IL_EUSAGE, "--engine goes with --source and --target");
+    IL_TRY(il_call_project(call, err));
+    IL_TRY(il_call_existing_environment(call, "environment", &work.left, err));
+    IL_TRY(il_call_existing_environment(call, "against", &work.right, err));
+    if (il_equal(work.left->name, work.right->name)) {
+        il_error_set(err, IL_EUSAGE, (il_location){0}, "both sides are %s", work.left->name);
+        return il_hint(err, "for example: interlace diff -e dev --against prod");
+    }
+    if (il_get(call->request, "select") || il_get(call->request, "exclude"))
+        IL_TRY(il_call_selection(call, &work.selected, err));
+    il_put_string(result, "left", work.left->name);
+    il_put_string(result, "right", work.right->name);
+    work.tables = il_put_list(result, "tables");
+
+    il_strings names = {0};
+    for (size_t i = 0; i < work.left->entries.count; i++)
+        IL_PUSH(call->arena, names, work.left->entries.items[i]->model);
+    for (size_t i = 0; i < work.right->entries.count; i++)
+        if (!il_environment_entry(work.left, work.right->entries.items[i]->model))
+            IL_PUSH(call->arena, names, work.right->entries.items[i]->model);
+    il_strings_sort(names);
+    for (size_t i = 0; i < names.count; i++) IL_TRY(diff_model(&work, names.items[i], err));
+    return IL_OK;
+}
+
+static il_status run(il_call *call, il_error *err) {
+    if (il_get_int(call->request, "limit", 0) < 0)
+        return il_fail(err, IL_EUSAGE, "the limit cannot be negative");
+    il_value *result = il_object(call->arena);
+    bool tables = il_get(call->request, "source") || il_get(call->request, "target");
+    IL_TRY(tables ? diff_tables(call, result, err) : diff_environments(call, result, err));
+
+    const il_value *compared = il_get(result, "tables");
+    int64_t different = 0;
+    for (size_t i = 0; i < il_size(compared); i++)
+        different += !il_get_bool(il_at(compared, i), "identical");
+    il_put_bool(result, "identical", !different);
+    call->result = result;
+    if (!different) return IL_OK;
+    return il_fail(err, IL_EDATA, "%s and %s differ%s%s", il_get_string(result, "left"),
+                   il_get_string(result, "right"), tables ? "" : " in ",
+                   tables ? "" : il_counted(call->arena, different, "model"));
+}
+
+const il_operation il_op_diff = {
+    .name = "diff",
+    .effect = IL_READS_WAREHOUSE,
+    .options =
+        (const il_option *const[]){&il_option_environment, &option_against, &il_option_select,
+                                   &il_option_exclude, &option_source, &option_target,
+                                   &option_engine, &option_on, &option_limit, &il_option_var, NULL},
+    .run = run,
+};
