@@ -7,6 +7,9 @@
 #include "sql/dialect.h"
 
 #define IL_PRODUCTION "prod"
+#define IL_CONFIG_FILE "interlace.yaml"
+
+enum { IL_MAX_FILE_BYTES = 16 << 20 };
 
 typedef enum il_engine_type {
     IL_ENGINE_DUCKDB,
@@ -27,26 +30,32 @@ typedef struct il_engine_config {
     const il_value *secrets;  /* {name: {type, ...}}, or NULL */
     const char *unusable;     /* why it cannot be opened, such as an unset variable; or NULL */
     il_location location;
+    const char *catalog;       /* what a three-part name calls its own database; or NULL */
+    const char *model_dialect; /* of models that state none; NULL for its own */
 } il_engine_config;
 
 typedef struct il_config {
     const char *name;
     IL_VEC(il_engine_config *) engines;
     const il_engine_config *default_engine;
-    const char *default_dialect; /* NULL: each model's engine's */
     il_strings external, model_paths, macro_paths;
-    const il_value *vars;    /* {name: {type, value}}, overrides applied */
-    const il_value *streams; /* as written; il_project has them validated */
+    /* {name: {type, value}}, overrides applied. One that only --var gives has "undeclared". */
+    const il_value *vars;
+    const il_value *connections; /* like a var, one that needs an unset variable has "unusable" */
+    const il_value *streams;     /* as written; il_project has them validated */
     int parallelism;
     const char *state_path, *stream_path, *state_url;
     bool infer_python_dependencies, track_python_helpers;
     il_strings secret_texts; /* what must never be shown */
+    /* Passwords such as "postgres", masked only where they stand as passwords. */
+    il_strings common_passwords;
 } il_config;
 
 /* `var_overrides` are "name=value". */
 il_status il_config_load(il_arena *arena, il_strings var_overrides, il_config **config,
                          il_error *err);
 const il_engine_config *il_config_engine(const il_config *config, const char *name); /* or NULL */
+bool il_engine_attaches(const il_engine_config *engine, const char *alias);
 /* `text` with each secret masked; `text` itself if it holds none. Takes NULL for either. */
 const char *il_redact(il_arena *arena, const il_config *config, const char *text);
 

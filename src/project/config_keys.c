@@ -1,0 +1,144 @@
+#include "project/config_keys.h"
+
+#include "project/project.h"
+
+#define OTHER_ENGINES "the engines are duckdb, ducklake, postgres and spark"
+
+const il_choice il_engine_types[] = {
+    {"duckdb", IL_ENGINE_DUCKDB},
+    {"ducklake", IL_ENGINE_DUCKLAKE},
+    {"postgres", IL_ENGINE_POSTGRES},
+    {"postgresql", IL_ENGINE_POSTGRES},
+    {"spark", IL_ENGINE_SPARK},
+    {"quack", -1, OTHER_ENGINES},
+    {"motherduck", -1, OTHER_ENGINES},
+    {"redshift", -1, OTHER_ENGINES},
+    {"snowflake", -1, OTHER_ENGINES},
+    {"bigquery", -1, OTHER_ENGINES},
+    {0},
+};
+
+/* As sqlglot names them. */
+const il_choice il_dialect_names[] = {
+    {"duckdb", 0},     {"postgres", 1}, {"postgresql", 1},  {"spark", 2},
+    {"athena", 3},     {"bigquery", 4}, {"clickhouse", 5},  {"databricks", 6},
+    {"doris", 7},      {"hive", 8},     {"materialize", 9}, {"mysql", 10},
+    {"oracle", 11},    {"presto", 12},  {"redshift", 13},   {"risingwave", 14},
+    {"snowflake", 15}, {"spark2", 16},  {"sqlite", 17},     {"starrocks", 18},
+    {"teradata", 19},  {"trino", 20},   {"tsql", 21},       {0},
+};
+
+const il_choice il_var_types[] = {
+    {"string", IL_VAR_STRING},
+    {"str", IL_VAR_STRING},
+    {"text", IL_VAR_STRING},
+    {"varchar", IL_VAR_STRING},
+    {"int", IL_VAR_INT},
+    {"integer", IL_VAR_INT},
+    {"bigint", IL_VAR_INT},
+    {"float", IL_VAR_FLOAT},
+    {"double", IL_VAR_FLOAT},
+    {"bool", IL_VAR_BOOL},
+    {"boolean", IL_VAR_BOOL},
+    {"date", IL_VAR_DATE},
+    {"timestamp", IL_VAR_TIMESTAMP},
+    {0},
+};
+
+const il_choice il_field_types[] = {
+    {"bigint", IL_FIELD_INTEGER},  {"int", IL_FIELD_INTEGER},
+    {"integer", IL_FIELD_INTEGER}, {"double", IL_FIELD_DOUBLE},
+    {"float", IL_FIELD_DOUBLE},    {"decimal", IL_FIELD_DOUBLE},
+    {"string", IL_FIELD_STRING},   {"text", IL_FIELD_STRING},
+    {"varchar", IL_FIELD_STRING},  {"boolean", IL_FIELD_BOOLEAN},
+    {"bool", IL_FIELD_BOOLEAN},    {"timestamp", IL_FIELD_TIMESTAMP},
+    {"json", IL_FIELD_JSON},       {0},
+};
+
+const il_choice il_drift_policies[] = {
+    {"reject", IL_DRIFT_REJECT},
+    {"evolve", IL_DRIFT_EVOLVE},
+    {"quarantine", IL_DRIFT_QUARANTINE},
+    {0},
+};
+
+static const il_key any_text = {.shape = IL_SHAPE_TEXT};
+static const il_key any_scalar = {.shape = IL_SHAPE_SCALAR};
+static const il_key secret = {.shape = IL_SHAPE_MAP, .each = &any_scalar};
+
+/* What describes the default engine at the top of the file, and any other under `engines`. */
+// clang-format off
+#define ENGINE_KEYS \
+    {"database", IL_SHAPE_TEXT, "a DuckDB file, ducklake:..., postgresql://... or sc://..."}, \
+    {"alias", IL_SHAPE_TEXT, "the catalog name of the warehouse"}, \
+    {"data_path", IL_SHAPE_TEXT, "where DuckLake keeps its data files"}, \
+    {"metadata_schema", IL_SHAPE_TEXT, "the schema of DuckLake's catalog tables"}, \
+    {"secrets", IL_SHAPE_MAP, "DuckDB secrets, by name", .each = &secret}, \
+    {"attach", IL_SHAPE_MAP, "databases to attach, as {alias: uri}", .each = &any_text}, \
+    {"settings", IL_SHAPE_MAP, "engine settings, such as memory_limit", .each = &any_scalar}, \
+    {"quack_token", IL_SHAPE_UNSUPPORTED, OTHER_ENGINES}
+// clang-format on
+
+static const il_key engine_keys[] = {
+    {"type", IL_SHAPE_CHOICE, "the kind of engine", .choices = il_engine_types},
+    {"dialect", IL_SHAPE_CHOICE, "the dialect of this engine's models",
+     .choices = il_dialect_names},
+    ENGINE_KEYS,
+    {0},
+};
+static const il_key engine = {.shape = IL_SHAPE_OBJECT, .keys = engine_keys};
+
+static const il_key var_keys[] = {
+    {"type", IL_SHAPE_CHOICE, "the type of the literal", .choices = il_var_types},
+    {"value", IL_SHAPE_SCALAR, "what var() stands for", .required = true},
+    {0},
+};
+static const il_key var = {.shape = IL_SHAPE_OBJECT, .keys = var_keys, .shorthand = "value"};
+
+static const il_choice connection_types[] = {{"http", 0}, {"postgres", 1}, {0}};
+static const il_key connection_keys[] = {
+    {"type", IL_SHAPE_CHOICE, "http or postgres", .required = true, .choices = connection_types},
+    {"base_url", IL_SHAPE_TEXT, "where an http connection's paths start"},
+    {"headers", IL_SHAPE_MAP, "what an http connection sends each time", .each = &any_text},
+    {"dsn", IL_SHAPE_TEXT, "the address of a postgres connection"},
+    {0},
+};
+static const il_key connection = {.shape = IL_SHAPE_OBJECT, .keys = connection_keys};
+
+static const il_key field_type = {"field type", IL_SHAPE_CHOICE, .choices = il_field_types};
+static const il_key stream_keys[] = {
+    {"schema", IL_SHAPE_MAP, "the fields, as {field: type}", .required = true, .each = &field_type},
+    {"idempotency_key", IL_SHAPE_TEXT, "the field by which a repeated event is recognised"},
+    {"retention", IL_SHAPE_DURATION, "how long flushed events stay in the log"},
+    {"on_schema_drift", IL_SHAPE_CHOICE, "what happens to an event that does not fit the schema",
+     .choices = il_drift_policies},
+    {0},
+};
+const il_key il_stream_entry = {.shape = IL_SHAPE_OBJECT, .keys = stream_keys};
+
+static const il_key config_keys[] = {
+    {"name", IL_SHAPE_TEXT, "the project's name"},
+    ENGINE_KEYS,
+    {"engines", IL_SHAPE_MAP, "further engines, by name", .each = &engine},
+    {"default_engine", IL_SHAPE_TEXT, "the engine of models that name none"},
+    {"default_dialect", IL_SHAPE_CHOICE, "the dialect of the default engine's models",
+     .choices = il_dialect_names},
+    {"external", IL_SHAPE_TEXTS, "schemas whose tables are never taken for models"},
+    {"model_paths", IL_SHAPE_TEXTS, "the folders that hold models"},
+    {"macro_paths", IL_SHAPE_TEXTS, "the folders that hold macros"},
+    {"vars", IL_SHAPE_MAP, "values for var('name')", .each = &var},
+    {"streams", IL_SHAPE_MAP, "event streams, by name", .each = &il_stream_entry},
+    {"connections", IL_SHAPE_MAP, "sources for Python models, by name", .each = &connection},
+    {"parallelism", IL_SHAPE_COUNT, "models built at once", .least = 1, .most = 1024},
+    {"state_path", IL_SHAPE_TEXT, "the SQLite file that holds state"},
+    {"stream_path", IL_SHAPE_TEXT, "the SQLite file that holds the stream log"},
+    {"state_url", IL_SHAPE_TEXT, "a postgresql:// address that holds state instead"},
+    {"infer_python_dependencies", IL_SHAPE_FLAG, "a parameter named after a model is a dependency"},
+    {"track_python_helpers", IL_SHAPE_FLAG, "helper code and captured values count as changes"},
+    {"inputs", IL_SHAPE_UNSUPPORTED, "read the files in a model: SELECT * FROM 'data/*.parquet'"},
+    {"cdc", IL_SHAPE_UNSUPPORTED, "extract changes in a Python model with cursor and merge"},
+    {"stream_url", IL_SHAPE_UNSUPPORTED, "the stream log is the SQLite file at stream_path"},
+    {"event_log_path", IL_SHAPE_UNSUPPORTED, "read events from the daemon's /events route"},
+    {0},
+};
+const il_key il_config_file = {.shape = IL_SHAPE_OBJECT, .keys = config_keys};

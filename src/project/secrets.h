@@ -1,0 +1,12 @@
+/* Finds the secrets in a configuration, for il_redact to mask. */
+#ifndef IL_PROJECT_SECRETS_H
+#define IL_PROJECT_SECRETS_H
+
+#include "project/config.h"
+
+/* The value of a variable, option or header, if its name says that it is secret. */
+void il_secrets_note_named(il_arena *arena, il_config *config, const char *name, const char *value);
+/* All that is secret in interlace.yaml, once its variables are filled in. */
+void il_secrets_note_file(il_arena *arena, il_config *config, const il_value *file);
+
+#endif
