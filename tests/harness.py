@@ -128,5 +128,10 @@ class Project:
         return value
 
 
+def seeds(usual):
+    """The seeds of a random test. INTERLACE_TEST_SEEDS asks for more."""
+    return range(int(os.environ.get("INTERLACE_TEST_SEEDS", usual)))
+
+
 def arguments(command):
     return shlex.split(command[0]) if len(command) == 1 else [str(part) for part in command]

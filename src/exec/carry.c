@@ -1,24 +1,6 @@
 #include "exec/carry.h"
 
-static il_status verify_key(il_work *work, const il_write *write, il_error *err) {
-    const il_model *model = work->model;
-    if (!write->target_exists || !model->key.count || model->strategy == IL_INCREMENTAL_BY_TIME)
-        return IL_OK;
-    int64_t repeated = 0;
-    IL_TRY(il_fetch_int(write->connection,
-                        il_sql_format(work->arena, model->engine->dialect,
-                                      "SELECT count(*) FROM (SELECT 1 AS one FROM %T %s GROUP BY "
-                                      "%C HAVING count(*) > 1) AS repeated",
-                                      &write->target,
-                                      model->strategy == IL_SCD ? "WHERE _valid_to IS NULL" : "",
-                                      model->key),
-                        &repeated, err));
-    if (!repeated) return IL_OK;
-    il_error_set(err, IL_EDATA, (il_location){0}, "its history repeats %s of the key (%s)",
-                 il_counted(work->arena, repeated, "value"),
-                 il_join(work->arena, model->key, ", "));
-    return il_hint(err, "keep the key that it had, or start afresh with --full-refresh");
-}
+#include "exec/column_types.h"
 
 static il_status describe_table(il_work *work, il_connection *connection, const il_table *table,
                                 il_columns *columns, il_error *err) {
@@ -26,12 +8,6 @@ static il_status describe_table(il_work *work, il_connection *connection, const 
         connection, work->arena,
         il_sql_format(work->arena, il_connection_dialect(connection), "SELECT * FROM %T", table),
         columns, err);
-}
-
-static const il_column *find_column(il_columns columns, const char *name) {
-    for (size_t i = 0; i < columns.count; i++)
-        if (il_equal_nocase(columns.items[i].name, name)) return &columns.items[i];
-    return NULL;
 }
 
 static bool is_bookkeeping(const char *name) {
@@ -58,7 +34,7 @@ static il_status verify_columns(il_work *work, const il_write *write, il_error *
     for (size_t i = 0; i < selected.count; i++)
         IL_PUSH(work->arena, yielded, selected.items[i].name);
     for (size_t i = 0; i < before.count; i++) {
-        const il_column *was = &before.items[i], *is = find_column(after, was->name);
+        const il_column *was = &before.items[i], *is = il_column_find(after, was->name);
         if (is_bookkeeping(was->name)) continue;
         if (!is || (yielded.count && !il_strings_have(yielded, was->name)))
             return refuse(err, was->name, "drops");
@@ -68,7 +44,6 @@ static il_status verify_columns(il_work *work, const il_write *write, il_error *
 }
 
 il_status il_carry_verify(il_work *work, const il_write *write, il_error *err) {
-    IL_TRY(verify_key(work, write, err));
     const bool gated = il_plan_in_production(work->execution->plan) && !work->execution->forced;
     return gated && work->step->category == IL_FORWARD_ONLY ? verify_columns(work, write, err)
                                                             : IL_OK;

@@ -4,8 +4,8 @@
 
 #include "exec/task.h"
 
-/* After the write. The carried rows fit the key; and a change that passed the gate as forward-only
- * has dropped and retyped no column, which only the engine can tell for certain. */
+/* After the write. A change that passed the gate as forward-only has dropped and retyped no column,
+ * which only the engine can tell for certain. */
 il_status il_carry_verify(il_work *work, const il_write *write, il_error *err);
 
 #endif

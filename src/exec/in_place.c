@@ -183,7 +183,7 @@ il_status il_work_write_in_place(il_work *work, il_error *err) {
 
 /* With checks, the file gets the very rows that were checked. */
 static il_status checked_rows(il_work *work, const il_sql **query, il_error *err) {
-    if (!*work->model->checks_digest) {
+    if (!*work->model->checks_digest && work->model->language != IL_LANGUAGE_PYTHON) {
         const il_compiler compiler = il_work_compiler(work);
         return il_compile_model(&compiler, work->model, (il_sql **)query, err);
     }
@@ -196,22 +196,19 @@ static il_status checked_rows(il_work *work, const il_sql **query, il_error *err
 il_status il_work_deliver_file(il_work *work, il_error *err) {
     il_task *task = work->task;
     if (task->new_build) work->step->build = task->new_build;
-    il_connection *connection = NULL;
-    const il_sql *query = NULL;
-    const char *aside = NULL;
-    il_write write = {.changed = true};
-    IL_TRY(il_work_connect(work, work->model->engine, &connection, err));
-    IL_TRY(checked_rows(work, &query, err));
-    il_status status = il_write_file_aside(connection, work->arena, work->model, query, &aside,
-                                           &write.rows.inserted, err);
+    il_file_delivery file = {work->arena, work->execution->host, work->execution->warehouse->cancel,
+                             .model = work->model};
+    IL_TRY(il_work_connect(work, work->model->engine, &file.connection, err));
+    IL_TRY(checked_rows(work, &file.query, err));
+    IL_TRY(il_write_file_aside(&file, err));
     il_crash_point("file:written");
-    if (status == IL_OK) status = il_cancel_check(work->execution->warehouse->cancel, err);
-    if (status == IL_OK) status = il_file_move_into_place(aside, work->model->path, err);
-    if (status != IL_OK && aside) unlink(aside);
+    il_status status = il_cancel_check(file.cancel, err);
+    if (status == IL_OK) status = il_file_move_into_place(file.aside, work->model->path, err);
+    if (status != IL_OK) unlink(file.aside);
     IL_TRY(status);
     il_crash_point("file:moved");
-    draft next = draft_write(work, &write);
-    next.storage.rows = write.rows.inserted;
+    draft next = draft_write(work, &(il_write){.rows.inserted = file.rows, .changed = true});
+    next.storage.rows = file.rows;
     adopt_draft(work, &next);
     return store_draft(work, &next, err);
 }

@@ -44,10 +44,21 @@ il_status il_write_prepare(il_write *write, il_error *err);
 il_status il_write_apply(il_write *write, il_error *err);
 void il_write_finish(il_write *write);
 
-/* A file delivery. The first writes `query` beside the model's path and names that file; the caller
- * moves it into place or removes it. */
-il_status il_write_file_aside(il_connection *connection, il_arena *arena, const il_model *model,
-                              const il_sql *query, const char **aside, int64_t *rows,
-                              il_error *err);
+/* A file delivery, from a model on any engine. */
+typedef struct il_file_delivery {
+    il_arena *arena;
+    const il_host *host;
+    const il_cancel *cancel;
+    il_connection *connection; /* to the model's engine */
+    const il_model *model;
+    const il_sql *query;
+
+    const char *aside;
+    int64_t rows;
+} il_file_delivery;
+
+/* Writes the query's rows to `aside`, a file beside the model's path. On success the caller moves
+ * that file into place or removes it. */
+il_status il_write_file_aside(il_file_delivery *file, il_error *err);
 
 #endif

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "engine/catalog.h"
 #include "exec/write.h"
 
 /* The file aside has another ending, so the engine cannot tell this by itself. */
@@ -12,25 +13,44 @@ static const char *compression_of(const il_model *model) {
     return il_ends_with(model->path, ".zst") ? ", COMPRESSION zstd" : "";
 }
 
-il_status il_write_file_aside(il_connection *connection, il_arena *arena, const il_model *model,
-                              const il_sql *query, const char **aside, int64_t *rows,
+static il_status copy_to_file(il_file_delivery *file, il_connection *duckdb, const il_sql *query,
                               il_error *err) {
-    if (strstr(model->path, "://")) {
-        il_error_set(err, IL_EDEFINITION, model->location,
-                     "cannot deliver to \"%s\": only a local file can be renamed into place",
-                     model->path);
+    const il_sql *copy = il_sql_format(
+        file->arena, &il_duckdb, "COPY (%Q\n) TO %L (FORMAT %s, USE_TMP_FILE false%s)", query,
+        file->aside, file->model->format, compression_of(file->model));
+    return il_execute(duckdb, copy, &file->rows, err);
+}
+
+/* Other engines cannot reach this machine's files. */
+static il_status copy_through_duckdb(il_file_delivery *file, il_error *err) {
+    il_connection *duckdb = NULL;
+    IL_TRY(il_connect_memory(file->host, file->cancel, &duckdb, err));
+    const il_table staged = il_scratch_table(duckdb, file->arena);
+    struct ArrowArrayStream rows = {0};
+    il_read_on(file->connection, file->query, &rows);
+    il_status status = il_load(duckdb, &staged, &rows, &file->rows, err);
+    if (status == IL_OK)
+        status = copy_to_file(file, duckdb,
+                              il_sql_format(file->arena, &il_duckdb, "FROM %T", &staged), err);
+    il_disconnect(duckdb);
+    return status;
+}
+
+il_status il_write_file_aside(il_file_delivery *file, il_error *err) {
+    const char *path = file->model->path;
+    if (strstr(path, "://")) {
+        il_error_set(err, IL_EDEFINITION, file->model->location,
+                     "cannot deliver to \"%s\": only a local file can be renamed into place", path);
         return il_hint(err, "give `path` a local file, and copy it from there");
     }
-    const char *directory = il_path_directory(arena, model->path);
-    const char *slash = strrchr(model->path, '/');
+    const char *directory = il_path_directory(file->arena, path), *slash = strrchr(path, '/');
     IL_TRY(il_make_directories(directory, err));
     /* One name for each path, so the next delivery replaces what a crash left. No reader's glob
      * for the format matches it. */
-    *aside = il_format(arena, "%s/.%s.partial", directory, slash ? slash + 1 : model->path);
-    const il_sql *copy = il_sql_format(arena, il_connection_dialect(connection),
-                                       "COPY (%Q\n) TO %L (FORMAT %s, USE_TMP_FILE false%s)", query,
-                                       *aside, model->format, compression_of(model));
-    il_status status = il_execute(connection, copy, rows, err);
-    if (status != IL_OK) unlink(*aside);
+    file->aside = il_format(file->arena, "%s/.%s.partial", directory, slash ? slash + 1 : path);
+    const il_status status = il_connection_dialect(file->connection) == &il_duckdb
+                                 ? copy_to_file(file, file->connection, file->query, err)
+                                 : copy_through_duckdb(file, err);
+    if (status != IL_OK) unlink(file->aside);
     return status;
 }
