@@ -18,7 +18,7 @@ from collections.abc import Collection, Mapping
 from types import CodeType, FunctionType
 from typing import Any
 
-from interlace import _origins
+from interlace import _origins, connections
 from interlace._failures import describe
 from interlace._helpers import Tracer
 from interlace._host import Call, Refusal
@@ -162,11 +162,12 @@ def _placed(error: BaseException, file: str | None, line: int | None = None) -> 
     return refusal
 
 
-def _import_files(request: dict[str, list[str]]) -> Importer:
+def _import_files(request: dict[str, Any]) -> Importer:
     _origins.model_folders.update(map(os.path.abspath, request["model_paths"]))
     for name in REGISTRY.modules - {"__main__"}:
         sys.modules.pop(name, None)
     REGISTRY.clear()
+    connections.CONFIGURED = request.get("connections") or {}
     linecache.clearcache()
     importer = Importer()
     for file in request["files"]:
@@ -177,7 +178,7 @@ def _import_files(request: dict[str, list[str]]) -> Importer:
     return importer
 
 
-def _load(request: dict[str, list[str]], _call: Call) -> object:
+def _load(request: dict[str, Any], _call: Call) -> object:
     with _lock:
         report = _Report(_import_files(request))
         REGISTRY.closed = True
