@@ -5,10 +5,12 @@ PYTHON := $(BIN)/python
 PIP_INSTALL := $(PYTHON) -m pip install --quiet --disable-pip-version-check
 PYTEST := $(BIN)/pytest -n 2 --dist loadgroup
 OLDEST_DUCKDB := 1.5.5
+SPARK := 4.2.0
+ENGINES := build/spark/delta build/ducklake
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .PHONY: help demo setup build test unit pytest oldest-duckdb sanitize fuzz packaging \
-        format lint lint-all bench clean
+        engines format lint lint-all bench clean
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "%-15s%s\n", $$1, $$2}'
@@ -42,6 +44,19 @@ node_modules/.package-lock.json: package.json
 	@scripts/system-packages web
 	@npm install --silent --no-package-lock --no-audit --no-fund && touch $@
 
+# The server has a folder of its own, because it and its client are both the package `pyspark`.
+build/spark/pyspark: | $(PYTHON)
+	@$(PIP_INSTALL) --no-deps --no-compile --target $(@D) pyspark==$(SPARK)
+
+build/spark/delta: tests/delta-pom.xml | build/spark/pyspark
+	@scripts/system-packages spark
+	@rm -rf $@ && mvn --quiet --batch-mode --file $< dependency:copy-dependencies \
+	    -DincludeGroupIds=io.delta,io.unitycatalog -DoutputDirectory=$(abspath $@)
+
+# PyPI has the extension for the oldest DuckDB only.
+build/ducklake: | build/duckdb-$(OLDEST_DUCKDB)/libduckdb.so
+	@$(PIP_INSTALL) --no-deps --target $@ duckdb-extension-ducklake==$(OLDEST_DUCKDB)
+
 # Building
 
 cmake.dev := -DCMAKE_BUILD_TYPE=RelWithDebInfo -DINTERLACE_TESTS=ON
@@ -64,7 +79,7 @@ build: build/dev/build.ninja ## build the library; T=interlace-native adds build
 STAGES := pytest lint-all sanitize packaging oldest-duckdb unit fuzz
 
 test: setup ## run every check below, as CI does
-	@scripts/stage build T=all
+	@scripts/stage build T=all build/ducklake
 	@$(MAKE) --jobs=2 --keep-going $(addprefix stage-,$(STAGES))
 
 stage-%:
@@ -77,8 +92,11 @@ unit: build build/duckdb/libduckdb.so ## the C tests; T=test_name runs one
 	@$(if $(T),,$(call ninja,dev,all))
 	@$(call ctest,dev,duckdb) $(addprefix -R ,$(T))
 
-pytest: build | $(BIN)/pytest ## the end-to-end tests and the scenarios
+pytest: build $(ENGINES) | $(BIN)/pytest ## the end-to-end tests and the scenarios
 	@$(PYTEST) -m 'not packaging'
+
+engines: build $(ENGINES) | $(BIN)/pytest ## the tests of the engines, with the slow ones on Spark
+	@INTERLACE_TEST_SLOW_SPARK=1 $(PYTEST) tests/test_engine_*.py
 
 packaging: | $(BIN)/pytest ## install a wheel and a git URL into new environments
 	@$(BIN)/pytest -m packaging

@@ -7,6 +7,7 @@
 
 #include "engine/arrow.h"
 #include "engine/catalog.h"
+#include "sql/query.h"
 
 #define IL_META_SCHEMA "interlace__meta"
 
@@ -41,7 +42,7 @@ typedef struct il_arrival {
     const il_dialect *origin; /* of that type */
     const char *wire_type;    /* if set, the table is made first, with this type */
     const char *type;         /* if set, it is cast to this afterwards */
-    const char *cast_through; /* and to this before that */
+    const char *before_cast;  /* if set, what is cast: a format like the one below */
     /* If set, the engine cannot take the Arrow type, and a DuckDB on the way selects this. It is a
      * format for il_sql_append, in which %I is the column. */
     const char *conversion;
@@ -76,11 +77,12 @@ typedef struct il_backend {
 
     /* Each of these may be NULL. */
     il_status (*schema_ensure)(il_connection *, const il_table *, il_error *);
-    il_status (*table_filled)(il_connection *, const il_table *, int64_t rows, il_error *);
+    il_status (*table_filled)(il_connection *, const il_table *, il_error *);
     il_status (*view_publish)(il_connection *, il_arena *, const il_view_change *, il_error *);
-    /* Runs `alter`, a change to the table's columns. */
-    il_status (*table_alter)(il_connection *, il_arena *, const il_table *, const il_sql *alter,
-                             il_error *);
+    il_status (*column_add)(il_connection *, il_arena *, const il_table *, const il_column *,
+                            il_error *);
+    il_status (*column_retype)(il_connection *, il_arena *, const il_table *, const il_column *,
+                               il_error *);
 } il_backend;
 
 extern const il_backend il_duckdb_backend, il_ducklake_backend, il_postgres_backend,
@@ -160,6 +162,8 @@ il_sql *il_select_as_text(const il_connection *connection, il_arena *arena, cons
                           il_strings names);
 
 /* For the backends' `confine`. */
+il_status il_require_one_query(il_arena *arena, const il_sql *text, il_query **query,
+                               il_error *err);
 il_status il_refuse_reach(il_error *err, const char *what, const char *name);
 
 /* `table` with the catalog that the engine needs to find it. */

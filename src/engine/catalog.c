@@ -127,7 +127,7 @@ static il_status create_table(il_connection *connection, il_arena *arena, const 
                             il_sql_format(arena, query->dialect, "SELECT count(*) FROM %T", &name),
                             &count, err));
     if (rows) *rows = count;
-    return backend->table_filled ? backend->table_filled(connection, &name, count, err) : IL_OK;
+    return backend->table_filled ? backend->table_filled(connection, &name, err) : IL_OK;
 }
 
 il_status il_table_create(il_connection *connection, const il_table *table, const il_sql *query,
@@ -156,27 +156,29 @@ il_status il_relation_drop(il_connection *connection, const il_table *table, boo
     return status;
 }
 
-static il_status alter_column(il_connection *connection, const char *format, const il_table *table,
-                              const il_column *column, il_error *err) {
-    il_arena *arena = il_arena_new();
+typedef il_status column_change(il_connection *, il_arena *, const il_table *, const il_column *,
+                                il_error *);
+
+static il_status alter_column(il_connection *connection, column_change *own_way, const char *format,
+                              const il_table *table, const il_column *column, il_error *err) {
     il_table name = il_qualified(connection, table);
-    il_sql *alter = il_sql_format(arena, il_connection_dialect(connection), format, &name,
-                                  column->name, column->type, column->name, column->type);
-    il_status status = connection->backend->table_alter
-                           ? connection->backend->table_alter(connection, arena, &name, alter, err)
-                           : il_execute(connection, alter, NULL, err);
+    if (!own_way) return il_executef(connection, err, format, &name, column->name, column->type);
+    il_arena *arena = il_arena_new();
+    il_status status = own_way(connection, arena, &name, column, err);
     il_arena_free(arena);
     return status;
 }
 
 il_status il_column_add(il_connection *connection, const il_table *table, const il_column *column,
                         il_error *err) {
-    return alter_column(connection, "ALTER TABLE %T ADD COLUMN %I %s", table, column, err);
+    return alter_column(connection, connection->backend->column_add,
+                        "ALTER TABLE %T ADD COLUMN %I %s", table, column, err);
 }
 
 il_status il_column_retype(il_connection *connection, const il_table *table,
                            const il_column *column, il_error *err) {
-    return alter_column(connection, "ALTER TABLE %T ALTER COLUMN %I TYPE %s", table, column, err);
+    return alter_column(connection, connection->backend->column_retype,
+                        "ALTER TABLE %T ALTER COLUMN %I TYPE %s", table, column, err);
 }
 
 static il_status publish_view(il_connection *connection, il_arena *arena,

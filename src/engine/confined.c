@@ -2,6 +2,13 @@
 
 #include "engine/backend.h"
 
+il_status il_require_one_query(il_arena *arena, const il_sql *text, il_query **query,
+                               il_error *err) {
+    if (il_query_parse(arena, text, query, err) == IL_OK) return IL_OK;
+    err->status = IL_EREFUSED;
+    return il_error_prefix(err, "this query must be one SELECT");
+}
+
 il_status il_refuse_reach(il_error *err, const char *what, const char *name) {
     il_error_set(err, IL_EREFUSED, (il_location){0},
                  "this query may only read the warehouse's tables, not %s \"%s\"", what, name);

@@ -5,6 +5,8 @@
 static const il_backend *const backends[] = {
     [IL_ENGINE_DUCKDB] = &il_duckdb_backend,
     [IL_ENGINE_DUCKLAKE] = &il_ducklake_backend,
+    [IL_ENGINE_POSTGRES] = &il_postgres_backend,
+    [IL_ENGINE_SPARK] = &il_spark_backend,
 };
 
 il_engines *il_engines_open(const il_config *config, const il_host *host, il_access access) {

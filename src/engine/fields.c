@@ -156,3 +156,24 @@ const char *il_plain_text(il_arena *arena, const struct ArrowSchema *field,
     size_t length = (size_t)(integer_at(array->buffers[1], format, index + 1) - number);
     return length ? il_strndup(arena, (const char *)array->buffers[2] + number, length) : "";
 }
+
+bool il_field_is_list(const struct ArrowSchema *field) {
+    return *field->format == '+' && strchr("lLvw", field->format[1]);
+}
+
+const char *il_exotic_time(const struct ArrowSchema *field, const struct ArrowArray *array) {
+    const char *found = NULL;
+    for (int64_t i = 0; i < field->n_children && !found; i++)
+        found = il_exotic_time(field->children[i], array->children[i]);
+    const bool is_date = il_equal(field->format, "tdD");
+    if (!is_date && !il_starts_with(field->format, "ts")) return found;
+    const int64_t infinity = is_date ? INT32_MAX : INT64_MAX;
+    const bool has_nanoseconds = field->format[2] == 'n';
+    for (int64_t row = 0; row < array->length; row++) {
+        if (il_is_null(array, row)) continue;
+        int64_t time = integer_at(array->buffers[1], is_date ? 'i' : 'l', array->offset + row);
+        if (time == infinity || time == -infinity) return "an infinite time";
+        if (has_nanoseconds && time % 1000) return "a time finer than a microsecond";
+    }
+    return NULL;
+}

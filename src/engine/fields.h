@@ -22,6 +22,11 @@ const char *il_field_format(il_arena *arena, const struct ArrowSchema *field);
 /* The whole type as text, children included. */
 const char *il_field_shape(il_arena *arena, const struct ArrowSchema *field);
 
+bool il_field_is_list(const struct ArrowSchema *field); /* of any layout */
+/* Names a kind of value in `array`, at any depth, that is no finite time in whole microseconds; or
+ * NULL. */
+const char *il_exotic_time(const struct ArrowSchema *field, const struct ArrowArray *array);
+
 /* Plain fields are strings, signed integers, booleans and nulls. */
 bool il_field_is_plain(const struct ArrowSchema *field);
 bool il_is_null(const struct ArrowArray *array, int64_t row);

@@ -19,6 +19,21 @@ typedef struct loader {
     il_error source_error;
 } loader;
 
+/* Only DuckDB has nanoseconds, and Arrow has no sign for its infinite times. */
+static il_status check_times(const loader *self, const struct ArrowArray *batch, il_error *err) {
+    const il_dialect *dialect = il_connection_dialect(self->connection);
+    for (int64_t i = 0; dialect != &il_duckdb && i < batch->n_children; i++) {
+        const struct ArrowSchema *field = self->schema.children[i];
+        const char *found = il_exotic_time(field, batch->children[i]);
+        if (!found) continue;
+        il_error_set(err, IL_EDATA, (il_location){0},
+                     "column \"%s\" holds %s, which cannot move to %s", field->name, found,
+                     dialect->name);
+        return il_hint(err, "round or replace such values, or cast the column to text");
+    }
+    return IL_OK;
+}
+
 /* The driver reads through these, because DuckDB takes a stream that failed for one that ended. */
 
 static int guarded_schema(struct ArrowArrayStream *stream, struct ArrowSchema *schema) {
@@ -39,7 +54,7 @@ static int guarded_next(struct ArrowArrayStream *stream, struct ArrowArray *batc
             il_stream_failure(self->source, code, &self->source_error);
         } else if (!batch->release) {
             self->drained = true;
-        } else if (!batch->length) {
+        } else if (!batch->length || check_times(self, batch, &self->source_error) != IL_OK) {
             batch->release(batch);
         } else {
             self->rows += batch->length;
@@ -144,11 +159,11 @@ static il_sql *select_with_casts(const loader *self, const il_table *scratch) {
         const il_arrival *column = &self->columns.items[i];
         const char *name = column->field->name;
         il_sql_append(sql, i ? ", " : "");
-        if (column->cast_through)
-            il_sql_append(sql, "CAST(CAST(%I AS %s) AS %s) AS ", name, column->cast_through,
-                          column->type);
-        else if (column->type)
-            il_sql_append(sql, "CAST(%I AS %s) AS ", name, column->type);
+        if (column->type) {
+            il_sql_append(sql, "CAST(");
+            il_sql_append(sql, column->before_cast ? column->before_cast : "%I", name);
+            il_sql_append(sql, " AS %s) AS ", column->type);
+        }
         il_sql_append(sql, "%I", name);
     }
     il_sql_append(sql, " FROM %T", scratch);
@@ -172,12 +187,12 @@ static il_status fill(loader *self, const il_table *table, il_error *err) {
     if (status == IL_OK && staged)
         status = il_table_create(connection, table, select_with_casts(self, &first), NULL, err);
     else if (status == IL_OK && backend->table_filled)
-        status = backend->table_filled(connection, table, self->rows, err);
+        status = backend->table_filled(connection, table, err);
     /* DuckDB's ingest does not report a failure of its last write, which aborts the transaction. */
     connection->failed_in_transaction = connection->in_transaction;
     if (status == IL_OK) status = il_commit(connection, err);
     il_rollback(connection);
-    if (staged) drop_quietly(connection, &first);
+    if (staged || (status != IL_OK && !backend->transactions)) drop_quietly(connection, &first);
     return status;
 }
 

@@ -29,3 +29,15 @@ const char *il_type_translate(il_arena *arena, const char *type, const il_dialec
         if (il_equal(equivalents[i][from->id], type)) return equivalents[i][to->id];
     return NULL;
 }
+
+const char *il_type_stand_in(const struct ArrowSchema *field) {
+    static const char *const by_format[][2] = {
+        {"C", "SMALLINT"},      {"S", "INTEGER"}, {"I", "BIGINT"},
+        {"L", "DECIMAL(20,0)"}, {"n", "VARCHAR"}, {"ttn", "TIME"},
+    };
+    if (field->dictionary)
+        return il_equal_nocase(field->dictionary->format, "u") ? "VARCHAR" : NULL;
+    for (size_t i = 0; i < IL_COUNT(by_format); i++)
+        if (il_equal(field->format, by_format[i][0])) return by_format[i][1];
+    return NULL;
+}

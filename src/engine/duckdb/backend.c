@@ -109,7 +109,7 @@ static il_status arrive(il_connection *connection, il_arena *arena, il_arrival *
     if (type && (arrival->origin != &il_duckdb || with_stand_ins(arena, type)))
         arrival->type = type;
     /* A plain cast would keep the JSON as one string. */
-    if (il_equal(arrival->type, "VARIANT")) arrival->cast_through = "JSON";
+    if (il_equal(arrival->type, "VARIANT")) arrival->before_cast = "CAST(%I AS JSON)";
     return IL_OK;
 }
 

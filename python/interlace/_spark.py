@@ -1,0 +1,182 @@
+"""Spark Connect's client, behind the operations that src/engine/spark/spark.h lists."""
+
+import contextlib
+import re
+import uuid
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any
+
+import pyarrow as pa
+
+from interlace._host import Call, missing_extra
+
+try:
+    with warnings.catch_warnings(action="ignore"):  # about versions of pandas, which is not used
+        from pyspark.errors import PySparkException
+        from pyspark.sql import types
+        from pyspark.sql.connect.session import SparkSession
+        from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
+except ImportError:
+    raise missing_extra("Spark", "spark") from None
+
+Request = dict[str, Any]
+Reply = dict[str, Any] | None
+
+_LOOK_SECONDS = 0.05
+_COMMIT_BYTES = 64 << 20  # each commit to a Delta table takes about a second
+
+_sessions: dict[str, SparkSession] = {}
+_connections: dict[str, "_Connection"] = {}
+
+
+def _type_name(kind: Any) -> str:
+    """As a CAST spells it; Spark's own spelling leaves the names of fields unquoted."""
+    if isinstance(kind, types.ArrayType):
+        return f"array<{_type_name(kind.elementType)}>"
+    if isinstance(kind, types.MapType):
+        return f"map<{_type_name(kind.keyType)},{_type_name(kind.valueType)}>"
+    if isinstance(kind, types.StructType):
+        fields = (f"`{f.name.replace('`', '``')}`:{_type_name(f.dataType)}" for f in kind.fields)
+        return f"struct<{','.join(fields)}>"
+    return str(kind.simpleString())
+
+
+def _chunks(reader: pa.RecordBatchReader) -> Iterator[pa.Table]:
+    """At least one, so that a stream without rows makes a table too."""
+    batches: list[pa.RecordBatch] = []
+    size = 0
+    for batch in reader:
+        if size >= _COMMIT_BYTES:
+            yield pa.Table.from_batches(batches)
+            batches, size = [], 0
+        batches.append(batch)
+        size += batch.nbytes
+    yield pa.Table.from_batches(batches, reader.schema)
+
+
+class _Connection:
+    """Statements run on a thread that tags them, so that the caller's is free to interrupt."""
+
+    def __init__(self, session: SparkSession) -> None:
+        self.session = session
+        self.tag = f"interlace-{uuid.uuid4().hex}"
+        self.thread = ThreadPoolExecutor(1, initializer=session.addTag, initargs=(self.tag,))
+        self.schema: pa.Schema = None
+        self.results: Iterator[Any] | None = None
+
+    def interrupt(self) -> None:
+        with contextlib.suppress(PySparkException):  # a server that is gone runs nothing
+            self.session.interruptTag(self.tag)
+
+    def execute(self, request: Request, _call: Call) -> Reply:
+        result = self.session.sql(request["sql"])
+        counts = result.collect() if re.match("UPDATE|DELETE|MERGE", request["sql"]) else []
+        return {"rows": counts[0].num_affected_rows} if counts else None
+
+    def describe(self, request: Request, _call: Call) -> Reply:
+        fields = self.session.sql(request["sql"]).schema.fields
+        return {"columns": [{"name": f.name, "type": _type_name(f.dataType)} for f in fields]}
+
+    def query(self, request: Request, call: Call) -> Reply:
+        frame, client = self.session.sql(request["sql"]), self.session.client
+        self.schema = to_arrow_schema(frame.schema.toNullable(), timezone="UTC")
+        # The public ways to read a result hold all of it, or go row by row.
+        self.results = client.to_table_as_iterator(frame._plan.to_proto(client), {})
+        pa.RecordBatchReader.from_batches(self.schema, [])._export_to_c(call.output)
+        return None
+
+    def next(self, _request: Request, call: Call) -> Reply:
+        for table in self.results or ():
+            if isinstance(table, pa.Table) and table.num_rows:
+                table.cast(self.schema).combine_chunks().to_reader()._export_to_c(call.output)
+                return None
+        self.results = None
+        return None
+
+    def finish(self, _request: Request, _call: Call) -> Reply:
+        if self.results is not None:
+            self.interrupt()
+        self.results = None
+        return None
+
+    def ingest(self, request: Request, call: Call) -> Reply:
+        with pa.RecordBatchReader._import_from_c(call.inputs[0]) as reader:
+            schema = from_arrow_schema(reader.schema, prefer_timestamp_ntz=True).toNullable()
+            for number, chunk in enumerate(_chunks(reader)):
+                writer = self.session.createDataFrame(chunk, schema).write.format("delta")
+                writer.mode("append" if number else "error").saveAsTable(request["table"])
+        return None
+
+
+def _failure(error: PySparkException) -> Reply:
+    message = re.split(r" ?SQLSTATE: |\n+JVM stacktrace", error.getMessage() or str(error))[0]
+    failure: dict[str, object] = {"condition": error.getCondition()}
+    if unreachable := re.search(r'StatusCode\.(\w+)\n\s*details = "(.*)"', message):
+        failure["condition"] = unreachable[1]
+        message = f"Spark Connect does not answer: {unreachable[2]}"
+    for context in error.getQueryContext():
+        if not context.objectName():  # otherwise the place is in a view's text
+            failure["offset"] = context.startIndex()
+    return {"failure": failure | {"message": re.sub(r"^\(?[\w.]*\)? ?\[[A-Z_.]+\] ", "", message)}}
+
+
+def _on_connection(work: Callable[[_Connection, Request, Call], Reply]) -> Callable[..., Reply]:
+    def operation(request: Request, call: Call) -> Reply:
+        connection = _connections[request["connection"]]
+        future = connection.thread.submit(work, connection, request, call)
+        while not wait([future], _LOOK_SECONDS).done:
+            if call.cancelled():
+                connection.interrupt()
+        try:
+            return future.result()
+        except PySparkException as error:
+            return _failure(error)
+
+    return operation
+
+
+def _open(request: Request, _call: Call) -> Reply:
+    try:
+        session = SparkSession(request["uri"])
+        # A statement is never sent twice, and it ends on the server when this process does.
+        session.client.set_retry_policies([])
+        session.client.disable_reattachable_execute()
+        session.conf._set_all(request["settings"], silent=False)
+    except PySparkException as error:
+        return _failure(error)
+    _sessions[session.session_id] = session
+    return {"session": session.session_id}
+
+
+def _connect(request: Request, _call: Call) -> Reply:
+    connection = _Connection(_sessions[request["session"]])
+    _connections[connection.tag] = connection
+    return {"connection": connection.tag}
+
+
+def _disconnect(request: Request, _call: Call) -> Reply:
+    _connections.pop(request["connection"]).thread.shutdown()
+    return None
+
+
+def _close(request: Request, _call: Call) -> Reply:
+    client = _sessions.pop(request["session"]).client
+    with contextlib.closing(client):
+        client.release_session()
+    return None
+
+
+OPERATIONS = {
+    "spark.open": _open,
+    "spark.connect": _connect,
+    "spark.execute": _on_connection(_Connection.execute),
+    "spark.describe": _on_connection(_Connection.describe),
+    "spark.query": _on_connection(_Connection.query),
+    "spark.next": _on_connection(_Connection.next),
+    "spark.finish": _on_connection(_Connection.finish),
+    "spark.ingest": _on_connection(_Connection.ingest),
+    "spark.disconnect": _disconnect,
+    "spark.close": _close,
+}

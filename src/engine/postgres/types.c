@@ -1,0 +1,131 @@
+/* The driver copies rows in Postgres's binary format, and checks nothing. So only the types that it
+ * is known to carry whole reach it, and each meets a column of exactly its own type. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "engine/decimals.h"
+#include "engine/fields.h"
+#include "engine/postgres/postgres.h"
+#include "engine/types.h"
+
+static bool is_time(const char *type) {
+    return il_equal(type, "date") || il_starts_with(type, "timestamp ") ||
+           il_starts_with(type, "timestamp(");
+}
+
+static bool leaves_whole(const char *type) {
+    static const char *plain[] = {
+        "boolean", "smallint", "integer",          "bigint",   "real",
+        "text",    "bytea",    "double precision", "interval", "time without time zone"};
+    return is_time(type) || il_strings_have((il_strings){plain, IL_COUNT(plain)}, type) ||
+           (il_starts_with(type, "time(") && il_ends_with(type, "without time zone"));
+}
+
+/* A numeric without a precision, such as any sum or average, gets the scale that its values have.
+ */
+static il_status measure_numeric(il_connection *connection, il_arena *arena,
+                                 il_departure *departure, il_error *err) {
+    il_rows rows;
+    IL_TRY(il_fetch_plainf(connection, arena, &rows, err,
+                           "SELECT coalesce(max(scale(%s)), 0),"
+                           " coalesce(length(trunc(max(abs(%s)))::text), 0) FROM %Q",
+                           departure->alias, departure->alias, departure->source));
+    long scale = strtol(il_cell(&rows, 0, 0), NULL, 10);
+    long room = IL_MOST_DECIMAL_DIGITS - strtol(il_cell(&rows, 0, 1), NULL, 10);
+    departure->precision = IL_MOST_DECIMAL_DIGITS;
+    departure->scale = (int)(scale <= room ? scale : room > 0 ? room : 0);
+    return IL_OK;
+}
+
+static il_status depart_numeric(il_connection *connection, il_arena *arena, il_departure *departure,
+                                il_error *err) {
+    departure->expression = il_format(arena, "%s::text", departure->alias);
+    char *rest = strchr(departure->column.type, '(');
+    if (!rest) return measure_numeric(connection, arena, departure, err);
+    departure->precision = (int)strtol(rest + 1, &rest, 10);
+    departure->scale = (int)strtol(rest + 1, NULL, 10);
+    const bool fits = departure->precision <= IL_MOST_DECIMAL_DIGITS && departure->scale >= 0 &&
+                      departure->scale <= departure->precision;
+    return fits ? IL_OK : measure_numeric(connection, arena, departure, err);
+}
+
+static void guard(il_arena *arena, il_departure *departure, const char *condition,
+                  const char *value) {
+    departure->expression =
+        il_postgres_guard(arena, departure->expression, condition,
+                          il_format(arena, "column \"%s\" holds %s, which cannot leave Postgres",
+                                    departure->column.name, value));
+}
+
+il_status il_postgres_depart(il_connection *connection, il_arena *arena, il_departure *departure,
+                             il_error *err) {
+    const char *type = departure->column.type, *alias = departure->alias;
+    const bool is_array = il_ends_with(type, "[]");
+    if (is_array) type = il_strndup(arena, type, strlen(type) - 2);
+    if (!is_array && (il_equal(type, "numeric") || il_starts_with(type, "numeric(")))
+        return depart_numeric(connection, arena, departure, err);
+    if (!leaves_whole(type))
+        departure->expression = il_format(arena, "%s::text%s", alias, is_array ? "[]" : "");
+    if (is_time(type))
+        guard(
+            arena, departure,
+            il_format(arena, is_array ? "%s && '{infinity,-infinity}'" : "NOT isfinite(%s)", alias),
+            "an infinite time");
+    if (is_array)
+        guard(arena, departure, il_format(arena, "array_ndims(%s) > 1", alias),
+              "an array of several dimensions");
+    return IL_OK;
+}
+
+/* The column type that the driver fills from a field; NULL if there is none. */
+static const char *scalar_wire_type(il_arena *arena, const struct ArrowSchema *field) {
+    static const char *const by_format[][2] = {
+        {"b", "boolean"}, {"c", "smallint"}, {"s", "smallint"},         {"i", "integer"},
+        {"l", "bigint"},  {"f", "real"},     {"g", "double precision"}, {"u", "text"},
+        {"z", "bytea"},   {"tdD", "date"},   {"ttu", "time"},           {"tin", "interval"},
+    };
+    if (field->dictionary) return NULL;
+    const char *format = il_field_format(arena, field);
+    for (size_t i = 0; i < IL_COUNT(by_format); i++)
+        if (il_equal(format, by_format[i][0])) return by_format[i][1];
+    if (il_starts_with(format, "ts")) return format[strlen("tsu:")] ? "timestamptz" : "timestamp";
+    if (il_starts_with(format, "d:") && strchr(format, ',') == strrchr(format, ','))
+        return il_format(arena, "numeric(%s)", format + strlen("d:"));
+    return NULL;
+}
+
+static const char *wire_type(il_arena *arena, const struct ArrowSchema *field) {
+    if (!il_equal(field->format, "+l") && !il_equal(field->format, "+L"))
+        return scalar_wire_type(arena, field);
+    const char *element = scalar_wire_type(arena, field->children[0]);
+    return element ? il_format(arena, "%s[]", element) : NULL;
+}
+
+static const char *conversion(il_arena *arena, const struct ArrowSchema *field) {
+    const bool is_list = il_field_is_list(field);
+    const struct ArrowSchema *scalar = is_list ? field->children[0] : field;
+    if (*scalar->format == '+') return "to_json(%I)";
+    const char *type = il_type_stand_in(scalar);
+    return type      ? il_format(arena, "CAST(%%I AS %s%s)", type, is_list ? "[]" : "")
+           : is_list ? "%I[:]"
+                     : "%I";
+}
+
+il_status il_postgres_arrive(il_connection *connection, il_arena *arena, il_arrival *arrival,
+                             il_error *err) {
+    (void)connection, (void)err;
+    arrival->wire_type = wire_type(arena, arrival->field);
+    if (!arrival->wire_type) {
+        arrival->conversion = conversion(arena, arrival->field);
+        return IL_OK;
+    }
+    const char *type =
+        il_type_translate(arena, arrival->origin_type, arrival->origin, &il_postgres);
+    if (!type || il_equal(type, arrival->wire_type)) return IL_OK;
+    /* A number or a time reads the same into any column of its kind, and so needs no cast. */
+    if (il_starts_with(arrival->wire_type, "text"))
+        arrival->type = type;
+    else
+        arrival->wire_type = type;
+    return IL_OK;
+}

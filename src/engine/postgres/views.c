@@ -1,0 +1,154 @@
+/* Postgres fixes a view's columns when it is made, and lets nothing change under it. To change more
+ * than a view's last columns, the views on top are dropped one by one and made again as they were.
+ */
+#include "engine/postgres/postgres.h"
+#include "plan/names.h"
+
+enum { NAME, KIND, OPTIONS, DEFINITION, EXTRAS };
+
+/* The relation %L if it is a view, and all views over it; each after those that it reads. */
+static const char stack_query[] =
+    "WITH RECURSIVE stack(oid, depth) AS ("
+    "  SELECT %L::regclass::oid, 0 UNION"
+    "  SELECT r.ev_class, depth + 1 FROM stack"
+    "  JOIN pg_depend d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = stack.oid"
+    "  JOIN pg_rewrite r ON d.classid = 'pg_rewrite'::regclass AND r.oid = d.objid"
+    "  WHERE r.ev_class <> stack.oid AND r.ev_type = '1' AND depth < 1000),"
+    " views AS (SELECT c.*, depth, format('%%I.%%I', n.nspname, relname) AS name,"
+    "   CASE relkind WHEN 'm' THEN 'MATERIALIZED VIEW' ELSE 'VIEW' END AS kind"
+    "  FROM (SELECT oid AS id, max(depth) AS depth FROM stack GROUP BY oid) AS s"
+    "  JOIN pg_class c ON c.oid = id JOIN pg_namespace n ON n.oid = relnamespace"
+    "  WHERE relkind IN ('v', 'm'))"
+    " SELECT name, kind, coalesce('WITH (' || array_to_string(reloptions, ', ') || ')', ''),"
+    "  rtrim(pg_get_viewdef(v.oid), ';') || CASE WHEN relispopulated THEN '' ELSE ' WITH NO DATA' "
+    "END,"
+    "  array_to_string(ARRAY(%s), '; ')"
+    " FROM views v ORDER BY depth, name";
+
+/* The statements that give the view "v" back all that it has beside its definition. A grant or a
+ * comment on a column goes with the column, so those are tried and may find none. */
+static const char extras_query[] =
+    "SELECT statement FROM ("
+    " SELECT 0 AS turn, format('REVOKE ALL ON %s FROM %s', name,"
+    "  CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END) AS statement"
+    "  FROM pg_default_acl, aclexplode(defaclacl)"
+    "  WHERE defaclobjtype = 'r' AND pg_get_userbyid(grantee) <> current_user"
+    " UNION SELECT 1, format('ALTER %s %s OWNER TO %s', kind, name, relowner::regrole)"
+    " UNION SELECT 2, format('DO %L', format('BEGIN GRANT %s %s ON %s TO %s %s;"
+    " EXCEPTION WHEN undefined_column THEN END', privilege_type, columns, name,"
+    "  CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,"
+    "  CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END))"
+    "  FROM (SELECT '' AS columns, relacl AS acl UNION ALL SELECT format('(%I)', attname), attacl"
+    "   FROM pg_attribute WHERE attrelid = v.oid) AS lists, aclexplode(acl)"
+    " UNION SELECT 3, format('DO %L', format('BEGIN COMMENT ON %s IS %L;"
+    " EXCEPTION WHEN undefined_column THEN END', CASE objsubid WHEN 0 THEN kind || ' ' || name"
+    "  ELSE format('COLUMN %s.%I', name, attname) END, description))"
+    "  FROM pg_description LEFT JOIN pg_attribute ON attrelid = objoid AND attnum = objsubid"
+    "  WHERE classoid = 'pg_class'::regclass AND objoid = v.oid"
+    " UNION SELECT 4, pg_get_indexdef(indexrelid) FROM pg_index WHERE indrelid = v.oid"
+    " UNION SELECT 4, pg_get_triggerdef(oid) FROM pg_trigger WHERE tgrelid = v.oid"
+    " UNION SELECT 4, pg_get_ruledef(oid) FROM pg_rewrite WHERE ev_class = v.oid AND ev_type <> '1'"
+    ") AS extras ORDER BY turn";
+
+static const char *quoted(il_arena *arena, const il_table *table) {
+    return il_sql_format(arena, &il_postgres, "%T", table)->buf.text;
+}
+
+static il_status blame_view(const char *view, il_error *err) {
+    if (err->status != IL_EENGINE) return err->status;
+    il_error_prefix(err, "the view %s depends on it, and cannot be made again", view);
+    return il_hint(err, "change or drop that view first");
+}
+
+static il_status take_down(il_connection *connection, il_arena *arena, const il_table *base,
+                           il_rows *stack, il_error *err) {
+    IL_TRY(il_fetch_plainf(connection, arena, stack, err, stack_query, quoted(arena, base),
+                           extras_query));
+    for (size_t i = stack->count; i--;)
+        IL_TRY(il_executef(connection, err, "DROP %s %s", il_cell(stack, i, KIND),
+                           il_cell(stack, i, NAME)));
+    return IL_OK;
+}
+
+static il_status put_back(il_connection *connection, const il_rows *stack, size_t view,
+                          const char *definition, il_error *err) {
+    return il_executef(connection, err, "CREATE %s %s %s AS %s; %s", il_cell(stack, view, KIND),
+                       il_cell(stack, view, NAME), il_cell(stack, view, OPTIONS), definition,
+                       il_cell(stack, view, EXTRAS));
+}
+
+static il_status put_back_from(il_connection *connection, const il_rows *stack, size_t first,
+                               il_error *err) {
+    for (size_t i = first; i < stack->count; i++)
+        if (put_back(connection, stack, i, il_cell(stack, i, DEFINITION), err) != IL_OK)
+            return blame_view(il_cell(stack, i, NAME), err);
+    return IL_OK;
+}
+
+/* Whether the view's columns are the table's first ones; and the view's options. */
+static const char fit_query[] =
+    "SELECT NOT EXISTS ("
+    "  SELECT attnum, attname, atttypid, atttypmod, attcollation FROM pg_attribute"
+    "  WHERE attrelid = c.oid AND attnum > 0"
+    "  EXCEPT SELECT row_number() OVER (ORDER BY attnum), attname, atttypid, atttypmod, "
+    "attcollation"
+    "  FROM pg_attribute WHERE attrelid = %L::regclass AND attnum > 0 AND NOT attisdropped),"
+    " coalesce('WITH (' || array_to_string(reloptions, ', ') || ')', '')"
+    " FROM pg_class c WHERE oid = %L::regclass";
+
+il_status il_postgres_view_publish(il_connection *connection, il_arena *arena,
+                                   const il_view_change *change, il_error *err) {
+    const il_table *view = &change->view, *table = &change->shows;
+    if (!table->name) return il_executef(connection, err, "DROP VIEW IF EXISTS %T", view);
+    const char *whole = il_format(arena, "SELECT * FROM %s", quoted(arena, table));
+    if (!change->exists) return il_executef(connection, err, "CREATE VIEW %T AS %s", view, whole);
+    il_rows fit, stack;
+    IL_TRY(il_fetch_plainf(connection, arena, &fit, err, fit_query, quoted(arena, table),
+                           quoted(arena, view)));
+    if (il_equal(il_cell(&fit, 0, 0), "true"))
+        return il_executef(connection, err, "CREATE OR REPLACE VIEW %T %s AS %s", view,
+                           il_cell(&fit, 0, 1), whole);
+    IL_TRY(take_down(connection, arena, view, &stack, err));
+    IL_TRY(put_back(connection, &stack, 0, whole, err));
+    return put_back_from(connection, &stack, 1, err);
+}
+
+/* The views on the table %L that are defined as the probe is. */
+static const char whole_views_query[] =
+    "SELECT oid::regclass::text, coalesce('WITH (' || array_to_string(reloptions, ', ') || ')', '')"
+    " FROM pg_class WHERE relkind = 'v' AND relpersistence <> 't' AND pg_has_role(relowner, "
+    "'USAGE')"
+    " AND CASE WHEN oid IN (SELECT ev_class FROM pg_rewrite r JOIN pg_depend d"
+    "   ON classid = 'pg_rewrite'::regclass AND objid = r.oid WHERE refobjid = %L::regclass)"
+    "  THEN pg_get_viewdef(oid) = pg_get_viewdef('pg_temp.interlace_probe'::regclass) END";
+
+il_status il_postgres_column_add(il_connection *connection, il_arena *arena, const il_table *table,
+                                 const il_column *column, il_error *err) {
+    const il_sql *whole = il_sql_format(arena, &il_postgres, "SELECT * FROM %T", table);
+    il_rows views = {0};
+    if (il_starts_with(table->schema, IL_OWN_SCHEMA_PREFIX))
+        IL_TRY(il_postgres_probe(
+            connection, arena, whole,
+            il_sql_format(arena, &il_postgres, whole_views_query, quoted(arena, table)), &views,
+            err));
+    IL_TRY(il_executef(connection, err, "ALTER TABLE %T ADD COLUMN %I %s", table, column->name,
+                       column->type));
+    for (size_t i = 0; i < views.count; i++)
+        IL_TRY(il_executef(connection, err, "CREATE OR REPLACE VIEW %s %s AS %Q",
+                           il_cell(&views, i, 0), il_cell(&views, i, 1), whole));
+    return IL_OK;
+}
+
+il_status il_postgres_column_retype(il_connection *connection, il_arena *arena,
+                                    const il_table *table, const il_column *column, il_error *err) {
+    il_rows values, stack;
+    IL_TRY(il_fetch_plainf(connection, arena, &values, err,
+                           "SELECT 1 FROM %T WHERE %I IS NOT NULL LIMIT 1", table, column->name));
+    IL_TRY(take_down(connection, arena, table, &stack, err));
+    /* A column without values can take a type to which its own has no cast. */
+    IL_TRY(il_executef(connection, err,
+                       values.count ? "ALTER TABLE %T ALTER COLUMN %I TYPE %s USING %I::%s"
+                                    : "ALTER TABLE %T ALTER COLUMN %I TYPE %s USING NULL",
+                       table, column->name, column->type, column->name, column->type));
+    return put_back_from(connection, &stack, 0, err);
+}

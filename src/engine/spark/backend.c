@@ -1,0 +1,139 @@
+#include <string.h>
+
+#include "engine/spark/spark.h"
+#include "sql/token.h"
+
+static il_status as_text(il_connection *connection, il_arena *arena, const il_sql **query,
+                         il_error *err) {
+    il_columns columns;
+    IL_TRY(il_describe(connection, arena, *query, &columns, err));
+    il_strings names = {0};
+    for (size_t i = 0; i < columns.count; i++) IL_PUSH(arena, names, columns.items[i].name);
+    *query = il_select_as_text(connection, arena, *query, names);
+    return IL_OK;
+}
+
+/* The rest of the line that starts with `label`, in what SHOW TABLE EXTENDED tells of a relation.
+ */
+static const char *fact(il_arena *arena, const char *information, const char *label) {
+    const char *start = strstr(information, label);
+    if (!start) return NULL;
+    start += strlen(label);
+    return il_strndup(arena, start, strcspn(start, "\n"));
+}
+
+static il_status list_schema(il_connection *connection, il_arena *arena, const char *schema,
+                             il_catalog *catalog, il_error *err) {
+    enum { NAME = 1, IS_TEMPORARY, INFORMATION };
+    il_rows rows;
+    IL_TRY(il_fetch_plainf(connection, arena, &rows, err, "SHOW TABLE EXTENDED IN %I LIKE '*'",
+                           schema));
+    for (size_t i = 0; i < rows.count; i++) {
+        if (il_equal(il_cell(&rows, i, IS_TEMPORARY), "true")) continue;
+        const char *definition = fact(arena, il_cell(&rows, i, INFORMATION), "\nView Text: ");
+        il_relation *relation =
+            il_catalog_add(arena, catalog, schema, il_cell(&rows, i, NAME), definition != NULL);
+        if (definition) relation->shows = il_shown_table(arena, &il_spark, definition);
+    }
+    return IL_OK;
+}
+
+static il_status list_other_catalog(il_connection *connection, il_arena *arena,
+                                    const il_table *scope, il_catalog *catalog, il_error *err) {
+    il_rows rows;
+    IL_TRY(il_fetch_plainf(connection, arena, &rows, err, "SHOW TABLES IN %I.%I", scope->catalog,
+                           scope->schema));
+    for (size_t i = 0; i < rows.count; i++)
+        il_catalog_add(arena, catalog, scope->schema, il_cell(&rows, i, 1), false);
+    return IL_OK;
+}
+
+static il_status list(il_connection *connection, il_arena *arena, const il_table *scope,
+                      il_catalog *catalog, il_error *err) {
+    il_rows rows;
+    IL_TRY(il_fetch_plainf(connection, arena, &rows, err,
+                           scope->catalog ? "SHOW SCHEMAS IN %I" : "SHOW SCHEMAS", scope->catalog));
+    for (size_t i = 0; i < rows.count; i++) {
+        const char *schema = il_cell(&rows, i, 0);
+        if (*schema == '`') schema = il_strndup(arena, schema + 1, strlen(schema) - 2);
+        if (scope->schema && !il_equal_nocase(schema, scope->schema)) continue;
+        IL_PUSH(arena, catalog->schemas, schema);
+        IL_TRY(scope->catalog ? list_other_catalog(connection, arena, scope, catalog, err)
+                              : list_schema(connection, arena, schema, catalog, err));
+    }
+    return IL_OK;
+}
+
+/* Spark reads a file as `format`.`path`, and calls any Java method through these functions. */
+static il_status confine(il_connection *connection, il_arena *arena, const il_sql *query,
+                         il_error *err) {
+    static const char *reaching[] = {"reflect",    "try_reflect", "java_method",
+                                     "identifier", "read_files",  "python_worker_logs"};
+    il_query *parsed = NULL;
+    IL_TRY(il_require_one_query(arena, query, &parsed, err));
+    for (il_token token = il_token_next(query, 0); token.kind != IL_TOKEN_END;) {
+        const il_token following = il_token_next(query, token.end);
+        const bool is_name = token.kind == IL_TOKEN_WORD || token.kind == IL_TOKEN_QUOTED;
+        const char *name = is_name ? il_token_value(arena, query, token) : "";
+        if (il_token_is(query, following, "(") &&
+            il_strings_have((il_strings){reaching, IL_COUNT(reaching)}, name))
+            return il_refuse_reach(err, "the function", name);
+        if (token.kind == IL_TOKEN_WORD && il_equal_nocase(name, "using") &&
+            following.kind == IL_TOKEN_STRING)
+            return il_refuse_reach(err, "the script", il_token_value(arena, query, following));
+        token = following;
+    }
+    il_catalog warehouse;
+    IL_TRY(il_catalog_read(connection, arena, &warehouse, err));
+    for (size_t i = 0; i < parsed->references.count; i++) {
+        const il_table *table = &parsed->references.items[i].table;
+        const char *label = il_table_label(arena, table);
+        if (table->schema && !il_map_get(&warehouse.by_label, label))
+            return il_refuse_reach(err, "the table", label);
+    }
+    return IL_OK;
+}
+
+/* Delta widens only a few types in place. Replacing the table is one commit for any type. */
+static il_status column_retype(il_connection *connection, il_arena *arena, const il_table *table,
+                               const il_column *column, il_error *err) {
+    il_columns columns;
+    IL_TRY(il_describe(connection, arena,
+                       il_sql_format(arena, &il_spark, "SELECT * FROM %T", table), &columns, err));
+    il_rows values;
+    IL_TRY(il_fetch_plainf(connection, arena, &values, err,
+                           "SELECT 1 FROM %T WHERE %I IS NOT NULL LIMIT 1", table, column->name));
+    il_sql *sql =
+        il_sql_format(arena, &il_spark, "CREATE OR REPLACE TABLE %T USING delta AS SELECT ", table);
+    for (size_t i = 0; i < columns.count; i++) {
+        const char *name = columns.items[i].name;
+        il_sql_append(sql, i ? ", " : "");
+        if (il_equal_nocase(name, column->name) && values.count)
+            il_sql_append(sql, "CAST(%I AS %s) AS ", name, column->type);
+        else if (il_equal_nocase(name, column->name))
+            il_sql_append(sql, "CAST(NULL AS %s) AS ", column->type);
+        il_sql_append(sql, "%I", name);
+    }
+    return il_executef(connection, err, "%Q FROM %T", sql, table);
+}
+
+const il_backend il_spark_backend = {
+    .driver = &il_spark_driver,
+    .markers_are_views = true,
+    .scratch_home = {.schema = IL_META_SCHEMA},
+    .scratch_lasts = true,
+    .home_schema = "default",
+    .text_type = "string",
+    .version_query = "SELECT 'Spark ' || split(version(), ' ')[0]",
+    .table_options = "USING delta ",
+    .view_options = "WITH SCHEMA EVOLUTION ",
+    .open = il_spark_open,
+    .connect = il_spark_connect,
+    .describe = il_spark_describe,
+    .as_text = as_text,
+    .list = list,
+    .confine = confine,
+    .depart = il_spark_depart,
+    .arrive = il_spark_arrive,
+    .column_retype = column_retype,
+};

@@ -1,0 +1,35 @@
+/* The parts of the Spark backend. Spark Connect's client is in Python, behind these operations of
+ * the host. Each but the first takes the `connection` that "spark.connect" gave, and interrupts its
+ * statement on the server when the call is cancelled.
+ *
+ *   "spark.open"        {uri, settings} -> {session}
+ *   "spark.connect"     {session} -> {connection}
+ *   "spark.execute"     {sql} -> {rows?}
+ *   "spark.describe"    {sql} -> {columns: [{name, type}]}
+ *   "spark.query"       {sql} -> a stream with the schema and no rows
+ *   "spark.next"        {} -> a stream of one batch, or none at the end
+ *   "spark.finish"      {}
+ *   "spark.ingest"      {table}, and a stream
+ *   "spark.disconnect"  {}
+ *   "spark.close"       {session}
+ *
+ * What the server refuses comes back as {failure: {message, condition?, offset?}}. */
+#ifndef IL_ENGINE_SPARK_SPARK_H
+#define IL_ENGINE_SPARK_SPARK_H
+
+#include "engine/backend.h"
+
+/* driver.c */
+extern const il_driver il_spark_driver;
+il_status il_spark_open(il_connection *connection, il_error *err);
+il_status il_spark_connect(il_connection *connection, il_error *err);
+il_status il_spark_describe(il_connection *connection, il_arena *arena, const il_sql *query,
+                            il_columns *columns, il_error *err);
+
+/* types.c */
+il_status il_spark_depart(il_connection *connection, il_arena *arena, il_departure *departure,
+                          il_error *err);
+il_status il_spark_arrive(il_connection *connection, il_arena *arena, il_arrival *arrival,
+                          il_error *err);
+
+#endif

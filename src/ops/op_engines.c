@@ -1,0 +1,41 @@
+/* The configured engines, and whether each answers. */
+#include "ops/operation.h"
+#include "project/config_keys.h"
+
+static il_status ask_version(il_call *call, const il_engine_config *engine, const char **version,
+                             il_error *err) {
+    il_connection *connection = NULL;
+    IL_TRY(il_connect(call->engines, engine, call->cancel, &connection, err));
+    il_status status = il_engine_version(connection, call->arena, version, err);
+    il_disconnect(connection);
+    return status;
+}
+
+static il_status run(il_call *call, il_error *err) {
+    IL_TRY(il_call_engines(call, err));
+    call->result = il_list(call->arena);
+    for (size_t i = 0; i < call->config->engines.count; i++) {
+        const il_engine_config *engine = call->config->engines.items[i];
+        const char *version = NULL;
+        il_error failure = {0};
+        const bool answers = ask_version(call, engine, &version, &failure) == IL_OK;
+        il_value *value = il_add_object(call->result);
+        il_put_string(value, "name", engine->name);
+        il_put_string(value, "type", il_choice_name(il_engine_types, (int)engine->type));
+        il_put_string(value, "dialect", engine->dialect->name);
+        il_put_string(value, "database", engine->database);
+        il_put_bool(value, "default", engine == call->config->default_engine);
+        il_put_string(value, "status", answers ? "ok" : "failed");
+        il_put_string(value, "version", version);
+        il_put(value, "error", answers ? NULL : il_error_to_value(call->arena, &failure));
+        il_error_append(err, &failure);
+    }
+    return err->status;
+}
+
+const il_operation il_op_engines = {
+    .name = "engines",
+    .effect = IL_READS_WAREHOUSE,
+    .options = (const il_option *const[]){NULL},
+    .run = run,
+};
