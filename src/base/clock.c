@@ -1,5 +1,6 @@
 #include "base/clock.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 #include <time.h>
@@ -114,4 +115,13 @@ bool il_duration_parse(const char *text, int64_t *duration) {
         text += length + strspn(text + length, " ");
     } while (*text);
     return true;
+}
+
+char *il_duration_format(il_arena *arena, int64_t duration) {
+    static const char *const units[] = {"d", "h", "m", "s", "ms"};
+    for (size_t i = 0;; i++) {
+        int64_t unit = unit_length(units[i], strlen(units[i]));
+        if (unit && (duration % unit == 0 || i + 1 == IL_COUNT(units)))
+            return il_format(arena, "%" PRId64 "%s", duration / unit, units[i]);
+    }
 }

@@ -19,5 +19,6 @@ char *il_time_format(il_arena *arena, int64_t instant);
 bool il_time_parse(const char *text, int64_t *instant);
 /* "90s", "5m", "1h30m", "7 days": whole numbers of ms, s, m, h, d or w. */
 bool il_duration_parse(const char *text, int64_t *duration);
+char *il_duration_format(il_arena *arena, int64_t duration); /* in one unit: "90s", "7d" */
 
 #endif

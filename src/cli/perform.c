@@ -3,6 +3,7 @@
 #include "cli/input.h"
 #include "cli/plan_text.h"
 #include "cli/progress.h"
+#include "http/forward.h"
 
 typedef struct asker {
     il_cli *cli;
@@ -33,7 +34,7 @@ il_status il_cli_perform(il_cli *cli, const char *operation, il_error *err) {
         .confirm = il_can_ask(cli) ? confirm_plan : NULL,
         .confirm_context = &with,
     };
-    il_status status = il_perform(found, &call, err);
+    il_status status = il_perform_or_forward(found, &call, err);
     il_progress_close(with.progress);
     cli->result = call.result;
     return status;

@@ -67,6 +67,11 @@ il_status il_call_state(il_call *call, il_error *err) {
     return call->writes ? become_writer(call, err) : IL_OK;
 }
 
+il_status il_call_edit_state(il_call *call, il_error *err) {
+    IL_TRY(il_call_config(call, err));
+    return il_state_open(call->config, call->host, IL_READ_WRITE, &call->state, err);
+}
+
 il_status il_call_records(il_call *call, il_error *err) {
     IL_TRY(il_call_state(call, err));
     return call->records ? IL_OK : il_records_load(call->state, call->arena, &call->records, err);

@@ -40,6 +40,8 @@ il_status il_call_project(il_call *call, il_error *err); /* emits the project's 
 il_status il_call_engines(il_call *call, il_error *err); /* read-only unless the call writes */
 /* In a call that writes, this takes the writer's lock and settles what a crash left open. */
 il_status il_call_state(il_call *call, il_error *err);
+/* A state that can be written beside the lock's holder: for the queue and the keys. */
+il_status il_call_edit_state(il_call *call, il_error *err);
 il_status il_call_records(il_call *call, il_error *err);
 
 /* The request's environment, production by default. It is empty if nothing was published to it. */

@@ -26,7 +26,8 @@ typedef struct il_option {
 typedef enum il_effect {
     IL_READS_STATE,     /* works while another process holds the warehouse */
     IL_READS_WAREHOUSE, /* goes through a running daemon */
-    IL_WRITES,          /* the same, and takes the writer's lock */
+    IL_EDITS_STATE,     /* the same, so that the daemon learns of it; takes no lock */
+    IL_WRITES,          /* goes through a running daemon, and takes the writer's lock */
 } il_effect;
 
 typedef struct il_operation {

@@ -7,7 +7,9 @@
 #include "base/json.h"
 #include "base/yaml.h"
 
-#define RUN_COLUMNS "id, environment, command, status, queued_at, started_at, finished_at, error"
+#define RUN_COLUMNS                                                                                \
+    "id, environment, command, status, queued_at, started_at, finished_at, error, triggered_by, "  \
+    "attempts"
 
 enum { RUNS_KEPT = 10000, RUNS_BETWEEN_PRUNING = 100 };
 
@@ -74,6 +76,8 @@ static il_status read_run(const il_rows *rows, size_t row, il_value *run, il_err
     il_put_string(run, "environment", il_cell(rows, row, 1));
     il_put_string(run, "command", il_cell(rows, row, 2));
     il_put_string(run, "status", il_cell(rows, row, 3));
+    il_put_string(run, "trigger", il_cell(rows, row, 8));
+    il_put_int(run, "attempts", il_cell(rows, row, 8) ? il_cell_int(rows, row, 9) : 1);
     put_time(run, "queued_at", il_cell_int(rows, row, 4));
     put_time(run, "started_at", started);
     il_put(run, "seconds",

@@ -13,7 +13,8 @@ il_status il_run_finish(il_state *state, int64_t id, const char *status, const i
 /* Fails the runs that a dead process left running. Only the lock's holder calls it. */
 il_status il_runs_abandon(il_state *state, il_error *err);
 
-/* Newest first: [{id, environment, command, status, queued_at, started_at, seconds, error}]. */
+/* Newest first: [{id, environment, command, status, trigger, attempts, queued_at, started_at,
+ * seconds, error}]. */
 il_status il_runs_list(il_state *state, il_arena *arena, int64_t limit, il_value **runs,
                        il_error *err);
 /* One of those, with its report's members. */

@@ -41,8 +41,15 @@ static const char *const statements[] = {
 
     "CREATE TABLE runs (id %s, environment TEXT NOT NULL, command TEXT NOT NULL,"
     " status TEXT NOT NULL, queued_at BIGINT, started_at BIGINT, finished_at BIGINT, error TEXT,"
-    " report TEXT)",
+    " report TEXT, due_at BIGINT, request TEXT, triggered_by TEXT,"
+    " attempts BIGINT NOT NULL DEFAULT 0, failures BIGINT NOT NULL DEFAULT 0)",
     "CREATE INDEX runs_by_status ON runs (status)",
+    "CREATE INDEX queued_runs ON runs (due_at) WHERE due_at IS NOT NULL",
+    "CREATE TABLE trigger_marks (environment TEXT NOT NULL, name TEXT NOT NULL,"
+    " instant BIGINT NOT NULL, PRIMARY KEY (environment, name))",
+
+    "CREATE TABLE api_keys (name TEXT PRIMARY KEY, digest TEXT NOT NULL, scopes BIGINT NOT NULL,"
+    " created_at BIGINT NOT NULL)",
 
     "CREATE TABLE check_results (environment TEXT NOT NULL, model TEXT NOT NULL,"
     " checked_at BIGINT NOT NULL, results TEXT NOT NULL, PRIMARY KEY (environment, model))",
