@@ -88,6 +88,7 @@ static il_status run_and_publish(il_execution *execution, il_error *err) {
     gather_errors(execution, err);
     il_status status = il_error_append(err, &unstored);
     if (status == IL_OK) status = publish(execution, err);
+    if (status == IL_OK) status = il_confirm_deliveries(execution, err);
     il_drop_unready(execution->warehouse);
     return status;
 }

@@ -22,6 +22,7 @@ static draft draft_write(il_work *work, const il_write *write) {
     draft next = {*work->step->build->storage, *work->step->build};
     il_work_note_write(work, write, &next.storage);
     next.storage.accumulated = next.storage.ready = true;
+    next.storage.unconfirmed = work->model->strategy == IL_APPEND;
     il_work_stamp(work, &next.build);
     next.build.duration = il_monotonic() - work->execution->started - work->task->started;
     return next;
@@ -31,6 +32,8 @@ static il_changes changes_of(il_work *work, const draft *next) {
     il_changes changes = {.arena = work->arena};
     il_changes_storage(&changes, &next->storage);
     il_changes_build(&changes, &next->build);
+    if (!il_equal(next->storage.version, work->step->build->storage->version))
+        il_changes_overwrite_others(&changes, &next->build);
     return changes;
 }
 
@@ -97,6 +100,7 @@ static il_status rehearse(il_work *work, const il_write *real, il_error *err) {
                       .target_exists = real->target_exists,
                       .target_is_private = true,
                       .query = real->query,
+                      .is_retry = real->is_retry,
                       .covered = real->covered};
     if (real->target_exists)
         IL_TRY(il_work_copy(work, work->step->build->storage, &copy, NULL, err));
@@ -141,11 +145,40 @@ static il_status evaluate_aside(il_work *work, const il_table *own_rows, il_tabl
     return status;
 }
 
+static bool is_unconfirmed(const il_storage *storage, const il_execution *execution,
+                           const il_model *model) {
+    return storage->unconfirmed && il_equal_nocase(storage->model, model->name) &&
+           il_equal(storage->owner, execution->plan->request.environment->name);
+}
+
+static bool follows_unconfirmed(const il_work *work) {
+    const il_records *records = work->execution->warehouse->records;
+    for (size_t i = 0; i < records->storages.count; i++)
+        if (is_unconfirmed(records->storages.items[i], work->execution, work->model)) return true;
+    return false;
+}
+
+il_status il_confirm_deliveries(il_execution *execution, il_error *err) {
+    const il_records *records = execution->warehouse->records;
+    il_changes changes = {.arena = execution->warehouse->arena};
+    for (size_t i = 0; i < records->storages.count; i++) {
+        il_storage *storage = records->storages.items[i];
+        const il_model *model = il_project_model(execution->plan->request.project, storage->model);
+        if (!model || !is_unconfirmed(storage, execution, model) ||
+            execution->tasks[model->index].step->action == IL_NOTHING)
+            continue;
+        storage->unconfirmed = false;
+        il_changes_storage(&changes, storage);
+    }
+    return il_changes_commit(execution->warehouse->state, &changes, err);
+}
+
 static il_status prepare_delivery(il_work *work, il_write *write, il_error *err) {
     il_execution *execution = work->execution;
     const il_build *past = work->step->past;
     il_site *site = NULL;
     pthread_mutex_lock(&execution->lock);
+    write->is_retry = follows_unconfirmed(work);
     il_status status =
         il_warehouse_site(execution->warehouse, work->model->engine->name, &site, err);
     if (status == IL_OK) status = il_site_ensure_schema(site, &write->target, err);

@@ -99,6 +99,24 @@ static void draft_entry(il_arena *arena, il_task *task, il_changes *definitions)
     il_changes_definition(definitions, entry);
 }
 
+/* The state was lost, or another copy of the project has published with a state of its own. */
+static il_status refuse_unknown_history(il_execution *execution, const il_site *site,
+                                        const il_step *step, il_error *err) {
+    il_arena *arena = execution->warehouse->arena;
+    const il_model *model = step->model;
+    if (step->entry || execution->forced || !il_plan_in_production(execution->plan) ||
+        !il_model_holds_history(model))
+        return IL_OK;
+    const il_table view =
+        il_view_name(arena, site->engine->dialect, IL_PRODUCTION, model->schema, model->table);
+    if (!il_site_find(arena, site, &view)) return IL_OK;
+    il_error_set(err, IL_EREFUSED, model->location,
+                 "%s serves a table that the state has no record of, and building \"%s\" afresh "
+                 "would leave that history behind",
+                 il_table_label(arena, &view), model->name);
+    return il_hint(err, "restore the state that published it, or add --force");
+}
+
 /* What could refuse the publication is asked now, before any work is spent or rows are written. */
 static il_status prepare_site(il_execution *execution, const il_step *step, il_error *err) {
     if (step->inlined) return IL_OK;
@@ -109,7 +127,7 @@ static il_status prepare_site(il_execution *execution, const il_step *step, il_e
     if (il_model_storage_kind(model) == IL_STORED_DELIVERY) return IL_OK;
     if (il_view_name_is_free(execution->warehouse, site, execution->plan->request.environment->name,
                              model->schema, model->table, err) == IL_OK)
-        return IL_OK;
+        return refuse_unknown_history(execution, site, step, err);
     return il_error_locate(err, model->location);
 }
 

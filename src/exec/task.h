@@ -59,6 +59,8 @@ il_status il_store_tasks(il_execution *execution, il_task *tasks, size_t count, 
 il_status il_work_build(il_work *work, il_error *err);
 il_status il_work_write_in_place(il_work *work, il_error *err); /* also a delivery to a table */
 il_status il_work_deliver_file(il_work *work, il_error *err);
+/* Once a run has succeeded, the next is no retry, and appends even the same rows again. */
+il_status il_confirm_deliveries(il_execution *execution, il_error *err);
 
 /* pool.c: runs every task whose inputs succeeded. */
 void il_pool_run(il_execution *execution);

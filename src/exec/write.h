@@ -21,6 +21,7 @@ typedef struct il_write {
     il_table target;
     bool target_exists;
     bool target_is_private; /* nothing can see it yet, and the caller drops it on failure */
+    bool is_retry; /* the last append was by a run that did not finish, and is not to be repeated */
 
     /* The source is one of these. With neither, a Python model gave no rows and no schema: the
      * columns then come from the target, `previous` or the model's contract, or it is an error. */

@@ -101,6 +101,24 @@ static il_value *moved_models(il_arena *arena, const il_environment *before,
     return names;
 }
 
+static void warn_of_history_left(il_call *call, const il_environment *before,
+                                 const il_environment *after) {
+    for (size_t i = 0; i < before->entries.count; i++) {
+        const il_entry *left = before->entries.items[i];
+        const il_entry *restored = il_environment_entry(after, left->model);
+        if (!il_entry_has_view(left)) continue;
+        const il_storage *storage = left->build->storage;
+        if (!storage->history ||
+            (il_entry_has_view(restored) && restored->build->storage == storage))
+            continue;
+        il_warn(&call->events,
+                "%s leaves a table with %s of history behind; until gc drops it, "
+                "`interlace env rollback %s --to %" PRId64 "` brings it back",
+                left->model, il_counted(call->arena, storage->rows, "row"), before->name,
+                before->generation);
+    }
+}
+
 static il_status run(il_call *call, il_error *err) {
     il_environment *current = NULL, *earlier = NULL;
     il_generation chosen = {0};
@@ -113,6 +131,7 @@ static il_status run(il_call *call, il_error *err) {
     il_environment *after = restore(call->arena, current, earlier);
     IL_TRY(il_publish(call->warehouse, &(il_publication){current, after, "rollback", chosen.number},
                       err));
+    warn_of_history_left(call, current, after);
     call->result = il_object(call->arena);
     il_put_string(call->result, "environment", current->name);
     il_put_int(call->result, "from", current->generation);

@@ -24,6 +24,7 @@ static bool may_adopt(const il_plan *plan, const il_step *step, const il_build *
                       const char *published_in) {
     if (failed_these_checks(step, build) || !il_build_is_current(plan->arena, plan, step, build))
         return false;
+    if (step->past && step->past->storage != build->storage) return false;
     if (il_equal(published_in, IL_PRODUCTION) && !il_plan_in_production(plan)) return true;
     if (step->past || build->storage->accumulated) return false;
     if (!il_equal(build->helpers, step->model->python.helpers)) return false;

@@ -98,6 +98,8 @@ static const char *why_build_is_behind(const il_plan *plan, const il_step *step)
     const il_build *build = step->build;
     if (il_equal(build->inputs, IL_PARTIAL_INPUTS))
         return "its last write covered only part of its input";
+    if (il_equal(build->inputs, IL_OVERWRITTEN_INPUTS))
+        return "its table has since been written to from other inputs";
     if (step->keeps_up) return NULL;
     /* A view reads its upstreams as they are, unless it reads a copy of one. */
     if (il_step_is_live(step) && !reads_another_engine(plan, step)) return NULL;

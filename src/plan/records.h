@@ -26,10 +26,14 @@ typedef struct il_storage {
     int64_t rows;
     const char *history; /* the strategy by which it holds history, or NULL */
     bool accumulated;    /* it has rows from more than one evaluation */
+    bool unconfirmed;    /* rows were appended to it by a run that then failed or died */
     int64_t reached_at;  /* when it was made, or last left an environment */
     bool lost;           /* the engine no longer has it; not stored */
     bool marked;         /* scratch for plan/retention.h */
 } il_storage;
+
+/* Stands for the inputs of a build whose table has since been written to through another. */
+#define IL_OVERWRITTEN_INPUTS "overwritten"
 
 /* A model's definition realised in a storage. Builds share one when a model is reused. */
 typedef struct il_build {

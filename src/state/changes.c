@@ -41,16 +41,16 @@ void il_changes_storage(il_changes *changes, const il_storage *storage) {
     add_row(changes,
             "INSERT INTO storages (id, kind, ready, model, engine, catalog_name, schema_name,"
             " table_name, owner, version, windows, reads, row_count, history, accumulated,"
-            " reached_at)",
+            " reached_at, unconfirmed)",
             " ON CONFLICT (id) DO UPDATE SET ready = excluded.ready, owner = excluded.owner,"
             " version = excluded.version, windows = excluded.windows, reads = excluded.reads,"
             " row_count = excluded.row_count, accumulated = excluded.accumulated,"
-            " reached_at = excluded.reached_at",
-            "(%D, %d, %d, %L, %L, %L, %L, %L, %L, %L, %L, %L, %D, %L, %d, %D)", storage->id,
+            " reached_at = excluded.reached_at, unconfirmed = excluded.unconfirmed",
+            "(%D, %d, %d, %L, %L, %L, %L, %L, %L, %L, %L, %L, %D, %L, %d, %D, %d)", storage->id,
             (int)storage->kind, storage->ready, storage->model, storage->engine,
             storage->table.catalog, storage->table.schema, storage->table.name, storage->owner,
             storage->version, storage->windows, storage->reads, storage->rows, storage->history,
-            storage->accumulated, storage->reached_at);
+            storage->accumulated, storage->reached_at, storage->unconfirmed);
 }
 
 void il_changes_build(il_changes *changes, const il_build *build) {
@@ -63,6 +63,12 @@ void il_changes_build(il_changes *changes, const il_build *build) {
             "(%D, %D, %L, %L, %L, %L, %L, %D, %D)", build->id, build->storage->id,
             build->fingerprint, build->inputs, build->sources, build->helpers, build->checked,
             build->written_at, build->duration);
+}
+
+void il_changes_overwrite_others(il_changes *changes, const il_build *build) {
+    add_statement(
+        changes, "UPDATE builds SET inputs = %L, checked = NULL WHERE storage_id = %D AND id <> %D",
+        IL_OVERWRITTEN_INPUTS, build->storage->id, build->id);
 }
 
 void il_changes_last_id(il_changes *changes, int64_t last_id) {

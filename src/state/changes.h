@@ -19,6 +19,8 @@ typedef struct il_changes {
 /* These two add the record or replace it. */
 void il_changes_storage(il_changes *changes, const il_storage *storage);
 void il_changes_build(il_changes *changes, const il_build *build);
+/* After a write through `build`, the other builds of its table no longer describe the rows. */
+void il_changes_overwrite_others(il_changes *changes, const il_build *build);
 void il_changes_last_id(il_changes *changes, int64_t last_id);
 void il_changes_forget_storage(il_changes *changes, const il_storage *storage); /* and its builds */
 void il_changes_definition(il_changes *changes, const il_entry *entry);

@@ -10,7 +10,7 @@ static il_status load_storages(il_state *state, il_arena *arena, il_records *rec
     IL_TRY(il_state_query(state, arena, &rows, err,
                           "SELECT id, kind, ready, model, engine, catalog_name, schema_name,"
                           " table_name, owner, version, windows, reads, row_count, history,"
-                          " accumulated, reached_at FROM storages ORDER BY id"));
+                          " accumulated, reached_at, unconfirmed FROM storages ORDER BY id"));
     il_storage *storages = IL_NEW_ARRAY(arena, il_storage, rows.count);
     for (size_t i = 0; i < rows.count; i++) {
         storages[i] = (il_storage){
@@ -28,6 +28,7 @@ static il_status load_storages(il_state *state, il_arena *arena, il_records *rec
             .history = il_cell(&rows, i, 13),
             .accumulated = il_cell_int(&rows, i, 14),
             .reached_at = il_cell_int(&rows, i, 15),
+            .unconfirmed = il_cell_int(&rows, i, 16),
         };
         IL_PUSH(arena, records->storages, &storages[i]);
     }

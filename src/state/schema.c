@@ -12,7 +12,7 @@ static const char *const statements[] = {
     " model TEXT NOT NULL, engine TEXT NOT NULL, catalog_name TEXT, schema_name TEXT,"
     " table_name TEXT, owner TEXT NOT NULL, version TEXT NOT NULL, windows TEXT, reads TEXT,"
     " row_count BIGINT NOT NULL, history TEXT, accumulated BIGINT NOT NULL,"
-    " reached_at BIGINT NOT NULL)",
+    " reached_at BIGINT NOT NULL, unconfirmed BIGINT NOT NULL)",
 
     "CREATE TABLE builds (id BIGINT PRIMARY KEY, storage_id BIGINT NOT NULL,"
     " fingerprint TEXT NOT NULL, inputs TEXT NOT NULL, sources TEXT NOT NULL, helpers TEXT,"

@@ -9,6 +9,7 @@
 static const il_remedy remedies[] = {
     {"No space left on device", IL_EIO, "free some disk space; `interlace gc` drops unused builds"},
     {"Disk quota exceeded", IL_EIO, "free some disk space; `interlace gc` drops unused builds"},
+    {"File too large", IL_EIO, "the disk or `ulimit -f` leaves the file no more space"},
     {"Read-only file system", IL_EIO, "the file and its folder must be writable"},
     {"Permission denied", IL_EIO, "check the permissions of the file and of its folder"},
     {"a database file with version number", IL_EENGINE,

@@ -9,13 +9,8 @@ typedef struct side {
 
 static il_status any_row(il_write *write, const side *rows, const il_sql *condition, bool *found,
                          il_error *err) {
-    int64_t one = 0;
-    IL_TRY(il_fetch_int(write->connection,
-                        IL_WRITE_SQL(write, "SELECT 1 AS found FROM %Q AS s WHERE %Q LIMIT 1",
-                                     rows->from, condition),
-                        &one, err));
-    *found = one != 0;
-    return IL_OK;
+    return il_any_row(write, IL_WRITE_SQL(write, "%Q AS s WHERE %Q", rows->from, condition), found,
+                      err);
 }
 
 static il_status has_values(il_write *write, const side *rows, bool *found, il_error *err) {

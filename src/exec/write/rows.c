@@ -49,6 +49,14 @@ il_status il_rows_count(il_write *write, const il_sql *condition, int64_t *count
         count, err);
 }
 
+il_status il_any_row(il_write *write, const il_sql *from, bool *found, il_error *err) {
+    int64_t one = 0;
+    IL_TRY(il_fetch_int(write->connection,
+                        IL_WRITE_SQL(write, "SELECT 1 AS found FROM %Q LIMIT 1", from), &one, err));
+    *found = one != 0;
+    return IL_OK;
+}
+
 il_status il_rows_overwrite(il_write *write, const il_sql *condition, il_error *err) {
     const struct il_write_work *work = write->work;
     if (work->phrases->overwrite && work->source_rows)
@@ -57,4 +65,19 @@ il_status il_rows_overwrite(il_write *write, const il_sql *condition, il_error *
     IL_TRY(
         il_executef(write->connection, err, "DELETE FROM %T WHERE %Q", &write->target, condition));
     return work->source_rows ? il_rows_insert(write, il_rows_incoming(write), err) : IL_OK;
+}
+
+il_status il_rows_any_new(il_write *write, const il_sql *rows, il_columns columns,
+                          const il_sql *condition, bool *found, il_error *err) {
+    il_sql *values = IL_WRITE_SQL(write, "");
+    for (size_t i = 0; i < columns.count; i++) {
+        const il_sql *column = IL_WRITE_SQL(write, "%I", columns.items[i].name);
+        il_sql_append(values, "%s%Q AS c%d", i ? ", " : "",
+                      il_phrase_comparable(column, columns.items[i].type), (int)i);
+    }
+    return il_any_row(
+        write,
+        IL_WRITE_SQL(write, "(SELECT %Q FROM (%Q) AS s EXCEPT ALL SELECT %Q FROM %T WHERE %Q) AS s",
+                     values, rows, values, &write->target, condition),
+        found, err);
 }

@@ -34,32 +34,12 @@ il_status il_incremental_narrow(il_write *write, il_error *err) {
     return IL_OK;
 }
 
-static const il_sql *comparable_rows(const il_write *write, const il_sql *rows) {
-    il_sql *query = IL_WRITE_SQL(write, "SELECT ");
-    for (size_t i = 0; i < write->work->target_columns.count; i++) {
-        const il_column *column = &write->work->target_columns.items[i];
-        il_sql_append(query, "%s%Q AS c%d", i ? ", " : "",
-                      il_phrase_comparable(IL_WRITE_SQL(write, "%I", column->name), column->type),
-                      (int)i);
-    }
-    il_sql_append(query, " FROM (%Q) AS s", rows);
-    return query;
-}
-
 /* Most runs redo the last window, and what reads the table need not follow if it is the same. */
 static il_status notice_change(il_write *write, const il_sql *condition, il_error *err) {
-    int64_t differences = write->rows.inserted - write->rows.deleted;
-    if (!differences && write->rows.inserted) {
-        const il_sql *old =
-            IL_WRITE_SQL(write, "SELECT * FROM %T WHERE %Q", &write->target, condition);
-        IL_TRY(il_fetch_int(
-            write->connection,
-            IL_WRITE_SQL(write, "SELECT 1 AS n FROM (%Q EXCEPT ALL %Q) AS s LIMIT 1",
-                         comparable_rows(write, write->touched), comparable_rows(write, old)),
-            &differences, err));
-    }
-    write->changed = differences != 0;
-    return IL_OK;
+    write->changed = write->rows.inserted != write->rows.deleted;
+    if (write->changed || !write->rows.inserted) return IL_OK;
+    return il_rows_any_new(write, write->touched, write->work->target_columns, condition,
+                           &write->changed, err);
 }
 
 static il_status apply(il_write *write, il_error *err) {

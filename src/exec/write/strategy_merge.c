@@ -11,16 +11,12 @@ static il_status apply(il_write *write, il_error *err) {
                                      rows, &write->target, match),
                         &write->rows.updated, err));
     write->rows.inserted = write->work->source_rows - write->rows.updated;
-    /* Values are compared only when the keys leave it open, and only up to the first that differs.
-     */
-    int64_t differences = write->rows.inserted;
-    if (!differences)
-        IL_TRY(il_fetch_int(
-            write->connection,
-            IL_WRITE_SQL(write, "SELECT 1 AS n FROM (%Q) AS s JOIN %T AS t ON %Q WHERE %Q LIMIT 1",
-                         rows, &write->target, match, il_values_differ(write)),
-            &differences, err));
-    write->changed = differences > 0;
+    write->changed = write->rows.inserted > 0;
+    if (!write->changed)
+        IL_TRY(il_any_row(write,
+                          IL_WRITE_SQL(write, "(%Q) AS s JOIN %T AS t ON %Q WHERE %Q", rows,
+                                       &write->target, match, il_values_differ(write)),
+                          &write->changed, err));
     write->touched = il_rows_upserted(write, rows);
     return write->rows.updated ? il_upsert(write, rows, "", err) : il_rows_insert(write, rows, err);
 }

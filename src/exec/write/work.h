@@ -88,6 +88,11 @@ il_status il_rows_insert(il_write *write, const il_sql *rows, il_error *err);
 /* Replaces the target's rows that meet `condition` by the source's. */
 il_status il_rows_overwrite(il_write *write, const il_sql *condition, il_error *err);
 il_status il_rows_count(il_write *write, const il_sql *condition, int64_t *count, il_error *err);
+/* `from` is what follows FROM. */
+il_status il_any_row(il_write *write, const il_sql *from, bool *found, il_error *err);
+/* Whether, in `columns`, the query `rows` has more than the target's rows that meet `condition`. */
+il_status il_rows_any_new(il_write *write, const il_sql *rows, il_columns columns,
+                          const il_sql *condition, bool *found, il_error *err);
 il_strings il_written_names(const il_write *write, bool keys_only);
 
 /* keyed.c */
