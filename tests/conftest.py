@@ -2,6 +2,8 @@ import pytest
 
 from harness import Project
 
+pytest_plugins = ["serving"]
+
 
 @pytest.fixture
 def project(tmp_path):

@@ -17,3 +17,10 @@ size_t il_utf8_decode(const char *text, uint32_t *code_point) {
     *code_point = decoded;
     return length;
 }
+
+char *il_utf8_mend(char *text) {
+    uint32_t code = 0;
+    for (char *at = text; *at; at += il_utf8_decode(at, &code))
+        if (!il_utf8_decode(at, &code)) *at = '?';
+    return text;
+}

@@ -21,7 +21,8 @@ typedef struct il_call {
     const il_project *project;
     il_engines *engines;
     bool holds_lock;
-    int64_t run; /* the queued run that this call carries out, or 0 */
+    bool confined; /* the caller came over HTTP, and its SQL may read only the warehouse */
+    int64_t run;   /* the queued run that this call carries out, or 0 */
 
     il_value *result;
 

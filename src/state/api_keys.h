@@ -16,6 +16,10 @@ typedef struct il_api_key {
 
 typedef IL_VEC(il_api_key) il_api_keys;
 
+static inline bool il_scopes_allow(unsigned held, unsigned needed) {
+    return held & (needed | IL_SCOPE_ADMIN);
+}
+
 il_strings il_scope_names(il_arena *arena, unsigned scopes);
 il_status il_scopes_parse(il_arena *arena, il_strings names, unsigned *scopes, il_error *err);
 

@@ -1,0 +1,15 @@
+/* Stands in for the HTTP server in a build without its libraries. */
+#include "http/server.h"
+
+il_status il_server_open(il_daemon *daemon, il_server **server, il_error *err) {
+    (void)daemon;
+    *server = NULL;
+    il_error_set(err, IL_EREFUSED, (il_location){0},
+                 "this Interlace was built without libevent and jansson, so it cannot serve HTTP");
+    return il_hint(err, "install them (apt install libevent-dev libjansson-dev), and then install "
+                        "Interlace again with pip's --no-cache-dir --force-reinstall");
+}
+
+void il_server_run(il_server *server) { (void)server; }
+
+void il_server_close(il_server *server) { (void)server; }
