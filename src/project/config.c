@@ -32,6 +32,16 @@ const il_engine_config *il_config_engine(const il_config *config, const char *na
     return NULL;
 }
 
+void il_unknown_engine(il_problems *problems, const il_config *config, const char *name,
+                       il_location location) {
+    il_suggestion nearest = {.typed = name};
+    for (size_t i = 0; i < config->engines.count; i++)
+        il_suggest(&nearest, config->engines.items[i]->name);
+    il_error *err = il_problem(problems, location, "unknown engine \"%s\"", name);
+    il_hint(err, "declare it under \"engines\" in " IL_CONFIG_FILE);
+    il_hint_suggestion(err, &nearest);
+}
+
 bool il_engine_attaches(const il_engine_config *engine, const char *alias) {
     for (size_t i = 0; i < il_size(engine->attach); i++)
         if (il_equal_nocase(engine->attach->members.items[i].key, alias)) return true;
@@ -218,13 +228,7 @@ static void choose_default_engine(reading *in, const char *name) {
     il_config *config = in->config;
     config->default_engine = il_config_engine(config, name);
     if (!config->default_engine) {
-        il_suggestion nearest = {.typed = name};
-        for (size_t i = 0; i < config->engines.count; i++)
-            il_suggest(&nearest, config->engines.items[i]->name);
-        il_error *err = il_problem(&in->problems, il_get_location(in->file, "default_engine"),
-                                   "unknown engine \"%s\"", name);
-        il_hint(err, "declare it under \"engines\"");
-        il_hint_suggestion(err, &nearest);
+        il_unknown_engine(&in->problems, config, name, il_get_location(in->file, "default_engine"));
         return;
     }
     report_unset(in, unset_of(in, "engines", name));

@@ -4,6 +4,7 @@
 #define IL_PROJECT_CONFIG_H
 
 #include "base/value.h"
+#include "project/problems.h"
 #include "sql/dialect.h"
 
 #define IL_PRODUCTION "prod"
@@ -55,6 +56,8 @@ typedef struct il_config {
 il_status il_config_load(il_arena *arena, il_strings var_overrides, il_config **config,
                          il_error *err);
 const il_engine_config *il_config_engine(const il_config *config, const char *name); /* or NULL */
+void il_unknown_engine(il_problems *problems, const il_config *config, const char *name,
+                       il_location location);
 bool il_engine_attaches(const il_engine_config *engine, const char *alias);
 /* `text` with each secret masked; `text` itself if it holds none. Takes NULL for either. */
 const char *il_redact(il_arena *arena, const il_config *config, const char *text);

@@ -131,9 +131,10 @@ struct il_model {
     il_strings files, streams; /* inputs of its own, besides models */
     bool unobservable;         /* it has an input of its own that cannot be watched */
 
-    const char *own_digest;    /* all that counts in the fingerprint but the upstreams */
-    const char *fingerprint;   /* il_fingerprint(own_digest, the upstreams' fingerprints) */
-    const char *checks_digest; /* checks and contract; "" when it has neither */
+    const char *settings_digest; /* own_digest, less the query and the names of the upstreams */
+    const char *own_digest;      /* all that counts in the fingerprint but the upstreams */
+    const char *fingerprint;     /* il_fingerprint(own_digest, the upstreams' fingerprints) */
+    const char *checks_digest;   /* checks and contract; "" when it has neither */
     const struct il_definition *definition;
 };
 

@@ -25,6 +25,15 @@ il_error *il_problem(il_problems *problems, il_location location, const char *fo
     return il_problem_take(problems, location, &err);
 }
 
+void il_problem_warn(il_problems *problems, il_location location, const char *hint,
+                     const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    IL_PUSH(problems->arena, problems->warnings,
+            {il_vformat(problems->arena, format, arguments), hint, location});
+    va_end(arguments);
+}
+
 il_status il_problems_finish(il_problems *problems, il_error *err) {
     if (!problems->count) return IL_OK;
     if (il_problems_full(problems)) {

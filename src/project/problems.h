@@ -18,6 +18,10 @@ il_error *il_problem(il_problems *problems, il_location location, const char *fo
     IL_PRINTF(3, 4);
 il_error *il_problem_take(il_problems *problems, il_location location, il_error *err);
 
+/* `hint` may be NULL. */
+void il_problem_warn(il_problems *problems, il_location location, const char *hint,
+                     const char *format, ...) IL_PRINTF(4, 5);
+
 /* Further problems are only counted, so a search for a hint would be wasted. */
 bool il_problems_full(const il_problems *problems);
 

@@ -13,4 +13,14 @@
 #ifndef IL_PROJECT_PYTHON_H
 #define IL_PROJECT_PYTHON_H
 
+#include "project/loading.h"
+
+/* Adds the files' definitions and streams, and gives each check to its model's definition. False if
+ * the files could not be imported. */
+bool il_read_python(il_loading *loading, const il_host *host, il_strings files);
+
+/* Matches the function's parameters to the model's dependencies. With infer_python_dependencies,
+ * those that name other models are added to them. */
+void il_link_parameters(il_loading *loading, il_model *model);
+
 #endif

@@ -1,0 +1,28 @@
+/* A model as its author gave it: validated keys and code, but no knowledge of other models. */
+#ifndef IL_PROJECT_DEFINITION_H
+#define IL_PROJECT_DEFINITION_H
+
+#include "base/map.h"
+#include "project/model.h"
+
+typedef struct il_definition {
+    const char *name;
+    il_location location;
+    il_language language;
+    const il_value *keys; /* validated; NULL when there are none */
+    bool faulty;          /* its fault is reported, and it only holds its name's place */
+
+    const char *source; /* the file or the function, as written */
+    const char *query;  /* SQL and seeds; it starts at `query_start` */
+    il_location query_start;
+    const char *digest; /* of a function's source, or of a seed's bytes and how they are read */
+
+    const char *function, *helpers; /* as in il_python_model */
+    il_strings parameters;
+    IL_VEC(const il_value *) python_checks; /* as in project/python.h */
+
+    /* Of a stored definition: from each name that it reads to the model which that name meant. */
+    const il_map *links;
+} il_definition;
+
+#endif

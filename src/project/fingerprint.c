@@ -1,0 +1,118 @@
+/* What counts as a change. Published builds are found by these digests, so what goes into them may
+ * never change: a new field is hashed only where it is set, under a label of its own. */
+#include "base/hash.h"
+#include "base/json.h"
+#include "project/loading.h"
+
+static void hash_text(il_hash *hash, const char *label, const char *text) {
+    if (!text) return;
+    il_hash_field(hash, label);
+    il_hash_field(hash, text);
+}
+
+static void hash_number(il_hash *hash, const char *label, int64_t number) {
+    if (!number) return;
+    il_hash_field(hash, label);
+    il_hash_number(hash, number);
+}
+
+static void hash_name(il_hash *hash, il_arena *scratch, const char *label, const char *name) {
+    if (name) hash_text(hash, label, il_lower(scratch, name));
+}
+
+/* Neither order nor letter case counts. */
+static void hash_set(il_hash *hash, il_arena *scratch, const char *label, il_strings names) {
+    il_strings sorted = {0};
+    for (size_t i = 0; i < names.count; i++)
+        IL_PUSH(scratch, sorted, il_lower(scratch, names.items[i]));
+    il_strings_sort(sorted);
+    for (size_t i = 0; i < sorted.count; i++) hash_text(hash, label, sorted.items[i]);
+}
+
+const char *il_fingerprint(il_arena *arena, const char *own_digest, il_strings upstreams) {
+    il_arena *scratch = il_arena_new();
+    il_hash hash = il_hash_new();
+    il_hash_field(&hash, own_digest);
+    /* Each holds its model's name, so they cannot be mistaken for each other. */
+    hash_set(&hash, scratch, "upstream", upstreams);
+    il_arena_free(scratch);
+    return il_hash_finish(&hash, arena);
+}
+
+static void hash_query(il_hash *hash, il_arena *scratch, const il_linked_query *query) {
+    hash_text(hash, "query", query->parsed->token_digest);
+    for (size_t i = 0; i < query->parsed->references.count; i++)
+        hash_name(hash, scratch, "reads", query->targets[i] ? query->targets[i]->name : "");
+}
+
+static void hash_keys(il_hash *hash, il_arena *scratch, const il_model *model) {
+    hash_name(hash, scratch, "engine", model->engine->name);
+    hash_text(hash, "dialect", model->dialect);
+    hash_text(hash, "materialise", il_materialise_name(model->materialise));
+    hash_text(hash, "strategy", il_strategy_name(model->strategy));
+    if (model->strategy != IL_REPLACE && model->strategy != IL_APPEND)
+        hash_set(hash, scratch, "key", model->key);
+    hash_name(hash, scratch, "time_column", model->time_column);
+    hash_number(hash, "interval", model->interval);
+    hash_name(hash, scratch, "cursor", model->cursor);
+    if (model->target.name)
+        hash_name(hash, scratch, "target", il_table_label(scratch, &model->target));
+    hash_text(hash, "path", model->path);
+    hash_text(hash, "format", model->format);
+    hash_text(hash, "version", model->version);
+}
+
+static const char *settings_digest(il_loading *loading, il_arena *scratch, const il_model *model) {
+    il_hash hash = il_hash_new();
+    hash_name(&hash, scratch, "name", model->name);
+    hash_keys(&hash, scratch, model);
+    hash_text(&hash, "source", model->definition->digest);
+    if (loading->config->track_python_helpers && model->python.helpers && *model->python.helpers)
+        hash_text(&hash, "helpers", model->python.helpers);
+    return il_hash_finish(&hash, loading->arena);
+}
+
+static const char *own_digest(il_loading *loading, il_arena *scratch, const il_model *model) {
+    il_hash hash = il_hash_new();
+    hash_text(&hash, "settings", model->settings_digest);
+    if (model->language == IL_LANGUAGE_SQL) hash_query(&hash, scratch, &model->query);
+    il_strings upstreams = {0};
+    for (size_t i = 0; i < model->upstreams.count; i++)
+        IL_PUSH(scratch, upstreams, model->upstreams.items[i]->name);
+    hash_set(&hash, scratch, "upstream", upstreams);
+    return il_hash_finish(&hash, loading->arena);
+}
+
+static const char *checks_digest(il_loading *loading, il_arena *scratch, const il_model *model) {
+    if (!model->checks.count && !model->columns.count) return "";
+    const il_definition *definition = model->definition;
+    il_hash hash = il_hash_new();
+    const il_value *columns = il_get(definition->keys, "columns");
+    const il_value *checks = il_get(definition->keys, "checks");
+    if (columns) hash_text(&hash, "columns", il_json(scratch, columns));
+    if (checks) hash_text(&hash, "checks", il_json(scratch, checks));
+    for (size_t i = 0; i < model->checks.count; i++) {
+        const il_check *check = &model->checks.items[i];
+        hash_text(&hash, check->name, il_severity_name(check->severity));
+        if (check->to) hash_name(&hash, scratch, "to", check->to->name);
+        if (check->query.parsed) hash_query(&hash, scratch, &check->query);
+    }
+    for (size_t i = 0; i < definition->python_checks.count; i++)
+        hash_text(&hash, "source",
+                  il_get_string(definition->python_checks.items[i], "source_digest"));
+    return il_hash_finish(&hash, loading->arena);
+}
+
+void il_digest_model(il_loading *loading, il_model *model) {
+    il_arena *scratch = il_arena_new();
+    if (!model->own_digest) {
+        model->settings_digest = settings_digest(loading, scratch, model);
+        model->own_digest = own_digest(loading, scratch, model);
+        model->checks_digest = checks_digest(loading, scratch, model);
+    }
+    il_strings upstreams = {0};
+    for (size_t i = 0; i < model->upstreams.count; i++)
+        IL_PUSH(scratch, upstreams, model->upstreams.items[i]->fingerprint);
+    model->fingerprint = il_fingerprint(loading->arena, model->own_digest, upstreams);
+    il_arena_free(scratch);
+}

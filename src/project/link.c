@@ -1,0 +1,174 @@
+/* Decides which model each name means, and so what a model depends on. */
+#include <string.h>
+
+#include "project/python.h"
+
+typedef struct linker {
+    il_loading *loading;
+    il_model *model;
+    il_arena *scratch;
+    il_map upstreams, check_upstreams, warned, streams;
+} linker;
+
+static bool is_foreign_schema(const il_config *config, const il_engine_config *engine,
+                              const char *schema) {
+    static const char *const reserved[] = {
+        "streams", "information_schema", "pg_catalog", "pg_temp", "system", "temp", "global_temp"};
+    for (size_t i = 0; i < IL_COUNT(reserved); i++)
+        if (il_equal_nocase(schema, reserved[i])) return true;
+    return il_strings_have(config->external, schema) || il_engine_attaches(engine, schema);
+}
+
+static const il_model *find_exactly(const il_project *project, const il_model *reader,
+                                    const il_table *table) {
+    if (!table->schema && !reader->definition->links) return il_project_model(project, table->name);
+    il_arena *scratch = il_arena_new();
+    const char *name = il_table_label(scratch, table);
+    if (reader->definition->links) name = il_map_get(reader->definition->links, name);
+    const il_model *model = name ? il_project_model(project, name) : NULL;
+    il_arena_free(scratch);
+    return model;
+}
+
+const il_model *il_resolve(const il_project *project, const il_model *reader, const il_table *table,
+                           bool *by_last_segment) {
+    *by_last_segment = false;
+    const il_model *model = find_exactly(project, reader, table);
+    if (model || !table->schema || reader->definition->links) return model;
+    if (table->catalog) {
+        if (!il_equal_nocase(table->catalog, reader->engine->catalog)) return NULL;
+        model = find_exactly(project, reader, &(il_table){NULL, table->schema, table->name});
+    }
+    if (model || is_foreign_schema(project->config, reader->engine, table->schema)) return model;
+    model = il_project_model(project, table->name);
+    *by_last_segment = model && model != reader;
+    return *by_last_segment ? model : NULL;
+}
+
+static void add_once(linker *state, il_models *models, il_map *seen, const il_model *model) {
+    if (il_map_get(seen, model->name)) return;
+    il_map_put(seen, model->name, model);
+    IL_PUSH(state->loading->arena, *models, model);
+}
+
+static void link_declared(linker *state) {
+    il_problems *problems = &state->loading->problems;
+    const il_project *project = state->loading->project;
+    il_model *model = state->model;
+    const il_value *entries = il_get(model->definition->keys, "depends_on");
+    for (size_t i = 0; i < il_size(entries); i++) {
+        const il_value *entry = il_at(entries, i);
+        const il_model *upstream = il_project_model(project, entry->text);
+        if (upstream) {
+            add_once(state, &model->upstreams, &state->upstreams, upstream);
+            continue;
+        }
+        il_error *err =
+            il_problem(problems, entry->location, "model \"%s\" depends on unknown model \"%s\"",
+                       model->name, entry->text);
+        if (!il_problems_full(problems)) il_hint_model(project, entry->text, err);
+        if (strchr(entry->text, ',')) il_hint(err, "write several as a list: [a, b]");
+        if (il_starts_with(entry->text, "streams."))
+            il_hint(err, "read the stream in a SQL model, and depend on that");
+    }
+}
+
+static void warn_of_last_segment(linker *state, const il_query *query, size_t index,
+                                 const il_model *target) {
+    const il_reference *reference = &query->references.items[index];
+    const char *label = il_table_label(state->scratch, &reference->table);
+    if (il_map_get(&state->warned, label)) return;
+    il_map_put(&state->warned, label, label);
+    il_problem_warn(&state->loading->problems, il_sql_locate(query->text, reference->start),
+                    il_format(state->loading->arena,
+                              "if it is a source table, add external: [%s] to " IL_CONFIG_FILE,
+                              reference->table.schema),
+                    "\"%s\" is taken for the model \"%s\"", label, target->name);
+}
+
+static void link_query(linker *state, il_linked_query *query) {
+    const il_query *parsed = query->parsed;
+    query->targets =
+        IL_NEW_ARRAY(state->loading->arena, const il_model *, parsed->references.count);
+    for (size_t i = 0; i < parsed->references.count; i++) {
+        bool by_last_segment = false;
+        query->targets[i] = il_resolve(state->loading->project, state->model,
+                                       &parsed->references.items[i].table, &by_last_segment);
+        if (by_last_segment) warn_of_last_segment(state, parsed, i, query->targets[i]);
+    }
+}
+
+static void note_outside_table(linker *state, const il_table *table) {
+    il_model *model = state->model;
+    const bool in_streams =
+        il_equal_nocase(table->schema, "streams") &&
+        (!table->catalog || il_equal_nocase(table->catalog, model->engine->catalog));
+    const il_stream *stream = in_streams ? il_map_get(&state->loading->streams, table->name) : NULL;
+    if (!stream) {
+        model->unobservable = true;
+    } else if (!il_map_get(&state->streams, stream->name)) {
+        il_map_put(&state->streams, stream->name, stream);
+        IL_PUSH(state->loading->arena, model->streams, stream->name);
+    }
+}
+
+static void link_own_query(linker *state) {
+    il_model *model = state->model;
+    const il_query *parsed = model->query.parsed;
+    link_query(state, &model->query);
+    model->files = parsed->files;
+    model->unobservable = parsed->unobservable;
+    for (size_t i = 0; i < parsed->references.count; i++) {
+        if (model->query.targets[i])
+            add_once(state, &model->upstreams, &state->upstreams, model->query.targets[i]);
+        else
+            note_outside_table(state, &parsed->references.items[i].table);
+    }
+}
+
+static void note_check_upstream(linker *state, const il_model *read) {
+    if (read && read != state->model)
+        add_once(state, &state->model->check_upstreams, &state->check_upstreams, read);
+}
+
+static void link_parent(linker *state, il_check *check) {
+    il_loading *loading = state->loading;
+    bool by_last_segment = false;
+    check->to = il_resolve(loading->project, state->model, &check->to_table, &by_last_segment);
+    note_check_upstream(state, check->to);
+    if (check->to || check->to_table.schema) return;
+    il_error *err = il_problem(&loading->problems, check->location,
+                               "check \"%s\" refers to unknown model \"%s\"", check->name,
+                               check->to_table.name);
+    il_hint(err, "give a model's name, or schema.table for another table");
+    if (!il_problems_full(&loading->problems))
+        il_hint_model(loading->project, check->to_table.name, err);
+}
+
+static void link_check(linker *state, il_check *check) {
+    if (check->type == IL_CHECK_RELATIONSHIPS) link_parent(state, check);
+    if (!check->query.parsed) return;
+    link_query(state, &check->query);
+    size_t models_read = 0;
+    for (size_t i = 0; i < check->query.parsed->references.count; i++) {
+        note_check_upstream(state, check->query.targets[i]);
+        models_read += check->query.targets[i] != NULL;
+    }
+    /* An expression that reads models has to be rewritten, and so runs as a query. */
+    if (models_read > 1) check->type = IL_CHECK_SQL;
+}
+
+void il_link_model(il_loading *loading, il_model *model) {
+    il_arena *scratch = il_arena_new();
+    const il_map empty = il_map_new(scratch);
+    linker state = {loading, model, scratch, empty, empty, empty, empty};
+    const size_t problems_before = loading->problems.count;
+    loading->problems.fallback = model->location;
+    link_declared(&state);
+    if (model->query.parsed) link_own_query(&state);
+    if (model->language == IL_LANGUAGE_PYTHON && !model->definition->faulty &&
+        loading->problems.count == problems_before)
+        il_link_parameters(loading, model);
+    for (size_t i = 0; i < model->checks.count; i++) link_check(&state, &model->checks.items[i]);
+    il_arena_free(scratch);
+}

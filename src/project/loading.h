@@ -1,0 +1,53 @@
+/* The steps of loading a project. Each reports what is wrong and goes on as far as it can. */
+#ifndef IL_PROJECT_LOADING_H
+#define IL_PROJECT_LOADING_H
+
+#include "project/definition.h"
+#include "project/problems.h"
+#include "project/project.h"
+
+enum { IL_MAX_MODELS = 200000 };
+
+typedef struct il_loading {
+    il_arena *arena;
+    il_problems problems;
+    const il_config *config;
+    il_project *project; /* its models are in the order of their finding, until they are ordered */
+    IL_VEC(il_definition *) definitions;
+    il_map streams; /* by the names of their tables */
+    il_map models_by_parameter;
+} il_loading;
+
+il_loading il_loading_new(il_arena *arena, const il_config *config);
+/* Orders and fingerprints the linked models, and hands over the project or its problems. */
+il_status il_loading_finish(il_loading *loading, il_project **project, il_error *err);
+
+void il_read_sql_model(il_loading *loading, il_definition *definition);
+void il_read_seed(il_loading *loading, il_definition *definition);
+void il_add_stream(il_loading *loading, const char *name, const il_value *keys,
+                   il_location location);
+void il_register_stream(il_loading *loading, const il_stream *stream);
+
+/* Makes the model and gives it its name in the project. NULL if it cannot have that name. */
+il_model *il_add_model(il_loading *loading, il_definition *definition);
+void il_settle_keys(il_loading *loading, il_model *model, const il_value *keys);
+void il_settle_checks(il_loading *loading, il_model *model, const il_definition *definition);
+/* NULL if it is no query. */
+const il_query *il_parse_query(il_loading *loading, const il_sql *text);
+
+void il_link_model(il_loading *loading, il_model *model);
+/* The model that `reader` means by this name, or NULL. */
+const il_model *il_resolve(const il_project *project, const il_model *reader, const il_table *table,
+                           bool *by_last_segment);
+/* Fills in the project's models, upstreams first, or reports the cycles. */
+void il_order_models(il_loading *loading);
+void il_digest_model(il_loading *loading, il_model *model);
+
+/* Adds the nearest model as a hint, if there is one. */
+il_status il_hint_model(const il_project *project, const char *name, il_error *err);
+/* "orders" for "main.orders". */
+const char *il_canonical_name(const char *name);
+/* A name of up to three parts, each of which may be quoted. */
+bool il_parse_table(il_arena *arena, const char *text, il_table *table);
+
+#endif

@@ -1,0 +1,142 @@
+#include "project/model_keys.h"
+
+#include <string.h>
+
+#include "base/map.h"
+#include "project/config_keys.h"
+#include "project/model.h"
+
+#define OTHER_SCHEDULES "the schedules are {cron: \"0 * * * *\"} and {every: 5m}"
+#define OTHER_STRATEGIES(name) "use materialise: virtual with strategy: " name
+
+const il_choice il_materialisations[] = {
+    {"virtual", IL_VIRTUAL},
+    {"view", IL_VIEW},
+    {"ephemeral", IL_EPHEMERAL},
+    {"table", IL_TABLE},
+    {"file", IL_FILE},
+    {"incremental", -1, OTHER_STRATEGIES("merge or incremental_by_time")},
+    {"snapshot", -1, OTHER_STRATEGIES("scd")},
+    {0},
+};
+
+const il_choice il_strategies[] = {
+    {"replace", IL_REPLACE},
+    {"full", IL_REPLACE},
+    {"append", IL_APPEND},
+    {"merge", IL_MERGE},
+    {"hash_merge", IL_HASH_MERGE},
+    {"full_merge", IL_FULL_MERGE},
+    {"scd", IL_SCD},
+    {"incremental_by_time", IL_INCREMENTAL_BY_TIME},
+    {"incremental", IL_INCREMENTAL_BY_TIME},
+    {0},
+};
+
+const il_choice il_file_formats[] = {{"parquet", 0}, {"csv", 1}, {"json", 2}, {0}};
+
+const char *il_materialise_name(il_materialise materialise) {
+    return il_choice_name(il_materialisations, (int)materialise);
+}
+
+const char *il_strategy_name(il_strategy strategy) {
+    return il_choice_name(il_strategies, (int)strategy);
+}
+
+static bool has_open_bracket(const il_value *type) {
+    int depth = 0;
+    for (const char *at = il_text(type); at && *at; at++) depth += (*at == '(') - (*at == ')');
+    return depth > 0;
+}
+
+static void add_column(il_problems *problems, il_value *columns, il_map *seen,
+                       const il_member *member) {
+    const char *name = member->key ? member->key : member->value->text;
+    const il_value *type = member->key ? member->value : NULL;
+    const il_location location = member->key ? member->location : member->value->location;
+    il_value *last = il_at(columns, il_size(columns) - 1);
+    if (name && !il_text(type) && has_open_bracket(last)) {
+        /* YAML splits {price: decimal(9, 2)} at the comma. */
+        last->text = il_format(problems->arena, "%s, %s", last->text, name);
+    } else if (!name || !*name || (type && !type->text && type->kind != IL_NULL)) {
+        il_problem(problems, location, "\"columns\" takes a list of names, or {name: type}");
+    } else if (il_map_get(seen, name)) {
+        il_problem(problems, location, "the column \"%s\" is given twice", name);
+    } else {
+        il_map_put(seen, name, name);
+        il_put_string(columns, name, il_text(type))->location =
+            location.file ? location : problems->fallback;
+    }
+}
+
+/* As {name: type or null}. */
+static il_value *read_columns(il_problems *problems, const il_value *value) {
+    il_value *columns = il_object(problems->arena);
+    il_map seen = il_map_new(problems->arena);
+    if (value->text) add_column(problems, columns, &seen, &(il_member){NULL, (il_value *)value});
+    for (size_t i = 0; i < il_size(value); i++) {
+        const il_member *member = &value->members.items[i];
+        if (!member->key && member->value->kind == IL_OBJECT && il_size(member->value) == 1)
+            member = &member->value->members.items[0];
+        add_column(problems, columns, &seen, member);
+    }
+    return columns;
+}
+
+static const il_key schedule_keys[] = {
+    {"cron", IL_SHAPE_TEXT, "when it runs, as five fields"},
+    {"timezone", IL_SHAPE_TEXT, "the zone of the cron expression"},
+    {"every", IL_SHAPE_DURATION, "the time between runs"},
+    {"watch", IL_SHAPE_UNSUPPORTED, OTHER_SCHEDULES},
+    {"on_change", IL_SHAPE_UNSUPPORTED, OTHER_SCHEDULES},
+    {"fresh", IL_SHAPE_UNSUPPORTED, OTHER_SCHEDULES},
+    {"after", IL_SHAPE_UNSUPPORTED, "a scheduled model's descendants already run after it"},
+    {"webhook", IL_SHAPE_UNSUPPORTED, "start the run with the daemon's POST /runs"},
+    {0},
+};
+
+static const il_key model_keys[] = {
+    {"name", IL_SHAPE_TEXT, "the model's name, with its schema before a dot"},
+    {"materialise", IL_SHAPE_CHOICE, "what the model becomes", "materialize",
+     .choices = il_materialisations},
+    {"strategy", IL_SHAPE_CHOICE, "how rows are written", .choices = il_strategies},
+    {"key", IL_SHAPE_TEXTS, "the columns that identify a row"},
+    {"time_column", IL_SHAPE_TEXT, "the column that holds a row's time"},
+    {"interval", IL_SHAPE_DURATION, "the length of a window, such as 1d"},
+    {"backfill", IL_SHAPE_TEXT, "where a first build starts: auto, none or a date"},
+    {"lookback", IL_SHAPE_COUNT, "how many covered windows each run does again"},
+    {"cursor", IL_SHAPE_TEXT, "the column whose greatest value the function is given"},
+    {"engine", IL_SHAPE_TEXT, "the engine that runs the model"},
+    {"dialect", IL_SHAPE_CHOICE, "the dialect of the query", .choices = il_dialect_names},
+    {"depends_on", IL_SHAPE_TEXTS, "models that are built first"},
+    {"tags", IL_SHAPE_TEXTS, "labels for selectors"},
+    {"owner", IL_SHAPE_SCALAR, "who looks after the model"},
+    {"description", IL_SHAPE_SCALAR, "what the model holds"},
+    {"columns", IL_SHAPE_CUSTOM, "a contract on the output", .read = read_columns},
+    {"checks", IL_SHAPE_CUSTOM, "what the rows must satisfy", .read = il_read_checks},
+    {"schedule", IL_SHAPE_OBJECT, "when the daemon runs the model", .keys = schedule_keys,
+     .shorthand = "cron"},
+    {"target", IL_SHAPE_TEXT, "the table to deliver into, as alias.schema.table"},
+    {"path", IL_SHAPE_TEXT, "the file to deliver into"},
+    {"format", IL_SHAPE_CHOICE, "parquet, csv or json", .choices = il_file_formats},
+    {"environments", IL_SHAPE_TEXTS, "the environments that deliver"},
+    {"forward_only", IL_SHAPE_FLAG, "history is carried over when the model changes"},
+    {"renamed_from", IL_SHAPE_TEXT, "the model whose history this one takes over"},
+    {"version", IL_SHAPE_TEXT, "any text; changing it rebuilds the model"},
+    {"indexes", IL_SHAPE_UNSUPPORTED, "remove it"},
+    {"constraints", IL_SHAPE_UNSUPPORTED, "use the not_null, unique and relationships checks"},
+    {"schema", IL_SHAPE_UNSUPPORTED,
+     "put a schema in the name, as in name: silver.orders, and types in \"columns\""},
+    {"materialized", IL_SHAPE_FOREIGN, "materialise"},
+    {"kind", IL_SHAPE_FOREIGN, "materialise"},
+    {"incremental_strategy", IL_SHAPE_FOREIGN, "strategy"},
+    {"unique_key", IL_SHAPE_FOREIGN, "key"},
+    {"primary_key", IL_SHAPE_FOREIGN, "key"},
+    {"dependencies", IL_SHAPE_FOREIGN, "depends_on"},
+    {"tests", IL_SHAPE_FOREIGN, "checks"},
+    {"audits", IL_SHAPE_FOREIGN, "checks"},
+    {"cron", IL_SHAPE_FOREIGN, "schedule"},
+    {"column_types", IL_SHAPE_FOREIGN, "columns"},
+    {0},
+};
+const il_key il_model_header = {.shape = IL_SHAPE_OBJECT, .keys = model_keys};

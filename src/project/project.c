@@ -1,0 +1,111 @@
+#include "project/project.h"
+
+#include <string.h>
+
+#include "project/discover.h"
+#include "project/keys.h"
+#include "project/python.h"
+
+il_loading il_loading_new(il_arena *arena, const il_config *config) {
+    il_project *project = IL_NEW(arena, il_project);
+    *project = (il_project){.config = config, .models_by_name = il_map_new(arena)};
+    return (il_loading){arena,
+                        {.arena = arena},
+                        config,
+                        project,
+                        .streams = il_map_new(arena),
+                        .models_by_parameter = il_map_new(arena)};
+}
+
+il_status il_loading_finish(il_loading *loading, il_project **project, il_error *err) {
+    il_order_models(loading);
+    IL_TRY(il_problems_finish(&loading->problems, err));
+    for (size_t i = 0; i < loading->project->models.count; i++)
+        il_digest_model(loading, (il_model *)loading->project->models.items[i]);
+    loading->project->warnings = loading->problems.warnings;
+    *project = loading->project;
+    return IL_OK;
+}
+
+static void read_file(il_loading *loading, const il_found_file *file) {
+    il_definition *definition = IL_NEW(loading->arena, il_definition);
+    char *name =
+        il_strndup(loading->arena, file->inside, (size_t)(file->extension - 1 - file->inside));
+    for (char *slash = strchr(name, '/'); slash; slash = strchr(slash, '/')) *slash = '.';
+    const bool is_seed = il_equal_nocase(file->extension, "csv");
+    *definition =
+        (il_definition){name, {file->path, 1}, is_seed ? IL_LANGUAGE_SEED : IL_LANGUAGE_SQL};
+    const size_t problems_before = loading->problems.count;
+    loading->problems.fallback = definition->location;
+    (is_seed ? il_read_seed : il_read_sql_model)(loading, definition);
+    definition->faulty = loading->problems.count > problems_before;
+    if (il_get(definition->keys, "name"))
+        definition->name = il_get_string(definition->keys, "name");
+    IL_PUSH(loading->arena, loading->definitions, definition);
+}
+
+/* False if some models are unknown, so that linking would report faults that are none. */
+static bool read_definitions(il_loading *loading, const il_host *host) {
+    const il_found_files files =
+        il_discover(&loading->problems, loading->config, loading->config->model_paths,
+                    (const char *const[]){"sql", "csv", "py", NULL});
+    il_strings python_files = {0};
+    for (size_t i = 0; i < files.count; i++) {
+        const il_found_file *file = &files.items[i];
+        if (!il_equal_nocase(file->extension, "py"))
+            read_file(loading, file);
+        else if (*file->inside != '_' && !strstr(file->inside, "/_"))
+            IL_PUSH(loading->arena, python_files, file->path);
+    }
+    if (python_files.count && !il_read_python(loading, host, python_files)) return false;
+    if (loading->definitions.count <= IL_MAX_MODELS) return true;
+    loading->problems.fallback = (il_location){0};
+    il_problem(&loading->problems, (il_location){0}, "the project has more than the limit of %s",
+               il_counted(loading->arena, IL_MAX_MODELS, "model"));
+    return false;
+}
+
+static void claim(il_loading *loading, il_map *claims, const il_model *model, const char *key,
+                  const char *what) {
+    const il_model *other = il_map_get(claims, what);
+    il_map_put(claims, what, model);
+    bool clashes = other && !il_equal(key, "target") && !il_equal(key, "path");
+    if (other && (!il_model_accumulates(model) || !il_model_accumulates(other)))
+        for (size_t i = 0; i < model->environments.count; i++)
+            clashes |= il_strings_have(other->environments, model->environments.items[i]);
+    if (clashes)
+        il_problem(&loading->problems, il_get_location(model->definition->keys, key),
+                   "models \"%s\" and \"%s\" have the same \"%s\"", other->name, model->name, key);
+}
+
+/* Two deliveries may not overwrite each other, and a history has one heir. */
+static void check_claims(il_loading *loading) {
+    il_arena *arena = loading->arena;
+    il_map targets = il_map_new(arena), paths = il_map_new_exact(arena), heirs = il_map_new(arena);
+    for (size_t i = 0; i < loading->project->models.count; i++) {
+        const il_model *model = loading->project->models.items[i];
+        if (model->path) claim(loading, &paths, model, "path", model->path);
+        if (model->target.name)
+            claim(loading, &targets, model, "target",
+                  il_format(arena, "%s %s", model->engine->name,
+                            il_table_label(arena, &model->target)));
+        if (model->renamed_from) claim(loading, &heirs, model, "renamed_from", model->renamed_from);
+    }
+}
+
+il_status il_project_load(il_arena *arena, const il_config *config, const il_host *host,
+                          il_project **project, il_error *err) {
+    il_loading loading = il_loading_new(arena, config);
+    for (size_t i = 0; i < il_size(config->streams); i++) {
+        const il_member *stream = &config->streams->members.items[i];
+        il_add_stream(&loading, stream->key, stream->value, stream->value->location);
+    }
+    loading.problems.fallback = (il_location){0};
+    if (!read_definitions(&loading, host)) return il_problems_finish(&loading.problems, err);
+    for (size_t i = 0; i < loading.definitions.count; i++)
+        il_add_model(&loading, loading.definitions.items[i]);
+    const il_models models = loading.project->models;
+    for (size_t i = 0; i < models.count; i++) il_link_model(&loading, (il_model *)models.items[i]);
+    check_claims(&loading);
+    return il_loading_finish(&loading, project, err);
+}
