@@ -93,10 +93,10 @@ unit: build build/duckdb/libduckdb.so ## the C tests; T=test_name runs one
 	@$(call ctest,dev,duckdb) $(addprefix -R ,$(T))
 
 pytest: build $(ENGINES) | $(BIN)/pytest ## the end-to-end tests and the scenarios
-	@$(PYTEST) -m 'not packaging'
+	@$(PYTEST) -m 'not packaging and not slow_spark'
 
 engines: build $(ENGINES) | $(BIN)/pytest ## the tests of the engines, with the slow ones on Spark
-	@INTERLACE_TEST_SLOW_SPARK=1 $(PYTEST) tests/test_engine_*.py
+	@$(PYTEST) tests/test_engine_*.py
 
 packaging: | $(BIN)/pytest ## install a wheel and a git URL into new environments
 	@$(BIN)/pytest -m packaging

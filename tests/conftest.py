@@ -2,7 +2,7 @@ import pytest
 
 from harness import Project
 
-pytest_plugins = ["serving"]
+pytest_plugins = ["engines", "postgres", "serving", "spark"]
 
 
 @pytest.fixture

@@ -1,7 +1,4 @@
-"""A Postgres server on loopback, and an empty database in it for each test.
-
-Use it with `from postgres import postgres, postgres_server`.
-"""
+"""A Postgres server on loopback, and an empty database in it for each test."""
 
 import os
 import pwd
@@ -34,6 +31,11 @@ class Postgres:
     password: str
     user: str = "interlace"
     database: str = "postgres"
+    type = "postgres"
+
+    @property
+    def catalog(self):
+        return self.database
 
     @property
     def uri(self):

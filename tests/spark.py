@@ -45,6 +45,8 @@ SETTINGS = {
 @dataclass
 class Spark:
     uri: str
+    type = "spark"
+    catalog = "spark_catalog"
 
     @property
     def config(self):
