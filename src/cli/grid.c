@@ -123,7 +123,7 @@ il_style il_status_style(const char *status) {
         {"ok", IL_GREEN},       {"succeeded", IL_GREEN},  {"passed", IL_GREEN},
         {"failed", IL_RED},     {"error", IL_RED},        {"refused", IL_YELLOW},
         {"skipped", IL_YELLOW}, {"cancelled", IL_YELLOW}, {"running", IL_CYAN},
-        {"queued", IL_DIM},
+        {"queued", IL_DIM},     {"written", IL_CYAN},
     };
     for (size_t i = 0; i < IL_COUNT(styles); i++)
         if (il_equal(status, styles[i].word)) return styles[i].style;

@@ -57,14 +57,23 @@ static il_status finish(il_connection *connection, il_status status, il_error *e
     return status;
 }
 
-static il_status create_table(const flush *work, il_error *err) {
-    il_sql *create = il_sql_format(work->arena, work->dialect, "CREATE TABLE %T (", &work->table);
-    for (size_t i = 0; i < work->stream->fields.count; i++) {
-        const il_stream_field *field = &work->stream->fields.items[i];
-        il_sql_append(create, "%I %s, ", field->name, engine_type(work, field->type));
+il_columns il_stream_columns(il_arena *arena, const il_stream *stream, const il_dialect *dialect) {
+    il_columns columns = {0};
+    for (size_t i = 0; i < stream->fields.count; i++) {
+        const il_stream_field *field = &stream->fields.items[i];
+        IL_PUSH(arena, columns, {field->name, ENGINE_TYPES[field->type][dialect->id]});
     }
-    il_sql_append(create, "%I BIGINT, %I %s)", IL_OFFSET_COLUMN, IL_INGESTED_COLUMN,
-                  engine_type(work, IL_FIELD_TIMESTAMP));
+    IL_PUSH(arena, columns, {IL_OFFSET_COLUMN, ENGINE_TYPES[IL_FIELD_INTEGER][dialect->id]});
+    IL_PUSH(arena, columns, {IL_INGESTED_COLUMN, ENGINE_TYPES[IL_FIELD_TIMESTAMP][dialect->id]});
+    return columns;
+}
+
+static il_status create_table(const flush *work, il_error *err) {
+    const il_columns columns = il_stream_columns(work->arena, work->stream, work->dialect);
+    il_sql *create = il_sql_format(work->arena, work->dialect, "CREATE TABLE %T (", &work->table);
+    for (size_t i = 0; i < columns.count; i++)
+        il_sql_append(create, i + 1 < columns.count ? "%I %s, " : "%I %s)", columns.items[i].name,
+                      columns.items[i].type);
     IL_TRY(il_begin(work->connection, err));
     il_status status = il_executef(work->connection, err, "DELETE FROM %T WHERE stream = %L",
                                    &WATERMARKS, work->table.name);

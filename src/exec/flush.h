@@ -18,6 +18,9 @@ typedef IL_VEC(il_stream) il_streams;
 /* The project's streams, and the quarantines of those that have one. */
 il_streams il_stream_tables(il_arena *arena, const il_project *project);
 
+/* The columns that a stream's table starts with. */
+il_columns il_stream_columns(il_arena *arena, const il_stream *stream, const il_dialect *dialect);
+
 /* Makes or widens the table, and flushes all that the log held when the call began. */
 il_status il_flush(const il_flusher *flusher, const il_stream *stream, il_error *err);
 /* The same for all of a project's streams. Without any, it opens nothing. */

@@ -259,3 +259,9 @@ il_status il_compare(const il_comparison *comparison, il_value *result, il_error
     il_put_bool(result, "identical", same_columns && !different_rows);
     return IL_OK;
 }
+
+il_strings il_identifying_columns(const il_model *model) {
+    for (size_t i = 0; !model->key.count && i < model->checks.count; i++)
+        if (model->checks.items[i].type == IL_CHECK_UNIQUE) return model->checks.items[i].columns;
+    return model->key;
+}

@@ -4,6 +4,7 @@
 #define IL_OPS_COMPARE_H
 
 #include "engine/engine.h"
+#include "project/model.h"
 
 typedef struct il_comparison {
     il_arena *arena;
@@ -26,5 +27,8 @@ typedef struct il_comparison {
  *
  * A row of the `changed` sample is one value: its key, its column's name, and both sides. */
 il_status il_compare(const il_comparison *comparison, il_value *result, il_error *err);
+
+/* The model's key, or else the columns of its first `unique` check, if any. */
+il_strings il_identifying_columns(const il_model *model);
 
 #endif

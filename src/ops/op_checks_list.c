@@ -21,7 +21,8 @@ static il_status load_latest(il_call *call, il_map *latest, il_error *err) {
 }
 
 static il_status run(il_call *call, il_error *err) {
-    static const char *const result_keys[] = {"status", "failures", "message", "checked_at"};
+    static const char *const result_keys[] = {"status", "failures", "message", "sample",
+                                              "checked_at"};
     const char *name = il_get_string(call->request, "model");
     const il_model *only = NULL;
     bool *selected = NULL;

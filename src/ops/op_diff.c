@@ -70,12 +70,10 @@ static il_status diff_tables(il_call *call, il_value *result, il_error *err) {
 }
 
 static il_strings key_of(il_arena *arena, const il_model *model) {
+    const il_strings identifying = model ? il_identifying_columns(model) : (il_strings){0};
     il_strings key = {0};
-    if (!model) return key;
-    for (size_t i = 0; i < model->key.count; i++) IL_PUSH(arena, key, model->key.items[i]);
-    if (model->strategy == IL_SCD) IL_PUSH(arena, key, "_valid_from");
-    for (size_t i = 0; !key.count && i < model->checks.count; i++)
-        if (model->checks.items[i].type == IL_CHECK_UNIQUE) key = model->checks.items[i].columns;
+    for (size_t i = 0; i < identifying.count; i++) IL_PUSH(arena, key, identifying.items[i]);
+    if (model && model->strategy == IL_SCD) IL_PUSH(arena, key, "_valid_from");
     return key;
 }
 

@@ -20,7 +20,7 @@ typedef struct querying {
     il_call *call;
     const il_environment *environment;
     const il_engine_config *engine;
-    const il_query *parsed;
+    il_query *parsed;
     bool confined;
 } querying;
 
@@ -28,11 +28,9 @@ static il_status parse(querying *work, const il_dialect *dialect, il_error *err)
     const char *text = il_get_string(work->call->request, "sql");
     const il_sql *sql =
         il_sql_from_source(work->call->arena, dialect, text, strlen(text), (il_location){0});
-    il_query *parsed = NULL;
-    if (il_query_parse(work->call->arena, sql, &parsed, err) != IL_OK)
-        return il_hint(err, "\"query\" takes one SELECT, and changes nothing");
-    work->parsed = parsed;
-    return IL_OK;
+    il_status status = il_query_parse(work->call->arena, sql, &work->parsed, err);
+    if (status != IL_OK) il_hint(err, "\"query\" takes one SELECT, and changes nothing");
+    return status;
 }
 
 static const il_entry *entry_for(il_arena *arena, const il_environment *environment,

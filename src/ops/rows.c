@@ -16,7 +16,10 @@ static bool is_json_number(const char *text) {
         text++;
     else if (!skip_digits(&text))
         return false;
-    if (*text == '.' && (text++, !skip_digits(&text))) return false;
+    if (*text == '.') {
+        text++;
+        if (!skip_digits(&text)) return false;
+    }
     if (*text != 'e' && *text != 'E') return !*text;
     text += text[1] == '+' || text[1] == '-' ? 2 : 1;
     return skip_digits(&text) && !*text;

@@ -1,0 +1,321 @@
+/* Runs models on fixtures in a DuckDB in memory, and compares their rows with golden files. */
+#include "base/clock.h"
+#include "engine/catalog.h"
+#include "exec/column_types.h"
+#include "exec/fixture.h"
+#include "exec/rehearsal.h"
+#include "ops/compare.h"
+#include "ops/operation.h"
+#include "ops/test_files.h"
+
+enum { SAMPLE_ROWS = 20 };
+
+static const il_option option_update = {"update_golden", IL_OPTION_FLAG,
+                                        "Write the models' rows as their golden files"};
+
+typedef struct testing {
+    il_call *call;
+    il_arena *arena;
+    il_test_files files;
+    il_engine_config scratch;
+    il_engines *engines;
+    il_connection *connection;
+    bool update;
+    il_map inputs; /* by model name, the table that its readers get */
+    il_map faults; /* or else the name of the model or file that is to blame */
+    int tables;
+    il_error *errors;
+} testing;
+
+static il_table new_table(testing *work) {
+    return (il_table){.name = il_format(work->arena, "interlace_test_%d", ++work->tables)};
+}
+
+static il_status describe(testing *work, const il_table *table, il_columns *columns,
+                          il_error *err) {
+    return il_describe(work->connection, work->arena,
+                       il_sql_format(work->arena, &il_duckdb, "SELECT * FROM %T", table), columns,
+                       err);
+}
+
+static void offer(testing *work, const il_model *model, il_table table) {
+    il_table *kept = IL_NEW(work->arena, il_table);
+    *kept = table;
+    il_map_put(&work->inputs, model->name, kept);
+}
+
+static il_status resolve(void *context, const il_model *model, il_table *table, il_error *err) {
+    (void)err;
+    const testing *work = context;
+    *table = *(const il_table *)il_map_get(&work->inputs, model->name);
+    return IL_OK;
+}
+
+static il_rehearsal new_rehearsal(testing *work) {
+    return (il_rehearsal){{work->arena, &work->scratch, work->call->host, resolve, work},
+                          work->connection,
+                          work->engines,
+                          work->call->cancel,
+                          &work->files.outside,
+                          new_table(work)};
+}
+
+/* A model's fixture, or an empty table for a stream that has none. */
+static il_status load_input(testing *work, const il_model *model, const char *path, il_error *err) {
+    const il_rehearsal rehearsal = new_rehearsal(work);
+    il_columns promised = {0};
+    for (size_t i = 0; i < model->columns.count; i++)
+        IL_PUSH(work->arena, promised,
+                {model->columns.items[i].name, model->columns.items[i].type});
+    const il_fixture fixture = {work->arena, work->connection, path, rehearsal.target};
+    IL_TRY(path ? il_fixture_load(&fixture, promised, err)
+                : il_rehearse_declared(&rehearsal, model, NULL, err));
+    offer(work, model, rehearsal.target);
+    return IL_OK;
+}
+
+/* Gives what is to blame if the model's inputs cannot all be had. */
+static const char *gather_inputs(testing *work, il_models read) {
+    const char *fault = NULL;
+    for (size_t i = 0; i < read.count; i++) {
+        const char *name = read.items[i]->name, *path = il_map_get(&work->files.fixtures, name);
+        il_error failure = {0};
+        if (!il_map_get(&work->inputs, name) && !il_map_get(&work->faults, name) &&
+            load_input(work, read.items[i], path, &failure) != IL_OK) {
+            il_map_put(&work->faults, name, path ? path : name);
+            il_error_locate(&failure, (il_location){path});
+            il_error_append(work->errors, &failure);
+        }
+        if (!fault) fault = il_map_get(&work->faults, name);
+    }
+    return fault;
+}
+
+/* An engine's complaint about a column is as likely to be a fixture's fault as the model's. */
+static void describe_fixtures(testing *work, il_models read, il_error *failure) {
+    il_strings lines = {0};
+    il_error ignored = {0};
+    if (failure->detail) IL_PUSH(work->arena, lines, failure->detail);
+    for (size_t i = 0; i < read.count; i++) {
+        const char *name = read.items[i]->name, *path = il_map_get(&work->files.fixtures, name);
+        il_columns columns = {0};
+        il_strings typed = {0};
+        if (!path) continue;
+        describe(work, il_map_get(&work->inputs, name), &columns, &ignored);
+        for (size_t j = 0; j < columns.count; j++)
+            IL_PUSH(work->arena, typed,
+                    il_format(work->arena, "%s %s", columns.items[j].name, columns.items[j].type));
+        IL_PUSH(work->arena, lines,
+                il_format(work->arena, "%s:1 gives %s the columns %s", path, name,
+                          il_join(work->arena, typed, ", ")));
+    }
+    il_error_clear(&ignored);
+    if (lines.count) il_detail(failure, "%s", il_join(work->arena, lines, "\n"));
+}
+
+static const char *missing_fixture(const testing *work, const il_model *model, bool tested) {
+    const il_query *query = model->query.parsed;
+    for (size_t i = 0; query && i < query->references.count; i++) {
+        const char *label = il_table_label(work->arena, &query->references.items[i].table);
+        if (tested && !model->query.targets[i] && !il_map_get(&work->files.outside, label))
+            return label;
+    }
+    return tested ? NULL : model->name;
+}
+
+/* Gives what is to blame, or NULL once `table` has the model's rows. */
+static const char *evaluate(testing *work, const il_model *model, bool tested, il_table *table) {
+    const il_models read = il_models_read(work->arena, model, &work->files.outside);
+    const char *fault = gather_inputs(work, read);
+    if (fault) return fault;
+    const il_rehearsal rehearsal = new_rehearsal(work);
+    il_error failure = {0};
+    *table = rehearsal.target;
+    if (il_rehearse(&rehearsal, model, &failure) == IL_OK) return NULL;
+    describe_fixtures(work, read, &failure);
+    const char *wanted = missing_fixture(work, model, tested);
+    if (wanted)
+        il_hint(&failure,
+                "tests read no warehouse; " IL_FIXTURE_FOLDER "/%s.csv would stand in for %s",
+                wanted, wanted);
+    il_error_locate(&failure, model->location);
+    il_error_prefix(&failure, "model \"%s\"", model->name);
+    il_error_append(work->errors, &failure);
+    return model->name;
+}
+
+static bool is_bookkeeping(const il_model *model, const char *column) {
+    if (model->strategy == IL_HASH_MERGE) return il_equal(column, "_hash");
+    return model->strategy == IL_SCD &&
+           (il_equal(column, "_valid_from") || il_equal(column, "_valid_to"));
+}
+
+/* Replaces `table` by a copy without what varies between machines: the last digits of a sum of
+ * floats, line ends, and the columns that a strategy adds. */
+static il_status normalise(testing *work, const il_model *model, il_table *table, il_error *err) {
+    il_columns columns = {0};
+    IL_TRY(describe(work, table, &columns, err));
+    il_sql *query = il_sql_new(work->arena, &il_duckdb);
+    for (const il_column *column = columns.items; column < columns.items + columns.count;
+         column++) {
+        if (is_bookkeeping(model, column->name)) continue;
+        il_sql_append(query, query->buf.length ? ", " : "SELECT ");
+        il_sql_append(query,
+                      il_equal(column->type, "DOUBLE") ? "CAST(format('{:.12g}', %I) AS DOUBLE)"
+                      : il_equal(column->type, "VARCHAR")
+                          ? "replace(%I, chr(13) || chr(10), chr(10))"
+                          : "%I",
+                      column->name);
+        il_sql_append(query, " AS %I", column->name);
+    }
+    il_sql_append(query, " FROM %T", table);
+    *table = new_table(work);
+    return il_table_create(work->connection, table, query, NULL, err);
+}
+
+static il_status compare(testing *work, const il_model *model, il_fixture golden, il_value *result,
+                         il_error *err) {
+    const il_table actual = golden.table;
+    il_columns columns = {0};
+    golden.table = new_table(work);
+    IL_TRY(describe(work, &actual, &columns, err));
+    IL_TRY(il_fixture_load(&golden, columns, err));
+    IL_TRY(normalise(work, model, &golden.table, err));
+    const il_comparison comparison = {work->arena,
+                                      work->connection,
+                                      actual,
+                                      golden.table,
+                                      il_identifying_columns(model),
+                                      .samples = SAMPLE_ROWS};
+    return il_compare(&comparison, result, err);
+}
+
+/* Gives the test's status. A golden file that passes is left as its author wrote it. */
+static const char *judge(testing *work, const il_model *model, il_table actual, il_value *result,
+                         il_error *err) {
+    const char *path = il_map_get(&work->files.goldens, model->name);
+    const il_location place = {
+        path ? path : il_format(work->arena, IL_GOLDEN_FOLDER "/%s.csv", model->name)};
+    il_put_string(result, "golden", place.file);
+    if (normalise(work, model, &actual, err) != IL_OK) return "error";
+    const il_fixture golden = {work->arena, work->connection, place.file, actual};
+    il_value *difference = il_object(work->arena);
+    if (path && compare(work, model, golden, difference, err) == IL_OK) {
+        if (il_get_bool(difference, "identical")) return "passed";
+        il_put(result, "difference", difference);
+    }
+    if (work->update && err->status != IL_ECANCELLED) {
+        il_error_clear(err);
+        return il_fixture_save(&golden, err) == IL_OK ? "written" : "error";
+    }
+    if (err->status != IL_OK) return "error";
+    const il_value *columns = il_get(difference, "columns");
+    bool same_columns = true;
+    for (size_t i = 0; i < il_size(columns); i++) same_columns &= !il_size(il_at(columns, i));
+    il_error_set(err, IL_ECHECK, (il_location){place.file, !same_columns},
+                 "the %s of \"%s\" differ from its golden file", same_columns ? "rows" : "columns",
+                 model->name);
+    il_hint(err, "if the model is right, run \"interlace test --update-golden -s %s\"",
+            model->name);
+    return "failed";
+}
+
+static void take_turn(testing *work, const il_model *model, bool tested, il_value *tests) {
+    const int64_t started = il_monotonic();
+    il_table table = {0};
+    const char *fault = evaluate(work, model, tested, &table);
+    if (!il_map_get(&work->files.fixtures, model->name)) {
+        if (fault)
+            il_map_put(&work->faults, model->name, fault);
+        else
+            offer(work, model, table);
+    }
+    if (!tested) return;
+    il_value *result = il_add_object(tests);
+    il_error failure = {0};
+    il_put_string(result, "model", model->name);
+    il_put_string(result, "status", fault ? "error" : judge(work, model, table, result, &failure));
+    il_put_string(result, "blocked_by", il_equal(fault, model->name) ? NULL : fault);
+    il_put_float(result, "seconds", il_seconds(il_monotonic() - started));
+    il_error_append(work->errors, &failure);
+}
+
+static il_value *run_tests(testing *work, const bool *tested) {
+    const il_models models = work->call->project->models;
+    bool *needed = IL_NEW_ARRAY(work->arena, bool, models.count);
+    for (size_t i = models.count; i--;) {
+        if (!tested[i] && !needed[i]) continue;
+        const il_models read = il_models_read(work->arena, models.items[i], &(il_map){0});
+        for (size_t j = 0; j < read.count; j++)
+            needed[read.items[j]->index] = !il_map_get(&work->files.fixtures, read.items[j]->name);
+    }
+    il_value *result = il_object(work->arena), *tests = il_put_list(result, "tests");
+    il_value *without_fixture = il_put_list(result, "without_fixture");
+    for (size_t i = 0; i < models.count && !il_cancelled(work->call->cancel); i++) {
+        if (tested[i] || needed[i]) take_turn(work, models.items[i], tested[i], tests);
+        if (needed[i] && !tested[i]) il_add_string(without_fixture, models.items[i]->name);
+    }
+    return result;
+}
+
+static bool reads_fixture(const testing *work, const il_model *model) {
+    const il_models read = il_models_read(work->arena, model, &work->files.outside);
+    for (size_t i = 0; i < read.count; i++)
+        if (il_map_get(&work->files.fixtures, read.items[i]->name)) return true;
+    return false;
+}
+
+/* Narrows the selection to the models that have a golden file, or are to get one. */
+static il_status choose_tests(const testing *work, bool *tested, il_error *err) {
+    const il_models models = work->call->project->models;
+    const bool named = il_get(work->call->request, "select") != NULL;
+    bool any = false;
+    for (size_t i = 0; i < models.count; i++) {
+        const bool is_new =
+            work->update &&
+            (named || (!work->files.goldens.count && reads_fixture(work, models.items[i])));
+        tested[i] &= is_new || il_map_get(&work->files.goldens, models.items[i]->name);
+        any |= tested[i];
+    }
+    if (any) return IL_OK;
+    il_error_set(err, IL_ENOTFOUND, (il_location){0},
+                 "no %smodel has a golden file in " IL_GOLDEN_FOLDER, named ? "selected " : "");
+    return il_hint(err, "put a model's upstreams in " IL_FIXTURE_FOLDER "/<upstream>.csv, then run "
+                        "\"interlace test --update-golden -s MODEL\"");
+}
+
+static il_status run(il_call *call, il_error *err) {
+    testing work = {.call = call,
+                    .arena = call->arena,
+                    .update = il_get_bool(call->request, "update_golden"),
+                    .inputs = il_map_new(call->arena),
+                    .faults = il_map_new(call->arena),
+                    .errors = err};
+    bool *tested = NULL;
+    IL_TRY(il_call_selection(call, &tested, err));
+    IL_TRY(il_test_files_find(call, &work.files, err));
+    IL_TRY(choose_tests(&work, tested, err));
+
+    const il_engine_config *usual = call->config->default_engine;
+    work.scratch =
+        (il_engine_config){.name = "scratch",
+                           .type = IL_ENGINE_DUCKDB,
+                           .dialect = &il_duckdb,
+                           .database = ":memory:",
+                           .settings = usual->dialect == &il_duckdb ? usual->settings : NULL};
+    work.engines = il_engines_open(NULL, call->host, IL_READ_WRITE);
+    if (il_connect(work.engines, &work.scratch, call->cancel, &work.connection, err) == IL_OK)
+        call->result = run_tests(&work, tested);
+    il_disconnect(work.connection);
+    il_engines_close(work.engines);
+    IL_TRY(il_cancel_check(call->cancel, err));
+    return err->status;
+}
+
+const il_operation il_op_test = {
+    .name = "test",
+    .effect = IL_READS_STATE,
+    .options = (const il_option *const[]){&il_option_select, &il_option_exclude, &option_update,
+                                          &il_option_environment, &il_option_var, NULL},
+    .run = run,
+};

@@ -1,0 +1,107 @@
+#include "ops/test_files.h"
+
+#include <glob.h>
+#include <string.h>
+
+#include "base/suggest.h"
+#include "exec/rehearsal.h"
+
+typedef struct test_file {
+    const char *path, *name; /* both raw.orders.csv and raw/orders.csv have the name raw.orders */
+} test_file;
+
+typedef IL_VEC(test_file) test_file_list;
+
+static test_file_list list_files(il_call *call, const char *folder) {
+    test_file_list files = {0};
+    glob_t found = {0};
+    (void)glob(il_format(call->arena, "%s/{,*/,*/*/}[!~]*.*[!~]", folder), GLOB_BRACE | GLOB_MARK,
+               NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *path = il_strdup(call->arena, found.gl_pathv[i]);
+        char *name = il_strdup(call->arena, path + strlen(folder) + 1),
+             *extension = strrchr(name, '.');
+        if (strstr(path, "/.") || il_ends_with(path, "/")) continue;
+        *extension++ = '\0';
+        for (char *slash = name; (slash = strchr(slash, '/'));) *slash = '.';
+        if (il_equal_nocase(extension, "csv"))
+            IL_PUSH(call->arena, files, {path, name});
+        else if (il_project_model(call->project, name))
+            il_warn(&call->events, "%s is not used: tests read .csv files", path);
+    }
+    globfree(&found);
+    return files;
+}
+
+static il_status add_file(il_map *paths, const il_model *model, const char *path, il_error *err) {
+    const char *other = il_map_get(paths, model->name);
+    if (other)
+        return il_fail_at(err, IL_EDEFINITION, (il_location){path}, "%s and %s are both for \"%s\"",
+                          other, path, model->name);
+    il_map_put(paths, model->name, path);
+    return IL_OK;
+}
+
+/* The labels of the tables that models read and that are no models. */
+static il_map outside_tables(il_call *call) {
+    il_map labels = il_map_new(call->arena);
+    for (size_t i = 0; i < call->project->models.count; i++) {
+        const il_linked_query *query = &call->project->models.items[i]->query;
+        for (size_t j = 0; query->parsed && j < query->parsed->references.count; j++) {
+            const char *label =
+                il_table_label(call->arena, &query->parsed->references.items[j].table);
+            if (!query->targets[j]) il_map_put(&labels, label, label);
+        }
+    }
+    return labels;
+}
+
+static void warn_unused(il_call *call, const test_file *file) {
+    const il_model *none = NULL;
+    il_error lookup = {0};
+    il_project_require(call->project, file->name, &none, &lookup);
+    const il_warning warning = {
+        il_format(call->arena, "this fixture is not used: no model is or reads \"%s\"", file->name),
+        lookup.hint,
+        {file->path}};
+    il_emit(&call->events, il_warning_to_value(call->arena, &warning));
+    il_error_clear(&lookup);
+}
+
+static il_status find_fixtures(il_call *call, il_test_files *files, il_error *err) {
+    const test_file_list found = list_files(call, IL_FIXTURE_FOLDER);
+    const il_map tables = outside_tables(call);
+    for (const test_file *file = found.items; file < found.items + found.count; file++) {
+        const il_model *model = il_project_model(call->project, file->name);
+        if (!model) model = il_map_get(&files->outside, file->name);
+        if (!model && il_map_get(&tables, file->name)) {
+            il_model *stand_in = IL_NEW(call->arena, il_model);
+            *stand_in = (il_model){
+                .name = file->name, .table = file->name, .engine = call->config->default_engine};
+            il_map_put(&files->outside, file->name, model = stand_in);
+        }
+        if (model)
+            IL_TRY(add_file(&files->fixtures, model, file->path, err));
+        else
+            warn_unused(call, file);
+    }
+    return IL_OK;
+}
+
+il_status il_test_files_find(il_call *call, il_test_files *files, il_error *err) {
+    *files =
+        (il_test_files){il_map_new(call->arena), il_map_new(call->arena), il_map_new(call->arena)};
+    const il_models streams = il_streams_as_models(call->arena, call->project, &il_duckdb);
+    for (size_t i = 0; i < streams.count; i++)
+        il_map_put(&files->outside, streams.items[i]->name, streams.items[i]);
+    const test_file_list goldens = list_files(call, IL_GOLDEN_FOLDER);
+    for (const test_file *file = goldens.items; file < goldens.items + goldens.count; file++) {
+        const il_model *model = NULL;
+        if (il_project_require(call->project, file->name, &model, err) != IL_OK) {
+            il_error_locate(err, (il_location){file->path});
+            return il_error_prefix(err, "a golden file is named after its model");
+        }
+        IL_TRY(add_file(&files->goldens, model, file->path, err));
+    }
+    return find_fixtures(call, files, err);
+}
