@@ -37,11 +37,7 @@ static il_write new_write(const il_rehearsal *rehearsal, const il_model *model) 
     copy->materialise = IL_VIRTUAL;
     copy->backfill = IL_BACKFILL_AUTO;
     copy->engine = rehearsal->compiler.engine;
-    if (model->query.parsed) {
-        copy->query.targets = all_targets(arena, model, rehearsal->outside);
-        const char *written_in = model->dialect ? model->dialect : model->engine->dialect->name;
-        copy->dialect = il_equal(written_in, copy->engine->dialect->name) ? NULL : written_in;
-    }
+    if (model->query.parsed) copy->query.targets = all_targets(arena, model, rehearsal->outside);
     return (il_write){arena, rehearsal->connection, copy, rehearsal->target,
                       .target_is_private = true};
 }

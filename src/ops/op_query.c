@@ -21,7 +21,6 @@ typedef struct querying {
     const il_environment *environment;
     const il_engine_config *engine;
     il_query *parsed;
-    bool confined;
 } querying;
 
 static il_status parse(querying *work, const il_dialect *dialect, il_error *err) {
@@ -141,7 +140,7 @@ static il_status hint_unknown_table(const querying *work, il_error *err) {
 static il_status fetch(const querying *work, il_connection *connection, const il_sql *sql,
                        int64_t limit, il_columns *columns, il_rows *rows, il_error *err) {
     il_arena *arena = work->call->arena;
-    if (work->confined)
+    if (work->call->confined)
         return il_fetch_confined(connection, arena, sql, limit + 1, columns, rows, err);
     IL_TRY(il_describe(connection, arena, sql, columns, err));
     il_sql *limited = il_sql_format(arena, sql->dialect, "SELECT * FROM (%Q) AS q", sql);
@@ -171,12 +170,11 @@ static il_value *to_result(const querying *work, il_columns columns, const il_ro
 }
 
 static il_status run(il_call *call, il_error *err) {
-    /* Engines that are lent are a daemon's: writable, and open to whoever holds a key. */
-    querying work = {.call = call, .confined = call->engines != NULL};
+    querying work = {.call = call};
     int64_t limit = il_get_int(call->request, "limit", USUAL_LIMIT);
     if (limit < 0) return il_fail(err, IL_EUSAGE, "the limit cannot be negative");
     if (limit > INT32_MAX) limit = 0;
-    if (work.confined && (!limit || limit > DAEMON_LIMIT)) limit = DAEMON_LIMIT;
+    if (call->confined && (!limit || limit > DAEMON_LIMIT)) limit = DAEMON_LIMIT;
 
     il_environment *environment = NULL;
     IL_TRY(il_call_environment(call, &environment, err));
