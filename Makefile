@@ -139,18 +139,21 @@ files = $(wildcard $(filter $(1),$(FILES)))
 each = $(if $(call files,$(2)),printf '%s\n' $(call files,$(2)) | xargs $(1) || failed=1;)
 
 format: | $(BIN)/pytest ## format the changed files, or FILES="..."
+	@$(if $(call files,%.js %.css),$(MAKE) --silent node_modules/.package-lock.json)
 	@$(call each,$(BIN)/clang-format -i,%.c %.h) \
+	 $(call each,node_modules/.bin/prettier --log-level warn --write,%.js %.css) \
 	 $(call each,$(BIN)/ruff check --quiet --fix-only,%.py) \
 	 $(call each,$(BIN)/ruff format --quiet,%.py) \
 	 exit $${failed:-0}
 
 lint: build/dev/build.ninja | $(BIN)/pytest ## lint the changed files, or FILES="..."
 	@$(call ninja,dev,build.ninja)
-	@$(if $(call files,%.js),$(MAKE) --silent node_modules/.package-lock.json)
+	@$(if $(call files,%.js %.css),$(MAKE) --silent node_modules/.package-lock.json)
 	@$(call each,$(BIN)/clang-format --dry-run -Werror,%.c %.h) \
 	 $(call each,$(BIN)/ruff check --quiet --output-format concise,%.py) \
 	 $(call each,$(BIN)/ruff format --quiet --check,%.py) \
 	 $(if $(call files,python/%.py),$(BIN)/mypy --no-error-summary || failed=1;) \
+	 $(call each,node_modules/.bin/prettier --log-level warn --check,%.js %.css) \
 	 $(call each,node_modules/.bin/eslint,%.js) \
 	 $(call each,-P 2 -n 1 $(BIN)/clang-tidy -p build/dev --quiet,%.c) \
 	 exit $${failed:-0}

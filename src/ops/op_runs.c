@@ -7,12 +7,30 @@ enum { USUAL_LIMIT = 20 };
 static const il_option option_id = {"id", IL_OPTION_INTEGER,
                                     "Show this run's models, checks and errors", "ID"},
                        option_limit = {"limit", IL_OPTION_INTEGER, "How many to list (default: 20)",
-                                       "N", 'n'};
+                                       "N", 'n'},
+                       option_model = {"model", IL_OPTION_TEXT,
+                                       "List only the runs in which this model took part", "MODEL",
+                                       'm'};
+
+static il_status list_for_model(il_call *call, const char *name, int64_t limit, il_error *err) {
+    IL_TRY(il_runs_of_model(call->state, call->arena, name, limit, &call->result, err));
+    if (il_size(call->result)) return IL_OK;
+    /* Only the project can tell a model that never ran from another spelling, or a mistake. */
+    const il_model *model = NULL;
+    call->result = NULL;
+    IL_TRY(il_call_project(call, err));
+    IL_TRY(il_project_require(call->project, name, &model, err));
+    return il_runs_of_model(call->state, call->arena, model->name, limit, &call->result, err);
+}
 
 static il_status run(il_call *call, il_error *err) {
     const int64_t limit = il_get_int(call->request, "limit", USUAL_LIMIT);
     if (limit < 1) return il_fail(err, IL_EUSAGE, "the limit must be at least 1");
+    const char *model = il_get_string(call->request, "model");
+    if (model && il_get_string(call->request, "id"))
+        return il_fail(err, IL_EUSAGE, "give a run or a model, not both");
     IL_TRY(il_call_state(call, err));
+    if (model) return list_for_model(call, model, limit, err);
     if (!il_get_string(call->request, "id"))
         return il_runs_list(call->state, call->arena, limit, &call->result, err);
     return il_run_load(call->state, call->arena, il_get_int(call->request, "id", 0), &call->result,
@@ -22,6 +40,6 @@ static il_status run(il_call *call, il_error *err) {
 const il_operation il_op_runs = {
     .name = "runs",
     .effect = IL_READS_STATE,
-    .options = (const il_option *const[]){&option_id, &option_limit, NULL},
+    .options = (const il_option *const[]){&option_id, &option_limit, &option_model, NULL},
     .run = run,
 };

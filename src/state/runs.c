@@ -99,6 +99,43 @@ il_status il_runs_list(il_state *state, il_arena *arena, int64_t limit, il_value
     return IL_OK;
 }
 
+/* The JSON object that `start` opens. A report can be long, and only this much is wanted. */
+static const char *leading_object(il_arena *arena, const char *start) {
+    const char *at = start;
+    bool quoted = false;
+    for (int depth = 0; *at && (depth || at == start); at++) {
+        if (*at == '\\' && at[1])
+            at++;
+        else if (*at == '"')
+            quoted = !quoted;
+        else if (!quoted)
+            depth += (*at == '{') - (*at == '}');
+    }
+    return il_strndup(arena, start, (size_t)(at - start));
+}
+
+il_status il_runs_of_model(il_state *state, il_arena *arena, const char *model, int64_t limit,
+                           il_value **runs, il_error *err) {
+    il_value *named = il_object(arena);
+    il_put_string(named, "name", model);
+    char *opening = il_json(arena, named);
+    opening[strlen(opening) - 1] = ',';
+    il_rows rows;
+    IL_TRY(il_state_query(state, arena, &rows, err,
+                          "SELECT " RUN_COLUMNS ", report FROM runs"
+                          " WHERE replace(report, %L, '') <> report ORDER BY id DESC LIMIT %D",
+                          opening, limit));
+    *runs = il_list(arena);
+    for (size_t i = 0; i < rows.count; i++) {
+        il_value *run = il_add_object(*runs), *entry = NULL;
+        const char *start = strstr(il_cell(&rows, i, rows.names.count - 1), opening);
+        IL_TRY(read_run(&rows, i, run, err));
+        IL_TRY(parse_cell(arena, start ? leading_object(arena, start) : NULL, &entry, err));
+        il_put(run, "model", entry);
+    }
+    return IL_OK;
+}
+
 il_status il_run_load(il_state *state, il_arena *arena, int64_t id, il_value **run, il_error *err) {
     il_rows rows;
     IL_TRY(il_state_query(state, arena, &rows, err,

@@ -17,6 +17,9 @@ il_status il_runs_abandon(il_state *state, il_error *err);
  * seconds, error}]. */
 il_status il_runs_list(il_state *state, il_arena *arena, int64_t limit, il_value **runs,
                        il_error *err);
+/* Those in which a model took part, each with its entry in the report as "model". */
+il_status il_runs_of_model(il_state *state, il_arena *arena, const char *model, int64_t limit,
+                           il_value **runs, il_error *err);
 /* One of those, with its report's members. */
 il_status il_run_load(il_state *state, il_arena *arena, int64_t id, il_value **run, il_error *err);
 

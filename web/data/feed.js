@@ -1,0 +1,64 @@
+// The daemon's events. EventSource cannot send a key, so this reads the stream itself.
+import { sleep } from "../lib/throttle.js";
+import { send } from "./api.js";
+
+/** @typedef {{type: string, ts?: string, payload?: object}} FeedEvent */
+
+const RETRY_MILLISECONDS = 1500;
+const listeners = new Set();
+
+/** Events after which what the API says of runs, plans and environments may differ. */
+export const CHANGES = ["reconnected", "run_queued", "run_started", "run_finished", "changed"];
+
+/**
+ * Besides the daemon's types there are "connected", which is followed by all the events that the
+ * daemon remembers, "disconnected", and "reconnected" once the page may have missed something.
+ * @param {string[]} types
+ * @param {(event: FeedEvent) => void} listener
+ * @param {AbortSignal} [signal]
+ */
+export function onEvent(types, listener, signal) {
+  if (signal?.aborted) return;
+  const entry = { types, listener };
+  listeners.add(entry);
+  signal?.addEventListener("abort", () => listeners.delete(entry));
+}
+
+/** @param {FeedEvent} event */
+export function announce(event) {
+  for (const { types, listener } of listeners) if (types.includes(event.type)) listener(event);
+}
+
+async function read(response) {
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let unfinished = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const lines = (unfinished + chunk.value).split("\n");
+    unfinished = lines.pop();
+    for (const line of lines) if (line.startsWith("data:")) announce(JSON.parse(line.slice(5)));
+  }
+}
+
+const visibilityChange = () =>
+  new Promise((changed) => document.addEventListener("visibilitychange", changed, { once: true }));
+
+/** Stays connected until `signal` is aborted. A hidden tab lets go: browsers allow few connections. */
+export async function follow(signal) {
+  for (let first = true; !signal.aborted; first = false) {
+    if (document.hidden) await visibilityChange();
+    const attempt = new AbortController();
+    const either = AbortSignal.any([signal, attempt.signal]);
+    document.addEventListener("visibilitychange", () => attempt.abort(), { signal: either });
+    await send("GET", "/events/stream", { params: { after: 0 }, signal: either })
+      .then((response) => {
+        announce({ type: "connected" });
+        if (!first) announce({ type: "reconnected" });
+        return read(response);
+      })
+      .catch(() => {});
+    if (either.aborted) continue;
+    attempt.abort();
+    announce({ type: "disconnected" });
+    await sleep(RETRY_MILLISECONDS);
+  }
+}

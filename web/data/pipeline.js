@@ -1,0 +1,83 @@
+// The project's models as a graph.
+
+/**
+ * @typedef {object} Model an entry of GET /models, linked to its neighbours
+ * @property {string} name
+ * @property {string} output
+ * @property {string} strategy
+ * @property {string} engine
+ * @property {"sql" | "python" | "seed"} language
+ * @property {?string} description
+ * @property {string[]} tags
+ * @property {string[]} depends_on
+ * @property {Model[]} upstreams
+ * @property {Model[]} downstreams
+ *
+ * @typedef {object} Pipeline
+ * @property {Model[]} models upstreams first
+ * @property {(name?: string) => Model | undefined} find
+ * @property {boolean} severalEngines
+ */
+
+/** Names ignore letter case, and "main.orders" is "orders". */
+export const modelKey = (name) => name.toLowerCase().replace(/^main\./, "");
+
+/** @returns {Pipeline} */
+export function toPipeline(entries) {
+  const models = entries.map((entry) => ({ ...entry, upstreams: [], downstreams: [] }));
+  const byKey = new Map(models.map((model) => [modelKey(model.name), model]));
+  const find = (name = "") => byKey.get(modelKey(name));
+  for (const model of models) {
+    model.upstreams = model.depends_on.map(find).filter(Boolean);
+    for (const upstream of model.upstreams) upstream.downstreams.push(model);
+  }
+  return { models, find, severalEngines: new Set(models.map(({ engine }) => engine)).size > 1 };
+}
+
+/**
+ * The starting points, and all within `depth` steps of them in one direction.
+ * @template {{upstreams: T[], downstreams: T[]}} T
+ * @param {T[]} starts
+ * @param {"upstreams" | "downstreams"} direction
+ * @returns {Set<T>}
+ */
+export function reach(starts, direction, depth = Infinity) {
+  const reached = new Set(starts);
+  for (let front = starts, step = 0; front.length && step < depth; step++) {
+    front = front
+      .flatMap((item) => item[direction])
+      .filter((next) => !reached.has(next) && reached.add(next));
+  }
+  return reached;
+}
+
+/** A model with its ancestors and descendants. */
+export const neighbourhood = (model, depth) =>
+  new Set([...reach([model], "upstreams", depth), ...reach([model], "downstreams", depth)]);
+
+/** The models whose name, tags or description hold the text; the best matches first. */
+export function search(models, text) {
+  const wanted = text.trim().toLowerCase();
+  const rank = ({ name, tags, description }) => {
+    const lower = name.toLowerCase();
+    return [
+      lower === wanted,
+      lower.startsWith(wanted) || lower.includes(`.${wanted}`),
+      lower.includes(wanted),
+      [...tags, description ?? ""].some((other) => other.toLowerCase().includes(wanted)),
+    ].indexOf(true);
+  };
+  return models
+    .map((model) => ({ model, rank: rank(model) }))
+    .filter(({ rank }) => rank >= 0)
+    .sort((a, b) => a.rank - b.rank)
+    .map(({ model }) => model);
+}
+
+/** "merge", "view", "seed": the one word that says most about how a model is made. */
+export function kindOf({ language, output, strategy }) {
+  if (language === "seed") return "seed";
+  if (output === "table") return "delivery";
+  if (output !== "virtual") return output;
+  return { replace: "table", incremental_by_time: "incremental" }[strategy] ?? strategy;
+}

@@ -1,0 +1,49 @@
+// A model's card in the graph.
+import { kindOf } from "../data/pipeline.js";
+import { CARD } from "../layout/place.js";
+import { h } from "../lib/dom.js";
+import { counted, words } from "../lib/format.js";
+import { modelIcon } from "../ui/icons.js";
+import { status } from "../ui/status.js";
+
+/** The number of neighbours on one side that the current view leaves out. */
+function hiddenNeighbours(model, side, layout) {
+  const hidden = model[side].filter((other) => !layout.slots.has(other)).length;
+  return (
+    hidden > 0 &&
+    h(`span.more.${side}`, { title: `${counted(hidden, "model")} not shown` }, `+${hidden}`)
+  );
+}
+
+/**
+ * @param {import("../layout/layers.js").Slot} slot
+ * @param {import("./stage.js").Scene} scene
+ */
+export function card({ model, x, y }, { layout, states, light, chosen, showsEngines }) {
+  const state = states(model.name)?.name;
+  const columns = light?.columns?.(model);
+  const facts = columns
+    ? h("span.columns", columns.join(", "))
+    : [h("span.kind", words(kindOf(model))), showsEngines && h("span.engine", model.engine)];
+  return h(
+    "div.card",
+    {
+      role: "option",
+      "aria-selected": String(model === chosen),
+      "data-model": model.name,
+      "data-status": state,
+      "data-output": model.output,
+      "data-dimmed": Boolean(light) && !light.model(model),
+      style: {
+        width: `${CARD.width}px`,
+        height: `${CARD.height}px`,
+        left: `${x}px`,
+        top: `${y - CARD.height / 2}px`,
+      },
+    },
+    h("div.title", modelIcon(model), h("span.name", model.name)),
+    h("div.facts", facts, state && !columns && status(state)),
+    hiddenNeighbours(model, "upstreams", layout),
+    hiddenNeighbours(model, "downstreams", layout),
+  );
+}

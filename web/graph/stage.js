@@ -1,0 +1,135 @@
+// The graph on screen. Only the models in sight are elements, so its size barely matters.
+import { layOut } from "../layout/layout.js";
+import { h } from "../lib/dom.js";
+import { onThemeChange } from "../ui/theme.js";
+import { Camera } from "./camera.js";
+import { card } from "./card.js";
+import { attachGestures } from "./gestures.js";
+import { litLinks } from "./light.js";
+import { isWithin, Painter } from "./painter.js";
+
+/**
+ * @typedef {import("../data/pipeline.js").Model} Model
+ *
+ * @typedef {object} Scene
+ * @property {import("../layout/layout.js").Layout} layout
+ * @property {import("../data/states.js").States} states
+ * @property {boolean} showsEngines
+ * @property {Model} [chosen]
+ * @property {import("./light.js").Light} [light]
+ * @property {Set<import("../layout/layers.js").Link>} lit
+ */
+
+const SMALLEST_CARD_SCALE = 0.3;
+const SMALLEST_CHOSEN_SCALE = 0.5;
+
+export class Stage {
+  /** @type {Scene} */
+  scene = { layout: layOut([]), states: () => undefined, showsEngines: false, lit: new Set() };
+  camera = new Camera(() => this.#requestFrame());
+  #painter = new Painter(h("canvas"), this.camera);
+  #plane = h("div.plane");
+  #cards = new Map();
+  #frame = 0;
+  element = h(
+    "div.stage",
+    { tabindex: 0, role: "listbox", "aria-label": "Models. The arrow keys move between them." },
+    this.#painter.canvas,
+    this.#plane,
+  );
+
+  /**
+   * @param {{choose: (model?: Model) => void, focus: (model: Model) => void}} on
+   * @param {AbortSignal} signal
+   */
+  constructor(on, signal) {
+    let tapped;
+    attachGestures(this.element, this.camera, {
+      tap: (x, y) => on.choose((tapped = this.#modelAt(x, y))),
+      doubleTap: () => tapped && on.focus(tapped),
+      hover: (x, y) => (this.element.title = this.#modelAt(x, y)?.name ?? ""),
+    });
+    const observer = new ResizeObserver(([{ contentRect }]) => {
+      this.camera.screen = { width: contentRect.width, height: contentRect.height };
+      this.#reframe();
+      this.#draw();
+    });
+    observer.observe(this.element);
+    signal.addEventListener("abort", () => observer.disconnect());
+    onThemeChange(() => {
+      this.#painter.forgetColours();
+      this.#requestFrame();
+    }, signal);
+  }
+
+  /** @param {Model[]} models upstreams first */
+  show(models) {
+    const { slots } = this.scene.layout;
+    if (models.length === slots.size && models.every((model) => slots.has(model))) return;
+    const layout = layOut(models);
+    Object.assign(this.camera, { drawing: layout, moved: false });
+    this.update({ layout });
+    this.#reframe();
+  }
+
+  /** @param {Partial<Scene>} changes */
+  update(changes) {
+    const before = this.scene;
+    const scene = (this.scene = { ...before, ...changes });
+    if (scene.light !== before.light || scene.layout !== before.layout)
+      scene.lit = scene.light ? litLinks(scene.layout.links, scene.light) : new Set();
+    if (scene.chosen !== before.chosen) this.#revealChosen();
+    this.#requestFrame();
+  }
+
+  #reframe() {
+    if (!this.camera.screen.width) return;
+    if (!this.camera.moved) this.camera.fit();
+    this.#revealChosen();
+  }
+
+  #revealChosen() {
+    const slot = this.scene.layout.slots.get(this.scene.chosen);
+    if (slot && this.camera.screen.width) this.camera.reveal(slot, SMALLEST_CHOSEN_SCALE);
+  }
+
+  #modelAt(x, y) {
+    const point = { left: x, right: x, top: y, bottom: y };
+    for (const [model, slot] of this.scene.layout.slots) if (isWithin(slot, point)) return model;
+  }
+
+  #requestFrame() {
+    this.#frame ||= requestAnimationFrame(() => this.#draw());
+  }
+
+  #draw() {
+    cancelAnimationFrame(this.#frame);
+    this.#frame = 0;
+    const { x, y, scale, screen } = this.camera;
+    if (!screen.width) return;
+    const distant = scale < SMALLEST_CARD_SCALE;
+    this.#painter.paint(this.scene, distant);
+    this.#plane.style.transform = `translate(${x}px, ${y}px) scale(${scale})`;
+    this.#placeCards(distant);
+    this.element.dataset.models = this.scene.layout.slots.size;
+  }
+
+  #placeCards(distant) {
+    const {
+      scene,
+      camera: { visible },
+    } = this;
+    const inSight = (slot) => !distant && isWithin(slot, visible);
+    for (const [slot, drawn] of this.#cards) {
+      if (drawn.scene === scene && inSight(slot)) continue;
+      drawn.element.remove();
+      this.#cards.delete(slot);
+    }
+    for (const slot of scene.layout.slots.values()) {
+      if (!inSight(slot) || this.#cards.has(slot)) continue;
+      const element = this.#plane.appendChild(card(slot, scene));
+      this.#cards.set(slot, { element, scene });
+      if (slot.model === scene.chosen) this.element.ariaActiveDescendantElement = element;
+    }
+  }
+}

@@ -1,0 +1,70 @@
+// A model's description, configuration and neighbours.
+import { h } from "../lib/dom.js";
+import { duration, words } from "../lib/format.js";
+import { href } from "../lib/router.js";
+import { modelIcon } from "../ui/icons.js";
+import { section } from "../ui/page.js";
+import { refreshButton } from "../ui/refresh_button.js";
+import { facts, paged } from "../ui/table.js";
+
+const literal = (value) => value?.length > 0 && h("code", [value].flat().join(", "));
+
+function schedule({ cron, timezone, every_seconds }) {
+  return cron ? [literal(cron), timezone && ` ${timezone}`] : `every ${duration(every_seconds)}`;
+}
+
+const tag = (name) => h("a.badge", { href: href("graph", null, { select: `tag:${name}` }) }, name);
+
+const configuration = (model) =>
+  facts([
+    ["Materialised as", model.output],
+    ["Strategy", !["view", "ephemeral"].includes(model.output) && words(model.strategy)],
+    ["Key", literal(model.key)],
+    ["Time column", literal(model.time_column)],
+    ["Cursor", literal(model.cursor)],
+    ["Delivers to", literal(model.target ?? model.path)],
+    ["Engine", model.engine],
+    ["Schedule", model.schedule && schedule(model.schedule)],
+    ["Owner", model.owner],
+    ["Tags", model.tags.length > 0 && model.tags.map(tag)],
+    ["Defined in", literal(model.file)],
+    ["Reads files", literal(model.source_files)],
+    ["Reads streams", literal(model.streams)],
+    ["Fingerprint", literal(model.fingerprint)],
+  ]);
+
+function neighbours(title, others, { model, link }) {
+  const item = (other) =>
+    h(
+      "a",
+      { href: link({ model: other.name, column: null }) },
+      modelIcon(other),
+      h("span.name", other.name),
+      other.engine !== model.engine && h("small", `on ${other.engine}`),
+    );
+  const list = h("div.links");
+  return others.length > 0 && section(title, list, paged(list, others, item));
+}
+
+function refreshButtons({ source, model, environment }) {
+  if (!source.rows) return null;
+  return h(
+    "div.actions",
+    refreshButton("Run", { environment, select: [model.name] }),
+    model.downstreams.length > 0 &&
+      refreshButton("Run with descendants", { environment, select: [`${model.name}+`] }),
+  );
+}
+
+/** @type {import("./tabs.js").Tab} */
+export const overviewTab = {
+  label: "Overview",
+  load: ({ source, model }) => source.model(model.name),
+  render: (full, details) => [
+    full.description && h("p.description", full.description),
+    configuration(full),
+    refreshButtons(details),
+    neighbours("Reads", details.model.upstreams, details),
+    neighbours("Read by", details.model.downstreams, details),
+  ],
+};

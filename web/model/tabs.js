@@ -1,0 +1,93 @@
+// The tabs of a model's details.
+import { CHANGES } from "../data/feed.js";
+import { h } from "../lib/dom.js";
+import { counted, duration, rowChanges } from "../lib/format.js";
+import { href } from "../lib/router.js";
+import { checkTable } from "../ui/check_table.js";
+import { code } from "../ui/code.js";
+import { note } from "../ui/notices.js";
+import { dataRows } from "../ui/rows.js";
+import { runLink, status, time } from "../ui/status.js";
+import { table } from "../ui/table.js";
+import { columnsTab } from "./columns.js";
+import { overviewTab } from "./overview.js";
+
+/**
+ * @typedef {import("./details.js").ModelDetails} Details
+ *
+ * @typedef {object} Tab
+ * @property {string} label
+ * @property {(details: Details) => unknown} [applies]
+ * @property {(details: Details) => Promise<unknown>} load
+ * @property {(data: any, details: Details, params: Record<string, string>) => import("../lib/dom.js").Child} render
+ * @property {string[]} [events] the types after which it loads again
+ */
+
+const PREVIEW_ROWS = 100;
+
+function preview(result, { model, environment }) {
+  if (model.output === "file")
+    return note("Its rows go to a file, which cannot be read from here.");
+  if (!result) return note(`It is not published in ${environment} yet.`);
+  const size = counted(result.rows.length, "row");
+  return [
+    note(
+      result.rows.length < PREVIEW_ROWS ? `${size}. ` : `The first ${size}. `,
+      h("a", { href: href("query", null, { sql: result.sql }) }, "Open in the query console"),
+    ),
+    dataRows(result),
+  ];
+}
+
+const HISTORY_COLUMNS = [
+  ["Run", ({ id }) => runLink(id)],
+  ["Status", ({ model }) => status(model.status)],
+  ["Started", ({ started_at }) => time(started_at), "muted"],
+  ["Took", ({ model }) => duration(model.seconds), "number"],
+  ["Rows", ({ model }) => rowChanges(model) || model.action, "number"],
+];
+
+/** @type {Record<string, Tab>} */
+const TABS = {
+  overview: overviewTab,
+  columns: columnsTab,
+  source: {
+    label: "Source",
+    load: ({ source, model }) => source.model(model.name),
+    render: ({ file, source, language }) => [
+      note(h("code", file)),
+      code(source ?? "", language === "python" ? "python" : "sql"),
+    ],
+  },
+  compiled: {
+    label: "Compiled",
+    applies: ({ source, model }) => source.compiled && model.language !== "python",
+    load: ({ source, model }) => source.compiled(model.name),
+    render: ({ sql, engine }) => [note(`What the engine "${engine}" runs.`), code(sql, "sql")],
+  },
+  checks: {
+    label: "Checks",
+    load: ({ source, model }) => source.checks(model.name),
+    render: (checks) =>
+      checks.length ? checkTable(checks, { ofOneModel: true }) : note("It has no checks."),
+    events: CHANGES,
+  },
+  history: {
+    label: "History",
+    applies: ({ source }) => source.history,
+    load: ({ source, model }) => source.history(model.name),
+    render: (runs, { environment }) =>
+      runs.length ? table(HISTORY_COLUMNS, runs) : note(`No run in ${environment} has touched it.`),
+    events: CHANGES,
+  },
+  rows: {
+    label: "Rows",
+    applies: ({ source }) => source.rows,
+    load: (details) => details.rows(PREVIEW_ROWS),
+    render: preview,
+  },
+};
+
+/** @param {Details} details */
+export const tabsOf = (details) =>
+  Object.entries(TABS).filter(([, { applies }]) => !applies || applies(details));

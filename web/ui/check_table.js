@@ -1,0 +1,31 @@
+// Checks and their results, the failing ones first, with the rows that fail.
+import { h } from "../lib/dom.js";
+import { count, words } from "../lib/format.js";
+import { dataRows } from "./rows.js";
+import { checkOutcome, modelLink, status, time } from "./status.js";
+import { table } from "./table.js";
+
+export const OUTCOMES = ["failed", "warning", "not_run", "passed"];
+
+const failure = ({ status, message, sample }) =>
+  status && status !== "passed" && [h("p", message), sample?.rows.length > 0 && dataRows(sample)];
+
+/** @param {object[]} checks @param {{ofOneModel?: boolean}} [options] */
+export function checkTable(checks, { ofOneModel } = {}) {
+  const rank = (check) => OUTCOMES.indexOf(checkOutcome(check));
+  const anyRan = checks.some((check) => check.status);
+  return table(
+    [
+      anyRan && ["Result", (check) => status(checkOutcome(check))],
+      !ofOneModel && ["Model", ({ model }) => modelLink(model, { tab: "checks" })],
+      ["Check", ({ name }) => name, "wide"],
+      !ofOneModel && ["Type", ({ type }) => words(type), "muted"],
+      ["Severity", ({ severity }) => severity, "muted"],
+      anyRan && ["Failures", ({ failures }) => failures > 0 && count(failures), "number"],
+      !ofOneModel &&
+        checks.some((c) => c.checked_at) && ["Checked", (c) => time(c.checked_at), "muted"],
+    ],
+    checks.toSorted((a, b) => rank(a) - rank(b)),
+    failure,
+  );
+}

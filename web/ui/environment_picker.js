@@ -1,0 +1,56 @@
+// Chooses the environment that every view shows.
+import { get } from "../data/api.js";
+import { CHANGES, onEvent } from "../data/feed.js";
+import { fill, h } from "../lib/dom.js";
+import { amended, currentRoute, go, href, PRODUCTION } from "../lib/router.js";
+import { throttled } from "../lib/throttle.js";
+import { ask } from "./dialog.js";
+
+const NEW_SANDBOX = "";
+const PAUSE_MILLISECONDS = 3000;
+
+async function askForSandbox() {
+  const input = h("input", { required: true, "aria-label": "Name", placeholder: "dev" });
+  const body = [
+    h(
+      "p",
+      "A sandbox reuses production's tables where it can, and never changes them. You will see its plan first.",
+    ),
+    h("div.field", input),
+  ];
+  if (await ask({ title: "New sandbox", body, action: "Show the plan" }))
+    go(href("plan", null, { env: input.value.trim() }));
+}
+
+export function environmentPicker() {
+  let published = [];
+  const onchange = () => {
+    const env = select.value;
+    draw();
+    if (env === NEW_SANDBOX) askForSandbox();
+    else go(amended({ env }));
+  };
+  const select = h("select", { "aria-label": "Environment", onchange });
+
+  function draw() {
+    const { environment } = currentRoute();
+    const names = [...new Set([PRODUCTION, ...published, environment])];
+    fill(
+      select,
+      names.map((name) => h("option", name)),
+      h("option", { value: NEW_SANDBOX }, "New sandbox…"),
+    );
+    select.value = environment;
+  }
+
+  async function load() {
+    // The open view reports a daemon that does not answer.
+    published = (await get("/environments").catch(() => [])).map(({ name }) => name);
+    draw();
+  }
+
+  onEvent(["connected", ...CHANGES], throttled(load, PAUSE_MILLISECONDS));
+  addEventListener("hashchange", draw);
+  draw();
+  return h("label.picker", h("span", "Environment"), select);
+}

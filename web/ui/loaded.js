@@ -1,0 +1,38 @@
+// A part of the page that waits for data, and may keep itself current.
+import { onEvent } from "../data/feed.js";
+import { fill, h } from "../lib/dom.js";
+import { throttled } from "../lib/throttle.js";
+import { errorBox, spinner } from "./notices.js";
+
+const PAUSE_MILLISECONDS = 300;
+
+/**
+ * @template T
+ * @param {() => Promise<T>} load
+ * @param {(data: T) => import("../lib/dom.js").Child} render
+ * @param {AbortSignal} signal
+ * @param {string[]} [events] the types after which it loads again
+ * @returns {HTMLElement & {reload: () => void}}
+ */
+export function loaded(load, render, signal, events = ["reconnected"]) {
+  const element = h("div.loaded", spinner());
+  let shown;
+  const refresh = async () => {
+    try {
+      const data = await load();
+      // Drawing the same again would only cost the reader their place.
+      const latest = JSON.stringify(data);
+      if (latest !== shown && !signal.aborted) fill(element, render(data));
+      shown = latest;
+    } catch (error) {
+      // What is already there beats an error, and the banner says that it is not live.
+      if (error.code === "unreachable" && shown) return;
+      fill(element, errorBox(error));
+      shown = undefined;
+    }
+  };
+  const reload = throttled(refresh, PAUSE_MILLISECONDS, signal);
+  onEvent(events, reload, signal);
+  reload();
+  return Object.assign(element, { reload });
+}

@@ -1,0 +1,113 @@
+// Environments, and one's generations with rollback.
+import { get, path, post, remove } from "../data/api.js";
+import { announce, CHANGES } from "../data/feed.js";
+import { fill, h } from "../lib/dom.js";
+import { count, counted } from "../lib/format.js";
+import { go, href, PRODUCTION } from "../lib/router.js";
+import { button } from "../ui/controls.js";
+import { ask } from "../ui/dialog.js";
+import { loaded } from "../ui/loaded.js";
+import { emptyState, toast, warning } from "../ui/notices.js";
+import { heading, page } from "../ui/page.js";
+import { badge, status, time } from "../ui/status.js";
+import { table } from "../ui/table.js";
+
+const planLink = (env, content) => h("a", { href: href("plan", null, { env }) }, content);
+
+function tally({ name }, number, state, otherwise) {
+  if (number === null) return "unknown";
+  return number
+    ? planLink(name, status(state, `${count(number)} ${state}`))
+    : status("fresh", otherwise);
+}
+
+const COLUMNS = [
+  ["Environment", ({ name }) => h("a.name", { href: href("environments", name) }, name)],
+  [
+    "Definitions",
+    (environment) => tally(environment, environment.drift, "changed", "match the project"),
+  ],
+  ["Data", (environment) => tally(environment, environment.behind, "behind", "fresh")],
+  ["Views", ({ views }) => h("code", views), "wide"],
+  ["Models", ({ models }) => count(models), "number"],
+  ["Generation", ({ generation }) => generation, "number"],
+  ["Published", ({ published_at }) => time(published_at), "muted"],
+];
+
+/** @type {import("../ui/shell.js").View} */
+export function environmentsView({ signal }) {
+  const render = (environments) =>
+    environments.length
+      ? table(COLUMNS, environments)
+      : emptyState(
+          "environments",
+          "Nothing is published yet",
+          planLink(PRODUCTION, "See the first plan"),
+        );
+  return page(
+    heading("Environments"),
+    loaded(() => get("/environments"), render, signal, CHANGES),
+  );
+}
+
+async function rollBack(name, to, caveat) {
+  const agreed = await ask({
+    title: `Roll ${name} back to generation ${to}?`,
+    body: h(
+      "p",
+      "Its views move to that generation's tables, and nothing is built. Rows that were written in place or delivered are not undone.",
+    ),
+    action: "Roll back",
+    dangerous: true,
+  });
+  if (!agreed) return;
+  const { moved, not_undone } = await post(path`/environments/${name}/rollback`, { to });
+  toast(`Rolled back: ${counted(moved.length, "model")} moved.`);
+  fill(
+    caveat,
+    not_undone.length > 0 &&
+      warning(`Rows written in place or delivered are not undone: ${not_undone.join(", ")}`),
+  );
+  announce({ type: "changed" });
+}
+
+async function drop(name) {
+  const body = h(
+    "p",
+    "Its views are removed. Tables that only it uses stay until garbage is collected.",
+  );
+  if (!(await ask({ title: `Drop ${name}?`, body, action: "Drop", dangerous: true }))) return;
+  await remove(path`/environments/${name}`);
+  go(href("environments", null, { env: PRODUCTION }));
+  announce({ type: "changed" });
+}
+
+/** @type {import("../ui/shell.js").View} */
+export function environmentView({ route: { item: name }, signal }) {
+  const caveat = h("div");
+  const action = ({ generation, current }) =>
+    current
+      ? badge("current", "fresh")
+      : button("Roll back to this", () => rollBack(name, generation, caveat));
+  const columns = [
+    ["Generation", ({ generation }) => h("span.name", generation)],
+    ["Published", ({ published_at }) => time(published_at), "muted"],
+    ["By", ({ command, restores }) => (restores ? `rollback to ${restores}` : command), "wide"],
+    ["Models", ({ models }) => count(models), "number"],
+    ["Changed", ({ changed }) => count(changed), "number"],
+    ["", action, "number"],
+  ];
+  return page(
+    heading(name, {
+      parent: ["environments", "Environments"],
+      actions: name !== PRODUCTION && button("Drop sandbox", () => drop(name)),
+    }),
+    caveat,
+    loaded(
+      () => get(path`/environments/${name}/history`),
+      (history) => table(columns, history),
+      signal,
+      CHANGES,
+    ),
+  );
+}
