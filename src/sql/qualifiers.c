@@ -97,16 +97,18 @@ static void resolve_path(finder *state, uint32_t start) {
     /* How many could name a table: all of them before a star or a chained call. */
     const uint32_t most = names - (state->tree->tokens[end].kind != IL_TOKEN_DOT);
     if (!most) return;
-    const binding *by_first = find(state, start, 1), *found = NULL;
-    if (names >= 3 && (found = find(state, start, 3))) {
-        note(state, found, start, 3);
-    } else if (names >= 2 && (most >= 2 || !by_first) && (found = find(state, start, 2))) {
-        note(state, found, start, 2);
+    const binding *by_first = find(state, start, 1);
+    const binding *by_three = names >= 3 ? find(state, start, 3) : NULL;
+    const binding *by_two = names >= 2 && (most >= 2 || !by_first) ? find(state, start, 2) : NULL;
+    const binding *past_catalog = most >= 3 ? find(state, start + 2, 2) : NULL;
+    if (by_three) {
+        note(state, by_three, start, 3);
+    } else if (by_two) {
+        note(state, by_two, start, 2);
     } else if (by_first) {
         if (!by_first->ambiguous) note(state, by_first, start, 1);
-    } else if (most >= 3 && (found = find(state, start + 2, 2)) &&
-               count_parts(found->from->span) < 3) {
-        note(state, found, start, 3);
+    } else if (past_catalog && count_parts(past_catalog->from->span) < 3) {
+        note(state, past_catalog, start, 3);
     }
 }
 

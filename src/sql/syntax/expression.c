@@ -59,6 +59,8 @@ static void parse_inside(il_parser *parser, due state, bool is_cast) {
             }
         } else if (il_sees(parser, 0, IL_KW_SELECT)) {
             il_parse_stray(parser);
+        } else if (parser->in_pivot && il_sees_name(parser, 0) && !il_sees_clause(parser, 0)) {
+            il_take(parser, IL_ROLE_COLUMN);
         } else if (!il_sees(parser, 0, IL_NO_KEYWORD)) {
             if (il_sees_trait(parser, 0, IL_MODIFIER)) state = OPERATOR;
             il_take(parser, IL_ROLE_KEYWORD);
@@ -156,7 +158,7 @@ static bool ends_before_operand(const il_parser *parser) {
     if (parser->dialect != IL_SPARK) return il_sees_trait(parser, 0, IL_CLAUSE);
     return il_sees(parser, 0, IL_KW_FROM) || il_sees(parser, 0, IL_KW_SELECT) ||
            il_sees(parser, 0, IL_KW_WHERE) || il_sees(parser, 0, IL_KW_AS) ||
-           il_sees(parser, 1, IL_KW_BY) ||
+           (il_sees(parser, 1, IL_KW_BY) && !il_sees(parser, 0, IL_NO_KEYWORD)) ||
            (il_sees_trait(parser, 0, IL_CLAUSE) && il_peek(parser, 0)[-1].keyword == IL_KW_ALL);
 }
 

@@ -51,13 +51,15 @@ static void parse_named(il_parser *parser, il_from *from) {
          il_take(parser, IL_ROLE_TABLE))
         parser->at++;
     from->span.end = parser->at;
-    if (il_sees_text(parser, 0, "(")) {
+    const bool is_call = il_sees_text(parser, 0, "(");
+    from->cte = is_call ? NULL : find_cte(parser, from->span);
+    if (is_call) {
         from->kind = IL_FROM_FUNCTION;
         tree->tokens[parser->at - 1].role = IL_ROLE_FUNCTION;
         IL_PUSH(parser->arena, tree->others, from);
         il_parse_brackets(parser);
         from->span.end = parser->at;
-    } else if ((from->cte = find_cte(parser, from->span))) {
+    } else if (from->cte) {
         from->kind = IL_FROM_CTE;
     } else if (is_path(parser, from->span)) {
         from->kind = IL_FROM_FILE;
@@ -126,7 +128,12 @@ static bool take_pivot(il_parser *parser, il_select *select) {
     select->opaque = "PIVOT or UNPIVOT";
     if (!il_accept_pair(parser, IL_KW_INCLUDE, IL_KW_NULLS))
         il_accept_pair(parser, IL_KW_EXCLUDE, IL_KW_NULLS);
-    if (il_sees_kind(parser, 0, IL_TOKEN_OPEN)) il_parse_brackets(parser);
+    if (il_sees_kind(parser, 0, IL_TOKEN_OPEN)) {
+        const bool outer = parser->in_pivot;
+        parser->in_pivot = true;
+        il_parse_brackets(parser);
+        parser->in_pivot = outer;
+    }
     parse_alias(parser, &(il_from){0});
     return true;
 }
@@ -275,6 +282,12 @@ void il_parse_joins(il_parser *parser, il_select *select) {
 void il_parse_from_list(il_parser *parser, il_select *select) {
     parse_item(parser, select, (il_joining){0});
     il_parse_joins(parser, select);
+    /* The list goes on after syntax that is not understood, though not after Spark's |>. */
+    while (!il_at_end(parser) && !il_sees_trait(parser, 0, IL_CLAUSE) &&
+           !il_sees_statement_clause(parser) && !il_sees_text(parser, 0, "|>")) {
+        il_parse_unknown(parser, select);
+        il_parse_joins(parser, select);
+    }
 }
 
 void il_parse_pivot_source(il_parser *parser, il_select *select) {

@@ -17,6 +17,7 @@ typedef struct il_parser {
     il_map ctes; /* the innermost CTE of each name */
     const il_star *last_star;
     uint32_t last_pivot;
+    bool in_pivot; /* where, even inside brackets, an alias needs no AS */
     il_error *err;
     il_status status;
 } il_parser;

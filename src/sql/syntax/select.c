@@ -15,7 +15,7 @@ void il_parse_unknown(il_parser *parser, il_select *select) {
         il_parse_statement(parser);
     else if (il_sees_trait(parser, 0, IL_JOINING) || il_sees(parser, 0, IL_KW_ON))
         il_parse_joins(parser, select);
-    else
+    else if (!il_sees_text(parser, 0, "|>"))
         il_parse_expression(parser);
     if (parser->at == start) parser->at++;
 }

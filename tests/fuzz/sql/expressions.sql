@@ -1,0 +1,1 @@
+select distinct on (a) sum(b) filter (where c is not distinct from d) over (w rows unbounded preceding), {k: e::struct(f int)[]}, interval 1 day, e'\'', $x$ $x$, #1, lambda x: x /* /* */ */ from t at (version => 1) group by all window w as (order by a) union by name values (1), (2)

@@ -1,0 +1,1 @@
+with recursive r(i) as (select 1 union all select i + 1 from r, raw.e where raw.e.n > i) select * exclude (a) replace (b + 1 as b) rename (c as d), (select max(x) from t) from r natural join (s left join u using (k)) order by 1 desc limit 3
