@@ -15,6 +15,9 @@ void il_read(il_engines *engines, const il_engine_config *engine, const il_cance
 /* The same inside `connection`'s transaction. The connection runs nothing else until the stream is
  * released. */
 void il_read_on(il_connection *connection, const il_sql *query, struct ArrowArrayStream *stream);
+/* Has one of these streams call `report` after each batch, with the rows so far. */
+void il_read_report(struct ArrowArrayStream *stream, void (*report)(void *context, int64_t rows),
+                    void *context);
 /* Why a call on any stream failed with `code`. One of il_read's keeps its status, place and hint.
  */
 il_status il_stream_failure(struct ArrowArrayStream *stream, int code, il_error *err);

@@ -54,7 +54,7 @@ il_status il_decimals_from_text(struct ArrowArray *column, const il_departure *d
             continue;
         free(buffers);
         il_error_set(err, IL_EDATA, (il_location){0},
-                     "column \"%s\" holds %.*s, which DECIMAL(%d,%d) cannot",
+                     "column \"%s\" holds %.*s, which does not fit DECIMAL(%d,%d)",
                      departure->column.name, end - start, text + start, departure->precision,
                      departure->scale);
         return il_hint(err, "round it, or cast it to double precision or text, in the model that "

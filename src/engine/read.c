@@ -17,6 +17,9 @@ typedef struct reader {
     struct ArrowSchema schema;
     bool running, ended;
     il_error error;
+    int64_t rows;
+    void (*report)(void *context, int64_t rows);
+    void *report_context;
 } reader;
 
 static il_status plan_selection(reader *self, il_error *err) {
@@ -125,7 +128,12 @@ static int get_next(struct ArrowArrayStream *stream, struct ArrowArray *batch) {
     *batch = (struct ArrowArray){0};
     if (self->ended) return code_of(self->error.status);
     il_status status = read_batch(self, batch, &self->error);
-    if (!batch->release) stop(self);
+    if (!batch->release) {
+        stop(self);
+    } else if (self->report) {
+        self->rows += batch->length;
+        self->report(self->report_context, self->rows);
+    }
     return code_of(status);
 }
 
@@ -164,6 +172,13 @@ void il_read(il_engines *engines, const il_engine_config *engine, const il_cance
 
 void il_read_on(il_connection *connection, const il_sql *query, struct ArrowArrayStream *stream) {
     new_reader(il_connection_dialect(connection), query, stream)->connection = connection;
+}
+
+void il_read_report(struct ArrowArrayStream *stream, void (*report)(void *context, int64_t rows),
+                    void *context) {
+    reader *self = stream->private_data;
+    self->report = report;
+    self->report_context = context;
 }
 
 il_status il_stream_failure(struct ArrowArrayStream *stream, int code, il_error *err) {

@@ -9,47 +9,24 @@
 
 enum { ROWS_BETWEEN_REPORTS = 250000 };
 
-typedef struct counted_stream {
-    struct ArrowArrayStream source;
+typedef struct transfer {
     const il_work *work;
     const char *message;
-    int64_t rows, reported;
-} counted_stream;
+    int64_t next_report;
+} transfer;
 
-static void report_progress(counted_stream *counted) {
+static void report_progress(void *context, int64_t rows) {
+    transfer *self = context;
+    if (rows < self->next_report) return;
+    self->next_report = rows + ROWS_BETWEEN_REPORTS;
     il_arena *arena = il_arena_new();
     il_value *event = il_event_new(arena, "model_progress");
-    il_put_int(event, "run", counted->work->execution->run);
-    il_put_string(event, "model", counted->work->model->name);
-    il_put_string(event, "message", counted->message);
-    il_put_int(event, "rows", counted->rows);
-    il_emit(counted->work->execution->warehouse->events, event);
+    il_put_int(event, "run", self->work->execution->run);
+    il_put_string(event, "model", self->work->model->name);
+    il_put_string(event, "message", self->message);
+    il_put_int(event, "rows", rows);
+    il_emit(self->work->execution->warehouse->events, event);
     il_arena_free(arena);
-    counted->reported = counted->rows;
-}
-
-static int counted_schema(struct ArrowArrayStream *stream, struct ArrowSchema *schema) {
-    counted_stream *counted = stream->private_data;
-    return counted->source.get_schema(&counted->source, schema);
-}
-
-static int counted_next(struct ArrowArrayStream *stream, struct ArrowArray *batch) {
-    counted_stream *counted = stream->private_data;
-    int code = counted->source.get_next(&counted->source, batch);
-    if (code == 0 && batch->release) counted->rows += batch->length;
-    if (counted->rows - counted->reported >= ROWS_BETWEEN_REPORTS) report_progress(counted);
-    return code;
-}
-
-static const char *counted_error(struct ArrowArrayStream *stream) {
-    counted_stream *counted = stream->private_data;
-    return counted->source.get_last_error(&counted->source);
-}
-
-static void counted_release(struct ArrowArrayStream *stream) {
-    counted_stream *counted = stream->private_data;
-    counted->source.release(&counted->source);
-    stream->release = NULL;
 }
 
 static il_status move_rows(il_work *work, const char *name, const il_engine_config *from,
@@ -58,16 +35,14 @@ static il_status move_rows(il_work *work, const char *name, const il_engine_conf
     const il_warehouse *warehouse = work->execution->warehouse;
     il_connection *connection = NULL;
     IL_TRY(il_work_connect(work, to, &connection, err));
-    counted_stream *counted = IL_NEW(work->arena, counted_stream);
-    counted->work = work;
-    counted->message =
-        il_format(work->arena, "moving %s from %s to %s", name, from->name, to->name);
-    report_progress(counted);
-    il_read(warehouse->engines, from, warehouse->cancel, query, &counted->source);
-    struct ArrowArrayStream stream = {counted_schema, counted_next, counted_error, counted_release,
-                                      counted};
+    transfer moving = {
+        work, il_format(work->arena, "moving %s from %s to %s", name, from->name, to->name)};
+    report_progress(&moving, 0);
+    struct ArrowArrayStream stream;
+    il_read(warehouse->engines, from, warehouse->cancel, query, &stream);
+    il_read_report(&stream, report_progress, &moving);
     if (il_load(connection, table, &stream, rows, err) == IL_OK) return IL_OK;
-    return il_error_prefix(err, "%s", counted->message);
+    return il_error_prefix(err, "%s", moving.message);
 }
 
 static il_status find_engine(const il_work *work, const char *name, const il_engine_config **engine,

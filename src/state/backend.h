@@ -25,12 +25,16 @@ struct il_state {
     struct sqlite3 *sqlite;
     il_engines *engines;
     il_connection *connection;
+    bool holds_lock;
 };
 
 /* These set `backend`, after which `close` must be called even if they fail. */
 il_status il_state_open_sqlite(il_state *state, const char *path, il_access access, il_error *err);
 il_status il_state_open_postgres(il_state *state, const il_config *config, const il_host *host,
                                  il_error *err);
+/* Takes the writer's lock until `state` closes, or else names its `holder`. While this process has
+ * it, every write to the state fails if the server has taken it away. */
+il_status il_state_lock_postgres(il_state *state, const char **holder, il_error *err);
 
 /* Creates the tables if they are missing, and refuses a newer format. */
 il_status il_state_set_up(il_state *state, il_error *err);

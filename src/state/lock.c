@@ -5,8 +5,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
-
-enum { ADVISORY_KEY = 0x696C6163 };
+#include "state/backend.h"
 
 struct il_lock {
     il_arena *arena;
@@ -38,21 +37,10 @@ static il_status lock_file(il_lock *lock, const char *state_path, il_error *err)
 
 static il_status lock_session(il_lock *lock, const il_config *config, const il_host *host,
                               il_error *err) {
-    char machine[40] = "";
-    (void)gethostname(machine, sizeof machine - 1);
+    const char *holder = NULL;
     IL_TRY(il_state_open(config, host, IL_READ_WRITE, &lock->session, err));
-    IL_TRY(il_state_execute(lock->session, err, "SET application_name = %L",
-                            il_format(lock->arena, "PID %d on %s", (int)getpid(), machine)));
-    il_rows rows;
-    IL_TRY(il_state_query(lock->session, lock->arena, &rows, err, "SELECT pg_try_advisory_lock(%d)",
-                          ADVISORY_KEY));
-    if (il_equal(il_cell(&rows, 0, 0), "true")) return IL_OK;
-    IL_TRY(il_state_query(
-        lock->session, lock->arena, &rows, err,
-        "SELECT application_name FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype ="
-        " 'advisory' AND objid = %d AND granted AND datname = current_database()",
-        ADVISORY_KEY));
-    return refuse(err, rows.count ? il_cell(&rows, 0, 0) : "which has just ended");
+    IL_TRY(il_state_lock_postgres(lock->session, &holder, err));
+    return holder ? refuse(err, holder) : IL_OK;
 }
 
 il_status il_lock_acquire(const il_config *config, const il_host *host, il_lock **lock,

@@ -1,6 +1,15 @@
+#include <unistd.h>
+
 #include "state/backend.h"
 
 #define STATE_SCHEMA "interlace_state"
+#define WRITERS_LOCK "locktype = 'advisory' AND objid = %d AND granted"
+
+enum { WRITERS_KEY = 0x696C6163 };
+
+/* The server's process for the session that holds the writer's lock, or 0. Like a lock on a file,
+ * it belongs to this whole process. */
+static atomic_int locking_backend;
 
 static il_status as_state_error(il_status status, il_error *err) {
     if (status == IL_OK) return IL_OK;
@@ -15,14 +24,30 @@ static il_status run(il_state *state, const il_sql *sql, il_arena *arena, il_row
                           err);
 }
 
+/* Transactions that write take turns, as they do in SQLite. */
+static il_status take_turn(il_state *state, il_error *err) {
+    IL_TRY(
+        il_state_execute(state, err, "SELECT pg_advisory_xact_lock(hashtext('interlace state'))"));
+    const int backend = atomic_load(&locking_backend);
+    if (!backend) return IL_OK;
+    il_arena *arena = il_arena_new();
+    il_rows rows;
+    il_status status = il_state_query(state, arena, &rows, err,
+                                      "SELECT 1 FROM pg_locks WHERE " WRITERS_LOCK " AND pid = %d",
+                                      WRITERS_KEY, backend);
+    il_arena_free(arena);
+    if (status != IL_OK || rows.count) return status;
+    il_error_set(err, IL_ESTATE, (il_location){0},
+                 "the connection that held the writer's lock at `state_url` was lost");
+    return il_hint(err, "another command may be writing now; start this one again");
+}
+
 static il_status begin(il_state *state, il_access access, il_error *err) {
     IL_TRY(as_state_error(il_begin(state->connection, err), err));
-    /* Writers take turns, as they do in SQLite. */
-    il_status status = il_state_execute(
-        state, err,
+    il_status status =
         access == IL_READ_ONLY
-            ? "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-            : "DO $$ BEGIN PERFORM pg_advisory_xact_lock(hashtext('interlace state')); END $$");
+            ? il_state_execute(state, err, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            : take_turn(state, err);
     if (status != IL_OK) il_rollback(state->connection);
     return status;
 }
@@ -34,6 +59,7 @@ static il_status commit(il_state *state, il_error *err) {
 static void rollback(il_state *state) { il_rollback(state->connection); }
 
 static void close_connection(il_state *state) {
+    if (state->holds_lock) atomic_store(&locking_backend, 0);
     il_disconnect(state->connection);
     il_engines_close(state->engines);
 }
@@ -74,4 +100,25 @@ il_status il_state_open_postgres(il_state *state, const il_config *config, const
     state->engines = il_engines_open(own, host, IL_READ_WRITE);
     IL_TRY(as_state_error(il_connect(state->engines, engine, NULL, &state->connection, err), err));
     return il_state_execute(state, err, "SET search_path = " STATE_SCHEMA);
+}
+
+il_status il_state_lock_postgres(il_state *state, const char **holder, il_error *err) {
+    char machine[40] = "";
+    (void)gethostname(machine, sizeof machine - 1);
+    IL_TRY(il_state_execute(state, err, "SET idle_session_timeout = 0; SET application_name = %L",
+                            il_format(state->arena, "PID %d on %s", (int)getpid(), machine)));
+    il_rows rows;
+    IL_TRY(il_state_query(state, state->arena, &rows, err,
+                          "SELECT pg_backend_pid() WHERE pg_try_advisory_lock(%d)", WRITERS_KEY));
+    state->holds_lock = rows.count;
+    if (state->holds_lock) {
+        atomic_store(&locking_backend, (int)il_cell_int(&rows, 0, 0));
+        return IL_OK;
+    }
+    IL_TRY(il_state_query(state, state->arena, &rows, err,
+                          "SELECT application_name FROM pg_locks JOIN pg_stat_activity USING (pid)"
+                          " WHERE " WRITERS_LOCK " AND datname = current_database()",
+                          WRITERS_KEY));
+    *holder = rows.count ? il_cell(&rows, 0, 0) : "which has just ended";
+    return IL_OK;
 }

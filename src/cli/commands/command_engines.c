@@ -1,6 +1,11 @@
 #include "cli/command.h"
 #include "cli/grid.h"
 
+static il_status run(il_cli *cli, il_error *err) {
+    il_put_bool(cli->request, "connect", true);
+    return il_cli_perform(cli, "engines", err);
+}
+
 static void render(il_cli *cli, const il_value *engines) {
     static const il_grid_field fields[] = {
         {"Engine", "name", IL_CELL_NAME},     {"Type", "type"},       {"Database", "database"},
@@ -15,6 +20,6 @@ const il_command il_command_engines = {
     .summary = "List the engines, and test each connection",
     .description = "It fails if any engine does not answer. Passwords and tokens are masked.",
     .examples = "interlace engines",
-    .operation = "engines",
+    .run = run,
     .render = render,
 };
