@@ -1,9 +1,10 @@
 // The page that the daemon serves.
 import { trackActivity } from "./data/activity.js";
-import { access } from "./data/api.js";
-import { follow, onEvent } from "./data/feed.js";
+import { access, get, storedKey } from "./data/api.js";
+import { announce, follow, onEvent } from "./data/feed.js";
 import { daemonSource } from "./data/source.js";
 import { fill, h } from "./lib/dom.js";
+import { amended, currentRoute, replace } from "./lib/router.js";
 import { iconButton } from "./ui/controls.js";
 import { environmentPicker } from "./ui/environment_picker.js";
 import { askForKey } from "./ui/key_dialog.js";
@@ -60,7 +61,17 @@ async function changeKey() {
   reopen();
 }
 
+const { needs_key, environment: env } = await get("/health").catch(() => ({}));
+if (needs_key && !storedKey()) await askForKey();
+if (!location.hash && env && env !== currentRoute().environment) replace(amended({ env }));
+
 trackActivity();
+// Files may have been saved while an editor had the focus, and have been if somebody applies them.
+addEventListener("focus", () => announce({ type: "changed" }));
+onEvent(
+  ["run_started"],
+  ({ payload }) => payload.command === "apply" && announce({ type: "changed" }),
+);
 onEvent(["connected"], () => showConnection("live"));
 onEvent(["disconnected"], () => showConnection("offline"));
 access.addEventListener("unauthorized", () => {

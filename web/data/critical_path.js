@@ -14,8 +14,16 @@ export function criticalPath(entries, pipeline) {
   for (const { name, upstreams } of pipeline.models)
     awaited.set(name, last(upstreams.map((up) => timed.get(up.name) ?? awaited.get(up.name))));
 
+  // A delivery also waits for every build that does not depend on it.
+  const builds = [...timed.values()].filter(({ action }) => action !== "deliver");
+  const before = ({ name, action, offset }) =>
+    last([
+      awaited.get(name),
+      ...(action === "deliver" ? builds.filter((build) => end(build) <= offset) : []),
+    ]);
+
   const path = new Set();
-  for (let entry = last([...timed.values()]); entry; entry = awaited.get(entry.name))
+  for (let entry = last([...timed.values()]); entry && !path.has(entry.name); entry = before(entry))
     path.add(entry.name);
   return path;
 }

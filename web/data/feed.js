@@ -7,12 +7,13 @@ import { send } from "./api.js";
 const RETRY_MILLISECONDS = 1500;
 const listeners = new Set();
 
-/** Events after which what the API says of runs, plans and environments may differ. */
-export const CHANGES = ["reconnected", "run_queued", "run_started", "run_finished", "changed"];
+/** Events after which the project's files may differ; and those after which anything may. */
+export const EDITS = ["changed"];
+export const CHANGES = [...EDITS, "run_queued", "run_started", "run_finished"];
 
 /**
  * Besides the daemon's types there are "connected", which is followed by all the events that the
- * daemon remembers, "disconnected", and "reconnected" once the page may have missed something.
+ * daemon remembers, "disconnected", and "changed" for a change that it does not report.
  * @param {string[]} types
  * @param {(event: FeedEvent) => void} listener
  * @param {AbortSignal} [signal]
@@ -52,7 +53,7 @@ export async function follow(signal) {
     await send("GET", "/events/stream", { params: { after: 0 }, signal: either })
       .then((response) => {
         announce({ type: "connected" });
-        if (!first) announce({ type: "reconnected" });
+        if (!first) announce({ type: "changed" });
         return read(response);
       })
       .catch(() => {});

@@ -16,7 +16,7 @@
  * @typedef {object} Pipeline
  * @property {Model[]} models upstreams first
  * @property {(name?: string) => Model | undefined} find
- * @property {boolean} severalEngines
+ * @property {string} [usualEngine] the engine of most models
  */
 
 /** Names ignore letter case, and "main.orders" is "orders". */
@@ -31,7 +31,8 @@ export function toPipeline(entries) {
     model.upstreams = model.depends_on.map(find).filter(Boolean);
     for (const upstream of model.upstreams) upstream.downstreams.push(model);
   }
-  return { models, find, severalEngines: new Set(models.map(({ engine }) => engine)).size > 1 };
+  const byEngine = [...Map.groupBy(models, ({ engine }) => engine).values()];
+  return { models, find, usualEngine: byEngine.sort((a, b) => b.length - a.length)[0]?.[0].engine };
 }
 
 /**

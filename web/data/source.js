@@ -15,27 +15,38 @@ import { watchStates } from "./states.js";
  */
 
 async function selectAll({ name, engine }) {
-  const { type } = (await get("/engines")).find((candidate) => candidate.name === engine);
-  const mark = type === "spark" ? "`" : '"';
+  const engines = await get("/engines");
+  const mark = engines.find((other) => other.name === engine)?.type === "spark" ? "`" : '"';
   const quoted = (part) => mark + part.replaceAll(mark, mark + mark) + mark;
-  return `SELECT * FROM ${name
-    .split(/\.(?=[^.]*$)/)
-    .map(quoted)
-    .join(".")}`;
+  const parts = name.split(/\.(?=[^.]*$)/);
+  return `SELECT * FROM ${parts.map(quoted).join(".")}`;
 }
 
-/** @returns {Source} */
-export const daemonSource = (environment) => ({
-  models: () => get("/models"),
-  model: (name) => get(path`/models/${name}`),
-  lineage: async (model) => (await get("/lineage", { model, columns: true })).nodes,
-  checks: (model) => get("/checks", { model, environment }),
-  compiled: (name) => get(path`/models/${name}/compiled`, { environment }),
-  history: async (model) =>
-    (await get("/runs", { model, limit: 50 })).filter((run) => run.environment === environment),
-  async rows(model, limit) {
-    const sql = `${await selectAll(model)} LIMIT ${limit}`;
-    return { sql, ...(await query({ sql, environment, engine: model.engine })) };
-  },
-  watchStates: (show, fail, signal) => watchStates(environment, show, fail, signal),
-});
+/**
+ * The project as it is on the disk. While that is what the daemon has published, details come from
+ * its memory, which is quicker; and while the files do not load, the published models are shown.
+ * @returns {Source}
+ */
+export function daemonSource(environment) {
+  let from_disk = false;
+  const read = (route, params) => get(route, { ...params, from_disk });
+  return {
+    async models() {
+      const onDisk = get("/models", { from_disk: true }).catch(() => null);
+      const [published, files] = await Promise.all([get("/models"), onDisk]);
+      from_disk = files !== null && JSON.stringify(files) !== JSON.stringify(published);
+      return files ?? published;
+    },
+    model: (name) => read(path`/models/${name}`),
+    lineage: async (model) => (await read("/lineage", { model, columns: true })).nodes,
+    checks: (model) => read("/checks", { model, environment }),
+    compiled: (name) => read(path`/models/${name}/compiled`, { environment }),
+    history: async (model) =>
+      (await read("/runs", { model, limit: 50 })).filter((run) => run.environment === environment),
+    async rows(model, limit) {
+      const sql = `${await selectAll(model)} LIMIT ${limit}`;
+      return { sql, ...(await query({ sql, environment, engine: model.engine })) };
+    },
+    watchStates: (show, fail, signal) => watchStates(environment, show, fail, signal),
+  };
+}

@@ -15,6 +15,8 @@ import { CHANGES, onEvent } from "./feed.js";
  * @typedef {(model: string) => State | undefined} States
  */
 
+const RELOAD_PAUSE_MILLISECONDS = 500;
+const REDRAW_PAUSE_MILLISECONDS = 100;
 const FAILED_RUNS_READ = 5;
 const FAILED_MODELS_READ = 50;
 
@@ -81,13 +83,13 @@ export function watchStates(environment, show, fail, signal) {
     ...settled.get(name),
     ...liveState(environment, name),
   });
-  const tell = throttled(() => settled && show(states), 100, signal);
+  const tell = throttled(() => settled && show(states), REDRAW_PAUSE_MILLISECONDS, signal);
   const load = async () => {
     settled = await settledStates(environment);
     tell();
   };
   const report = (error) => error.code !== "unreachable" && !signal.aborted && fail(error);
-  const reload = throttled(() => load().catch(report), 500, signal);
+  const reload = throttled(() => load().catch(report), RELOAD_PAUSE_MILLISECONDS, signal);
   onEvent(CHANGES, reload, signal);
   onEvent(["model_started", "model_finished"], tell, signal);
   reload();

@@ -3,7 +3,7 @@ import { CARD } from "../layout/place.js";
 
 const LARGEST_SCALE = 2;
 const LARGEST_FIT = 1.1;
-const READABLE_SCALE = 0.8;
+const READABLE_SCALE = { least: 0.66, usual: 0.8 };
 const MARGIN = 36;
 
 export class Camera {
@@ -58,14 +58,24 @@ export class Camera {
   }
 
   /** Makes a card visible and readable, moving as little as that takes. */
-  reveal(slot, smallestScale) {
-    if (this.scale < smallestScale) this.#centre(slot.x + CARD.width / 2, slot.y, READABLE_SCALE);
+  reveal(slot) {
+    if (this.scale < READABLE_SCALE.least) this.#closeIn(slot.x + CARD.width / 2, slot.y);
     const { left, top, right, bottom } = this.visible;
     const shift = (start, end, low, high) =>
       this.scale * (Math.max(0, low + MARGIN - start) - Math.max(0, end - high + MARGIN));
     this.x += shift(slot.x, slot.x + CARD.width, left, right);
     this.y += shift(slot.y - CARD.height, slot.y + CARD.height, top, bottom);
     this.changed();
+  }
+
+  /** Centres a point, except where that would show emptiness in place of the drawing. */
+  #closeIn(x, y) {
+    const within = (at, side) => {
+      const half =
+        Math.min(this.drawing[side], (this.screen[side] - 2 * MARGIN) / READABLE_SCALE.usual) / 2;
+      return Math.max(half, Math.min(this.drawing[side] - half, at));
+    };
+    this.#centre(within(x, "width"), within(y, "height"), READABLE_SCALE.usual);
   }
 
   #centre(x, y, scale) {

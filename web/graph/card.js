@@ -19,12 +19,15 @@ function hiddenNeighbours(model, side, layout) {
  * @param {import("../layout/layers.js").Slot} slot
  * @param {import("./stage.js").Scene} scene
  */
-export function card({ model, x, y }, { layout, states, light, chosen, showsEngines }) {
+export function card({ model, x, y }, { layout, states, light, chosen, usualEngine }) {
   const state = states(model.name)?.name;
   const columns = light?.columns?.(model);
   const facts = columns
     ? h("span.columns", columns.join(", "))
-    : [h("span.kind", words(kindOf(model))), showsEngines && h("span.engine", model.engine)];
+    : [
+        h("span.kind", words(kindOf(model))),
+        model.engine !== usualEngine && h("span.engine", model.engine),
+      ];
   return h(
     "div.card",
     {

@@ -14,18 +14,17 @@ import { isWithin, Painter } from "./painter.js";
  * @typedef {object} Scene
  * @property {import("../layout/layout.js").Layout} layout
  * @property {import("../data/states.js").States} states
- * @property {boolean} showsEngines
+ * @property {string} [usualEngine] any other is named on a card
  * @property {Model} [chosen]
  * @property {import("./light.js").Light} [light]
  * @property {Set<import("../layout/layers.js").Link>} lit
  */
 
 const SMALLEST_CARD_SCALE = 0.3;
-const SMALLEST_CHOSEN_SCALE = 0.5;
 
 export class Stage {
   /** @type {Scene} */
-  scene = { layout: layOut([]), states: () => undefined, showsEngines: false, lit: new Set() };
+  scene = { layout: layOut([]), states: () => undefined, lit: new Set() };
   camera = new Camera(() => this.#requestFrame());
   #painter = new Painter(h("canvas"), this.camera);
   #plane = h("div.plane");
@@ -90,7 +89,7 @@ export class Stage {
 
   #revealChosen() {
     const slot = this.scene.layout.slots.get(this.scene.chosen);
-    if (slot && this.camera.screen.width) this.camera.reveal(slot, SMALLEST_CHOSEN_SCALE);
+    if (slot && this.camera.screen.width) this.camera.reveal(slot);
   }
 
   #modelAt(x, y) {

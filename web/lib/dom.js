@@ -48,6 +48,17 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** As `fill`, for content that is drawn again: the keyboard keeps its place. */
+export function refill(element, ...children) {
+  const stops = () => [...element.querySelectorAll("a[href], button, [tabindex]")];
+  const focused = element.contains(document.activeElement)
+    ? stops().indexOf(document.activeElement)
+    : -1;
+  fill(element, children);
+  if (focused >= 0) stops()[focused]?.focus({ preventScroll: true });
+  return element;
+}
+
 /** Whether a key press is text or belongs to the browser, and so is no shortcut. */
 export const isTyping = (event) =>
   event.ctrlKey ||

@@ -1,5 +1,5 @@
 // All about one model, in tabs: beside the graph, or as a page.
-import { fill, h } from "../lib/dom.js";
+import { fill, h, refill } from "../lib/dom.js";
 import { amended } from "../lib/router.js";
 import { tabs } from "../ui/controls.js";
 import { modelIcon } from "../ui/icons.js";
@@ -57,14 +57,13 @@ export class ModelDetails {
   show(params) {
     const available = tabsOf(this);
     const [name, tab] = available.find(([name]) => name === params.tab) ?? available[0];
-    const hadFocus = this.#tabs.contains(document.activeElement);
+
     const choices = available.map(([other, { label }]) => [
       label,
       amended({ tab: other }),
       other === name,
     ]);
-    fill(this.#tabs, tabs("About the model", choices));
-    if (hadFocus) this.#tabs.querySelector("[aria-current]").focus();
+    refill(this.#tabs, tabs("About the model", choices));
 
     const shown = JSON.stringify([name, params.column, params.focus, params.depth, params.select]);
     if (shown === this.#shown) return;

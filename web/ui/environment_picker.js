@@ -1,13 +1,13 @@
 // Chooses the environment that every view shows.
 import { get } from "../data/api.js";
-import { CHANGES, onEvent } from "../data/feed.js";
+import { EDITS, onEvent } from "../data/feed.js";
 import { fill, h } from "../lib/dom.js";
 import { amended, currentRoute, go, href, PRODUCTION } from "../lib/router.js";
 import { throttled } from "../lib/throttle.js";
 import { ask } from "./dialog.js";
 
 const NEW_SANDBOX = "";
-const PAUSE_MILLISECONDS = 3000;
+const PAUSE_MILLISECONDS = 1000;
 
 async function askForSandbox() {
   const input = h("input", { required: true, "aria-label": "Name", placeholder: "dev" });
@@ -49,7 +49,9 @@ export function environmentPicker() {
     draw();
   }
 
-  onEvent(["connected", ...CHANGES], throttled(load, PAUSE_MILLISECONDS));
+  const reload = throttled(load, PAUSE_MILLISECONDS);
+  onEvent(["connected", ...EDITS], reload);
+  onEvent(["run_finished"], ({ payload }) => published.includes(payload.environment) || reload());
   addEventListener("hashchange", draw);
   draw();
   return h("label.picker", h("span", "Environment"), select);

@@ -1,7 +1,8 @@
 // A part of the page that waits for data, and may keep itself current.
-import { onEvent } from "../data/feed.js";
-import { fill, h } from "../lib/dom.js";
+import { EDITS, onEvent } from "../data/feed.js";
+import { h, refill } from "../lib/dom.js";
 import { throttled } from "../lib/throttle.js";
+import { button } from "./controls.js";
 import { errorBox, spinner } from "./notices.js";
 
 const PAUSE_MILLISECONDS = 300;
@@ -14,7 +15,7 @@ const PAUSE_MILLISECONDS = 300;
  * @param {string[]} [events] the types after which it loads again
  * @returns {HTMLElement & {reload: () => void}}
  */
-export function loaded(load, render, signal, events = ["reconnected"]) {
+export function loaded(load, render, signal, events = EDITS) {
   const element = h("div.loaded", spinner());
   let shown;
   const refresh = async () => {
@@ -22,12 +23,12 @@ export function loaded(load, render, signal, events = ["reconnected"]) {
       const data = await load();
       // Drawing the same again would only cost the reader their place.
       const latest = JSON.stringify(data);
-      if (latest !== shown && !signal.aborted) fill(element, render(data));
+      if (latest !== shown && !signal.aborted) refill(element, render(data));
       shown = latest;
     } catch (error) {
       // What is already there beats an error, and the banner says that it is not live.
       if (error.code === "unreachable" && shown) return;
-      fill(element, errorBox(error));
+      refill(element, errorBox(error), h("div.actions", button("Try again", refresh)));
       shown = undefined;
     }
   };

@@ -49,7 +49,11 @@ export function toast(...content) {
   setTimeout(() => shown.remove(), TOAST_MILLISECONDS);
 }
 
-/** Stays until it is dismissed or replaced. */
+export function dismissErrors() {
+  document.querySelector(".toast:has(.notice)")?.remove();
+}
+
+/** Stays until it is dismissed or replaced, or another view opens. */
 export function toastError(error) {
   show(errorBox(error));
 }

@@ -1,11 +1,11 @@
 // The sidebar, and the view that the address names.
-import { fill, h } from "../lib/dom.js";
+import { fill, h, refill } from "../lib/dom.js";
 import { currentRoute, href } from "../lib/router.js";
 import { iconButton } from "./controls.js";
 import { icon } from "./icons.js";
-import { emptyState } from "./notices.js";
+import { dismissErrors, emptyState } from "./notices.js";
 import { refreshTimes } from "./status.js";
-import { restoreTheme, toggleTheme } from "./theme.js";
+import { toggleTheme } from "./theme.js";
 
 /**
  * @typedef {object} Context
@@ -56,7 +56,8 @@ export function startShell({ sections, sourceFor, picker, footer, banner }) {
     const opened = (open = { route, closer: new AbortController() });
     const onParams = (listener) => (opened.listener = listener);
     document.title = [route.item, section?.label, "Interlace"].filter(Boolean).join(" · ");
-    fill(nav, links(sections, route.section));
+    dismissErrors();
+    refill(nav, links(sections, route.section));
     fill(
       main,
       view({ route, source: sourceFor(route.environment), signal: open.closer.signal, onParams }),
@@ -69,13 +70,11 @@ export function startShell({ sections, sourceFor, picker, footer, banner }) {
     const stays = ["section", "item", "environment"].every(
       (part) => route[part] === open.route[part],
     );
-    const navHadFocus = nav.contains(document.activeElement);
+
     if (stays && open.listener) open.listener(route.params);
     else reopen();
-    if (navHadFocus) nav.querySelector("[aria-current]")?.focus();
   }
 
-  restoreTheme();
   fill(
     document.body,
     h(

@@ -5,14 +5,21 @@ const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 const choices = new EventTarget();
 const { dataset } = document.documentElement;
 
-export function restoreTheme() {
-  dataset.theme = localStorage.getItem(THEME_ITEM) ?? "";
+/** An exported file may be shown in a sandboxed frame, which has no storage. */
+function storage() {
+  try {
+    return localStorage;
+  } catch {
+    return null;
+  }
 }
+
+dataset.theme = storage()?.getItem(THEME_ITEM) ?? "";
 
 export function toggleTheme() {
   const isDark = dataset.theme ? dataset.theme === "dark" : systemIsDark.matches;
   dataset.theme = isDark ? "light" : "dark";
-  localStorage.setItem(THEME_ITEM, dataset.theme);
+  storage()?.setItem(THEME_ITEM, dataset.theme);
   choices.dispatchEvent(new Event("change"));
 }
 

@@ -10,6 +10,17 @@ const STEPS = [0.001, 0.01, 0.1, 1, 60, 3600].flatMap((unit) =>
   [1, 2, 5, 10, 20].map((n) => n * unit),
 );
 
+const DONE = {
+  build: "built",
+  update: "updated",
+  deliver: "delivered",
+  reuse: "reused",
+  keep: "kept",
+  check: "checked",
+  inline: "inlined",
+  nothing: "unchanged",
+};
+
 function tickLabel(seconds) {
   if (seconds >= 3600) return `${count(seconds / 3600)} h`;
   if (seconds >= 60) return `${count(seconds / 60)} min`;
@@ -55,7 +66,7 @@ export function timeline(models, critical, env) {
     ["Model", ({ name }) => modelLink(name, { env })],
     [
       "Status",
-      (model) => status(model.status, model.status === "ok" ? model.action : model.status),
+      (model) => status(model.status, model.status === "ok" ? DONE[model.action] : model.status),
     ],
     [axis, track, "wide"],
     ["Took", ({ seconds }) => duration(seconds), "number"],
@@ -64,7 +75,7 @@ export function timeline(models, critical, env) {
   return h(
     "div.timeline",
     table(columns, rows),
-    critical.size > 0 &&
+    critical.size > 1 &&
       h(
         "p.note",
         h("i"),

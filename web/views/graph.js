@@ -1,6 +1,6 @@
 // The graph. Its parameters: select, focus and depth narrow it; model, tab and column choose in it.
 import { traceColumn } from "../data/columns.js";
-import { CHANGES, onEvent } from "../data/feed.js";
+import { EDITS, onEvent } from "../data/feed.js";
 import { neighbourhood, toPipeline } from "../data/pipeline.js";
 import { select } from "../data/selectors.js";
 import {
@@ -25,7 +25,7 @@ import { emptyState, errorBox, spinner, toastError } from "../ui/notices.js";
 
 // With more models than this on screen, a search goes straight to the match's neighbourhood.
 const MOST_READABLE = 100;
-const RELOAD_PAUSE_MILLISECONDS = 2000;
+const RELOAD_PAUSE_MILLISECONDS = 500;
 
 const choice = (model) => ({ model: model?.name, column: null });
 const focusOn = (model) => ({ ...choice(model), focus: model.name, select: null });
@@ -71,7 +71,7 @@ class GraphView {
 
     const reload = throttled(() => this.#load(), RELOAD_PAUSE_MILLISECONDS, signal);
     onParams(() => this.#sync());
-    onEvent(CHANGES, reload, signal);
+    onEvent(EDITS, reload, signal);
     reload();
     const fail = (error) => this.#pipeline && toastError(error);
     source.watchStates?.((states) => this.#showStates(states), fail, signal);
@@ -114,7 +114,7 @@ class GraphView {
     this.stage.update({
       chosen,
       light: chosen && modelLight(chosen),
-      showsEngines: this.#pipeline.severalEngines,
+      usualEngine: this.#pipeline.usualEngine,
     });
     this.#showPanel(chosen, params);
     fill(this.#legend, legend(this.stage.scene));

@@ -37,7 +37,8 @@ export function modelsView({ source, route, signal, onParams }) {
   const showState = (cell, name) => fill(cell, states && status(states(name).name));
   const stateCell = ({ name }) => showState(cells.set(name, h("span")).get(name), name);
   const draw = () => {
-    const { models, severalEngines } = pipeline;
+    const { models, usualEngine } = pipeline;
+    const severalEngines = models.some(({ engine }) => engine !== usualEngine);
     const byName = models.toSorted((a, b) => a.name.localeCompare(b.name));
     return fill(
       list,

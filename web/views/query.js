@@ -27,7 +27,7 @@ function answer(result, seconds) {
       h(
         "span.note",
         { role: "status" },
-        `${result.truncated ? `The first ${size} of more` : size}, in ${duration(seconds)}`,
+        `${result.truncated ? `The first ${size}` : size}, in ${duration(seconds)}`,
       ),
       button("Download CSV", () => download(result), { symbol: "download" }),
     ),

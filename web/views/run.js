@@ -4,7 +4,7 @@ import { get, path, post } from "../data/api.js";
 import { criticalPath } from "../data/critical_path.js";
 import { CHANGES } from "../data/feed.js";
 import { toPipeline } from "../data/pipeline.js";
-import { fill, h } from "../lib/dom.js";
+import { h, refill } from "../lib/dom.js";
 import { count, duration } from "../lib/format.js";
 import { every } from "../lib/throttle.js";
 import { checkTable } from "../ui/check_table.js";
@@ -93,14 +93,14 @@ export function runView({ route, source, signal }) {
         beside: badge(run.status, run.status),
         actions: open && button("Cancel run", cancel, { look: "danger" }),
       }),
-      fill(body, running ? liveProgress(run, graph) : settled(run, graph)),
+      refill(body, running ? liveProgress(run, graph) : settled(run, graph)),
     ];
   };
   const content = loaded(load, render, signal, CHANGES);
   const tick = () =>
     activeRuns.has(running?.id) &&
-    !body.matches(":active, :focus-within") &&
-    fill(body, liveProgress(running, graph));
+    !body.matches(":active") &&
+    refill(body, liveProgress(running, graph));
   every(TICK_MILLISECONDS, tick, signal);
   return page(content);
 }

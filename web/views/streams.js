@@ -77,11 +77,7 @@ const detail = (stream) => [
 
 function polled(load, render, signal) {
   const content = loaded(load, render, signal);
-  every(
-    POLL_MILLISECONDS,
-    () => document.hidden || content.matches(":focus-within") || content.reload(),
-    signal,
-  );
+  every(POLL_MILLISECONDS, () => document.hidden || content.reload(), signal);
   return content;
 }
 

@@ -17,9 +17,14 @@ static il_status perform(il_exchange *exchange, il_error *err) {
                        exchange->route->operation);
     if (takes(operation, &il_option_environment) && !il_get(exchange->request, "environment"))
         il_put_string(exchange->request, "environment", daemon->options.environment);
-    exchange->job.call =
-        (il_call){.arena = exchange->arena, .request = exchange->request, .confined = true};
-    exchange->job.from_disk = exchange->route->from_disk;
+    il_value *request = il_object(exchange->arena);
+    for (size_t i = 0; i < il_size(exchange->request); i++) {
+        const il_member *given = &exchange->request->members.items[i];
+        if (!il_equal(given->key, "from_disk")) il_put(request, given->key, given->value);
+    }
+    exchange->job.call = (il_call){.arena = exchange->arena, .request = request, .confined = true};
+    exchange->job.from_disk =
+        exchange->route->from_disk || il_get_bool(exchange->request, "from_disk");
     return il_job_perform(daemon, &exchange->job, operation, err);
 }
 

@@ -25,6 +25,7 @@ typedef struct il_route {
     const char *media_type;  /* of the answer, unless it is JSON */
     bool creates;            /* success is 201 */
     bool from_disk;          /* see il_job */
+    bool offers_disk;        /* the option "from_disk" chooses */
     bool takes_events;       /* the body holds events, not options */
 } il_route;
 

@@ -12,6 +12,10 @@ static const struct {
     const char *name, *option;
 } ALIASES[] = {{"selectors", "select"}, {"scopes", "scope"}, {"generation", "to"}};
 
+static const il_option option_from_disk = {
+    "from_disk", IL_OPTION_FLAG,
+    "Read the files as they are now, not what the daemon has published"};
+
 static const char *method_name(enum evhttp_cmd_type method) {
     if (method == EVHTTP_REQ_GET || method == EVHTTP_REQ_HEAD) return "GET";
     if (method == EVHTTP_REQ_POST) return "POST";
@@ -67,6 +71,7 @@ il_route_options il_route_options_of(il_arena *arena, const il_route *route) {
         bool applies = *option != &il_option_var || route->from_disk;
         if (applies && !il_equal((*option)->key, route->without)) IL_PUSH(arena, options, *option);
     }
+    if (route->offers_disk) IL_PUSH(arena, options, &option_from_disk);
     return options;
 }
 
