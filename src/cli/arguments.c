@@ -76,7 +76,7 @@ static il_status fail_unknown_command(il_arena *arena, const char *group, const 
     if (group)
         il_hint(err, "choose from: %s", il_join(arena, siblings, ", "));
     else
-        il_hint(err, "\"interlace --help\" lists the commands");
+        il_hint(err, "`interlace --help` lists the commands");
     return il_hint_suggestion(err, &suggestion);
 }
 
@@ -87,9 +87,9 @@ static il_status fail_unknown_flag(const il_cli *cli, il_options options, const 
     for (size_t i = 0; i < options.count; i++)
         il_suggest(&suggestion, il_option_flag(cli->arena, options.items[i]));
     if (cli->command) {
-        il_error_set(err, IL_EUSAGE, (il_location){0}, "unknown flag \"%s\" for \"interlace %s\"",
+        il_error_set(err, IL_EUSAGE, (il_location){0}, "unknown flag \"%s\" for `interlace %s`",
                      flag, cli->command->name);
-        il_hint(err, "\"interlace %s --help\" lists its flags", cli->command->name);
+        il_hint(err, "`interlace %s --help` lists its flags", cli->command->name);
     } else {
         il_error_set(err, IL_EUSAGE, (il_location){0}, "unknown flag \"%s\"", flag);
         il_hint(err, "a command's own flags come after its name");
@@ -186,11 +186,11 @@ static il_status take_argument(il_cli *cli, il_options options, const char *word
         return store(cli, option, option->placeholder, word, err);
     il_error_set(err, IL_EUSAGE, (il_location){0}, "unexpected argument \"%s\"", word);
     if (option)
-        return il_hint(err, "\"interlace %s\" takes one %s; quote it if it has spaces",
+        return il_hint(err, "`interlace %s` takes one %s; quote it if it has spaces",
                        cli->command->name, option->placeholder);
     if (option_with_key(options, "select"))
         return il_hint(err, "to select models, use -s %s", word);
-    return il_hint(err, "see \"interlace %s --help\"", cli->command->name);
+    return il_hint(err, "see `interlace %s --help`", cli->command->name);
 }
 
 static il_status check_required(const il_cli *cli, il_options options, il_error *err) {
@@ -198,7 +198,7 @@ static il_status check_required(const il_cli *cli, il_options options, il_error 
         const il_option *option = options.items[i];
         if (!option->required || il_get(values_for(cli, option), option->key)) continue;
         bool bare = il_equal(option->key, cli->command->argument);
-        il_error_set(err, IL_EUSAGE, (il_location){0}, "\"interlace %s\" needs %s",
+        il_error_set(err, IL_EUSAGE, (il_location){0}, "`interlace %s` needs %s",
                      cli->command->name,
                      bare ? option->placeholder : il_option_flag(cli->arena, option));
         const char *examples = cli->command->examples;

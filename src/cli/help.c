@@ -68,8 +68,8 @@ void il_help_commands(il_arena *arena, il_output *out, const char *group) {
     print_title(out, "First steps");
     il_print(out, IL_PLAIN,
              "  interlace init shop && cd shop\n  interlace plan\n  interlace apply\n\n"
-             "\"interlace COMMAND --help\" shows a command's flags, with examples.\n"
-             "\"interlace --version\" shows the version.\n");
+             "`interlace COMMAND --help` shows a command's flags, with examples.\n"
+             "`interlace --version` shows the version.\n");
 }
 
 static const char *option_synopsis(il_arena *arena, const il_option *option) {

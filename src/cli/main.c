@@ -50,7 +50,7 @@ static il_status run_without_command(il_cli *cli, const char *group, il_error *e
     il_help_commands(cli->arena, asked ? cli->out : cli->log, group);
     if (asked) return IL_OK;
     il_print(cli->log, IL_PLAIN, "\n");
-    return il_fail(err, IL_EUSAGE, "\"interlace %s\" needs one of these commands", group);
+    return il_fail(err, IL_EUSAGE, "`interlace %s` needs one of these commands", group);
 }
 
 static il_status run(il_cli *cli, il_strings words, il_error *err) {

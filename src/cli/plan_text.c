@@ -103,7 +103,7 @@ static void print_notes(il_output *out, const il_value *plan) {
                  il_get_string(transfer, "from"), il_get_string(transfer, "to"));
     }
     if (il_size(behind))
-        il_print(out, IL_PLAIN, "\nBehind their inputs (\"interlace run\" refreshes them):\n");
+        il_print(out, IL_PLAIN, "\nBehind their inputs (`interlace run` refreshes them):\n");
     for (size_t i = 0, width = widest(behind, "name", 0); i < il_size(behind); i++) {
         il_print(out, IL_YELLOW, "  ! ");
         print_padded(out, IL_BOLD, il_get_string(il_at(behind, i), "name"), width);

@@ -19,7 +19,7 @@ static il_status enter_named(il_arena *arena, const char *path, il_error *err) {
     il_error_set(err, IL_ENOTFOUND, (il_location){0},
                  "\"%s\" is not an Interlace project: it has no interlace.yaml and no models/",
                  path);
-    return il_hint(err, "\"interlace init\" starts a new one");
+    return il_hint(err, "`interlace init` starts a new one");
 }
 
 il_status il_enter_project(il_cli *cli, il_error *err) {
@@ -41,5 +41,5 @@ il_status il_enter_project(il_cli *cli, il_error *err) {
                  "no Interlace project here: neither \"%s\" nor a folder above it has "
                  "interlace.yaml or models/",
                  start);
-    return il_hint(err, "name one with --path, or start one with \"interlace init\"");
+    return il_hint(err, "name one with --path, or start one with `interlace init`");
 }

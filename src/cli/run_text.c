@@ -52,7 +52,8 @@ void il_print_check_warnings(il_output *out, const il_value *checks) {
 }
 
 static const char *work_tally(il_arena *arena, const il_value *result) {
-    static const char *const outcomes[] = {"built", "reused", "delivered", "removed", "skipped"};
+    static const char *const outcomes[] = {"built",   "reused", "delivered",
+                                           "removed", "failed", "skipped"};
     il_strings parts = {0};
     for (size_t i = 0; i < IL_COUNT(outcomes); i++) {
         int64_t count = (int64_t)il_size(il_get(result, outcomes[i]));
@@ -84,7 +85,7 @@ void il_render_run(il_cli *cli, const il_value *result) {
         il_print(out, IL_PLAIN, " The definitions in %s match the project.\n", environment);
         int64_t behind = (int64_t)il_size(il_get(plan, "behind"));
         if (behind)
-            il_print(out, IL_PLAIN, "\"interlace run\" would refresh %s with newer inputs.\n",
+            il_print(out, IL_PLAIN, "`interlace run` would refresh %s with newer inputs.\n",
                      il_counted(cli->arena, behind, "model"));
         return;
     } else {

@@ -4,6 +4,7 @@
 #ifndef IL_EXEC_FIXTURE_H
 #define IL_EXEC_FIXTURE_H
 
+#include "base/events.h"
 #include "engine/engine.h"
 
 typedef struct il_fixture {
@@ -11,6 +12,7 @@ typedef struct il_fixture {
     il_connection *connection;
     const char *path;
     il_table table;
+    const il_events *events; /* for warnings */
 } il_fixture;
 
 /* A column's type is its header's, else the one in `known`, else what its values show. A value that

@@ -50,7 +50,7 @@ static il_status refuse_foreign_model(const querying *work, const il_table *tabl
     if (!entry) return IL_OK;
     il_error_set(err, IL_ENOTFOUND, (il_location){0}, "model \"%s\" is not published in %s",
                  entry->model, name);
-    return il_hint(err, "\"interlace apply -e %s\" publishes it", name);
+    return il_hint(err, "`interlace apply -e %s` publishes it", name);
 }
 
 static il_status choose_engine(querying *work, il_error *err) {
@@ -116,7 +116,7 @@ static il_status hint_unknown_table(const querying *work, il_error *err) {
         if (entry_for(arena, environment, table) || !strcasestr(err->message, table->name))
             continue;
         if (!environment->generation)
-            return il_hint(err, "nothing is published in %s yet; run \"interlace apply%s%s\"",
+            return il_hint(err, "nothing is published in %s yet; run `interlace apply%s%s`",
                            environment->name,
                            il_equal(environment->name, IL_PRODUCTION) ? "" : " -e ",
                            il_equal(environment->name, IL_PRODUCTION) ? "" : environment->name);
@@ -128,9 +128,8 @@ static il_status hint_unknown_table(const querying *work, il_error *err) {
             if (il_equal_nocase(entry->table, table->name)) same_table = entry->model;
         }
         if (same_table) suggestion.best = same_table;
-        il_hint(
-            err,
-            "\"interlace models\" lists the models, and \"interlace apply\" publishes new ones");
+        il_hint(err,
+                "`interlace models` lists the models, and `interlace apply` publishes new ones");
         return il_hint_suggestion(err, &suggestion);
     }
     return err->status;

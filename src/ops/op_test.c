@@ -1,4 +1,6 @@
 /* Runs models on fixtures in a DuckDB in memory, and compares their rows with golden files. */
+#include <string.h>
+
 #include "base/clock.h"
 #include "engine/catalog.h"
 #include "exec/column_types.h"
@@ -67,7 +69,8 @@ static il_status load_input(testing *work, const il_model *model, const char *pa
     for (size_t i = 0; i < model->columns.count; i++)
         IL_PUSH(work->arena, promised,
                 {model->columns.items[i].name, model->columns.items[i].type});
-    const il_fixture fixture = {work->arena, work->connection, path, rehearsal.target};
+    const il_fixture fixture = {work->arena, work->connection, path, rehearsal.target,
+                                &work->call->events};
     IL_TRY(path ? il_fixture_load(&fixture, promised, err)
                 : il_rehearse_declared(&rehearsal, model, NULL, err));
     offer(work, model, rehearsal.target);
@@ -113,14 +116,19 @@ static void describe_fixtures(testing *work, il_models read, il_error *failure) 
     if (lines.count) il_detail(failure, "%s", il_join(work->arena, lines, "\n"));
 }
 
-static const char *missing_fixture(const testing *work, const il_model *model, bool tested) {
+static void hint_fixture(const testing *work, const il_model *model, bool tested,
+                         il_error *failure) {
     const il_query *query = model->query.parsed;
-    for (size_t i = 0; query && i < query->references.count; i++) {
-        const char *label = il_table_label(work->arena, &query->references.items[i].table);
-        if (tested && !model->query.targets[i] && !il_map_get(&work->files.outside, label))
-            return label;
+    const char *wanted = tested ? NULL : model->name;
+    for (size_t i = 0; query && !wanted && i < query->references.count; i++) {
+        const il_table *table = &query->references.items[i].table;
+        const char *label = il_table_label(work->arena, table);
+        bool named = strcasestr(failure->message, table->name) ||
+                     (table->catalog && strcasestr(failure->message, table->catalog));
+        if (named && !model->query.targets[i] && !il_map_get(&work->files.outside, label))
+            wanted = label;
     }
-    return tested ? NULL : model->name;
+    if (wanted) il_hint(failure, IL_FIXTURE_FOLDER "/%s.csv would stand in for %s", wanted, wanted);
 }
 
 /* Gives what is to blame, or NULL once `table` has the model's rows. */
@@ -133,11 +141,7 @@ static const char *evaluate(testing *work, const il_model *model, bool tested, i
     *table = rehearsal.target;
     if (il_rehearse(&rehearsal, model, &failure) == IL_OK) return NULL;
     describe_fixtures(work, read, &failure);
-    const char *wanted = missing_fixture(work, model, tested);
-    if (wanted)
-        il_hint(&failure,
-                "tests read no warehouse; " IL_FIXTURE_FOLDER "/%s.csv would stand in for %s",
-                wanted, wanted);
+    hint_fixture(work, model, tested, &failure);
     il_error_locate(&failure, model->location);
     il_error_prefix(&failure, "model \"%s\"", model->name);
     il_error_append(work->errors, &failure);
@@ -198,7 +202,8 @@ static const char *judge(testing *work, const il_model *model, il_table actual, 
         path ? path : il_format(work->arena, IL_GOLDEN_FOLDER "/%s.csv", model->name)};
     il_put_string(result, "golden", place.file);
     if (normalise(work, model, &actual, err) != IL_OK) return "error";
-    const il_fixture golden = {work->arena, work->connection, place.file, actual};
+    const il_fixture golden = {work->arena, work->connection, place.file, actual,
+                               &work->call->events};
     il_value *difference = il_object(work->arena);
     if (path && compare(work, model, golden, difference, err) == IL_OK) {
         if (il_get_bool(difference, "identical")) return "passed";
@@ -215,8 +220,7 @@ static const char *judge(testing *work, const il_model *model, il_table actual, 
     il_error_set(err, IL_ECHECK, (il_location){place.file, !same_columns},
                  "the %s of \"%s\" differ from its golden file", same_columns ? "rows" : "columns",
                  model->name);
-    il_hint(err, "if the model is right, run \"interlace test --update-golden -s %s\"",
-            model->name);
+    il_hint(err, "if the model is right, run `interlace test --update-golden -s %s`", model->name);
     return "failed";
 }
 
@@ -281,7 +285,7 @@ static il_status choose_tests(const testing *work, bool *tested, il_error *err) 
     il_error_set(err, IL_ENOTFOUND, (il_location){0},
                  "no %smodel has a golden file in " IL_GOLDEN_FOLDER, named ? "selected " : "");
     return il_hint(err, "put a model's upstreams in " IL_FIXTURE_FOLDER "/<upstream>.csv, then run "
-                        "\"interlace test --update-golden -s MODEL\"");
+                        "`interlace test --update-golden -s MODEL`");
 }
 
 static il_status run(il_call *call, il_error *err) {

@@ -147,7 +147,7 @@ static bool pivots_on_data(site *at, const il_model *model) {
 
 static bool is_certain(const il_error *failure, doubt level) {
     static const char *const missing_column[] = {"not found", "does not have a column",
-                                                 "UNRESOLVED_COLUMN"};
+                                                 "before it is defined", "UNRESOLVED_COLUMN"};
     if (level == SURE || strcasestr(failure->message, "syntax error")) return true;
     if (level != TYPES_IN_DOUBT) return false;
     for (size_t i = 0; i < IL_COUNT(missing_column); i++)

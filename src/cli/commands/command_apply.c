@@ -6,7 +6,7 @@ const il_command il_command_apply = {
     .summary = "Build changed models, check them, and publish",
     .description = "Deploys the project's definitions to an environment. Readers see all of the "
                    "changes or none. In prod, breaking changes, removals and lost history need "
-                   "--force, or a yes at a terminal. To load new data, use \"interlace run\".",
+                   "--force, or a yes at a terminal. To load new data, use `interlace run`.",
     .examples = "interlace apply\n"
                 "interlace apply -e dev\n"
                 "interlace apply -s state:modified+ --force",

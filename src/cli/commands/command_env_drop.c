@@ -2,8 +2,7 @@
 
 static void render(il_cli *cli, const il_value *result) {
     il_print(cli->out, IL_GREEN, "Dropped");
-    il_print(cli->out, IL_PLAIN,
-             " %s and its %s. \"interlace gc\" frees tables that nothing uses.\n",
+    il_print(cli->out, IL_PLAIN, " %s and its %s. `interlace gc` frees tables that nothing uses.\n",
              il_get_string(result, "environment"),
              il_counted(cli->arena, il_get_int(result, "views", 0), "view"));
 }

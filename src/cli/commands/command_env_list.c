@@ -13,7 +13,7 @@ static void render(il_cli *cli, const il_value *environments) {
         {0},
     };
     if (!il_size(environments))
-        il_print(cli->log, IL_PLAIN, "No environments yet. \"interlace apply\" publishes one.\n");
+        il_print(cli->log, IL_PLAIN, "No environments yet. `interlace apply` publishes one.\n");
     il_print_objects(cli->out, environments, fields);
 }
 

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 
 static void render(il_cli *cli, const il_value *result) {
-    il_print(cli->out, IL_PLAIN, "Dropped %s and %s. \"interlace apply\" builds afresh.\n",
+    il_print(cli->out, IL_PLAIN, "Dropped %s and %s. `interlace apply` builds afresh.\n",
              il_counted(cli->arena, il_get_int(result, "views", 0), "view"),
              il_counted(cli->arena, il_get_int(result, "tables", 0), "table"));
 }
