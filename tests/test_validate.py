@@ -1,0 +1,147 @@
+"""validate: every error that needs no data, and honesty about the rest."""
+
+import pytest
+
+EXTRACT = """
+    import pyarrow as pa
+    from interlace import model
+
+    @model({keys})
+    def source():
+        open("ran", "w").close()
+        return pa.table({columns})
+"""
+
+
+def errors(project):
+    result = project.json("validate", status=1)
+    chain = [result["error"], *result["error"].get("more", [])]
+    return result, [(error["file"], error["line"]) for error in chain]
+
+
+def unchecked(result):
+    return {item["model"]: item["reason"] for item in result["unchecked"]}
+
+
+@pytest.mark.sanitize
+@pytest.mark.native
+@pytest.mark.engine
+def test_all_errors_are_reported_and_nothing_is_built(project):
+    project.models(
+        a="/* interlace: {materialise: ephemeral} */ select 1 as amount, error('evaluated') as e",
+        column="select\n  amuont\nfrom a",
+        function="select amount,\n\n  no_such(amount) from a",
+        good="select amount from a",
+        reader='select * from "column"',
+        syntax='select 1 +\n from "column"',
+    )
+    result, places = errors(project)
+    assert sorted(places) == [
+        ("models/column.sql", 2),
+        ("models/function.sql", 3),
+        ("models/syntax.sql", 2),
+    ]
+    assert result["valid"] == ["a", "good"]
+    assert unchecked(result) == {"reader": "column has an error"}
+    project.fail("validate").says('did you mean "amount"', "2 models valid, 3 with errors")
+    assert project.json("validate -s good")["valid"] == ["a", "good"]
+    assert not (project.root / ".interlace").exists()
+
+
+@pytest.mark.parametrize(
+    ("header", "message"),
+    [
+        ("{strategy: merge, key: idd}", '"idd"'),
+        ("{strategy: incremental, time_column: id, interval: 1d}", "not a date"),
+        ("{columns: {id: varchar}}", "contract"),
+        ("{checks: [{type: not_null, column: idd, severity: warn}]}", 'did you mean "id"'),
+        ("{checks: [{type: expression, expression: nope > 0}]}", "nope"),
+        ("{checks: [{type: relationships, column: id, to: b, field: nope}]}", "nope"),
+    ],
+)
+def test_keys_contracts_and_checks_are_bound_too(project, header, message):
+    project.models(a=f"/* interlace: {header} */ select 1 as id", b="select * from a")
+    project.fail("validate").says("a.sql:1", message)
+
+
+@pytest.mark.sanitize
+@pytest.mark.native
+@pytest.mark.engine
+def test_what_a_first_apply_would_make_is_taken_for_granted(project):
+    project.write("interlace.yaml", "streams: {clicks: {schema: {page: string}}}")
+    project.write("models/pages.csv", "page,title\n/,Home\n")
+    project.models(
+        history="""
+            /* interlace: {strategy: scd, key: page, checks: [{row_count: {min: 1}}]} */
+            select * from pages
+        """,
+        views="""
+            select title, _offset from streams.clicks join history using (page)
+            where _valid_to is null
+        """,
+    )
+    assert project.json("validate")["valid"] == ["pages", "history", "views"]
+    project.run("apply")
+    project.write("interlace.yaml", "streams: {clicks: {schema: {page: string, n: int}}}")
+    project.models(views="select n from streams.clicks")
+    project.run("validate")
+    project.models(views="select m from streams.clicks")
+    project.fail("validate").says("views.sql:1")
+
+
+@pytest.mark.engine
+def test_a_python_models_columns_come_from_its_contract(project):
+    def declare(columns):
+        project.write("models/source.py", EXTRACT.format(keys=f"columns={columns}", columns="{}"))
+
+    project.models(total="select sum(n) as n from source")
+    declare({"n": "bigint"})
+    assert project.json("validate")["valid"] == ["total"]
+    declare(["n"])
+    assert set(unchecked(project.json("validate"))) == {"source", "total"}
+    declare(["m"])
+    project.fail("validate").says("total.sql:1", "come from its contract")
+    assert not (project.root / "ran").exists()
+
+
+def test_a_python_models_columns_come_from_its_last_build(project):
+    project.write("models/source.py", EXTRACT.format(keys="", columns={"n": [1]}))
+    project.models(total="select sum(n) as n from source")
+    assert "unknown" in unchecked(project.json("validate"))["total"]
+    project.run("apply")
+    assert project.json("validate -e dev")["valid"] == ["total"]
+    project.models(total="select sum(m) as n from source")
+    project.fail("validate").says("total.sql:1", "its last build")
+    project.write("models/source.py", EXTRACT.format(keys="", columns={"m": [1]}))
+    assert "earlier version" in unchecked(project.json("validate"))["total"]
+
+
+@pytest.mark.engine
+def test_a_pivot_on_data_is_unchecked_until_it_is_built(project):
+    project.models(
+        sales="select 'north' as region, 1 as n",
+        wide="pivot sales on region using sum(n)",
+        listed="pivot sales on region in ('north') using sum(n)",
+        north="select north from wide",
+    )
+    result = project.json("validate")
+    assert (set(result["valid"]), set(unchecked(result))) == (
+        {"sales", "listed"},
+        {"wide", "north"},
+    )
+    project.run("apply")
+    assert set(unchecked(project.json("validate"))) == {"wide"}
+
+
+def test_columns_follow_a_model_to_another_engine(project, postgres):
+    project.write(
+        "interlace.yaml", f"engines: {{pg: {{type: postgres, database: '{postgres.uri}'}}}}"
+    )
+    project.models(
+        a="select 1 as id, 'x' as name",
+        b="/* interlace: {engine: pg} */ select to_char(id, '99') as code from a",
+        c="select upper(code) as code from b",
+    )
+    assert project.json("validate")["valid"] == ["a", "b", "c"]
+    project.models(b="/* interlace: {engine: pg} */\nselect name + 1 as code from a")
+    assert errors(project)[1] == [("models/b.sql", 2)]
