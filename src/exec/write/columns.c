@@ -50,7 +50,9 @@ il_status il_columns_match(il_write *write, il_error *err) {
     for (size_t i = 0; il_write_is_keyed(write) && i < write->model->key.count; i++) {
         const il_column *key = NULL;
         IL_TRY(il_source_require(write, "key", write->model->key.items[i], &key, err));
-        il_written_find(write, key->name)->is_key = true;
+        il_written *column = il_written_find(write, key->name);
+        if (!column->is_key) IL_PUSH(write->arena, work->keys, column->name);
+        column->is_key = true;
     }
     return work->strategy->add_columns ? work->strategy->add_columns(write, err) : IL_OK;
 }

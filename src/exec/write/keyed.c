@@ -56,7 +56,7 @@ il_status il_upsert(il_write *write, const il_sql *rows, const char *first_actio
                        "MERGE INTO %T AS t USING (%Q) AS s ON %Q %s%Q"
                        " WHEN NOT MATCHED THEN INSERT (%C) VALUES (%Q)",
                        &write->target, rows, il_keys_match(write, "s", "t"), first_action,
-                       assignments, il_written_names(write, false), values);
+                       assignments, il_written_names(write), values);
 }
 
 static const il_sql *vanished_rows(const il_write *write, const il_difference *difference) {
@@ -79,7 +79,7 @@ static il_status count_changes(il_write *write, il_difference *difference, il_er
     const char *changes[] = {"new", "changed", "vanished"};
     int64_t *counts[] = {&difference->counts.inserted, &difference->counts.updated,
                          &difference->counts.deleted};
-    il_strings keys = il_written_names(write, true);
+    il_strings keys = write->work->keys;
     il_sql *query = IL_WRITE_SQL(write, "SELECT ");
     for (size_t i = 0; i < IL_COUNT(changes); i++)
         il_sql_append(query, "%scount(CASE WHEN %I = %L THEN 1 END) AS %I", i ? ", " : "",

@@ -1,12 +1,10 @@
 /* The statements that add and replace rows without regard to keys. */
 #include "exec/write/work.h"
 
-il_strings il_written_names(const il_write *write, bool keys_only) {
+il_strings il_written_names(const il_write *write) {
     il_strings names = {0};
-    for (size_t i = 0; i < write->work->written.count; i++) {
-        const il_written *column = &write->work->written.items[i];
-        if (column->is_key || !keys_only) IL_PUSH(write->arena, names, column->name);
-    }
+    for (size_t i = 0; i < write->work->written.count; i++)
+        IL_PUSH(write->arena, names, write->work->written.items[i].name);
     return names;
 }
 
@@ -37,7 +35,7 @@ const il_sql *il_rows_widened(const il_write *write, const il_sql *rows) {
 }
 
 il_status il_rows_insert(il_write *write, const il_sql *rows, il_error *err) {
-    il_strings names = il_written_names(write, false);
+    il_strings names = il_written_names(write);
     return il_executef(write->connection, err, "INSERT INTO %T (%C) SELECT %C FROM (%Q) AS s",
                        &write->target, names, names, rows);
 }

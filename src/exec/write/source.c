@@ -114,7 +114,7 @@ il_status il_source_measure_times(il_write *write, const il_sql *from, il_time_s
 il_status il_refuse_duplicate_keys(il_write *write, const il_sql *from, const char *whose,
                                    il_error *err) {
     struct il_write_work *work = write->work;
-    il_strings keys = il_written_names(write, true), given = {0};
+    il_strings keys = work->keys, given = {0};
     bool is_source = from == work->source;
     for (size_t i = 0; i < keys.count; i++)
         IL_PUSH(write->arena, given,

@@ -47,7 +47,7 @@ static const il_sql *first_rows(const il_write *write) {
 /* A row that closes the current version, and one that opens the next, for each change that needs
  * them. No change is dated before its key's history ends, so versions never overlap. */
 static const il_sql *steps(const il_write *write, const il_sql *changes) {
-    il_strings keys = il_written_names(write, true);
+    il_strings keys = write->work->keys;
     return IL_WRITE_SQL(
         write,
         "SELECT s.*, steps._interlace_step,"
@@ -76,7 +76,7 @@ static il_status apply(il_write *write, il_error *err) {
     if (!write->changed) return IL_OK;
     const il_sql *changes = IL_WRITE_SQL(write, "SELECT * FROM %T", &difference.changes);
     write->touched = il_rows_with_keys(write, changes);
-    il_strings names = il_written_names(write, false);
+    il_strings names = il_written_names(write);
     names.count--; /* _valid_to is last, and stays NULL */
     il_sql *values = IL_WRITE_SQL(write, "");
     for (size_t i = 0; i < names.count; i++)

@@ -42,6 +42,7 @@ struct il_write_work {
     il_columns source_columns, target_columns;
 
     IL_VEC(il_written) written;
+    il_strings keys; /* as the target spells them, in the order of `key` */
     il_columns added, retyped;
 
     il_windowing windowing;
@@ -93,7 +94,7 @@ il_status il_any_row(il_write *write, const il_sql *from, bool *found, il_error 
 /* Whether, in `columns`, the query `rows` has more than the target's rows that meet `condition`. */
 il_status il_rows_any_new(il_write *write, const il_sql *rows, il_columns columns,
                           const il_sql *condition, bool *found, il_error *err);
-il_strings il_written_names(const il_write *write, bool keys_only);
+il_strings il_written_names(const il_write *write);
 
 /* keyed.c */
 #define IL_CHANGE_COLUMN "_interlace_change"

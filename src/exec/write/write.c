@@ -184,7 +184,7 @@ static il_status change_target(il_write *write, il_error *err) {
 static il_status index_target(il_write *write, il_error *err) {
     const char *index = write->work->phrases->index;
     if (!index || !write->target_is_private || !write->work->written.count) return IL_OK;
-    il_strings names = il_written_names(write, true);
+    il_strings names = write->work->keys;
     if (!names.count && is_incremental(write))
         IL_PUSH(write->arena, names, il_written_find(write, write->model->time_column)->name);
     if (!names.count) return IL_OK;
