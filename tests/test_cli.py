@@ -95,11 +95,11 @@ def test_json_on_failure_is_an_object_with_the_error(project):
 
 
 def test_failed_checks_keep_their_list_in_json(project):
-    project.models(a="/* interlace: {checks: [{not_null: n}]} */ select 1 as n")
+    project.models(
+        a="/* interlace: {checks: [{not_null: n}]} */ select 1 as n", b="select * from a"
+    )
     project.run("apply")
-    [table] = project.rows(
-        "select schema_name || '.' || table_name from duckdb_tables() where table_name like 'a\\_\\_%' escape '\\'"
-    )[0]
+    table = project.json("compile b")["sql"].split()[3]
     project.rows(f"insert into {table} values (null)")
     assert [check["status"] for check in project.json("checks run", status=1)] == ["failed"]
 

@@ -39,7 +39,10 @@ def test_completing_runs_none_of_the_projects_python(published):
 
 
 def test_fish_completes_with_descriptions(published):
-    script = "interlace completion fish | source; complete -C 'interlace env dr'; complete -C 'interlace compile ord'"
+    script = """
+        interlace completion fish | source
+        complete -C 'interlace env dr'; complete -C 'interlace compile ord'
+    """
     offers = published.execute(
         ["fish", "--no-config", "-c", script], env={"HOME": str(published.root)}
     )

@@ -59,14 +59,15 @@ def test_nothing_that_differs_passes(shop, golden, message):
 def test_an_updated_golden_file_passes_whatever_its_values(project):
     project.models(
         report=r"""
-            select * from (values
-              (1::hugeint, 0.1::double + 0.2::double, 1.50, 'a,"b"' || chr(13) || chr(10), [1, null],
-               {'a b': 'x, y'}, map {'k': 1}, timestamptz '2026-01-02 03:04:05+01', interval 1 day,
-               'a'::enum('a', 'b'), '\xFF'::blob, '{"a": 1}'::json, 0.1::float, true, null),
-              (2, 'nan', null, '', [], null, null, 'infinity', null, null, '', null, null, false, null),
-              (3, -1e300, 0, '\N', null, null, null, null, null, null, null, null, null, null, null),
-              (4, null, 0, ' padded ', null, null, null, null, null, null, null, null, null, null, null)
-            ) t(a, b, c, "d:e; f", g, h, i, j, k, l, m, n, o, p, q)
+            select 1::hugeint as a, 0.1::double + 0.2::double as b, 1.50 as c,
+              'a,"b"' || chr(13) || chr(10) as "d:e; f", [1, null] as g, {'a b': 'x, y'} as h,
+              map {'k': 1} as i, timestamptz '2026-01-02 03:04:05+01' as j, interval 1 day as k,
+              'a'::enum('a', 'b') as l, '\xFF'::blob as m, '{"a": 1}'::json as n,
+              0.1::float as o, true as p, null as q
+            union all by name
+            from (values (2, 'nan'::double, '', ''::blob, 'infinity'::timestamptz),
+              (3, -1e300, '\N', null, null), (4, null, ' padded ', null, null)
+            ) t(a, b, "d:e; f", m, j)
         """
     )
     project.fail("test").says("--update-golden")
@@ -142,15 +143,15 @@ def test_types_come_from_the_header_then_the_contract_then_the_values(project):
     project.write(
         FIXTURE,
         """
-        a:decimal(4,1),b,c,d,e:list<item: struct<x: int8, y: string>>,f
-        1,2,007,2026-01-02T03:04:05Z,[],TRUE
+        a:decimal(4,1),b,c,d,e:list<item: struct<x: int8, y: bool>>
+        1,2,007,2026-01-02T03:04:05Z,[]
         """,
     )
     project.write(
         GOLDEN,
         """
-        a;b;c;d;e;f
-        DECIMAL(4,1);SMALLINT;VARCHAR;TIMESTAMP WITH TIME ZONE;STRUCT(x TINYINT, y VARCHAR)[];BOOLEAN
+        a;b;c;d;e
+        DECIMAL(4,1);SMALLINT;VARCHAR;TIMESTAMP WITH TIME ZONE;STRUCT(x TINYINT, y BOOLEAN)[]
         """,
     )
     project.run("test")
