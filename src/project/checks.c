@@ -36,6 +36,9 @@ static il_sql *name_own_table(il_loading *loading, const il_model *model, const 
 static void settle_sql(il_loading *loading, const il_model *model, il_check *check,
                        il_value *value) {
     const il_sql *text = name_own_table(loading, model, text_of(loading, model, value));
+    text = il_expand(loading, text, check->type == IL_CHECK_EXPRESSION);
+    if (!text) return;
+    value->text = text->buf.text; /* so that a stored definition needs no macros */
     if (check->type == IL_CHECK_EXPRESSION) {
         check->expression = text;
         text = il_sql_format(loading->arena, text->dialect, "SELECT * FROM %s WHERE NOT (%Q\n)",

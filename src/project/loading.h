@@ -5,6 +5,7 @@
 #include "project/definition.h"
 #include "project/problems.h"
 #include "project/project.h"
+#include "sql/macro.h"
 
 enum { IL_MAX_MODELS = 200000 };
 
@@ -16,6 +17,8 @@ typedef struct il_loading {
     IL_VEC(il_definition *) definitions;
     il_map streams; /* by the names of their tables */
     il_map models_by_parameter;
+    il_macros macros; /* zeroed for stored definitions, which are expanded already */
+    il_map vars, used_vars;
 } il_loading;
 
 il_loading il_loading_new(il_arena *arena, const il_config *config);
@@ -27,6 +30,11 @@ void il_read_seed(il_loading *loading, il_definition *definition);
 void il_add_stream(il_loading *loading, const char *name, const il_value *keys,
                    il_location location);
 void il_register_stream(il_loading *loading, const il_stream *stream);
+
+void il_read_macros(il_loading *loading);
+/* The text with its macros and variables expanded, or NULL. */
+const il_sql *il_expand(il_loading *loading, const il_sql *text, bool is_expression);
+void il_refuse_unused_overrides(il_loading *loading);
 
 /* Makes the model and gives it its name in the project. NULL if it cannot have that name. */
 il_model *il_add_model(il_loading *loading, il_definition *definition);

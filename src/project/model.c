@@ -96,7 +96,8 @@ static void settle_code(il_loading *loading, il_model *model, const il_definitio
     } else if (definition->query) {
         const il_sql *text = il_sql_from_source(loading->arena, lexer_for(model), definition->query,
                                                 strlen(definition->query), definition->query_start);
-        model->query.parsed = il_parse_query(loading, text);
+        text = il_expand(loading, text, false);
+        if (text) model->query.parsed = il_parse_query(loading, text);
     }
 }
 

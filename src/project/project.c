@@ -101,11 +101,13 @@ il_status il_project_load(il_arena *arena, const il_config *config, const il_hos
         il_add_stream(&loading, stream->key, stream->value, stream->value->location);
     }
     loading.problems.fallback = (il_location){0};
+    il_read_macros(&loading);
     if (!read_definitions(&loading, host)) return il_problems_finish(&loading.problems, err);
     for (size_t i = 0; i < loading.definitions.count; i++)
         il_add_model(&loading, loading.definitions.items[i]);
     const il_models models = loading.project->models;
     for (size_t i = 0; i < models.count; i++) il_link_model(&loading, (il_model *)models.items[i]);
     check_claims(&loading);
+    if (!loading.problems.count) il_refuse_unused_overrides(&loading);
     return il_loading_finish(&loading, project, err);
 }

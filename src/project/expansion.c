@@ -1,0 +1,72 @@
+/* The project's macros and variables, as the expander needs them. */
+#include "base/files.h"
+#include "base/suggest.h"
+#include "project/discover.h"
+#include "project/loading.h"
+#include "project/vars.h"
+
+static il_status find_variable(void *context, const char *name, bool has_default,
+                               const il_dialect *dialect, const char **literal, il_error *err) {
+    il_loading *loading = context;
+    const il_value *vars = loading->config->vars, *var = il_map_get(&loading->vars, name);
+    if (!il_map_get(&loading->used_vars, name))
+        il_map_put(&loading->used_vars, il_strdup(loading->arena, name), vars);
+    const char *unusable = il_get_string(var, "unusable");
+    if (unusable) return il_fail(err, IL_EDEFINITION, "the variable \"%s\": %s", name, unusable);
+    if (var) *literal = il_var_literal(loading->arena, dialect, var);
+    if (var || has_default) return IL_OK;
+    il_error_set(err, IL_EDEFINITION, (il_location){0}, "unknown variable \"%s\"", name);
+    il_hint(err, "add it under \"vars\" in " IL_CONFIG_FILE ", or pass --var %s=VALUE", name);
+    il_suggestion nearest = {.typed = name};
+    for (size_t i = 0; i < il_size(vars) && !il_problems_full(&loading->problems); i++)
+        il_suggest(&nearest, vars->members.items[i].key);
+    return il_hint_suggestion(err, &nearest);
+}
+
+void il_read_macros(il_loading *loading) {
+    il_arena *arena = loading->arena;
+    const il_config *config = loading->config;
+    loading->macros = (il_macros){arena, il_map_new(arena), find_variable, loading};
+    loading->vars = loading->used_vars = il_map_new(arena);
+    for (size_t i = 0; i < il_size(config->vars); i++)
+        il_map_put(&loading->vars, config->vars->members.items[i].key, il_at(config->vars, i));
+    const il_found_files files = il_discover(&loading->problems, config, config->macro_paths,
+                                             (const char *const[]){"sql", NULL});
+    for (size_t i = 0; i < files.count; i++) {
+        const il_location start = {files.items[i].path, 1, 1};
+        char *text = NULL;
+        size_t length = 0;
+        il_error err = {0};
+        if (il_file_read_text(arena, start.file, IL_MAX_FILE_BYTES, &text, &length, &err) !=
+                IL_OK ||
+            il_macros_define(&loading->macros,
+                             il_sql_from_source(arena, &il_duckdb, text, length, start),
+                             &err) != IL_OK)
+            il_problem_take(&loading->problems, start, &err);
+    }
+}
+
+const il_sql *il_expand(il_loading *loading, const il_sql *text, bool is_expression) {
+    il_error err = {0};
+    if (!loading->macros.variable ||
+        il_macros_expand(&loading->macros, text, is_expression, &text, &err) == IL_OK)
+        return text;
+    il_problem_take(&loading->problems, loading->problems.fallback, &err);
+    return NULL;
+}
+
+void il_refuse_unused_overrides(il_loading *loading) {
+    const il_value *vars = loading->config->vars;
+    loading->problems.fallback = (il_location){0};
+    for (size_t i = 0; i < il_size(vars); i++) {
+        il_suggestion nearest = {.typed = vars->members.items[i].key};
+        if (!il_get(il_at(vars, i), "undeclared") || il_map_get(&loading->used_vars, nearest.typed))
+            continue;
+        for (size_t j = 0; j < il_size(vars); j++)
+            if (j != i) il_suggest(&nearest, vars->members.items[j].key);
+        il_hint_suggestion(il_problem(&loading->problems, (il_location){0},
+                                      "--var %s: no such variable is declared or used",
+                                      nearest.typed),
+                           &nearest);
+    }
+}

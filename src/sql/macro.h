@@ -1,0 +1,29 @@
+/* CREATE MACRO statements, and the expansion of their calls and of var(). Pure: text in, text out.
+ * A set of macros is for one thread at a time. */
+#ifndef IL_SQL_MACRO_H
+#define IL_SQL_MACRO_H
+
+#include "base/map.h"
+#include "sql/builder.h"
+
+enum { IL_MAX_MACRO_DEPTH = 64, IL_MAX_EXPANSION_BYTES = 4 << 20 };
+
+typedef struct il_macros {
+    il_arena *arena;
+    il_map by_name; /* starts empty, in `arena` */
+    /* Gives the literal for var('name'). If there is none, it fails, unless the call has a default:
+     * then it leaves `literal` NULL. */
+    il_status (*variable)(void *context, const char *name, bool has_default,
+                          const il_dialect *dialect, const char **literal, il_error *err);
+    void *context;
+} il_macros;
+
+/* Adds the macros of a file, which outlives them. */
+il_status il_macros_define(il_macros *macros, const il_sql *file, il_error *err);
+
+/* A query, or an expression, without its calls: `text` itself if it has none. Each argument and
+ * each body keeps its precedence, and the tables and columns that it named where it was written. */
+il_status il_macros_expand(il_macros *macros, const il_sql *text, bool is_expression,
+                           const il_sql **expanded, il_error *err);
+
+#endif
