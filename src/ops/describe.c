@@ -1,5 +1,7 @@
 #include "ops/describe.h"
 
+#include "base/clock.h"
+
 il_value *il_model_names(il_arena *arena, il_models models) {
     il_value *names = il_list(arena);
     for (size_t i = 0; i < models.count; i++) il_add_string(names, models.items[i]->name);
@@ -28,4 +30,55 @@ const char *il_model_source(il_arena *arena, const il_model *model) {
     const il_query *query = model->query.parsed;
     if (!query) return model->python.source;
     return il_strndup(arena, query->text->buf.text + query->start, query->end - query->start);
+}
+
+static il_value *describe_schedule(il_arena *arena, const il_schedule *schedule) {
+    if (!schedule) return il_null(arena);
+    il_value *value = il_object(arena);
+    il_put_string(value, "cron", schedule->cron_text);
+    il_put_string(value, "timezone", schedule->timezone);
+    il_put(value, "every_seconds",
+           schedule->every ? il_float(arena, il_seconds(schedule->every)) : NULL);
+    return value;
+}
+
+il_value *il_describe_model(il_arena *arena, const il_model *model) {
+    il_value *value = il_object(arena);
+    il_put_string(value, "name", model->name);
+    il_put_string(value, "output", il_materialise_name(model->materialise));
+    il_put_string(value, "strategy", il_strategy_name(model->strategy));
+    il_put_string(value, "engine", model->engine->name);
+    il_put(value, "depends_on", il_model_names(arena, model->upstreams));
+    il_put_string(value, "language", il_language_name(model->language));
+    il_put_string(value, "file", model->location.file);
+    il_put_string(value, "description", model->description);
+    il_put_string(value, "owner", model->owner);
+    il_put(value, "tags", il_string_list(arena, model->tags));
+    il_put(value, "key", il_string_list(arena, model->key));
+    il_put(value, "schedule", describe_schedule(arena, model->schedule));
+    il_put_string(value, "fingerprint", model->fingerprint);
+
+    il_value *columns = il_put_list(value, "columns"), *checks = il_put_list(value, "checks");
+    for (size_t i = 0; i < model->columns.count; i++) {
+        il_value *column = il_add_object(columns);
+        il_put_string(column, "name", model->columns.items[i].name);
+        il_put_string(column, "type", model->columns.items[i].type);
+    }
+    for (size_t i = 0; i < model->checks.count; i++)
+        il_add(checks, il_describe_check(arena, model, &model->checks.items[i]));
+    return value;
+}
+
+il_value *il_describe_model_in_full(il_arena *arena, const il_model *model) {
+    il_value *value = il_describe_model(arena, model);
+    il_put(value, "read_by", il_model_names(arena, model->downstreams));
+    il_put_string(value, "time_column", model->time_column);
+    il_put_string(value, "cursor", model->cursor);
+    il_put_string(value, "target",
+                  model->target.name ? il_table_label(arena, &model->target) : NULL);
+    il_put_string(value, "path", model->path);
+    il_put(value, "source_files", il_string_list(arena, model->files));
+    il_put(value, "streams", il_string_list(arena, model->streams));
+    il_put_string(value, "source", il_model_source(arena, model));
+    return value;
 }

@@ -5,6 +5,9 @@
 static const il_option option_model = {"model", IL_OPTION_TEXT,
                                        "The model to start from (default: all)", "MODEL"};
 
+static const il_option option_details = {"details", IL_OPTION_FLAG,
+                                         "In JSON, describe each model in full"};
+
 /* Marks in `included`, and lists in the project's order, all that lies one way from `model`. */
 static il_value *reach(il_call *call, const il_model *model, bool upstream, bool *included) {
     il_models all = call->project->models, pending = {0}, found = {0};
@@ -44,6 +47,14 @@ static void add_graph(il_value *result, il_models models, const bool *included) 
     }
 }
 
+static void add_details(const il_project *project, const il_value *nodes) {
+    for (size_t i = 0; i < il_size(nodes); i++) {
+        il_value *node = il_at(nodes, i);
+        const il_model *model = il_project_model(project, il_get_string(node, "name"));
+        il_put(node, "details", il_describe_model_in_full(node->arena, model));
+    }
+}
+
 static il_status run(il_call *call, il_error *err) {
     const char *name = il_get_string(call->request, "model");
     if (name && (il_get(call->request, "select") || il_get(call->request, "exclude")))
@@ -63,6 +74,7 @@ static il_status run(il_call *call, il_error *err) {
         IL_TRY(il_call_selection(call, &included, err));
     }
     add_graph(result, call->project->models, included);
+    if (il_get_bool(call->request, "details")) add_details(call->project, il_get(result, "nodes"));
     call->result = result;
     return IL_OK;
 }
@@ -70,7 +82,8 @@ static il_status run(il_call *call, il_error *err) {
 const il_operation il_op_lineage = {
     .name = "lineage",
     .effect = IL_READS_STATE,
-    .options = (const il_option *const[]){&option_model, &il_option_environment, &il_option_select,
-                                          &il_option_exclude, &il_option_var, NULL},
+    .options =
+        (const il_option *const[]){&option_model, &il_option_environment, &il_option_select,
+                                   &il_option_exclude, &option_details, &il_option_var, NULL},
     .run = run,
 };

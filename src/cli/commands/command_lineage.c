@@ -1,11 +1,15 @@
 #include "cli/command.h"
+#include "cli/graph_html.h"
 #include "cli/graph_text.h"
 
 static const il_option format = {"format", IL_OPTION_TEXT, "How to print it (default: text)",
-                                 "text|json|dot|mermaid", 'f'};
+                                 "text|json|dot|mermaid|html", 'f'};
 
 static il_status run(il_cli *cli, il_error *err) {
     IL_TRY(il_cli_choose_format(cli, &format, err));
+    if (il_equal(il_get_string(cli->flags, "format"), "html")) {
+        il_replace(cli->request, "details", il_bool(cli->arena, true));
+    }
     return il_cli_perform(cli, "lineage", err);
 }
 
@@ -15,6 +19,8 @@ static void render(il_cli *cli, const il_value *lineage) {
         il_print_graph_dot(cli->arena, cli->out, lineage);
     else if (il_equal(chosen, "mermaid"))
         il_print_graph_mermaid(cli->arena, cli->out, lineage);
+    else if (il_equal(chosen, "html"))
+        il_print_graph_html(cli->arena, cli->out, lineage);
     else
         il_print_graph(cli->arena, cli->out, lineage);
 }
@@ -25,6 +31,7 @@ const il_command il_command_lineage = {
     .summary = "Show what a model reads and what reads it, or the whole graph",
     .examples = "interlace lineage orders\n"
                 "interlace lineage -f mermaid\n"
+                "interlace lineage -f html > graph.html\n"
                 "interlace lineage -s tag:finance -f dot | dot -Tsvg > finance.svg",
     .operation = "lineage",
     .options = (const il_option *const[]){&format, NULL},
