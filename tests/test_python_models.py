@@ -63,6 +63,10 @@ def test_other_libraries_read_handles_and_give_results(project):
             return polars.DataFrame(a).filter(polars.col("n") < 3)
 
         @model(depends_on="a")
+        def by_pandas(a):
+            return pa.Table.from_pandas(a.table().to_pandas().iloc[[0, 1, 5]][["n"]])
+
+        @model(depends_on="a")
         def by_duckdb(a):
             return duckdb.connect().from_arrow(a).aggregate("count(*) as n")
 
@@ -87,6 +91,7 @@ def test_other_libraries_read_handles_and_give_results(project):
     )
     project.run("apply")
     assert project.rows("select sum(n), max(s), max(e)::text from by_polars") == [(3, "x", "b")]
+    assert project.rows("from by_pandas order by n") == [(0,), (1,), (5,)]
     assert project.value("from by_duckdb") == 200000
     assert 50000 < project.value("select count(*) from first_batch") < 200000
     assert project.value("select distinct typeof(e) from awaited") == "ENUM('a', 'b')"
@@ -122,6 +127,8 @@ def test_a_cursor_is_a_native_value(project):
 FAILURES = {
     "pass": "the function gave None",
     "return {'n': [1]}": "pa.table(columns)",
+    "return pa.chunked_array([[1]])": "type ChunkedArray, not Arrow rows",
+    "import os; os.chdir('models')": "must stay the project root",
     "return [1]": "a value of type int",
     "return pa.table([[1], [2]], names=['n', 'N'])": "two columns named",
     "return [pa.table({'left': [1]}), pa.table({'right': [1]})]": 'lacks column "left"',

@@ -163,6 +163,7 @@ def _placed(error: BaseException, file: str | None, line: int | None = None) -> 
 
 
 def _import_files(request: dict[str, Any]) -> Importer:
+    _origins.pin_working_directory()
     _origins.model_folders.update(map(os.path.abspath, request["model_paths"]))
     for name in REGISTRY.modules - {"__main__"}:
         sys.modules.pop(name, None)

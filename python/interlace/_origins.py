@@ -1,7 +1,10 @@
 """Tells the project's own files from installed ones. The working directory is the project root."""
 
+import functools
 import os
 import sys
+
+from interlace.exceptions import ExecutionError
 
 _PACKAGE = os.path.dirname(os.path.abspath(__file__))
 
@@ -28,3 +31,19 @@ def is_project_file(path: str) -> bool:
 
 def relative(path: str) -> str:
     return os.path.relpath(path) if os.path.isabs(path) else path
+
+
+@functools.cache
+def pin_working_directory() -> None:
+    """The warehouse, deliveries and other models' files are all found from it, on other threads."""
+    change, process = os.chdir, os.getpid()
+
+    def chdir(path: int | str | bytes | os.PathLike[str] | os.PathLike[bytes]) -> None:
+        if os.getpid() == process and not os.path.samefile(path, os.curdir):
+            raise ExecutionError(
+                "the working directory must stay the project root, which other models rely on",
+                {"hint": "use full paths in place of os.chdir, and give a subprocess cwd=..."},
+            )
+        change(path)
+
+    os.chdir = chdir

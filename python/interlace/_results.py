@@ -31,7 +31,7 @@ def is_sequence_of_parts(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
 
 
-def not_rows(value: object) -> ExecutionError:
+def _not_rows(value: object) -> ExecutionError:
     if value is None:
         hint = "return a pyarrow Table; for no rows, return an empty one or []"
     elif isinstance(value, Mapping):
@@ -44,16 +44,25 @@ def not_rows(value: object) -> ExecutionError:
     return ExecutionError(f"the function gave {given}, not Arrow rows", {"hint": hint})
 
 
+def _reader_of(rows: object) -> pa.RecordBatchReader:
+    if isinstance(rows, pa.RecordBatchReader):
+        return rows  # another pass through C would lose its generator's exception
+    if not is_arrow(rows):
+        raise _not_rows(rows)
+    try:
+        return pa.RecordBatchReader.from_stream(rows)
+    except pa.ArrowInvalid as error:
+        if "non-struct" in str(error):  # a single column
+            raise _not_rows(rows) from None
+        raise
+
+
 def batches_of(rows: object) -> Iterator[pa.RecordBatch]:
     """At least one batch, so that the schema of no rows is known."""
     if isinstance(rows, pa.RecordBatch):
         yield rows
         return
-    if not is_arrow(rows):
-        raise not_rows(rows)
-    # A reader is used as it is: another pass through C would lose its generator's exception.
-    is_reader = isinstance(rows, pa.RecordBatchReader)
-    reader: pa.RecordBatchReader = rows if is_reader else pa.RecordBatchReader.from_stream(rows)
+    reader = _reader_of(rows)
     empty = True
     for batch in reader:
         empty = False
@@ -148,6 +157,14 @@ def _conform(batch: pa.RecordBatch, schema: pa.Schema) -> pa.RecordBatch:
     return pa.RecordBatch.from_arrays(list(columns), schema=schema)
 
 
+def _without_row_numbers(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """pandas adds its unnamed index as a column, but only when a filter has left gaps in it."""
+    position = batch.schema.get_field_index("__index_level_0__")
+    if position >= 0 and pa.types.is_integer(batch.schema.field(position).type):
+        return batch.remove_column(position)
+    return batch
+
+
 def _refined(field: pa.Field, seen: pa.DataType) -> pa.Field:
     if not _is_unknown(field.type):
         return field
@@ -174,6 +191,7 @@ class Output:
         self._joiner = Joiner()
 
     def add(self, batch: pa.RecordBatch) -> None:
+        batch = _without_row_numbers(batch)
         if not batch.num_columns or (self._settled and not batch.num_rows):
             return
         if not self._settled:
