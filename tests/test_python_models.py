@@ -51,6 +51,8 @@ def test_a_sql_project_is_planned_without_importing_anything(project):
 def test_other_libraries_read_handles_and_give_results(project):
     project.models(
         a="select range as n, 'x' as s, 'b'::enum('a', 'b') as e from range(200000)",
+        nested="""select range as n, nullif(n % 3, 2) = 0 as b, [{'k': n::text}] as l,
+            map {n: [n, null]} as m, [n, n]::int[2] as pair from range(130000)""",
         unread="/* interlace: {materialise: ephemeral} */ select error('was read') as n",
     )
     write(
@@ -83,6 +85,16 @@ def test_other_libraries_read_handles_and_give_results(project):
             for (n,) in sqlite3.connect(":memory:").execute("values (1), (2), (3)"):
                 yield pa.table({"n": [n] * 40000})
 
+        @model(depends_on="nested")
+        def recut(nested):
+            rows = nested.table().combine_chunks()
+            return [rows[:100], rows[100:100000], rows[100000:]]
+
+        @model
+        def categories():
+            words = pa.dictionary(pa.int8(), pa.string())
+            return [pa.table({"s": pa.array([str(n)], words)}) for n in range(200)]
+
         @model
         def typed_late():
             yield pa.table({"n": [1.5], "note": [None]})
@@ -96,6 +108,8 @@ def test_other_libraries_read_handles_and_give_results(project):
     assert 50000 < project.value("select count(*) from first_batch") < 200000
     assert project.value("select distinct typeof(e) from awaited") == "ENUM('a', 'b')"
     assert project.value("select count(*) from on_one_thread") == 120000
+    assert project.rows("from nested except all from recut") == []
+    assert project.value("select count(distinct s) from categories") == 200
     assert project.rows("from typed_late order by n") == [(1.5, None), (2.0, "a")]
 
 
@@ -262,7 +276,8 @@ def test_a_generator_is_closed_when_its_rows_are_refused(project):
 
 def test_a_generator_runs_only_a_little_ahead_of_its_load(project):
     project.write("interlace.yaml", "settings: {memory_limit: 128MB, threads: 2}")
-    project.models(a="/* interlace: {materialise: ephemeral} */ from range(50000000)")
+    query = "select range, repeat('x', 60) as s from range(10000000)"
+    project.models(a=f"/* interlace: {{materialise: ephemeral}} */ {query}")
     write(
         project,
         """
@@ -273,8 +288,8 @@ def test_a_generator_runs_only_a_little_ahead_of_its_load(project):
         """,
     )
     peak_kilobytes = re.search(r"VmHWM:\s*(\d+)", project.run("apply").stderr)[1]
-    assert project.value("select count(*) from m") == 50_000_000
-    assert int(peak_kilobytes) < 400_000  # the rows alone take that much
+    assert project.value("select count(*) from m") == 10_000_000
+    assert int(peak_kilobytes) < 500_000  # the rows alone take 700 MB
 
 
 def test_connections_come_from_the_config_and_their_secrets_stay_hidden(project):

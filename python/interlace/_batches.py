@@ -1,5 +1,6 @@
 """Arrow batches on their way in from the engine, and joined to a size that suits Python."""
 
+import contextlib
 import ctypes
 import threading
 from collections.abc import Iterator
@@ -8,32 +9,41 @@ import pyarrow as pa
 
 from interlace.exceptions import ExecutionError, QueryError
 
-_ROWS = 65536
+# Half of a DuckDB row group. Its ingest writes after four such batches; at any other size it leaves
+# groups part full, and compresses those rows a second time.
+_ROWS = 61440
 _BYTES = 16 << 20
 _BATCHES = 1024
 
 
 class Joiner:
-    """Joins small batches of one schema. A large one passes through without a copy."""
+    """Joins and cuts batches of one schema to `_ROWS` rows. A very large one passes as it is."""
 
     def __init__(self) -> None:
         self._held: list[pa.RecordBatch] = []
         self._rows = self._bytes = 0
 
-    def add(self, batch: pa.RecordBatch) -> list[pa.RecordBatch]:
+    def add(self, batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
         """The batches that are ready."""
-        if batch.num_rows >= _ROWS // 2:
-            return [*self.flush(), batch]
+        if batch.num_rows >= 4 * _ROWS:
+            yield from self.flush()
+            yield batch
+            return
+        while batch.num_rows > (room := _ROWS - self._rows):
+            self._held.append(batch[:room])
+            batch = batch[room:]
+            yield from self.flush()
         self._held.append(batch)
         self._rows += batch.num_rows
         self._bytes += batch.get_total_buffer_size()
-        full = self._rows >= _ROWS or self._bytes >= _BYTES or len(self._held) >= _BATCHES
-        return self.flush() if full else []
+        if self._rows == _ROWS or self._bytes >= _BYTES or len(self._held) >= _BATCHES:
+            yield from self.flush()
 
     def flush(self) -> list[pa.RecordBatch]:
         held, self._held, self._rows, self._bytes = self._held, [], 0, 0
         if len(held) > 1:
-            held = pa.Table.from_batches(held).combine_chunks().to_batches()
+            with contextlib.suppress(pa.ArrowInvalid):  # dictionaries may not fit in one
+                held = pa.Table.from_batches(held).combine_chunks().to_batches()
         return held
 
 

@@ -14,7 +14,7 @@ from collections.abc import AsyncIterable, Callable, Iterable, Iterator
 from interlace._host import Refusal
 from interlace._results import is_arrow, is_sequence_of_parts
 
-_QUEUE_LENGTH = 2
+_QUEUE_LENGTH = 3  # with the one in hand, as many as DuckDB takes between two writes
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 0.5
 
