@@ -1,0 +1,5 @@
+name: flights
+
+vars:
+  # The US Department of Transportation counts a flight as late from 15 minutes.
+  late_minutes: 15
