@@ -77,6 +77,25 @@ def test_types_that_cannot_meet_are_compared_as_text(project):
     assert table["samples"]["changed"]["rows"] == [[1, "v", "x", "2026-01-02"]]
 
 
+def test_numbers_and_times_of_different_types_are_compared_by_value(project):
+    left = "select 1::bigint as id, 42.50 as n, date '2026-01-02' as day"
+    right = "select 1::double as id, 42.5::double as n, timestamptz '2026-01-02 00:00Z' as day"
+    table = compare_tables(project, left, right, "--on", "id")
+    assert (len(table["columns"]["retyped"]), table["changed_columns"]) == (3, {})
+
+
+def test_environments_on_postgres_are_compared_and_queried(project, postgres):
+    project.write("interlace.yaml", f"database: {postgres.uri}")
+    rows = "(1, '{}'::json, 1.5), (2, '[1]'::json, %s)"
+    deploy(project, {"a": KEYED % (rows % 2.5)}, {"a": KEYED % (rows % "null")})
+    [table] = project.json("diff -e dev", status=1)["tables"]
+    assert table["samples"]["changed"]["rows"] == [[2, "n", None, 2.5]]
+    assert project.json("query -e dev 'select id, n from a order by id desc -- last'")["rows"] == [
+        [2, None],
+        [1, 1.5],
+    ]
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_counts_match_a_comparison_in_python(project, seed):
     chance = random.Random(seed)

@@ -189,7 +189,7 @@ static il_status take_argument(il_cli *cli, il_options options, const char *word
         return il_hint(err, "`interlace %s` takes one %s; quote it if it has spaces",
                        cli->command->name, option->placeholder);
     if (option_with_key(options, "select"))
-        return il_hint(err, "to select models, use -s %s", word);
+        return il_hint(err, "for a model, use -s %s; for an environment, -e %s", word, word);
     return il_hint(err, "see `interlace %s --help`", cli->command->name);
 }
 

@@ -37,6 +37,14 @@ static void list_own_columns(il_value *list, il_columns own, il_columns other) {
     }
 }
 
+static bool are_comparable(const comparing *work, const char *left, const char *right) {
+    const il_type first = il_type_parse(work->dialect, left),
+                  second = il_type_parse(work->dialect, right);
+    return (il_type_is_number(first) && il_type_is_number(second)) ||
+           (il_type_is_time(first) && il_type_is_time(second)) ||
+           il_type_widen(work->arena, work->dialect, left, right);
+}
+
 static bool compare_columns(comparing *work, il_columns left, il_columns right) {
     il_value *columns = il_put_object(work->result, "columns");
     list_own_columns(il_put_list(columns, "only_left"), left, right);
@@ -46,8 +54,7 @@ static bool compare_columns(comparing *work, il_columns left, il_columns right) 
         const il_column *theirs = il_column_find(right, mine->name);
         if (!theirs) continue;
         bool same_type = il_equal(mine->type, theirs->type);
-        bool as_text =
-            !same_type && !il_type_widen(work->arena, work->dialect, mine->type, theirs->type);
+        bool as_text = !same_type && !are_comparable(work, mine->type, theirs->type);
         IL_PUSH(work->arena, work->columns, {{mine, theirs}, as_text});
         if (same_type) continue;
         il_value *column = il_add_object(retyped);

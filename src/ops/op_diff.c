@@ -58,6 +58,11 @@ static il_status diff_tables(il_call *call, il_value *result, il_error *err) {
     if (il_get(request, "against") || il_get(request, "select") || il_get(request, "exclude"))
         return il_fail(err, IL_EUSAGE,
                        "--against and selectors are for environments, not for two tables");
+    const char *environment = il_get_string(request, "environment");
+    if (environment && !il_equal_nocase(environment, IL_PRODUCTION))
+        il_warn(&call->events,
+                "tables are taken as they are named; those of %s are %s__<schema>.<name>",
+                environment, environment);
     const il_engine_config *engine = NULL;
     il_comparison comparison = {.key_is_required = true};
     IL_TRY(il_call_engine(call, il_get_string(request, "engine"), &engine, err));

@@ -28,7 +28,7 @@ static il_status parse(querying *work, const il_dialect *dialect, il_error *err)
     const il_sql *sql =
         il_sql_from_source(work->call->arena, dialect, text, strlen(text), (il_location){0});
     il_status status = il_query_parse(work->call->arena, sql, &work->parsed, err);
-    if (status != IL_OK) il_hint(err, "\"query\" takes one SELECT, and changes nothing");
+    if (status != IL_OK) il_hint(err, "`interlace query` takes one SELECT, and changes nothing");
     return status;
 }
 
