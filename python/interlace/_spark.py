@@ -105,7 +105,7 @@ class _Connection:
         with pa.RecordBatchReader._import_from_c(call.inputs[0]) as reader:
             schema = from_arrow_schema(reader.schema, prefer_timestamp_ntz=True).toNullable()
             for number, chunk in enumerate(_chunks(reader)):
-                writer = self.session.createDataFrame(chunk, schema).write.format("delta")
+                writer = self.session.createDataFrame(chunk, schema).write.format(request["format"])
                 writer.mode("append" if number else "error").saveAsTable(request["table"])
         return None
 

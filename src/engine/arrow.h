@@ -12,6 +12,9 @@
  * batch. It copies `query`, and may be used and released from any one thread at a time. */
 void il_read(il_engines *engines, const il_engine_config *engine, const il_cancel *cancel,
              const il_sql *query, struct ArrowArrayStream *stream);
+/* The same on a private, empty DuckDB. */
+void il_read_memory(const il_host *host, const il_cancel *cancel, const il_sql *query,
+                    struct ArrowArrayStream *stream);
 /* The same inside `connection`'s transaction. The connection runs nothing else until the stream is
  * released. */
 void il_read_on(il_connection *connection, const il_sql *query, struct ArrowArrayStream *stream);

@@ -60,7 +60,10 @@ typedef struct il_backend {
     const char *home_schema; /* the engine's own, which is never dropped */
     const char *text_type;
     const char *version_query;
-    const char *table_options, *view_options; /* between a new relation's name and AS */
+    const char *table_format,
+        *scratch_format;      /* for USING; NULL where there is one kind of table */
+    const char *view_options; /* between a new view's name and AS */
+    const char *clone; /* a statement that makes %T a copy of %T without reading it; or NULL */
 
     /* `open` is called for the first connection and connects it; `connect` for the others. */
     il_status (*open)(il_connection *, il_error *);
@@ -169,7 +172,11 @@ il_status il_refuse_reach(il_error *err, const char *what, const char *name);
 /* `table` with the catalog that the engine needs to find it. */
 il_table il_qualified(const il_connection *connection, const il_table *table);
 bool il_is_scratch(const il_connection *connection, const il_table *table);
+const char *il_table_format(const il_connection *connection, const il_table *table);
 void il_scratch_drop_all(il_connection *connection);
+/* A `column_retype` for table formats that can widen only a few types in place. */
+il_status il_retype_by_rewriting(il_connection *connection, il_arena *arena, const il_table *table,
+                                 const il_column *column, il_error *err);
 /* For the backends' `list`. */
 il_relation *il_catalog_add(il_arena *arena, il_catalog *catalog, const char *schema,
                             const char *name, bool is_view);

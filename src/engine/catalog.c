@@ -1,3 +1,9 @@
+#include <assert.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
 #include "base/hash.h"
 #include "engine/backend.h"
 
@@ -82,7 +88,8 @@ il_status il_schema_drop(il_connection *connection, const char *schema, il_error
 
 il_table il_scratch_table(il_connection *connection, il_arena *arena) {
     il_table table = connection->backend->scratch_home;
-    table.name = il_format(arena, "%s%s", scratch_prefix, il_random_token(arena));
+    table.name = il_format(arena, "%s%" PRId64 "_%s", scratch_prefix, il_now() / IL_SECOND,
+                           il_random_token(arena));
     if (connection->backend->scratch_lasts)
         IL_PUSH(connection->arena, connection->scratch_names,
                 il_strdup(connection->arena, table.name));
@@ -110,6 +117,26 @@ void il_scratch_drop_all(il_connection *connection) {
     }
 }
 
+il_status il_scratch_sweep(il_connection *connection, const il_catalog *catalog, int64_t before,
+                           il_error *err) {
+    for (size_t i = 0; i < catalog->relations.count; i++) {
+        const il_table *table = &catalog->relations.items[i]->table;
+        if (il_is_scratch(connection, table) &&
+            strtoll(table->name + strlen(scratch_prefix), NULL, 10) <= before / IL_SECOND)
+            IL_TRY(il_relation_drop(connection, table, false, err));
+    }
+    return IL_OK;
+}
+
+const char *il_table_format(const il_connection *connection, const il_table *table) {
+    const il_backend *backend = connection->backend;
+    return il_is_scratch(connection, table) ? backend->scratch_format : backend->table_format;
+}
+
+static const char *using_clause(il_arena *arena, const char *format) {
+    return format ? il_format(arena, "USING %s ", format) : "";
+}
+
 static il_status create_table(il_connection *connection, il_arena *arena, const il_table *table,
                               const il_sql *query, int64_t *rows, il_error *err) {
     const il_backend *backend = connection->backend;
@@ -120,7 +147,7 @@ static il_status create_table(il_connection *connection, il_arena *arena, const 
     IL_TRY(il_execute(connection,
                       il_sql_format(arena, query->dialect, "CREATE %sTABLE %T %sAS %Q",
                                     scratch && !backend->scratch_lasts ? "TEMPORARY " : "", &name,
-                                    backend->table_options, query),
+                                    using_clause(arena, il_table_format(connection, table)), query),
                       &count, err));
     if (rows && count < 0)
         IL_TRY(il_fetch_int(connection,
@@ -136,6 +163,13 @@ il_status il_table_create(il_connection *connection, const il_table *table, cons
     il_status status = create_table(connection, arena, table, query, rows, err);
     il_arena_free(arena);
     return status;
+}
+
+il_status il_scratch_clone(il_connection *connection, const il_table *scratch, const il_table *from,
+                           il_error *err) {
+    assert(connection->backend->clone);
+    IL_TRY(il_schema_ensure(connection, scratch, err));
+    return il_executef(connection, err, connection->backend->clone, scratch, from);
 }
 
 il_status il_view_create(il_connection *connection, const il_table *view, const il_sql *query,
@@ -173,6 +207,30 @@ il_status il_column_add(il_connection *connection, const il_table *table, const 
                         il_error *err) {
     return alter_column(connection, connection->backend->column_add,
                         "ALTER TABLE %T ADD COLUMN %I %s", table, column, err);
+}
+
+il_status il_retype_by_rewriting(il_connection *connection, il_arena *arena, const il_table *table,
+                                 const il_column *column, il_error *err) {
+    const il_dialect *dialect = il_connection_dialect(connection);
+    il_columns columns;
+    IL_TRY(il_describe(connection, arena, il_sql_format(arena, dialect, "SELECT * FROM %T", table),
+                       &columns, err));
+    il_rows values;
+    IL_TRY(il_fetch_plainf(connection, arena, &values, err,
+                           "SELECT 1 FROM %T WHERE %I IS NOT NULL LIMIT 1", table, column->name));
+    il_sql *selection = il_sql_new(arena, dialect);
+    for (size_t i = 0; i < columns.count; i++) {
+        const char *name = columns.items[i].name;
+        const bool is_retyped = il_equal_nocase(name, column->name);
+        il_sql_append(selection, i ? ", " : "");
+        if (is_retyped && values.count)
+            il_sql_append(selection, "CAST(%I AS %s) AS ", name, column->type);
+        else if (is_retyped) /* its old type may have no cast to the new one */
+            il_sql_append(selection, "CAST(NULL AS %s) AS ", column->type);
+        il_sql_append(selection, "%I", name);
+    }
+    return il_executef(connection, err, "CREATE OR REPLACE TABLE %T %sAS SELECT %Q FROM %T", table,
+                       using_clause(arena, connection->backend->table_format), selection, table);
 }
 
 il_status il_column_retype(il_connection *connection, const il_table *table,

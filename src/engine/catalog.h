@@ -46,8 +46,16 @@ il_status il_column_retype(il_connection *connection, const il_table *table,
                            const il_column *column, il_error *err);
 
 /* A fresh name for il_table_create or il_load, which any transaction of this connection can use.
- * The table goes when it is dropped, or at the latest when the connection closes. */
+ * Its rows cannot be changed. It goes when it is dropped, or at the latest when the connection
+ * closes. */
 il_table il_scratch_table(il_connection *connection, il_arena *arena);
+/* Where an engine has no transactions: fills a scratch table with a cheap copy whose rows can be
+ * changed. It lasts only as long as `from`. */
+il_status il_scratch_clone(il_connection *connection, const il_table *scratch, const il_table *from,
+                           il_error *err);
+/* Drops those of `catalog`'s scratch tables that a killed process made before an instant. */
+il_status il_scratch_sweep(il_connection *connection, const il_catalog *catalog, int64_t before,
+                           il_error *err);
 
 typedef struct il_view_change {
     il_table view;

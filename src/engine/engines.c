@@ -111,10 +111,18 @@ il_status il_connect(il_engines *engines, const il_engine_config *engine, const 
     return IL_OK;
 }
 
+static const il_engine_config memory = {
+    .name = "memory", .type = IL_ENGINE_DUCKDB, .dialect = &il_duckdb, .database = ":memory:"};
+
+void il_read_memory(const il_host *host, const il_cancel *cancel, const il_sql *query,
+                    struct ArrowArrayStream *stream) {
+    il_engines *engines = il_engines_open(NULL, host, IL_READ_WRITE);
+    il_read(engines, &memory, cancel, query, stream);
+    il_engines_close(engines);
+}
+
 il_status il_connect_memory(const il_host *host, const il_cancel *cancel,
                             il_connection **connection, il_error *err) {
-    static const il_engine_config memory = {
-        .name = "memory", .type = IL_ENGINE_DUCKDB, .dialect = &il_duckdb, .database = ":memory:"};
     il_engines *engines = il_engines_open(NULL, host, IL_READ_WRITE);
     il_status status = il_connect(engines, &memory, cancel, connection, err);
     il_engines_close(engines);

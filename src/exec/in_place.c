@@ -102,8 +102,7 @@ static il_status rehearse(il_work *work, const il_write *real, il_error *err) {
                       .query = real->query,
                       .is_retry = real->is_retry,
                       .covered = real->covered};
-    if (real->target_exists)
-        IL_TRY(il_work_copy(work, work->step->build->storage, &copy, NULL, err));
+    if (real->target_exists) IL_TRY(il_scratch_clone(real->connection, &copy, &real->target, err));
     il_status status = il_work_prepare_write(work, &write, NULL, err);
     if (status == IL_OK) status = il_write_apply(&write, err);
     work->candidate = &copy;

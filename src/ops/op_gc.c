@@ -8,6 +8,18 @@ static const il_option option_grace = {"grace", IL_OPTION_TEXT,
                                        "DURATION"},
                        option_dry_run = {"dry_run", IL_OPTION_FLAG, "List them, and drop nothing"};
 
+/* Only Spark's scratch tables outlive a process that is killed. */
+static il_status sweep_scratch(il_call *call, int64_t before, il_error *err) {
+    for (size_t i = 0; i < call->config->engines.count; i++) {
+        const il_engine_config *engine = call->config->engines.items[i];
+        if (engine->type != IL_ENGINE_SPARK || engine->unusable) continue;
+        il_site *site = NULL;
+        IL_TRY(il_warehouse_site(call->warehouse, engine->name, &site, err));
+        IL_TRY(il_scratch_sweep(site->connection, &site->catalog, before, err));
+    }
+    return IL_OK;
+}
+
 static il_status run(il_call *call, il_error *err) {
     const char *typed = il_get_string(call->request, "grace");
     const bool dry_run = il_get_bool(call->request, "dry_run");
@@ -37,7 +49,7 @@ static il_status run(il_call *call, il_error *err) {
     il_put_int(result, "kept", held - (int64_t)doomed.count);
     if (!dry_run) IL_TRY(il_drop_storages(call->warehouse, doomed, err));
     call->result = result;
-    return IL_OK;
+    return dry_run ? IL_OK : sweep_scratch(call, il_now() - grace, err);
 }
 
 const il_operation il_op_gc = {

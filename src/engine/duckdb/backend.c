@@ -113,18 +113,33 @@ static il_status arrive(il_connection *connection, il_arena *arena, il_arrival *
     return IL_OK;
 }
 
+/* A lake refuses some of these types, and alters the values of others: a HUGEINT becomes a double.
+ * They keep their stand-ins. */
+static il_status arrive_in_lake(il_connection *connection, il_arena *arena, il_arrival *arrival,
+                                il_error *err) {
+    static const char *const unfit[] = {"HUGEINT", "BIGNUM", "BIT", "TIME WITH", "ENUM("};
+    const struct ArrowSchema *field = arrival->field;
+    IL_TRY(arrive(connection, arena, arrival, err));
+    for (size_t i = 0; i < IL_COUNT(unfit) && arrival->type; i++)
+        if (strstr(arrival->type, unfit[i])) arrival->type = NULL;
+    if (field->dictionary || il_equal(field->format, "ttn"))
+        arrival->type = il_type_stand_in(field);
+    if (il_starts_with(field->format, "+w")) arrival->conversion = "%I[:]";
+    return IL_OK;
+}
+
 #define SHARED_BY_DUCKDB_AND_DUCKLAKE                                                              \
     .driver = &il_adbc_driver, .transactions = true, .scratch_home = {"temp", "main"},             \
     .home_schema = "main", .text_type = "VARCHAR",                                                 \
-    .version_query = "SELECT 'DuckDB ' || ltrim(version(), 'v')", .table_options = "",             \
-    .view_options = "", .connect = il_adbc_connect, .describe = describe, .as_text = as_text,      \
-    .list = list, .confine = il_duckdb_confine, .depart = depart, .arrive = arrive
+    .version_query = "SELECT 'DuckDB ' || ltrim(version(), 'v')", .view_options = "",              \
+    .connect = il_adbc_connect, .describe = describe, .as_text = as_text, .list = list,            \
+    .confine = il_duckdb_confine, .depart = depart
 
-const il_backend il_duckdb_backend = {SHARED_BY_DUCKDB_AND_DUCKLAKE, .open = il_duckdb_open};
+const il_backend il_duckdb_backend = {SHARED_BY_DUCKDB_AND_DUCKLAKE, .open = il_duckdb_open,
+                                      .arrive = arrive};
 
 const il_backend il_ducklake_backend = {
-    SHARED_BY_DUCKDB_AND_DUCKLAKE,
-    .open = il_ducklake_open,
-    .stages_loads = true,
-    .markers_are_views = true,
+    SHARED_BY_DUCKDB_AND_DUCKLAKE, .open = il_ducklake_open,
+    .stages_loads = true,          .markers_are_views = true,
+    .arrive = arrive_in_lake,      .column_retype = il_retype_by_rewriting,
 };

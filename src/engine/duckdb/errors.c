@@ -23,6 +23,8 @@ static const il_remedy remedies[] = {
      "`storage_compatibility_version: latest`, which older versions of DuckDB cannot open"},
     {"cannot be used in views", IL_EENGINE,
      "list the values with IN (...), or use `materialise: virtual`"},
+    {"Interrupted!", IL_EENGINE,
+     "DuckDB 1.5 can hide why a query failed while it was read; build it as a table to see why"},
     {"Out of Memory", IL_EENGINE,
      "raise `memory_limit` under `settings`, or lower `parallelism` or `threads`"},
 };

@@ -168,7 +168,6 @@ const il_backend il_postgres_backend = {
     .text_type = "text",
     .version_query =
         "SELECT 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1)",
-    .table_options = "",
     .view_options = "",
     .open = open_database,
     .connect = il_adbc_connect,

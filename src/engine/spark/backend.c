@@ -94,29 +94,6 @@ static il_status confine(il_connection *connection, il_arena *arena, const il_sq
     return IL_OK;
 }
 
-/* Delta widens only a few types in place. Replacing the table is one commit for any type. */
-static il_status column_retype(il_connection *connection, il_arena *arena, const il_table *table,
-                               const il_column *column, il_error *err) {
-    il_columns columns;
-    IL_TRY(il_describe(connection, arena,
-                       il_sql_format(arena, &il_spark, "SELECT * FROM %T", table), &columns, err));
-    il_rows values;
-    IL_TRY(il_fetch_plainf(connection, arena, &values, err,
-                           "SELECT 1 FROM %T WHERE %I IS NOT NULL LIMIT 1", table, column->name));
-    il_sql *sql =
-        il_sql_format(arena, &il_spark, "CREATE OR REPLACE TABLE %T USING delta AS SELECT ", table);
-    for (size_t i = 0; i < columns.count; i++) {
-        const char *name = columns.items[i].name;
-        il_sql_append(sql, i ? ", " : "");
-        if (il_equal_nocase(name, column->name) && values.count)
-            il_sql_append(sql, "CAST(%I AS %s) AS ", name, column->type);
-        else if (il_equal_nocase(name, column->name))
-            il_sql_append(sql, "CAST(NULL AS %s) AS ", column->type);
-        il_sql_append(sql, "%I", name);
-    }
-    return il_executef(connection, err, "%Q FROM %T", sql, table);
-}
-
 const il_backend il_spark_backend = {
     .driver = &il_spark_driver,
     .markers_are_views = true,
@@ -125,7 +102,9 @@ const il_backend il_spark_backend = {
     .home_schema = "default",
     .text_type = "string",
     .version_query = "SELECT 'Spark ' || split(version(), ' ')[0]",
-    .table_options = "USING delta ",
+    .table_format = "delta",
+    .scratch_format = "parquet", /* without a log, it is much quicker to make */
+    .clone = "CREATE TABLE %T SHALLOW CLONE %T",
     .view_options = "WITH SCHEMA EVOLUTION ",
     .open = il_spark_open,
     .connect = il_spark_connect,
@@ -135,5 +114,5 @@ const il_backend il_spark_backend = {
     .confine = confine,
     .depart = il_spark_depart,
     .arrive = il_spark_arrive,
-    .column_retype = column_retype,
+    .column_retype = il_retype_by_rewriting,
 };

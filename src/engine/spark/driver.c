@@ -150,6 +150,7 @@ static il_status ingest(il_connection *connection, const il_table *table, bool a
     il_arena *arena = il_arena_new();
     il_value *request = il_object(arena);
     il_put_string(request, "table", il_sql_format(arena, &il_spark, "%T", table)->buf.text);
+    il_put_string(request, "format", il_table_format(connection, table));
     il_status status = ask(connection, "spark.ingest", request, NULL,
                            (il_host_data){.inputs = stream, .input_count = 1}, NULL, err);
     il_arena_free(arena);

@@ -9,7 +9,7 @@
  *   "spark.query"       {sql} -> a stream with the schema and no rows
  *   "spark.next"        {} -> a stream of one batch, or none at the end
  *   "spark.finish"      {}
- *   "spark.ingest"      {table}, and a stream
+ *   "spark.ingest"      {table, format}, and a stream
  *   "spark.disconnect"  {}
  *   "spark.close"       {session}
  *
