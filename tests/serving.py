@@ -59,7 +59,7 @@ class Daemon:
         self.project = project
         self.key = None
         self.log_file = tempfile.NamedTemporaryFile()  # noqa: SIM115
-        command = ["serve", "--port", "0", *flags]
+        command = ["serve", *([] if "--port" in flags else ["--port", "0"]), *flags]
         self.process = project.start(*command, env=env, stdout=self.log_file, stderr=self.log_file)
 
     def await_start(self):

@@ -1,6 +1,6 @@
 // A layered drawing of models, from left to right. Each connected group is drawn by itself.
 import { toLayers } from "./layers.js";
-import { countCrossings, reduceCrossings } from "./order.js";
+import { reduceCrossings } from "./order.js";
 import { place } from "./place.js";
 
 /**
@@ -11,7 +11,6 @@ import { place } from "./place.js";
  * @property {import("./layers.js").Link[]} links
  * @property {number} width
  * @property {number} height
- * @property {number} crossings
  */
 
 const GROUP_GAP = { x: 56, y: 16 };
@@ -38,7 +37,7 @@ function connectedGroups(models) {
 function drawGroup(models) {
   const { layers, links } = toLayers(models);
   const ordered = reduceCrossings(layers);
-  return { slots: ordered.flat(), links, crossings: countCrossings(ordered), ...place(ordered) };
+  return { slots: ordered.flat(), links, ...place(ordered) };
 }
 
 /** Sets the groups in rows, the tallest first, to about the shape of a screen. */
@@ -69,7 +68,7 @@ export function layOut(models) {
   return {
     slots: new Map(cards.map((slot) => [slot.model, slot])),
     links: groups.flatMap(({ links }) => links),
-    crossings: groups.reduce((sum, { crossings }) => sum + crossings, 0),
+
     ...pack(groups),
   };
 }

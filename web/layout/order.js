@@ -2,7 +2,8 @@
 
 /** @typedef {import("./layers.js").Slot} Slot */
 
-const MOST_SWEEPS = 24;
+const SWEEPS_PER_START = 8;
+const MOST_SWEEPS = 120;
 const FEWEST_SWEEPS = 4;
 // Slots visited over all sweeps. A larger graph gets fewer sweeps, since nobody reads it whole.
 const EFFORT = 8000;
@@ -29,7 +30,7 @@ function crossingsBetween(left, right) {
 }
 
 /** @param {Slot[][]} layers */
-export const countCrossings = (layers) =>
+const countCrossings = (layers) =>
   layers.slice(1).reduce((sum, layer, i) => sum + crossingsBetween(layers[i], layer), 0);
 
 /** Sorts by the neighbours' mean rank. Slots with no neighbour on that side keep their places. */
@@ -63,21 +64,37 @@ function swapNeighbours(layer, onTies) {
   }
 }
 
+function sweep(layers, number) {
+  const forward = number % 2 === 0;
+  for (const layer of forward ? layers : layers.toReversed())
+    sortByNeighbours(layer, forward ? "before" : "after");
+  for (const layer of layers) swapNeighbours(layer, number % 4 >= 2);
+  for (const layer of layers) swapNeighbours(layer, false);
+}
+
+/** Orders the layers by distance from one slot. From the graph's rim, that leaves no twist in it. */
+function orderOutwards(layers, start) {
+  const met = new Set([start]);
+  for (const slot of met) for (const next of [...slot.before, ...slot.after]) met.add(next);
+  [...met].forEach((slot, distance) => (slot.rank = distance));
+  for (const layer of layers) renumber(layer.sort((a, b) => a.rank - b.rank));
+}
+
 /**
  * @param {Slot[][]} layers
  * @returns {Slot[][]} the best order that the sweeps met
  */
 export function reduceCrossings(layers) {
-  const size = layers.reduce((sum, layer) => sum + layer.length, 0);
-  const sweeps = Math.max(FEWEST_SWEEPS, Math.min(MOST_SWEEPS, EFFORT / size));
+  const slots = layers.flat();
+  const sweeps = Math.max(FEWEST_SWEEPS, Math.min(MOST_SWEEPS, EFFORT / slots.length));
+  const degree = ({ before, after }) => before.length + after.length;
+  const starts = slots.sort((a, b) => degree(a) - degree(b));
   const snapshot = (crossings) => ({ crossings, layers: layers.map((layer) => [...layer]) });
   let best = snapshot(countCrossings(layers));
-  for (let sweep = 0; sweep < sweeps && best.crossings; sweep++) {
-    const forward = sweep % 2 === 0;
-    for (const layer of forward ? layers : layers.toReversed())
-      sortByNeighbours(layer, forward ? "before" : "after");
-    for (const layer of layers) swapNeighbours(layer, sweep % 4 >= 2);
-    for (const layer of layers) swapNeighbours(layer, false);
+  for (let number = 0; number < sweeps && best.crossings; number++) {
+    if (number && number % SWEEPS_PER_START === 0)
+      orderOutwards(layers, starts[(number / SWEEPS_PER_START - 1) % starts.length]);
+    sweep(layers, number);
     const crossings = countCrossings(layers);
     if (crossings < best.crossings) best = snapshot(crossings);
   }

@@ -78,8 +78,8 @@ async function drop(name) {
   );
   if (!(await ask({ title: `Drop ${name}?`, body, action: "Drop", dangerous: true }))) return;
   await remove(path`/environments/${name}`);
+  addEventListener("hashchange", () => announce({ type: "changed" }), { once: true });
   go(href("environments", null, { env: PRODUCTION }));
-  announce({ type: "changed" });
 }
 
 /** @type {import("../ui/shell.js").View} */
