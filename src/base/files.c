@@ -20,7 +20,7 @@ char *il_path_directory(il_arena *arena, const char *path) {
     return il_strdup(arena, dirname(il_strdup(arena, path)));
 }
 
-bool il_path_exists(const char *path) { return access(path, F_OK) == 0; }
+bool il_path_exists(const char *path) { return access(path, F_OK) == 0 || errno == EACCES; }
 
 il_status il_fail_errno(il_error *err, const char *verb, const char *path) {
     return il_fail(err, IL_EIO, "cannot %s \"%s\": %s", verb, path, strerror(errno));

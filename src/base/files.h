@@ -7,6 +7,7 @@
 /* `path` itself if it is absolute. */
 char *il_path_join(il_arena *arena, const char *directory, const char *path);
 char *il_path_directory(il_arena *arena, const char *path);
+/* Also true behind a folder that may not be entered, so that opening it gives the reason. */
 bool il_path_exists(const char *path);
 
 /* Fails with IL_EIO: `cannot <verb> "<path>": <errno's text>`. */

@@ -1,7 +1,9 @@
 #include "ops/test_files.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/suggest.h"
 #include "exec/rehearsal.h"
@@ -15,6 +17,8 @@ typedef IL_VEC(test_file) test_file_list;
 static test_file_list list_files(il_call *call, const char *folder) {
     test_file_list files = {0};
     glob_t found = {0};
+    if (il_path_exists(folder) && access(folder, R_OK | X_OK) != 0)
+        il_warn(&call->events, "cannot read %s: %s", folder, strerror(errno));
     (void)glob(il_format(call->arena, "%s/{,*/,*/*/}[!~]*.*[!~]", folder), GLOB_BRACE | GLOB_MARK,
                NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
