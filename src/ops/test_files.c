@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/suggest.h"
+#include "base/files.h"
 #include "exec/rehearsal.h"
 
 typedef struct test_file {
