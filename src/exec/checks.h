@@ -29,6 +29,4 @@ typedef struct il_checking {
  * Fails with IL_ECHECK, sample rows in its detail, if one of severity error did not pass. */
 il_status il_checks_run(const il_checking *checking, il_value *results, il_error *err);
 
-bool il_checks_have_late(const il_model *model);
-
 #endif

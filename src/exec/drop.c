@@ -1,7 +1,7 @@
 #include "exec/drop.h"
 
 #include "base/fault.h"
-#include "exec/views.h"
+#include "exec/publish.h"
 #include "state/changes.h"
 
 /* One commit for many drops, yet few enough for Postgres's table of locks. */
@@ -108,8 +108,8 @@ static void drop_sandbox_schemas(il_warehouse *warehouse, const char *environmen
 
 il_status il_drop_environment(il_warehouse *warehouse, const il_environment *environment,
                               il_error *err) {
-    IL_TRY(il_views_sync(warehouse, environment,
-                         il_environment_new(warehouse->arena, environment->name), err));
+    il_environment *empty = il_environment_new(warehouse->arena, environment->name);
+    IL_TRY(il_publish(warehouse, &(il_publication){environment, empty, "drop"}, err));
     il_crash_point("environment:dropped");
     il_changes changes = {.arena = warehouse->arena};
     il_changes_forget_environment(&changes, environment);

@@ -215,7 +215,7 @@ il_status il_work_write_in_place(il_work *work, il_error *err) {
 
 /* With checks, the file gets the very rows that were checked. */
 static il_status checked_rows(il_work *work, const il_sql **query, il_error *err) {
-    if (!*work->model->checks_digest && work->model->language != IL_LANGUAGE_PYTHON) {
+    if (!*work->model->checks_digest) {
         const il_compiler compiler = il_work_compiler(work);
         return il_compile_model(&compiler, work->model, (il_sql **)query, err);
     }

@@ -56,6 +56,19 @@ static il_status keep_table(il_work *work, il_error *err) {
     return check_existing(work, err);
 }
 
+/* The builds that it reads are recorded first, so that a retry publishes what was delivered. No
+ * other task runs beside a delivery. */
+static il_status deliver(il_work *work, il_error *err) {
+    il_execution *execution = work->execution;
+    pthread_mutex_lock(&execution->lock);
+    const il_status status =
+        il_store_tasks(execution, execution->tasks, execution->plan->count, err);
+    pthread_mutex_unlock(&execution->lock);
+    IL_TRY(status);
+    return work->model->materialise == IL_FILE ? il_work_deliver_file(work, err)
+                                               : il_work_write_in_place(work, err);
+}
+
 static il_status perform(il_work *work, il_error *err) {
     il_step *step = work->step;
     if (step->only_if_changed && il_refresh_is_idle(work->arena, work->execution->plan, step)) {
@@ -65,9 +78,7 @@ static il_status perform(il_work *work, il_error *err) {
     switch (step->action) {
     case IL_BUILD: return il_work_build(work, err);
     case IL_UPDATE: return il_work_write_in_place(work, err);
-    case IL_DELIVER:
-        return work->model->materialise == IL_FILE ? il_work_deliver_file(work, err)
-                                                   : il_work_write_in_place(work, err);
+    case IL_DELIVER: return deliver(work, err);
     case IL_KEEP: return keep_table(work, err);
     default: return check_existing(work, err);
     }

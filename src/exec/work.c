@@ -49,7 +49,7 @@ il_status il_work_check(il_work *work, il_check_scope scope, const il_sql *touch
 }
 
 il_status il_work_check_early(il_work *work, const il_sql *touched, il_error *err) {
-    work->task->owes_late_checks = il_checks_have_late(work->model);
+    work->task->owes_late_checks = il_model_has_late_checks(work->model);
     return il_work_check(work, IL_CHECKS_EARLY, touched, err);
 }
 

@@ -61,20 +61,27 @@ static void start_new_build(const il_plan *plan, il_step *step, bool may_adopt) 
     il_history_judge(step);
 }
 
+/* Why an accumulating model cannot write to its published table, or NULL. */
+static const char *why_copied(const il_plan *plan, const il_step *step) {
+    if (!il_equal(step->entry->build->storage->owner, plan->request.environment->name))
+        return "its table is shared with another environment, so it is copied before the write";
+    if (il_model_has_late_checks(step->model))
+        return "a check of it waits for a later model, so its table is copied before the write";
+    return NULL;
+}
+
 /* New data for a model whose table fits its definition. */
 static void refresh(const il_plan *plan, il_step *step) {
     il_build *build = step->entry->build;
-    const bool owns = il_equal(build->storage->owner, plan->request.environment->name);
-    if (is_delivery(step) || (il_model_accumulates(step->model) && owns)) {
+    const bool accumulates = il_model_accumulates(step->model);
+    const char *copied = accumulates ? why_copied(plan, step) : NULL;
+    if (is_delivery(step) || (accumulates && !copied)) {
         step->build = build;
         act(step, is_delivery(step) ? IL_DELIVER : IL_UPDATE, "its data is refreshed");
         return;
     }
     step->past = il_model_holds_history(step->model) ? build : NULL;
-    act(step, IL_BUILD,
-        il_model_accumulates(step->model)
-            ? "its table is shared with another environment, so it is copied before the write"
-            : "its data is refreshed");
+    act(step, IL_BUILD, copied ? copied : "its data is refreshed");
 }
 
 static bool wants_refresh(const il_plan *plan, const il_step *step) {
@@ -138,6 +145,7 @@ static void decide_changed(const il_plan *plan, il_reach *reach, il_step *step) 
     const bool refreshes = request->refresh && request->roles[step->model->index] == IL_SELECTED;
     if (step->inlined) {
         step->action = IL_INLINE;
+        il_history_judge(step);
     } else if (step->entry && verdict.kind == IL_REACH_NONE && may_keep_its_table(plan, step)) {
         if (refreshes && !(request->changed_only && step->same_data && !step->unobservable)) {
             refresh(plan, step);

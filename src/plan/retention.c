@@ -88,12 +88,16 @@ il_storages il_storages_outworn(il_arena *arena, const il_records *records,
             previous->build->storage == entry->build->storage ||
             !il_equal(previous->fingerprint, entry->fingerprint))
             continue;
+        /* A table of history is outworn only if each refresh copies its rows onwards. */
+        const bool copied_on = entry->build->storage->accumulated &&
+                               il_equal(previous->build->storage->owner, after->name);
         for (const il_build *build =
                  il_map_get(&records->builds_by_fingerprint, entry->fingerprint);
              build; build = build->older) {
             il_storage *storage = build->storage;
             const bool accumulates = storage->history && !il_equal(storage->history, "replace");
-            if (!storage->marked && !accumulates && il_equal(storage->owner, after->name))
+            if (!storage->marked && (copied_on || !accumulates) &&
+                il_equal(storage->owner, after->name))
                 IL_PUSH(arena, outworn, storage);
         }
     }

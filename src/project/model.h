@@ -149,6 +149,13 @@ static inline bool il_model_accumulates(const il_model *model) {
     return model->strategy != IL_REPLACE;
 }
 
+/* Whether a check of it reads a model that is built after it. */
+static inline bool il_model_has_late_checks(const il_model *model) {
+    for (size_t i = 0; i < model->check_upstreams.count; i++)
+        if (model->check_upstreams.items[i]->index > model->index) return true;
+    return false;
+}
+
 static inline bool il_model_holds_history(const il_model *model) {
     return il_model_accumulates(model) || model->python.takes_cursor || model->python.takes_this;
 }

@@ -19,12 +19,6 @@ static bool reads_later_model(const il_model *model, const il_check *check) {
     return false;
 }
 
-bool il_checks_have_late(const il_model *model) {
-    for (size_t i = 0; i < model->checks.count; i++)
-        if (reads_later_model(model, &model->checks.items[i])) return true;
-    return false;
-}
-
 const il_sql *il_subject_from(const il_subject *subject, const il_sql *query) {
     return IL_SUBJECT_SQL(subject, "(%Q\n) AS %I", query, subject->checking->model->table);
 }
