@@ -1,7 +1,17 @@
 """Seeded, valid, deterministic DuckDB queries over tables of small integers."""
 
+import os
+import random
 from dataclasses import dataclass, field, replace
 
+COUNT = int(os.environ.get("INTERLACE_TEST_QUERIES", "200"))
+SEED = int(os.environ.get("INTERLACE_TEST_SEED", "1"))
+TABLES = {
+    "orders": ["k", "a", "b"],
+    "raw.orders": ["k", "c"],
+    "items": ["k", "d", "e", "a"],
+    "raw.users": ["b", "c", "d"],
+}
 COLUMNS = ["a", "b", "c", "d", "e", "k"]
 
 
@@ -218,3 +228,8 @@ def random_rows(rng, columns, count=4):
     rows = [[rng.choice([0, 1, 1, 2, 3, "null"]) for _ in columns] for _ in range(count)]
     values = ", ".join(f"({', '.join(f'{value}::int' for value in row)})" for row in rows)
     return f"select * from (values {values}) t({', '.join(columns)})"
+
+
+def generate(portable, count=COUNT):
+    rng = random.Random(SEED)
+    return [Generator(rng, portable).query(Scope(TABLES, 3))[0] for _ in range(count)]

@@ -4,7 +4,6 @@ INTERLACE_TEST_QUERIES sets how many; INTERLACE_TEST_SEED gives others.
 """
 
 import json
-import os
 import random
 from collections import Counter
 
@@ -13,22 +12,8 @@ import pytest
 import sqlglot
 from sqlglot.optimizer.scope import traverse_scope
 
-from sql_generator import Generator, Scope, random_rows
+from sql_generator import COUNT, SEED, TABLES, generate, random_rows
 from sql_probe import probe
-
-COUNT = int(os.environ.get("INTERLACE_TEST_QUERIES", "200"))
-SEED = int(os.environ.get("INTERLACE_TEST_SEED", "1"))
-TABLES = {
-    "orders": ["k", "a", "b"],
-    "raw.orders": ["k", "c"],
-    "items": ["k", "d", "e", "a"],
-    "raw.users": ["b", "c", "d"],
-}
-
-
-def generate(portable):
-    rng = random.Random(SEED)
-    return [Generator(rng, portable).query(Scope(TABLES, 3))[0] for _ in range(COUNT)]
 
 
 def duckdb_references(node, ctes=frozenset()):

@@ -1,10 +1,12 @@
 /* The graph around one model, or among the selected ones. */
+#include "ops/columns.h"
 #include "ops/describe.h"
 #include "ops/operation.h"
 
 static const il_option option_model = {"model", IL_OPTION_TEXT,
                                        "The model to start from (default: all)", "MODEL"};
-
+static const il_option option_columns = {"columns", IL_OPTION_FLAG,
+                                         "Show where each column comes from", .letter = 'c'};
 static const il_option option_details = {"details", IL_OPTION_FLAG,
                                          "In JSON, describe each model in full"};
 
@@ -55,6 +57,29 @@ static void add_details(const il_project *project, const il_value *nodes) {
     }
 }
 
+static void summarise_columns(il_value *result, const il_value *columns) {
+    il_value *summary = il_put_object(result, "columns");
+    for (size_t i = 0; i < il_size(columns); i++) {
+        const il_value *sources = il_get(il_at(columns, i), "sources");
+        il_value *labels = il_put_list(summary, il_get_string(il_at(columns, i), "name"));
+        for (size_t j = 0; j < il_size(sources); j++)
+            il_add_string(labels, il_source_label(result->arena, il_at(sources, j)));
+    }
+}
+
+static void add_columns(il_call *call, il_value *result, const bool *included) {
+    const il_project *project = call->project;
+    const il_value *listed = il_get(result, "nodes");
+    il_value **nodes = IL_NEW_ARRAY(call->arena, il_value *, project->models.count);
+    for (size_t i = 0, next = 0; i < project->models.count; i++)
+        if (included[i]) nodes[i] = il_at(listed, next++);
+    const il_column_graph graph = il_trace_columns(call->arena, project, included);
+    il_describe_columns(&graph, nodes);
+    const char *name = il_get_string(result, "model");
+    if (name)
+        summarise_columns(result, il_get(nodes[il_project_model(project, name)->index], "columns"));
+}
+
 static il_status run(il_call *call, il_error *err) {
     const char *name = il_get_string(call->request, "model");
     if (name && (il_get(call->request, "select") || il_get(call->request, "exclude")))
@@ -75,6 +100,7 @@ static il_status run(il_call *call, il_error *err) {
     }
     add_graph(result, call->project->models, included);
     if (il_get_bool(call->request, "details")) add_details(call->project, il_get(result, "nodes"));
+    if (il_get_bool(call->request, "columns")) add_columns(call, result, included);
     call->result = result;
     return IL_OK;
 }
@@ -82,8 +108,8 @@ static il_status run(il_call *call, il_error *err) {
 const il_operation il_op_lineage = {
     .name = "lineage",
     .effect = IL_READS_STATE,
-    .options =
-        (const il_option *const[]){&option_model, &il_option_environment, &il_option_select,
-                                   &il_option_exclude, &option_details, &il_option_var, NULL},
+    .options = (const il_option *const[]){&option_model, &option_columns, &il_option_environment,
+                                          &il_option_select, &il_option_exclude, &option_details,
+                                          &il_option_var, NULL},
     .run = run,
 };

@@ -9,6 +9,9 @@ typedef enum il_function_trait {
     IL_NO_BRACKETS = 1 << 1, /* it is called by its name alone: current_date */
     IL_READS_FILES = 1 << 2, /* those that its first argument names */
     IL_MAKES_ROWS = 1 << 3,  /* from its arguments alone */
+    IL_AGGREGATE = 1 << 4,
+    IL_SCALAR = 1 << 5,      /* one value for each row; what is unknown may aggregate, or unnest */
+    IL_NEEDS_ORDER = 1 << 6, /* without ORDER BY, its value is the engine's choice */
 } il_function_trait;
 
 /* The traits of the function that this token names; none if it is unknown. */

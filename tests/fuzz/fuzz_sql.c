@@ -1,7 +1,7 @@
 #include <assert.h>
 
 #include "fuzz.h"
-#include "sql/query.h"
+#include "sql/lineage.h"
 
 static il_query *parse(il_arena *arena, const il_sql *text) {
     il_error err = {0};
@@ -28,6 +28,16 @@ static void rewrite(il_arena *arena, const il_query *query) {
     il_query_rewrite(il_sql_new(arena, dialect), query, tables, ctes, IL_COUNT(ctes));
 }
 
+static void trace(il_arena *arena, const il_query *query) {
+    il_rowset *listed = il_rowset_new(arena, il_rowset_unknown(arena, "t", "t")->rows);
+    il_rowset_add_stored(listed, "t", (il_attribute){IL_NAMED, "a"}, "a");
+    il_rowset_add_stored(listed, "t", (il_attribute){IL_NAMED, "b"}, "b");
+    const il_rowset **inputs = IL_NEW_ARRAY(arena, const il_rowset *, query->references.count);
+    for (size_t i = 0; i < query->references.count; i++) inputs[i] = i % 3 == 2 ? NULL : listed;
+    const il_lineage lineage = il_lineage_trace(arena, query, inputs, true);
+    assert(lineage.output->rows->digest);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static const il_dialect *const dialects[] = {&il_duckdb, &il_postgres, &il_spark};
     il_arena *arena = il_arena_new();
@@ -36,7 +46,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         const il_location start = {.file = "f"};
         const il_query *query =
             parse(arena, il_sql_from_source(arena, dialects[i], text, size, start));
-        if (query) rewrite(arena, query);
+        if (!query) continue;
+        rewrite(arena, query);
+        trace(arena, query);
     }
     il_arena_free(arena);
     return 0;

@@ -93,15 +93,18 @@ static void parse_select_list(il_parser *parser, il_select *select) {
     } else if (!il_accept(parser, IL_KW_ALL)) {
         select->distinct = il_accept(parser, IL_KW_DISTINCT);
     }
+    select->list.start = parser->at;
     parse_items(parser, select);
+    select->list.end = parser->at;
 }
 
 static void parse_windows(il_parser *parser, il_select *select) {
+    select->window_clause.start = parser->at - 1;
     while (il_sees_name(parser, 0) && il_sees(parser, 1, IL_KW_AS)) {
         il_named_span window = {.name = il_take(parser, IL_ROLE_LABEL)};
         window.span.start = il_take(parser, IL_ROLE_KEYWORD) + 1;
         il_parse_window(parser);
-        window.span.end = parser->at;
+        window.span.end = select->window_clause.end = parser->at;
         IL_PUSH(parser->arena, select->windows, window);
         if (!il_accept_kind(parser, IL_TOKEN_COMMA)) return;
     }

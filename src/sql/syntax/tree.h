@@ -108,7 +108,8 @@ typedef struct il_select {
     il_spans conditions;   /* ON, WHERE, HAVING, QUALIFY */
     il_spans keys;         /* GROUP BY, DISTINCT ON */
     il_named_spans windows;
-    il_span values; /* the rows of VALUES */
+    il_span list, window_clause; /* the items; WINDOW with its definitions */
+    il_span values;              /* the rows of VALUES */
     bool distinct, grouped, implicit_star;
     bool merges_columns; /* by USING or NATURAL */
     const char *opaque;  /* what keeps its columns from being followed, or NULL */

@@ -1,0 +1,69 @@
+#include "sql/lineage.h"
+
+#include <assert.h>
+
+#include "sql/lineage/tracer.h"
+
+enum { BASE_BUDGET = 1 << 20, BUDGET_PER_TOKEN = 16 };
+
+il_lineage il_lineage_opaque(il_arena *arena, const il_rowset *const *inputs, size_t count,
+                             const char *digest, const char *reason) {
+    il_effort effort = {arena, .digests = true, .budget = SIZE_MAX};
+    il_blend blend = il_blend_new(&effort);
+    il_map seen = il_map_new_exact(arena);
+    il_blend_text(&blend, digest);
+    for (size_t i = 0; i < count; i++) {
+        il_blend_add(&blend, inputs[i]->rows);
+        const char *key = il_format(arena, "%p", (const void *)inputs[i]);
+        if (!il_map_get(&seen, key)) il_blend_columns(&blend, inputs[i]);
+        il_map_put(&seen, key, key);
+    }
+    const il_flow *everything = il_blend_finish(&blend);
+    il_rowset *output = il_rowset_new(arena, everything);
+    il_rowset_add(output, (il_attribute){IL_UNLISTED, IL_EVERY_COLUMN, everything});
+    return (il_lineage){output, everything, reason};
+}
+
+static const char *why_opaque(const il_tree *tree) {
+    for (size_t i = 0; i < tree->selects.count; i++)
+        if (tree->selects.items[i]->opaque) return tree->selects.items[i]->opaque;
+    return tree->opaque;
+}
+
+static il_lineage trace(il_arena *arena, const il_tree *tree, const il_rowset *const *inputs,
+                        bool digests) {
+    const char *opaque = why_opaque(tree);
+    if (opaque) return (il_lineage){.opaque = opaque};
+    il_tracer tracer = {
+        .effort = {arena, digests, BASE_BUDGET + ((size_t)BUDGET_PER_TOKEN * tree->count)},
+        .tree = tree,
+        .inputs = inputs,
+        .ctes = IL_NEW_ARRAY(tree->arena, const il_rowset *, tree->ctes.count),
+        .spelling = il_buf_new(tree->arena),
+    };
+    tracer.mentions = il_blend_new(&tracer.effort);
+    il_rowset *output = il_trace_statement(&tracer, NULL, tree->root);
+    const il_flow *mentions = il_blend_finish(&tracer.mentions);
+    return (il_lineage){output, mentions, tracer.effort.opaque};
+}
+
+il_lineage il_lineage_trace(il_arena *arena, const il_query *query, const il_rowset *const *inputs,
+                            bool digests) {
+    il_arena *scratch = il_arena_new();
+    const size_t count = query->references.count;
+    const il_rowset **known = IL_NEW_ARRAY(scratch, const il_rowset *, count);
+    for (size_t i = 0; i < count; i++) {
+        const char *label =
+            inputs[i] ? NULL : il_table_label(arena, &query->references.items[i].table);
+        known[i] = inputs[i] ? inputs[i] : il_rowset_unknown(arena, label, label);
+    }
+    il_tree *tree = NULL;
+    il_error err = {0};
+    const il_status status = il_tree_parse(scratch, query->text, &tree, &err);
+    assert(status == IL_OK); /* it was parsed before */
+    il_lineage lineage = trace(arena, tree, known, digests);
+    if (lineage.opaque)
+        lineage = il_lineage_opaque(arena, known, count, query->token_digest, lineage.opaque);
+    il_arena_free(scratch);
+    return lineage;
+}

@@ -1,0 +1,201 @@
+/* Finds what a name in an expression stands for. The engines rank its readings differently, so
+ * every reading counts, outwards to the first scope that is known to have such a column. */
+#include "sql/facts.h"
+#include "sql/lineage/tracer.h"
+
+typedef struct alias {
+    const il_flow *flow;
+    bool shadowed; /* FROM has a column of this name */
+} alias;
+
+typedef struct search {
+    il_scope *start;
+    il_mention mention;
+    il_blend blend;
+    bool qualified;   /* some of the path names a FROM item */
+    bool claimed;     /* something nearer could be what is meant */
+    il_scope *owner;  /* the nearest scope that it surely reads */
+    const char *name; /* the column's own spelling, if the path ends at it */
+} search;
+
+il_scope il_scope_new(il_tracer *tracer, il_scope *outer, const il_select *select) {
+    il_arena *arena = tracer->tree->arena;
+    return (il_scope){.tracer = tracer,
+                      .outer = outer,
+                      .depth = outer ? outer->depth + 1 : 0,
+                      .select = select,
+                      .merged = il_map_new(arena),
+                      .aliases = il_map_new(arena),
+                      .windows = il_map_new(arena),
+                      .rows = il_blend_new(&tracer->effort)};
+}
+
+static const il_flow *either(il_tracer *tracer, const il_flow *one, const il_flow *other) {
+    il_blend blend = il_blend_new(&tracer->effort);
+    il_blend_add(&blend, one);
+    il_blend_add(&blend, other);
+    return il_blend_finish(&blend);
+}
+
+void il_scope_add_alias(il_scope *scope, const char *name, const il_reading *reading) {
+    const alias *earlier = il_map_get(&scope->aliases, name);
+    alias *added = IL_NEW(scope->tracer->tree->arena, alias);
+    *added = (alias){reading->flow, reading->names_itself && !earlier};
+    if (earlier) added->flow = either(scope->tracer, earlier->flow, reading->flow);
+    il_map_put(&scope->aliases, name, added);
+}
+
+const char *il_stored_name(const il_tracer *tracer, uint32_t index) {
+    const il_tree *tree = tracer->tree;
+    const bool folds = tree->text->dialect->id == IL_POSTGRES;
+    return il_strdup(tracer->effort.arena,
+                     folds ? il_tree_key(tree, index) : il_tree_name(tree, index));
+}
+
+void il_blend_tokens(il_blend *blend, il_tracer *tracer, il_span span) {
+    if (!tracer->effort.digests) return;
+    const il_lexeme *tokens = tracer->tree->tokens;
+    tracer->spelling.length = 0;
+    il_buf_putc(&tracer->spelling, ' ');
+    for (uint32_t at = span.start; at < span.end;) {
+        il_spell_tokens(&tracer->spelling, tracer->tree, (il_span){at, at + 1});
+        at = tokens[at].kind == IL_TOKEN_OPEN && tokens[at].opens_query ? tokens[at].link : at + 1;
+    }
+    il_blend_text(blend, tracer->spelling.text);
+}
+
+void il_blend_place(il_blend *blend, const il_scope *scope, size_t binding) {
+    il_blend_number(blend, scope->depth);
+    il_blend_number(blend, binding);
+}
+
+bool il_names_binding(const il_tracer *tracer, il_span path, uint32_t count,
+                      const il_binding *binding) {
+    const uint32_t last = path.start + (2 * (count - 1));
+    if (!il_equal(binding->name, il_tree_key(tracer->tree, last))) return false;
+    if (count == 1) return true;
+    /* What stands before the table's name may also be its catalog. */
+    return !binding->aliased && (count == 2 || !binding->schema ||
+                                 il_equal(binding->schema, il_tree_key(tracer->tree, last - 2)));
+}
+
+static bool is_visible(const il_scope *scope, size_t binding) {
+    return il_spend(&scope->tracer->effort, 1) &&
+           (scope->in_join || !scope->bindings.items[binding].filters);
+}
+
+static void take_fields(search *state, uint32_t used) {
+    const il_span path = state->mention.path;
+    if (used < il_path_length(path))
+        il_blend_tokens(&state->blend, state->start->tracer,
+                        (il_span){path.start + (2 * used), path.end});
+}
+
+/* Returns whether the FROM item is known to have the column that names[skipped] names. */
+static bool take_column(search *state, il_scope *scope, size_t binding, uint32_t skipped,
+                        const char *name, il_belief belief) {
+    const il_rowset *rowset = scope->bindings.items[binding].rowset;
+    if (!rowset->nameless.count && !il_map_get(&rowset->by_name, name)) return false;
+    il_blend_place(&state->blend, scope, binding);
+    const il_attribute *found = il_blend_column(&state->blend, rowset, name, belief);
+    take_fields(state, skipped + 1);
+    if (!found) return false;
+    if (!state->name && skipped + 1 == il_path_length(state->mention.path))
+        state->name = found->name;
+    if (!state->owner) state->owner = scope;
+    return scope->tracer->tree->text->dialect->id != IL_POSTGRES || il_equal(found->name, name);
+}
+
+static void take_row(search *state, il_scope *scope, size_t binding) {
+    il_blend_place(&state->blend, scope, binding);
+    il_blend_columns(&state->blend, scope->bindings.items[binding].rowset);
+}
+
+static bool take_qualified(search *state, il_scope *scope) {
+    const il_span path = state->mention.path;
+    const uint32_t length = il_path_length(path);
+    bool found = false;
+    for (size_t i = 0; i < scope->bindings.count && !scope->tracer->effort.opaque; i++) {
+        for (uint32_t count = 1; count <= length && count <= 3 && is_visible(scope, i); count++) {
+            if (!il_names_binding(scope->tracer, path, count, &scope->bindings.items[i])) continue;
+            if (count == length) {
+                if (!found) take_row(state, scope, i);
+                continue;
+            }
+            const char *name = il_stored_name(scope->tracer, path.start + (2 * count));
+            found |= take_column(state, scope, i, count, name,
+                                 state->qualified ? IL_POSSIBLE : IL_CERTAIN);
+            if (!state->owner) state->owner = scope;
+            state->qualified = true;
+        }
+    }
+    return found;
+}
+
+static il_belief weigh(const search *state, const il_scope *scope, const char *name) {
+    size_t listing = 0, open = 0;
+    for (size_t i = 0; i < scope->bindings.count && !scope->tracer->effort.opaque; i++) {
+        if (!is_visible(scope, i)) continue;
+        const il_rowset *rowset = scope->bindings.items[i].rowset;
+        if (il_map_get(&rowset->by_name, name))
+            listing++;
+        else
+            open += rowset->nameless.count > 0;
+    }
+    if (il_map_get(&scope->merged, name)) return listing + open == 2 ? IL_CERTAIN : IL_POSSIBLE;
+    if (listing || state->qualified) return IL_UNLIKELY;
+    const alias *named = il_map_get(&scope->aliases, name);
+    const bool contested = state->claimed || state->mention.local || (named && !named->shadowed);
+    return contested || open > 1 ? IL_POSSIBLE : IL_CERTAIN;
+}
+
+static bool take_unqualified(search *state, il_scope *scope, const char *name) {
+    const il_belief belief = weigh(state, scope, name);
+    bool found = false;
+    for (size_t i = 0; i < scope->bindings.count && !scope->tracer->effort.opaque; i++) {
+        if (!is_visible(scope, i)) continue;
+        found |= take_column(state, scope, i, 0, name, belief);
+        state->claimed |= scope->bindings.items[i].rowset->nameless.count > 0;
+    }
+    if (found) return true;
+    const alias *named = il_map_get(&scope->aliases, name);
+    if (named && !named->shadowed) {
+        il_blend_add(&state->blend, named->flow);
+        take_fields(state, 1);
+        state->claimed = true;
+    }
+    for (size_t i = 0; i < scope->bindings.count && !state->qualified; i++)
+        if (il_equal_nocase(scope->bindings.items[i].name, name)) take_row(state, scope, i);
+    return false;
+}
+
+static bool is_pseudo_column(const char *name) {
+    return il_equal_nocase(name, "rowid") || il_equal_nocase(name, "ctid") ||
+           il_starts_with(name, "unnamed_subquery");
+}
+
+il_reading il_resolve_mention(il_scope *scope, il_mention mention) {
+    il_tracer *tracer = scope->tracer;
+    search state = {scope, mention, il_blend_new(&tracer->effort)};
+    const char *first = il_stored_name(tracer, mention.path.start);
+    if (is_pseudo_column(first)) il_give_up(&tracer->effort, "a name that the engine supplies");
+    il_scope *at = il_path_length(mention.path) > 1 ? scope : NULL;
+    while (at && !take_qualified(&state, at)) at = at->outer;
+    if (at != scope)
+        for (at = scope; at && !take_unqualified(&state, at, first);) at = at->outer;
+    if (!at)
+        il_blend_tokens(&state.blend, tracer, (il_span){mention.path.end - 1, mention.path.end});
+    il_reading reading = {il_blend_finish(&state.blend), state.name};
+    if (!state.name || tracer->tree->text->dialect->id != IL_DUCKDB)
+        reading.name = il_stored_name(tracer, mention.path.end - 1);
+
+    const alias *named = scope->aliases_first ? il_map_get(&scope->aliases, first) : NULL;
+    if (named && !(mention.in_aggregate && (at == scope || named->shadowed)) &&
+        !(reading.flow->digest && il_equal(named->flow->digest, reading.flow->digest)))
+        reading.flow = either(tracer, reading.flow, named->flow);
+    /* An aggregate of an outer query's columns may belong to that query. */
+    if (mention.in_aggregate && state.owner && state.owner != scope)
+        il_blend_add(&state.owner->rows, reading.flow);
+    il_blend_add(&tracer->mentions, reading.flow);
+    return reading;
+}

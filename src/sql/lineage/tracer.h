@@ -1,0 +1,102 @@
+/* What the parts of column lineage share. */
+#ifndef IL_SQL_LINEAGE_TRACER_H
+#define IL_SQL_LINEAGE_TRACER_H
+
+#include "sql/lineage/blend.h"
+#include "sql/syntax/tree.h"
+
+typedef struct il_tracer {
+    il_effort effort;
+    const il_tree *tree;
+    const il_rowset *const *inputs; /* by reference */
+    const il_rowset **ctes;         /* by il_with.index */
+    il_blend mentions;
+    il_buf spelling; /* reused */
+} il_tracer;
+
+/* A FROM item. */
+typedef struct il_binding {
+    const il_rowset *rowset;
+    const char *name, *schema; /* or NULL */
+    bool aliased, filters;
+} il_binding;
+
+/* A column that `*` gives. */
+typedef struct il_starred {
+    il_attribute column;
+    const char *table;
+} il_starred;
+
+typedef IL_VEC(il_starred) il_starred_list;
+
+/* What names mean in one SELECT. */
+typedef struct il_scope {
+    il_tracer *tracer;
+    struct il_scope *outer;
+    size_t depth;
+    const il_select *select;
+    IL_VEC(il_binding) bindings;
+    il_starred_list starred; /* filled only if something needs it */
+    il_map merged;           /* the names in USING */
+    il_map aliases;          /* of the items so far */
+    il_map windows;
+    bool in_join;       /* the right side of a semi join can be named */
+    bool aliases_first; /* as in ORDER BY */
+    bool aggregates;
+    il_blend rows;
+} il_scope;
+
+/* What an expression turned out to be. */
+typedef struct il_reading {
+    const il_flow *flow;
+    const char *name;  /* the one that a lone column gives its item, or NULL */
+    bool aggregates;   /* it calls an aggregate */
+    bool bare;         /* it names a column outside one */
+    bool decides_rows; /* it calls a function that may aggregate, or give several rows */
+    bool spreads;
+    bool names_itself; /* it reads a column that has the item's own name */
+} il_reading;
+
+typedef struct il_mention {
+    il_span path;
+    bool local; /* it may be a lambda's parameter */
+    bool in_aggregate;
+} il_mention;
+
+il_scope il_scope_new(il_tracer *tracer, il_scope *outer, const il_select *select);
+void il_scope_add_alias(il_scope *scope, const char *name, const il_reading *reading);
+/* Sets `flow` and `name`. */
+il_reading il_resolve_mention(il_scope *scope, il_mention mention);
+/* Whether the first `count` names of the path can stand for this FROM item. */
+bool il_names_binding(const il_tracer *tracer, il_span path, uint32_t count,
+                      const il_binding *binding);
+/* Tells the columns of one FROM item from those of another. */
+void il_blend_place(il_blend *blend, const il_scope *scope, size_t binding);
+/* The span's text, less its subqueries. */
+void il_blend_tokens(il_blend *blend, il_tracer *tracer, il_span span);
+/* A name as the engine would store it. It outlives the tree. */
+const char *il_stored_name(const il_tracer *tracer, uint32_t index);
+
+/* `alias` is the token that names the item, or 0. */
+il_reading il_read_expression(il_scope *scope, il_span span, uint32_t alias);
+
+void il_trace_from(il_scope *scope);
+/* The columns of one FROM item, as a star gives them. */
+il_starred_list il_binding_columns(il_scope *scope, size_t binding);
+/* The rowset under a list of column aliases. */
+const il_rowset *il_rename_columns(il_tracer *tracer, const il_rowset *rowset,
+                                   il_name_tokens names);
+/* Adds what the star gives to `output`. `item` is NULL for the star that FROM alone implies. */
+void il_trace_star(il_scope *scope, const il_item *item, il_rowset *output);
+
+/* `ordering` is the statement whose ORDER BY belongs to this SELECT, or NULL. */
+il_rowset *il_trace_select(il_tracer *tracer, il_scope *outer, const il_select *select,
+                           const il_statement *ordering);
+/* The columns that the numbers in a key of GROUP BY or ORDER BY may stand for. */
+void il_blend_positions(il_blend *blend, const il_tree *tree, il_span key, const il_rowset *output);
+il_rowset *il_trace_values(il_scope *scope);
+il_rowset *il_trace_statement(il_tracer *tracer, il_scope *outer, const il_statement *statement);
+
+static inline uint32_t il_path_length(il_span path) { return (path.end - path.start + 1) / 2; }
+
+#endif
