@@ -35,7 +35,7 @@ class Sources:
 
 
 class Generator:
-    """`portable` leaves out what sqlglot does not understand."""
+    """`portable` leaves out what sqlglot refuses or traces wrongly, such as UNION BY NAME."""
 
     def __init__(self, rng, portable=False):
         self.rng = rng
@@ -61,7 +61,7 @@ class Generator:
         if scope.depth and self.chance(0.2):
             operation = self.rng.choice(["union all", "union all", "union", "except", "intersect"])
             others = self.names(len(names))
-            if operation == "union all" and self.chance(0.3):
+            if operation == "union all" and self.chance(0.3) and not self.portable:
                 operation += " by name"
                 others = self.rng.sample(names, len(names))
             sql += f" {operation} {self.select(self.inner(scope), others)[0]}"
@@ -113,7 +113,8 @@ class Generator:
     def join(self, scope, sources):
         sql, qualifier, columns = self.source(scope, sources)
         shared = [name for name in columns if name in sources.starred]
-        kind = self.rng.choice(["join", "left join", "full join", "right join", "semi join"])
+        kinds = ["join", "left join", "full join", "right join"]
+        kind = self.rng.choice(kinds if self.portable else [*kinds, "semi join"])
         added = columns
         if not sources.text:
             sources.text = sql

@@ -32,11 +32,11 @@ def sqlglot_sources(sql, column, tables):
     for table, columns in tables.items():
         *prefix, name = table.split(".")
         schema.setdefault(prefix[0] if prefix else "main", {})[name] = dict.fromkeys(columns, "int")
-    root = lineage(column, sql, schema=schema, dialect="duckdb")
+    root = lineage(column, sql, schema=schema, dialect="duckdb", db="main")
     return {
-        ".".join([leaf.source.db, leaf.source.name, leaf.name.split(".")[-1].strip('"')])
-        .removeprefix("main.")
-        .removeprefix(".")
+        ".".join(
+            [leaf.source.db, leaf.source.name, leaf.name.split(".")[-1].strip('"')]
+        ).removeprefix("main.")
         for leaf in root.walk()
         if isinstance(leaf.source, sqlglot.exp.Table)
     }
@@ -145,8 +145,8 @@ def summary(sql, dialect="duckdb"):
             "id: o.id; amount: o.amount; rows: o.amount",
         ),
         (
-            "with recursive r as (select id, name from u union all select name, id from r) select id from r",
-            "id: u.id u.name; rows: u.id u.name",
+            "with recursive r as (select id, name from u union select name, id from r) from r",
+            "id: u.id u.name; name: u.id u.name; rows: u.id u.name",
         ),
         ("select distinct name from u", "name: u.name; rows: u.name"),
         ("select amount * 2 d, d + id e from o", "d: o.amount; e: o.amount o.id; rows:"),

@@ -1,4 +1,6 @@
 /* Statements: CTEs, set operations, and the clauses after them. */
+#include <assert.h>
+
 #include "sql/lineage/tracer.h"
 
 typedef IL_VEC(il_rowset *) rowsets;
@@ -80,6 +82,7 @@ static il_rowset *trace_terms(il_scope *scope, const il_statement *statement) {
                                         : unite_by_position(&tracer->effort, run);
         run.count = 1;
     }
+    assert(run.count == 1);
     return run.items[0];
 }
 

@@ -82,7 +82,7 @@ il_reading il_read_expression(il_scope *scope, il_span span, uint32_t alias);
 
 void il_trace_from(il_scope *scope);
 /* The columns of one FROM item, as a star gives them. */
-il_starred_list il_binding_columns(il_scope *scope, size_t binding);
+il_starred_list il_binding_columns(il_scope *scope, size_t index);
 /* The rowset under a list of column aliases. */
 const il_rowset *il_rename_columns(il_tracer *tracer, const il_rowset *rowset,
                                    il_name_tokens names);
