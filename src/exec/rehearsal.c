@@ -1,5 +1,6 @@
 #include "exec/rehearsal.h"
 
+#include "exec/compiled.h"
 #include "exec/flush.h"
 #include "exec/python.h"
 #include "exec/write.h"
@@ -48,16 +49,6 @@ static il_status complete(il_write *write, il_status status, il_error *err) {
     return status;
 }
 
-static il_status prepare_from_sql(const il_rehearsal *rehearsal, il_write *write, bool empty,
-                                  il_error *err) {
-    il_sql *query = NULL;
-    IL_TRY(il_compile_model(&rehearsal->compiler, write->model, &query, err));
-    write->query = empty ? il_sql_format(write->arena, query->dialect,
-                                         "SELECT * FROM (%Q\n) AS q LIMIT 0", query)
-                         : query;
-    return il_write_prepare(write, err);
-}
-
 static il_status prepare_from_python(const il_rehearsal *rehearsal, il_write *write,
                                      il_error *err) {
     const il_models read = il_models_read(write->arena, write->model, rehearsal->outside);
@@ -78,13 +69,16 @@ il_status il_rehearse(const il_rehearsal *rehearsal, const il_model *model, il_e
     il_write write = new_write(rehearsal, model);
     il_status status = model->language == IL_LANGUAGE_PYTHON
                            ? prepare_from_python(rehearsal, &write, err)
-                           : prepare_from_sql(rehearsal, &write, false, err);
+                           : il_write_prepare_compiled(&write, &rehearsal->compiler,
+                                                       rehearsal->cancel, false, err);
     return complete(&write, status, err);
 }
 
 il_status il_rehearse_empty(const il_rehearsal *rehearsal, const il_model *model, il_error *err) {
     il_write write = new_write(rehearsal, model);
-    return complete(&write, prepare_from_sql(rehearsal, &write, true, err), err);
+    return complete(
+        &write,
+        il_write_prepare_compiled(&write, &rehearsal->compiler, rehearsal->cancel, true, err), err);
 }
 
 il_status il_rehearse_declared(const il_rehearsal *rehearsal, const il_model *model,

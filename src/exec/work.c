@@ -1,6 +1,7 @@
 /* The steps that every kind of task shares. */
 #include "base/clock.h"
 #include "base/hash.h"
+#include "exec/compiled.h"
 #include "exec/python.h"
 #include "exec/task.h"
 #include "plan/freshness.h"
@@ -125,10 +126,8 @@ il_status il_work_prepare_write(il_work *work, il_write *write, const il_table *
     if (model->language == IL_LANGUAGE_PYTHON)
         return prepare_from_python(work, write, own_rows, err);
     const il_compiler compiler = il_work_compiler(work);
-    il_sql *query = NULL;
-    IL_TRY(il_compile_model(&compiler, model, &query, err));
-    write->query = query;
-    return il_write_prepare(write, err);
+    return il_write_prepare_compiled(write, &compiler, work->execution->warehouse->cancel, false,
+                                     err);
 }
 
 void il_work_note_write(il_work *work, const il_write *write, il_storage *storage) {

@@ -14,7 +14,8 @@ typedef struct il_compiler {
     void *context;
 } il_compiler;
 
-/* The model's own query. */
+/* The model's own query. A seed's is for DuckDB, whatever the engine, and its file is made ready.
+ */
 il_status il_compile_model(const il_compiler *compiler, const il_model *model, il_sql **sql,
                            il_error *err);
 /* A query for the model's rows as a consumer sees them: its table, or its query if inlined. */

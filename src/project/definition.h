@@ -17,6 +17,8 @@ typedef struct il_definition {
     il_location query_start;
     const char *digest; /* of a function's source, or of a seed's bytes and how they are read */
 
+    const char *clean_copy; /* the file that a seed's query reads */
+
     const char *function, *helpers; /* as in il_python_model */
     il_strings parameters;
     IL_VEC(const il_value *) python_checks; /* as in project/python.h */

@@ -77,7 +77,8 @@ static void warn_of_late_header(il_loading *loading, const il_source *file, size
                         "this comment is not read as a header");
 }
 
-static void split_file(il_loading *loading, il_definition *definition, size_t length) {
+void il_split_header(il_loading *loading, il_definition *definition) {
+const size_t length = strlen(definition->source);
     const il_source file = {definition->source, {definition->location.file, 1, 1}};
     const char *query = file.text;
     for (il_token token = {0};;) {
@@ -110,5 +111,5 @@ void il_read_sql_model(il_loading *loading, il_definition *definition) {
         return;
     }
     definition->source = text;
-    split_file(loading, definition, length);
+    il_split_header(loading, definition);
 }

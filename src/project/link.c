@@ -116,7 +116,7 @@ static void link_own_query(linker *state) {
     il_model *model = state->model;
     const il_query *parsed = model->query.parsed;
     link_query(state, &model->query);
-    model->files = parsed->files;
+    if (model->language == IL_LANGUAGE_SQL) model->files = parsed->files;
     model->unobservable = parsed->unobservable;
     for (size_t i = 0; i < parsed->references.count; i++) {
         if (model->query.targets[i])

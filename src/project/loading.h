@@ -26,7 +26,9 @@ il_loading il_loading_new(il_arena *arena, const il_config *config);
 il_status il_loading_finish(il_loading *loading, il_project **project, il_error *err);
 
 void il_read_sql_model(il_loading *loading, il_definition *definition);
-void il_read_seed(il_loading *loading, il_definition *definition);
+
+/* Sets the keys and the query from the source. */
+void il_split_header(il_loading *loading, il_definition *definition);
 void il_add_stream(il_loading *loading, const char *name, const il_value *keys,
                    il_location location);
 void il_register_stream(il_loading *loading, const il_stream *stream);

@@ -72,7 +72,7 @@ static bool claim_name(il_loading *loading, il_model *model) {
 static const il_dialect *lexer_for(const il_model *model) {
     static const char *const backticked[] = {"bigquery", "databricks", "doris",    "hive",
                                              "mysql",    "spark2",     "starrocks"};
-    if (model->language == IL_LANGUAGE_SEED) return &il_duckdb;
+
     if (!model->dialect) return model->engine->dialect;
     for (size_t i = 0; i < IL_COUNT(backticked); i++)
         if (il_equal(model->dialect, backticked[i])) return &il_spark;
@@ -93,6 +93,9 @@ static void settle_code(il_loading *loading, il_model *model, const il_definitio
         model->python = (il_python_model){.function = definition->function,
                                           .source = definition->source,
                                           .helpers = definition->helpers};
+    } else if (definition->query && model->language == IL_LANGUAGE_SEED) {
+        model->query.parsed = il_parse_query(
+            loading, il_sql_format(loading->arena, &il_duckdb, "%s", definition->query));
     } else if (definition->query) {
         const il_sql *text = il_sql_from_source(loading->arena, lexer_for(model), definition->query,
                                                 strlen(definition->query), definition->query_start);

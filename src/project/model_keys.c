@@ -95,6 +95,13 @@ static const il_key schedule_keys[] = {
     {0},
 };
 
+static const il_choice decimal_marks[] = {{".", 0}, {",", 1}, {0}};
+static const il_key csv_keys[] = {
+    {"decimal", IL_SHAPE_CHOICE, "the mark before a fraction", .choices = decimal_marks},
+    {"date_format", IL_SHAPE_TEXT, "how dates are spelt, such as %d/%m/%Y"},
+    {0},
+};
+
 static const il_key model_keys[] = {
     {"name", IL_SHAPE_TEXT, "the model's name, with its schema before a dot"},
     {"materialise", IL_SHAPE_CHOICE, "what the model becomes", "materialize",
@@ -123,6 +130,7 @@ static const il_key model_keys[] = {
     {"forward_only", IL_SHAPE_FLAG, "history is carried over when the model changes"},
     {"renamed_from", IL_SHAPE_TEXT, "the model whose history this one takes over"},
     {"version", IL_SHAPE_TEXT, "any text; changing it rebuilds the model"},
+    {"csv", IL_SHAPE_OBJECT, "how a seed spells its values", .keys = csv_keys},
     {"indexes", IL_SHAPE_UNSUPPORTED, "remove it"},
     {"constraints", IL_SHAPE_UNSUPPORTED, "use the not_null, unique and relationships checks"},
     {"schema", IL_SHAPE_UNSUPPORTED,

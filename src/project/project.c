@@ -5,6 +5,7 @@
 #include "project/discover.h"
 #include "project/keys.h"
 #include "project/python.h"
+#include "project/seed.h"
 
 il_loading il_loading_new(il_arena *arena, const il_config *config) {
     il_project *project = IL_NEW(arena, il_project);

@@ -1,21 +1,209 @@
-/* A CSV file as a model. */
+#include "project/seed.h"
+
+#include <string.h>
+
 #include "base/files.h"
 #include "base/hash.h"
-#include "project/loading.h"
+#include "base/suggest.h"
+#include "base/yaml.h"
+#include "project/csv.h"
+#include "project/csv_values.h"
+#include "project/model_keys.h"
 
-void il_read_seed(il_loading *loading, il_definition *definition) {
+typedef struct survey {
+    il_arena *arena;
+    const il_definition *definition;
+    il_csv_reader start; /* just past the header */
+    il_csv_style style;
+    il_strings names;
+    il_csv_column *columns;
+    const char *digest;
+} survey;
+
+static const char *keys_path(il_arena *arena, const char *csv, const char *extension) {
+    return il_format(arena, "%.*s.%s", (int)(strrchr(csv, '.') - csv), csv, extension);
+}
+
+static void read_keys(il_loading *loading, il_definition *definition) {
+    const char *path = keys_path(loading->arena, definition->location.file, "yaml");
+    if (!il_path_exists(path)) path = keys_path(loading->arena, definition->location.file, "yml");
+    if (!il_path_exists(path)) return;
+    const il_location start = {path, 1, 1};
     char *text = NULL;
     size_t length = 0;
+    il_value *raw = NULL;
     il_error err = {0};
-    if (il_file_read_text(loading->arena, definition->location.file, IL_MAX_FILE_BYTES, &text,
-                          &length, &err) != IL_OK) {
-        il_problem_take(&loading->problems, definition->location, &err);
-        return;
+    if (il_file_read_text(loading->arena, path, IL_MAX_FILE_BYTES, &text, &length, &err) == IL_OK &&
+        il_yaml_parse(loading->arena, text, length, start, &raw, &err) == IL_OK)
+        definition->keys = il_validate(&loading->problems, &il_model_header, path, raw);
+    else
+        il_problem_take(&loading->problems, start, &err);
+}
+
+static il_status read_names(survey *seed, il_map *by_name, il_error *err) {
+    const il_csv_row *header = &seed->start.header;
+    for (size_t i = 0; i < header->fields.count; i++) {
+        const char *name = header->fields.items[i].text;
+        if (!*name && !i) name = "column0"; /* as pandas and R save their row labels */
+        if (!*name || il_map_get(by_name, name)) {
+            il_error_set(err, IL_EDEFINITION, header->location, "column %zu of the header %s",
+                         i + 1,
+                         *name ? il_format(seed->arena, "repeats \"%s\"", name) : "has no name");
+            return il_hint(err, "the first line names each column once, with no title above it");
+        }
+        il_map_put(by_name, name, &seed->columns[i]);
+        IL_PUSH(seed->arena, seed->names, name);
+        seed->columns[i] = il_csv_column_new(seed->arena, &seed->style, NULL);
     }
-    definition->digest = il_digest(loading->arena, text);
-    definition->query_start = definition->location;
-    definition->query =
-        il_sql_format(loading->arena, &il_duckdb, "SELECT * FROM read_csv(%L, header = true)",
-                      definition->location.file)
-            ->buf.text;
+    return IL_OK;
+}
+
+static il_status state_types(survey *seed, const il_map *by_name, il_hash *hash, il_error *err) {
+    const il_value *stated = il_get(seed->definition->keys, "columns");
+    for (size_t i = 0; i < il_size(stated); i++) {
+        const il_member *member = &stated->members.items[i];
+        il_csv_column *column = il_map_get(by_name, member->key);
+        if (!column) {
+            il_error_set(err, IL_EDEFINITION, member->value->location, "%s has no column \"%s\"",
+                         seed->start.location.file, member->key);
+            il_suggestion nearest = {.typed = member->key};
+            for (size_t j = 0; j < seed->names.count; j++)
+                il_suggest(&nearest, seed->names.items[j]);
+            return il_hint_suggestion(err, &nearest);
+        }
+        *column = il_csv_column_new(seed->arena, &seed->style, member->value->text);
+    }
+    for (size_t i = 0; i < seed->names.count; i++) il_hash_field(hash, seed->columns[i].type);
+    return IL_OK;
+}
+
+static il_status survey_file(survey *seed, il_error *err) {
+    IL_TRY(il_csv_open(seed->arena, seed->definition->location.file, &seed->start, err));
+    const il_value *options = il_get(seed->definition->keys, "csv");
+    seed->style = (il_csv_style){il_get_string(options, "decimal"),
+                                 il_get_string(options, "date_format"), seed->start.separator};
+    il_hash hash = il_hash_new();
+    il_hash_field(&hash, seed->start.text);
+    il_hash_field(&hash, seed->style.decimal);
+    il_hash_field(&hash, seed->style.date_format);
+    il_map by_name = il_map_new(seed->arena);
+    seed->columns = IL_NEW_ARRAY(seed->arena, il_csv_column, seed->start.header.fields.count);
+    IL_TRY(read_names(seed, &by_name, err));
+    IL_TRY(state_types(seed, &by_name, &hash, err));
+    seed->digest = il_hash_finish(&hash, seed->arena);
+    il_csv_reader in = seed->start;
+    il_csv_row row = {0};
+    do {
+        IL_TRY(il_csv_next(&in, &row, err));
+        for (size_t i = 0; i < row.fields.count; i++)
+            il_csv_column_see(&seed->columns[i], row.fields.items[i].text, row.location.line);
+    } while (row.fields.count);
+    for (size_t i = 0; i < seed->names.count; i++) il_csv_column_settle(&seed->columns[i]);
+    return IL_OK;
+}
+
+static void voice_doubt(il_problems *problems, const survey *seed, size_t index) {
+    static const struct {
+        bool is_error;
+        const char *fault, *remedy;
+    } doubts[] = {
+        [IL_CSV_MIXED] = {false, "makes text of", "correct the value"},
+        [IL_CSV_PUNCTUATED] = {false, "is read as text in",
+                               "for numbers, state the decimal mark as in csv: {decimal: \",\"}"},
+        [IL_CSV_MISFIT] = {true, "does not fit the type of", "correct the value"},
+        [IL_CSV_TWO_NUMBERS] = {true, "can be read as two different numbers in",
+                                "state the decimal mark, csv: {decimal: \".\"} or \",\""},
+        [IL_CSV_TWO_DATES] = {true, "can be read as two different dates in",
+                              "state their spelling, as in csv: {date_format: \"%d/%m/%Y\"}"},
+    };
+    const il_csv_column *column = &seed->columns[index];
+    if (column->doubt == IL_CSV_CLEAR) return;
+    const char *name = seed->names.items[index];
+    const il_location place = {seed->definition->location.file, column->example_line};
+    const char *message = il_format(seed->arena, "\"%.80s\" %s the column \"%s\"", column->example,
+                                    doubts[column->doubt].fault, name);
+    const char *hint =
+        il_format(problems->arena, "%s; for text, columns: {%s: varchar}. Keys go in %s",
+                  doubts[column->doubt].remedy, name, keys_path(seed->arena, place.file, "yaml"));
+    if (doubts[column->doubt].is_error)
+        il_hint(il_problem(problems, place, "%s", message), "%s", hint);
+    else
+        il_problem_warn(problems, place, hint, "%s", message);
+}
+
+/* Years are common names for columns, so only the first name is held against the header. */
+static void doubt_header(il_problems *problems, const survey *seed) {
+    il_csv_column column = il_csv_column_new(seed->arena, &seed->style, NULL);
+    il_csv_column_see(&column, seed->names.items[0], 0);
+    il_csv_column_settle(&column);
+    if (!il_equal(column.type, "VARCHAR"))
+        il_problem_warn(problems, seed->start.header.location, "add a header if there is none",
+                        "this line is taken for the header, but starts with the value \"%s\"",
+                        seed->names.items[0]);
+}
+
+static const char *query_of(il_arena *arena, const survey *seed, const char *path) {
+    il_sql *sql =
+        il_sql_format(seed->arena, &il_duckdb, "SELECT * FROM read_csv(%L, columns = {", path);
+    for (size_t i = 0; i < seed->names.count; i++)
+        il_sql_append(sql, "%s%L: %L", i ? ", " : "", seed->names.items[i], seed->columns[i].type);
+    il_sql_append(
+        sql,
+        "}, auto_detect = false, header = false, delim = ',', quote = '\"', escape = '\"', "
+        "new_line = '\\n', hive_partitioning = false, max_line_size = %d)",
+        2 * IL_MAX_FILE_BYTES);
+    return il_strdup(arena, sql->buf.text);
+}
+
+void il_read_seed(il_loading *loading, il_definition *definition) {
+    const size_t problems_before = loading->problems.count;
+    read_keys(loading, definition);
+    if (loading->problems.count > problems_before) return;
+    survey seed = {il_arena_new(), definition};
+    il_error err = {0};
+    if (survey_file(&seed, &err) == IL_OK) {
+        for (size_t i = 0; i < seed.names.count; i++) voice_doubt(&loading->problems, &seed, i);
+        doubt_header(&loading->problems, &seed);
+        definition->digest = il_strdup(loading->arena, seed.digest);
+        definition->clean_copy =
+            il_format(loading->arena, "%s/seeds/%s.csv",
+                      il_path_directory(seed.arena, loading->config->state_path), seed.digest);
+        definition->query = query_of(loading->arena, &seed, definition->clean_copy);
+    } else {
+        err.status = IL_EDEFINITION;
+        il_problem_take(&loading->problems, definition->location, &err);
+    }
+    il_arena_free(seed.arena);
+}
+
+static il_status write_copy(survey *seed, il_error *err) {
+    const il_definition *definition = seed->definition;
+    if (survey_file(seed, err) != IL_OK || !il_equal(seed->digest, definition->digest)) {
+        il_error_set(err, IL_EREFUSED, definition->location, "the seed's file has changed");
+        return il_hint(err, "`interlace apply` deploys it as it is now");
+    }
+    il_buf clean = il_buf_new(seed->arena);
+    il_csv_row row = {0};
+    do {
+        IL_TRY(il_csv_next(&seed->start, &row, err));
+        for (size_t i = 0; i < row.fields.count; i++) {
+            const char *value =
+                il_csv_column_clean(seed->arena, &seed->columns[i], row.fields.items[i].text);
+            il_csv_add_field(&clean, value ? value : "", false);
+            il_buf_putc(&clean, i + 1 < row.fields.count ? ',' : '\n');
+        }
+    } while (row.fields.count);
+    /* Two seeds with the same content share a copy, and may be built at once. */
+    const char *aside =
+        il_format(seed->arena, "%s.%s", definition->clean_copy, il_random_token(seed->arena));
+    IL_TRY(il_file_write(aside, clean.text, clean.length, err));
+    return il_file_move_into_place(aside, definition->clean_copy, err);
+}
+
+il_status il_seed_write_copy(const il_definition *definition, il_error *err) {
+    if (il_path_exists(definition->clean_copy)) return IL_OK;
+    survey seed = {il_arena_new(), definition};
+    const il_status status = write_copy(&seed, err);
+    il_arena_free(seed.arena);
+    return status;
 }

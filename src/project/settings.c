@@ -37,6 +37,7 @@ static void settle_language(const settling *in) {
     const bool is_python = model->language == IL_LANGUAGE_PYTHON;
     const char *kind = is_python ? "a Python model" : "a seed";
     only_with(in, "cursor", is_python, "Python models");
+    only_with(in, "csv", model->language == IL_LANGUAGE_SEED, "seeds");
     only_with(in, "dialect", model->language == IL_LANGUAGE_SQL, "SQL models");
     if (model->language == IL_LANGUAGE_SQL) return;
     if (model->materialise != IL_VIRTUAL)

@@ -63,6 +63,7 @@ const char *il_model_definition(il_arena *arena, const il_model *model) {
     il_put_string(stored, "own_digest", model->own_digest);
     il_put_string(stored, "checks_digest", model->checks_digest);
     il_put_string(stored, "digest", definition->digest);
+    if (definition->clean_copy) il_put_string(stored, "clean_copy", definition->clean_copy);
     put_links(il_put_object(stored, "links"), model);
     if (model->query.parsed) {
         il_put_string(stored, "query", model->query.parsed->text->buf.text);
@@ -115,6 +116,7 @@ static il_definition *restore(il_loading *loading, const il_value *stored) {
         .query_start = {file, (int)il_get_int(stored, "query_line", 0),
                         (int)il_get_int(stored, "query_column", 0)},
         .digest = il_get_string(stored, "digest"),
+        .clean_copy = il_get_string(stored, "clean_copy"),
         .helpers = il_get_string(stored, "helpers"),
         .parameters = il_get_strings(arena, stored, "parameters"),
         .links = links,
