@@ -44,7 +44,10 @@ def one_model(project):
         ("streams: {s: {schema: {}}}", ["no field"]),
         (
             "{inputs: [x], cdc: [x], stream_url: x, event_log_path: x}",
-            [f'"{key}" is not supported' for key in ("inputs", "cdc", "stream_url", "event_log_path")],
+            [
+                f'"{key}" is not supported'
+                for key in ("inputs", "cdc", "stream_url", "event_log_path")
+            ],
         ),
         ("engines: {e: {type: snowflake}}", ['"snowflake" is not supported']),
         ("database: 'md:shop'", ['"motherduck" is not supported']),

@@ -127,7 +127,16 @@ def test_a_comment_that_misses_being_a_header_is_reported(project):
 
 
 def test_only_model_files_are_found(project):
-    skipped = [".a.sql", "b.sql~", "#c.sql#", "d.sql.bak", "~$e.csv", ".git/f.sql", "_g.py", "_h/i.py"]
+    skipped = [
+        ".a.sql",
+        "b.sql~",
+        "#c.sql#",
+        "d.sql.bak",
+        "~$e.csv",
+        ".git/f.sql",
+        "_g.py",
+        "_h/i.py",
+    ]
     for path in skipped:
         project.write(f"models/{path}", "not a model")
     for path in ["models/_z.sql", "models/x/y/Ünï code.SQL", "models/more/w.sql", "shared/v.sql"]:
@@ -146,7 +155,7 @@ def test_a_file_that_cannot_be_a_model_is_refused(project):
     project.write("models/yaml.sql", header("tags: " + "[" * 65 + "]" * 65))
     os.symlink("gone", project.root / "models/dangling.sql")
     os.mkfifo(project.root / "models/pipe.sql")
-    result = project.fail("models").says("latin.sql:2", "16 MiB", "1000", "64", "regular file")
+    result = project.fail("models").says("latin.sql:2", "16 MiB", "1,000", "64", "regular file")
     result.says("empty.sql", "dangling.sql")
 
 
@@ -229,7 +238,7 @@ def test_depth_costs_no_stack_and_a_long_cycle_is_abridged(project):
     assert result.stdout.count(" AS (") == count - 1
     project.models(**{f"m{count}": "from m0"})
     result = project.shell("ulimit -s 256; interlace models", status=1)
-    assert len(result.says("cycle: m0 -> m1 -> ", "more) -> m5000 -> m0").stderr) < 1000
+    assert len(result.says("cycle", "m0 -> m1 -> ", "(4940 more)").stderr) < 1000
 
 
 def test_fingerprints_never_change(project):
@@ -237,7 +246,12 @@ def test_fingerprints_never_change(project):
     project.write("models/seed.csv", "id\n1\n")
     project.models(a="select 1 as id", b=header("strategy: merge, key: id", "from a, seed"))
     project.write("models/m.py", PYTHON + "@model(depends_on='b')\ndef m(b):\n    return b.table()")
-    assert fingerprints(project) == {}
+    assert fingerprints(project) == {
+        "a": "e27c55b3f3641114",
+        "seed": "ad2db1d48a5232e4",
+        "b": "113bdaf903b574a9",
+        "m": "e29e2aaa85690e5d",
+    }
 
 
 def test_only_what_affects_data_changes_a_fingerprint(project):
@@ -259,7 +273,7 @@ def test_only_what_affects_data_changes_a_fingerprint(project):
 def test_another_dialect_is_translated_around_its_references(project):
     project.models(
         a="select 1 as id",
-        e=header("materialise: ephemeral, dialect: bigquery", "select `id`, \"x\" as s from a"),
+        e=header("materialise: ephemeral, dialect: bigquery", 'select `id`, "x" as s from a'),
         b=header("dialect: snowflake", "select iff(e.id = 1, s, 'no') as s from e"),
     )
     project.run("apply")

@@ -11,8 +11,6 @@ import pytest
 from engines import configure, on_each_engine
 from harness import seeds
 
-
-
 CLEAN = "code,name,price,day\n007,Zoë,1234.5,2026-01-31\n010,,2.25,2026-02-01\n"
 ROWS = [("007", "Zoë", 1234.5, date(2026, 1, 31)), ("010", None, 2.25, date(2026, 2, 1))]
 SAVED_AS = {
@@ -65,14 +63,21 @@ def test_a_column_takes_the_type_that_holds_all_its_values(project):
         "stamp": (
             ["1/13/2026 1:05 PM", "1/2/2026", "1/3/2026 00:00:01.5"],
             "TIMESTAMP",
-            [datetime(2026, 1, 13, 13, 5), datetime(2026, 1, 2), datetime(2026, 1, 3, 0, 0, 1, 500000)],
+            [
+                datetime(2026, 1, 13, 13, 5),
+                datetime(2026, 1, 2),
+                datetime(2026, 1, 3, 0, 0, 1, 500000),
+            ],
         ),
     }
     rows = zip(*(values for values, _, _ in columns.values()), strict=True)
     load(project, s="\n".join(map(",".join, [columns, *rows])), zoned="at\n2026-01-01T02:00+02:00")
     for name, (_, kind, values) in columns.items():
         assert project.rows(f"SELECT typeof({name}), {name} FROM s") == [(kind, v) for v in values]
-    assert project.value('SELECT epoch("at") FROM zoned') == datetime(2026, 1, 1, tzinfo=UTC).timestamp()
+    assert (
+        project.value('SELECT epoch("at") FROM zoned')
+        == datetime(2026, 1, 1, tzinfo=UTC).timestamp()
+    )
 
 
 def test_keys_beside_a_seed_state_types_and_spellings(project):
@@ -134,7 +139,7 @@ def test_text_comes_back_as_it_was_written(project, seed):
     for number in range(20):
         width = chance.randint(1, 4)
         rows = [
-            tuple("x" + "".join(chance.choices('ab ,;|\t"\'\n\\#é', k=5)) for _ in range(width))
+            tuple("x" + "".join(chance.choices("ab ,;|\t\"'\n\\#é", k=5)) for _ in range(width))
             for _ in range(chance.randint(0, 30))
         ]
         text = io.StringIO()

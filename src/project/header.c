@@ -78,7 +78,7 @@ static void warn_of_late_header(il_loading *loading, const il_source *file, size
 }
 
 void il_split_header(il_loading *loading, il_definition *definition) {
-const size_t length = strlen(definition->source);
+    const size_t length = strlen(definition->source);
     const il_source file = {definition->source, {definition->location.file, 1, 1}};
     const char *query = file.text;
     for (il_token token = {0};;) {

@@ -50,7 +50,10 @@ static void report_cycle(walk *state, const il_model *again) {
     for (size_t i = first; i < state->depth; i++) {
         const il_model *model = state->path[i].model;
         const il_model *next = i + 1 < state->depth ? state->path[i + 1].model : again;
-        if (!schema) location = place_of_edge(state->loading->project, model, next, &schema);
+        if (!schema) {
+            const il_location edge = place_of_edge(state->loading->project, model, next, &schema);
+            if (schema || i == first) location = edge;
+        }
         if (i - first < MOST_NAMED || i + 1 == state->depth)
             il_buf_printf(&names, "%s -> ", model->name);
         else if (i - first == MOST_NAMED)

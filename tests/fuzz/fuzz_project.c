@@ -62,12 +62,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     /* A file that is not UTF-8 never gets this far. */
     char *ascii = il_strndup(arena, (const char *)data, size);
     for (size_t i = 0; i < size; i++) ascii[i] &= 0x7F;
-    const char *text = ascii, *selector = next_part(arena, &text), *macros = next_part(arena, &text);
+    const char *text = ascii, *selector = next_part(arena, &text),
+               *macros = next_part(arena, &text);
     il_loading loading = il_loading_new(arena, &config);
     loading.macros = (il_macros){arena, il_map_new(arena), variable};
     il_error err = {0};
-    il_macros_define(&loading.macros,
-                     il_sql_from_source(arena, &il_duckdb, macros, strlen(macros), (il_location){"m"}), &err);
+    il_macros_define(
+        &loading.macros,
+        il_sql_from_source(arena, &il_duckdb, macros, strlen(macros), (il_location){"m"}), &err);
     add_model(&loading, "a", next_part(arena, &text));
     add_model(&loading, "raw.b", next_part(arena, &text));
     for (size_t i = 0; i < loading.project->models.count; i++)
