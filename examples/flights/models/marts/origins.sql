@@ -13,5 +13,5 @@ SELECT
     sum(daily.cancelled)::BIGINT AS cancelled,
     round(100 * sum(daily.left_late) / sum(daily.flights - daily.cancelled), 1) AS percent_late
 FROM marts.daily
-JOIN raw.airports ON airports.faa = daily.origin
+JOIN staging.airports ON airports.code = daily.origin
 GROUP BY daily.origin, airports.name

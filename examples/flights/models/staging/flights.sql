@@ -5,8 +5,7 @@
     - {type: range, column: distance_miles, min: 1, max: 5000}
     - {type: expression, expression: NOT cancelled OR arrival_delay IS NULL}
     - {type: relationships, column: carrier, to: raw.airlines, field: carrier}
-    # The source's list of airports lacks four in the Caribbean, so this one warns.
-    - {type: relationships, column: destination, to: raw.airports, field: faa, severity: warn}
+    - {type: relationships, column: destination, to: staging.airports, field: code}
 */
 SELECT
     make_date(year, month, day) AS flight_date,
