@@ -1,5 +1,6 @@
 """Python models, beyond tests/scenarios/python.txt. Many models share a command, to save time."""
 
+import ast
 import re
 import signal
 import sys
@@ -8,8 +9,9 @@ import textwrap
 import pyarrow as pa
 import pytest
 
-from harness import EXECUTABLE
+from harness import EXECUTABLE, REPOSITORY
 from interlace import InterlaceError, RelationHandle, model
+from interlace._syntax import digest, spell_definition
 from web_api import Reply, web_api
 
 IMPORTS = "import pyarrow as pa\nfrom interlace import check, model\n"
@@ -21,6 +23,19 @@ def write(project, code, path="models/m.py"):
 
 def fingerprint(project):
     return project.json("plan")["changes"][0]["new_fingerprint"]
+
+
+def interrupt(project, command):
+    with project.start(command) as process:
+        try:
+            assert any("under way" in line for line in process.stderr)
+            process.send_signal(signal.SIGINT)
+            output = "".join(process.communicate(timeout=60))
+        finally:
+            process.kill()
+    assert process.returncode == 128 + signal.SIGINT
+    assert "interrupted" in output
+    assert "Traceback" not in output
 
 
 def test_a_model_is_a_plain_function_that_a_unit_test_can_call():
@@ -199,6 +214,11 @@ def test_a_fingerprint_ignores_how_the_file_is_saved_and_where(project):
     assert fingerprint(project) == plain
 
 
+def test_a_functions_digest_is_the_same_on_every_python():
+    [function] = ast.parse('def m(a, *, b=1): return f"{a!r:>{b}} {b=}" "!", a[1:, ...]').body
+    assert digest(spell_definition(function))[:16] == "6686eda10393a323"
+
+
 def test_each_folder_has_its_own_helpers_and_a_model_may_share_a_librarys_name(project):
     project.write("lib/units.py", "SCALE = 10")
     for folder, n in (("a", 1), ("b", 2)):
@@ -245,16 +265,54 @@ def test_ctrl_c_stops_a_function_and_publishes_nothing(project, keyword, body):
             {body}
         """
     write(project, code)
-    with project.start("apply") as process:
-        try:
-            assert any("under way" in line for line in process.stderr)
-            process.send_signal(signal.SIGINT)
-            output = "".join(process.communicate(timeout=60))
-        finally:
-            process.kill()
-    assert process.returncode > 0
-    assert "Traceback" not in output
+    interrupt(project, "apply")
     assert project.rows("from information_schema.tables where table_schema = 'main'") == []
+
+
+def test_ctrl_c_stops_a_slow_import(project):
+    project.write("models/m.py", "import time\nprint('under way')\ntime.sleep(600)")
+    interrupt(project, "plan")
+
+
+def test_the_daemon_runs_the_published_code_until_an_edit_is_applied(project, serve):
+    code = """
+        @model
+        def m():
+            from _late import N
+            return pa.table({"n": [N + 0]})
+        """
+    write(project, code)
+    project.write("models/_late.py", "N = 1")
+    daemon = serve(project)
+    write(project, code.replace("+ 0", "+ 10"))
+    project.write("models/_late.py", "N = 2")
+    assert [change["name"] for change in daemon.get("/plan")["changes"]] == ["m"]
+    run = daemon.await_run(daemon.post("/runs", {})["id"], "succeeded", "failed")
+    assert (run["status"], daemon.rows("from m")) == ("succeeded", [(1,)])
+    daemon.post("/apply", {"force": True})
+    assert daemon.rows("from m") == [(12,)]
+
+
+def test_the_types_accept_a_good_model_and_catch_a_wrong_key(project):
+    code = """
+        from interlace import CheckSpec, __version__, model
+        from interlace.dsl import REGISTRY, ModelDef
+        from interlace.exceptions import DefinitionError
+        from interlace.runtime import RelationHandle
+
+        @model(depends_on="a", checks=[CheckSpec("unique", ("id",))])
+        def good(a: RelationHandle) -> list[str]:
+            raise DefinitionError(__version__)
+
+        @model(stratgy="merge")
+        def bad() -> None:
+            REGISTRY.register_model(ModelDef(name="q", sql="select 1"))
+        """
+    project.write("m.py", code)
+    project.execute([sys.executable, "m.py"])
+    options = ["--config-file", REPOSITORY / "pyproject.toml", "--follow-imports=silent"]
+    report = project.execute(["mypy", *options, "m.py"], status=1)
+    assert set(re.findall(r"m.py:(\d+): error", report.stdout)) == {"10"}
 
 
 def test_a_generator_is_closed_when_its_rows_are_refused(project):

@@ -7,7 +7,6 @@ from decimal import Decimal
 import pytest
 
 from harness import REPOSITORY
-from postgres import postgres, postgres_server  # noqa: F401
 
 NEED_A_SOURCE = {"rest", "postgres"}
 TEMPLATES = {folder.name for folder in (REPOSITORY / "templates").iterdir()}
@@ -36,7 +35,7 @@ def test_the_rest_template_fetches_only_what_is_new(project):
 
 
 @pytest.mark.xdist_group("postgres")
-def test_the_postgres_template_merges_changed_rows(project, postgres):  # noqa: F811
+def test_the_postgres_template_merges_changed_rows(project, postgres):
     project.run("init --template postgres")
     project.write(".env", f"SOURCE_DSN={postgres.uri}\n")
     postgres.rows((project.root / "sample_orders.sql").read_text())

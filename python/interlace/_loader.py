@@ -23,6 +23,7 @@ from interlace._failures import describe
 from interlace._helpers import Tracer
 from interlace._host import Call, Refusal
 from interlace._importer import Importer
+from interlace._interrupts import Interrupted, interruptible
 from interlace._syntax import digest, spell_definition
 from interlace.dsl.decorators import REGISTRY, CheckDef, CheckSpec, Declaration, ModelDef, ModelFn
 from interlace.exceptions import DefinitionError
@@ -174,13 +175,15 @@ def _import_files(request: dict[str, Any]) -> Importer:
     for file in request["files"]:
         try:
             importer.module(os.path.abspath(file))
+        except Interrupted:
+            raise
         except BaseException as error:
             raise _placed(error, file) from error
     return importer
 
 
 def _load(request: dict[str, Any], _call: Call) -> object:
-    with _lock:
+    with _lock, interruptible():
         report = _Report(_import_files(request))
         REGISTRY.closed = True
         for declaration in REGISTRY.declarations:

@@ -5,15 +5,11 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, overload
+from types import FrameType
+from typing import Any, TypedDict, TypeVar, Unpack, overload
 
 from interlace._origins import is_project_file, relative
 from interlace.exceptions import DefinitionError
-
-if TYPE_CHECKING:
-    from types import FrameType
-
-    from typing_extensions import Unpack
 
 ModelFn = Callable[..., Any]
 _Function = TypeVar("_Function", bound=ModelFn)
