@@ -160,6 +160,8 @@ def test_types_come_from_the_header_then_the_contract_then_the_values(project):
 def test_a_fixture_with_the_wrong_columns_is_named(shop):
     shop.models(report="select amount from orders")
     shop.fail("test").says("report.sql:1", f"{FIXTURE}:1", "id BIGINT")
+    shop.models(orders="select 1 as id, 'x' as name, 1 as prices, null as day")
+    shop.fail("test").says(f"{FIXTURE}:1", 'no column "price"', 'did you mean "prices"')
 
 
 def test_a_misnamed_or_missing_file_is_not_ignored(shop):

@@ -133,6 +133,13 @@ def test_a_pivot_on_data_is_unchecked_until_it_is_built(project):
     assert set(unchecked(project.json("validate"))) == {"wide"}
 
 
+def test_a_deleted_models_view_does_not_pass_for_it(project):
+    project.models(a="select 1 as n", b="select n from a")
+    project.run("apply")
+    (project.root / "models/a.sql").unlink()
+    project.fail("validate").says("b.sql:1", "deleted")
+
+
 def test_columns_follow_a_model_to_another_engine(project, postgres):
     project.write(
         "interlace.yaml", f"engines: {{pg: {{type: postgres, database: '{postgres.uri}'}}}}"

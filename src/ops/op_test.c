@@ -6,6 +6,7 @@
 #include "exec/column_types.h"
 #include "exec/fixture.h"
 #include "exec/rehearsal.h"
+#include "ops/columns.h"
 #include "ops/compare.h"
 #include "ops/operation.h"
 #include "ops/test_files.h"
@@ -19,6 +20,7 @@ typedef struct testing {
     il_call *call;
     il_arena *arena;
     il_test_files files;
+    il_column_graph graph;
     il_engine_config scratch;
     il_engines *engines;
     il_connection *connection;
@@ -62,6 +64,24 @@ static il_rehearsal new_rehearsal(testing *work) {
                           new_table(work)};
 }
 
+/* A test would pass on a column that the real model does not have. */
+static il_status refuse_stray_columns(testing *work, const il_model *model,
+                                      const il_fixture *fixture, il_error *err) {
+    const il_rowset *real = il_map_get(&work->graph.tables, model->name);
+    if (!real || real->nameless.count) return IL_OK;
+    il_columns given = {0}, known = {0};
+    IL_TRY(describe(work, &fixture->table, &given, err));
+    for (size_t i = 0; i < real->columns.count; i++)
+        IL_PUSH(work->arena, known, {real->columns.items[i]->name});
+    for (size_t i = 0; i < given.count; i++) {
+        if (il_column_find(known, given.items[i].name)) continue;
+        il_error_set(err, IL_EDATA, (il_location){fixture->path, 1},
+                     "model \"%s\" has no column \"%s\"", model->name, given.items[i].name);
+        return il_hint_columns(err, known, given.items[i].name);
+    }
+    return IL_OK;
+}
+
 /* A model's fixture, or an empty table for a stream that has none. */
 static il_status load_input(testing *work, const il_model *model, const char *path, il_error *err) {
     const il_rehearsal rehearsal = new_rehearsal(work);
@@ -73,6 +93,7 @@ static il_status load_input(testing *work, const il_model *model, const char *pa
                                 &work->call->events};
     IL_TRY(path ? il_fixture_load(&fixture, promised, err)
                 : il_rehearse_declared(&rehearsal, model, NULL, err));
+    if (path) IL_TRY(refuse_stray_columns(work, model, &fixture, err));
     offer(work, model, rehearsal.target);
     return IL_OK;
 }
@@ -299,6 +320,7 @@ static il_status run(il_call *call, il_error *err) {
     IL_TRY(il_call_selection(call, &tested, err));
     IL_TRY(il_test_files_find(call, &work.files, err));
     IL_TRY(choose_tests(&work, tested, err));
+    work.graph = il_trace_columns(call->arena, call->project, tested);
 
     const il_engine_config *usual = call->config->default_engine;
     work.scratch =

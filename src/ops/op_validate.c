@@ -5,7 +5,7 @@
 #include "engine/catalog.h"
 #include "exec/checks.h"
 #include "exec/rehearsal.h"
-#include "ops/operation.h"
+#include "ops/planning.h"
 
 /* How far a table's columns can be trusted. An error that doubt could explain is not reported. */
 typedef enum doubt { SURE, TYPES_IN_DOUBT, IN_DOUBT, UNKNOWN } doubt;
@@ -302,6 +302,9 @@ static il_status run(il_call *call, il_error *err) {
     IL_TRY(il_call_selection(call, &selected, err));
     IL_TRY(il_call_environment(call, &work.environment, err));
     IL_TRY(il_call_engines(call, err));
+    il_error refusal = {0}; /* such as of a model that reads a deleted one's view, which binds */
+    il_call_plan(call, &(il_planning){0}, &refusal);
+    il_error_append(err, &refusal);
 
     work.sites = IL_NEW_ARRAY(arena, site, call->config->engines.count);
     work.servers = il_engines_open(call->config, call->host, IL_READ_WRITE);
