@@ -131,6 +131,18 @@ def test_a_pivot_on_data_is_unchecked_until_it_is_built(project):
     )
     project.run("apply")
     assert set(unchecked(project.json("validate"))) == {"wide"}
+    project.models(wide="/* interlace: {materialise: view} */ pivot sales on region using sum(n)")
+    project.fail("validate").says("wide.sql:1", "IN (...)")
+
+
+def test_a_file_that_an_upstream_will_deliver_is_not_missed(project):
+    project.models(
+        export="/* interlace: {materialise: file, path: out.csv, format: csv} */ select 1 as n",
+        again="/* interlace: {depends_on: export} */ from 'out.csv'",
+    )
+    assert "yet to deliver" in unchecked(project.json("validate"))["again"]
+    project.models(again="from 'out.csv'")
+    project.fail("validate").says("out.csv")
 
 
 def test_a_deleted_models_view_does_not_pass_for_it(project):

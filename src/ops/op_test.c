@@ -175,8 +175,15 @@ static bool is_bookkeeping(const il_model *model, const char *column) {
            (il_equal(column, "_valid_from") || il_equal(column, "_valid_to"));
 }
 
-/* Replaces `table` by a copy without what varies between machines: the last digits of a sum of
- * floats, line ends, and the columns that a strategy adds. */
+/* Without what varies between machines: the last digits of a sum of floats, line ends, and the type
+ * that a version of DuckDB gives to NULL. */
+static const char *steady_form(const char *type) {
+    if (il_equal(type, "DOUBLE")) return "CAST(format('{:.12g}', %I) AS DOUBLE)";
+    if (il_equal(type, "VARCHAR")) return "replace(%I, chr(13) || chr(10), chr(10))";
+    return il_equal(type, "\"NULL\"") ? "CAST(%I AS INTEGER)" : "%I";
+}
+
+/* Replaces `table` by a copy that is the same on every run. */
 static il_status normalise(testing *work, const il_model *model, il_table *table, il_error *err) {
     il_columns columns = {0};
     IL_TRY(describe(work, table, &columns, err));
@@ -185,12 +192,7 @@ static il_status normalise(testing *work, const il_model *model, il_table *table
          column++) {
         if (is_bookkeeping(model, column->name)) continue;
         il_sql_append(query, query->buf.length ? ", " : "SELECT ");
-        il_sql_append(query,
-                      il_equal(column->type, "DOUBLE") ? "CAST(format('{:.12g}', %I) AS DOUBLE)"
-                      : il_equal(column->type, "VARCHAR")
-                          ? "replace(%I, chr(13) || chr(10), chr(10))"
-                          : "%I",
-                      column->name);
+        il_sql_append(query, steady_form(column->type), column->name);
         il_sql_append(query, " AS %I", column->name);
     }
     il_sql_append(query, " FROM %T", table);

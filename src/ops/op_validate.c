@@ -14,7 +14,7 @@ typedef struct shape {
     il_table *tables; /* by engine index; made on other engines than its own on demand */
     doubt doubt;
     const char *origin; /* of columns that binding did not give, or of the doubt */
-    bool bound;
+    bool bound, rejected;
 } shape;
 
 typedef struct site {
@@ -132,6 +132,15 @@ static void leave_unchecked(validation *work, const il_model *model, const char 
     il_put_string(item, "reason", reason);
 }
 
+static void reject(validation *work, const il_model *model, il_error *failure) {
+    il_error_locate(failure, model->location);
+    il_error_prefix(failure, "model \"%s\"", model->name);
+    il_error_append(work->errors, failure);
+    il_add_string(work->invalid, model->name);
+    shape_of(work, model)->origin = il_format(work->arena, "%s has an error", model->name);
+    shape_of(work, model)->rejected = true;
+}
+
 /* Only DuckDB's parser knows for certain, and it says so when such a query is to be a view. */
 static bool pivots_on_data(site *at, const il_model *model) {
     const il_query *query = model->query.parsed;
@@ -141,6 +150,7 @@ static bool pivots_on_data(site *at, const il_model *model) {
     bool refused = il_executef(at->connection, &refusal, "EXPLAIN CREATE TEMPORARY VIEW v AS %Q",
                                query->text) != IL_OK &&
                    strstr(refusal.message, "cannot be used in views");
+    if (refused && model->materialise == IL_VIEW) reject(at->work, model, &refusal);
     il_error_clear(&refusal);
     return refused;
 }
@@ -163,13 +173,16 @@ static shape weakest_input(validation *work, const il_model *model) {
         const shape *input = shape_of(work, read.items[i]);
         if (input->doubt > weakest.doubt || (!weakest.origin && input->origin)) weakest = *input;
     }
+    for (size_t i = 0; weakest.doubt < IN_DOUBT && i < model->upstreams.count; i++) {
+        const il_model *upstream = model->upstreams.items[i];
+        bool delivers = upstream->materialise == IL_FILE || upstream->materialise == IL_TABLE;
+        for (size_t j = 0; j < read.count; j++) delivers &= read.items[j] != upstream;
+        if (delivers)
+            weakest =
+                (shape){.doubt = IN_DOUBT,
+                        .origin = il_format(work->arena, "%s has yet to deliver", upstream->name)};
+    }
     return weakest;
-}
-
-static void report(validation *work, const il_model *model, il_error *failure) {
-    il_error_locate(failure, model->location);
-    il_error_prefix(failure, "model \"%s\"", model->name);
-    il_error_append(work->errors, failure);
 }
 
 static void bind_model(site *at, const il_model *model) {
@@ -188,15 +201,13 @@ static void bind_model(site *at, const il_model *model) {
             il_model_hint_reference(work->call->project, model, &failure);
         if (input.origin && input.doubt != UNKNOWN && !failure.detail)
             il_detail(&failure, "%s", input.origin);
-        report(work, model, &failure);
-        il_add_string(work->invalid, model->name);
-        own->origin = il_format(work->arena, "%s has an error", model->name);
+        reject(work, model, &failure);
     } else if (input.doubt == UNKNOWN) {
         leave_unchecked(work, model, own->origin = input.origin);
     } else {
         leave_unchecked(
             work, model,
-            il_format(work->arena, "%s, and with those: %s", input.origin, failure.message));
+            il_format(work->arena, "%s, and as things stand: %s", input.origin, failure.message));
     }
     il_error_clear(&failure);
 }
@@ -213,7 +224,7 @@ static void examine(validation *work, const il_model *model) {
                                                        : NULL;
     if (!obstacle) bind_model(at, model);
     if (!own->bound) assume_columns(at, model);
-    if (obstacle)
+    if (obstacle && !own->rejected)
         leave_unchecked(
             work, model,
             il_format(work->arena, "%s; %s", obstacle,

@@ -113,6 +113,10 @@ il_status il_duckdb_explain(il_arena *arena, const il_value *report, const il_sq
     const char *locked = between(arena, message, "Could not set lock on file \"", "\":");
     if (locked) return explain_lock(arena, locked, message, err);
     il_fail_with_lines(arena, message, err);
+    /* The first few of an operator's dozens of overloads help nobody. */
+    if (err->detail && il_starts_with(err->detail, "Candidate functions") &&
+        il_ends_with(err->detail, "\n..."))
+        err->detail = NULL;
     hint_candidates(arena, fields, err);
     blame(fields, sql, err);
     const char *type = il_get_string(fields, "exception_type");
