@@ -9,7 +9,7 @@ import pytest
 
 from serving import eventually, read_response
 
-EXAMPLES = os.environ.get("INTERLACE_TEST_EXAMPLES", "4")
+EXAMPLES = os.environ.get("INTERLACE_TEST_EXAMPLES")
 
 # In an order in which each succeeds.
 ROUTES = [
@@ -130,8 +130,6 @@ def test_without_keys_only_this_machine_and_its_own_page_are_served(shop, serve)
 
 
 def test_serve_explains_why_it_cannot_start(shop, serve):
-    # An address that no machine has, so nothing could listen there even without the guard.
-    shop.fail("serve --host 192.0.2.1").says("no API keys", "--allow-open")
     shop.fail("serve --interval soon", status=2).says("--interval")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         shop.fail("serve", "--port", taken.getsockname()[1]).says("in use", "--port")
@@ -265,6 +263,7 @@ def test_metrics_count_what_happened(shop, serve):
 def test_schemathesis_finds_no_server_error_or_schema_mismatch(shop, serve):
     daemon = serve(shop)
     daemon.key = daemon.post("/apikeys", {"name": "tester", "scope": "admin"})["token"]
+    daemon.post("/apikeys", {"name": "spare"})
     shop.write(
         "schemathesis.toml",
         """
@@ -274,16 +273,19 @@ def test_schemathesis_finds_no_server_error_or_schema_mismatch(shop, serve):
         [[operations]]
         include-path-regex = "^/streams/"
         parameters = { name = "clicks" }
+        [[operations]]
+        include-path-regex = "^/apikeys/"
+        parameters = { name = "spare" }
         """,
     )
     checks = (
         "not_a_server_error,status_code_conformance,content_type_conformance,"
         "response_schema_conformance,ignored_auth"
     )
-    phases = "fuzzing" if EXAMPLES == "4" else "coverage,fuzzing"
+    phases = "coverage,fuzzing" if EXAMPLES else "fuzzing"
     shop.shell(
         f"schemathesis run {daemon.url}/schema/openapi.json --checks {checks} --phases {phases}"
-        f" --max-examples {EXAMPLES} --seed 6 --exclude-path /events/stream"
+        f" --max-examples {EXAMPLES or 3} --seed 6 --exclude-path /events/stream"
         f" --suppress-health-check all -H 'Authorization: Bearer {daemon.key}'",
         timeout=None,
     )

@@ -14,7 +14,9 @@ ENDLESS = 10**13
 @pytest.fixture
 def slow(project):
     """A project whose model `work` takes as long as size.csv says."""
-    project.write("interlace.yaml", "settings: {threads: 1}\nstreams:\n  clicks: {schema: {id: int}}")
+    project.write(
+        "interlace.yaml", "settings: {threads: 1}\nstreams:\n  clicks: {schema: {id: int}}"
+    )
     project.write("size.csv", "n\n1\n")
     project.models(
         work="SELECT max(n) AS n, max(hash(i)) AS h FROM 'size.csv', range(n) AS numbers(i)",
@@ -136,7 +138,9 @@ def write_models(project, number):
             return pa.table({{"own": [{number}], "helped": [NUMBER]}})
         """,
     )
-    project.models(both=f"SELECT *, {number} AS sql, (SELECT count(*) FROM streams.clicks) FROM coded")
+    project.models(
+        both=f"SELECT *, {number} AS sql, (SELECT count(*) FROM streams.clicks) FROM coded"
+    )
 
 
 @pytest.mark.sanitize

@@ -134,7 +134,9 @@ def test_quarantine_keeps_each_bad_event_with_its_reason(project, serve):
     assert daemon.post("/streams/clicks", body) == counts(2, 2, quarantined=4)
     daemon.await_rows("FROM bad", [(4,)])
     daemon.await_rows("SELECT id, page FROM streams.clicks ORDER BY id", [(1, None), (2, None)])
-    kept = daemon.rows("SELECT error, payload::TEXT FROM streams.clicks__quarantine ORDER BY _offset")
+    kept = daemon.rows(
+        "SELECT error, payload::TEXT FROM streams.clicks__quarantine ORDER BY _offset"
+    )
     assert [json.loads(payload) for _, payload in kept[:3]] == events[1:4]
     assert 'no field "new"' in kept[1][0]
     assert json.loads(json.loads(kept[3][1])) == {"page": "\0"}

@@ -6,13 +6,25 @@
 
 #include "http/server/routes.h"
 
-bool il_address_is_loopback(const struct sockaddr *address) {
+static bool is_loopback(const struct sockaddr *address) {
     if (address->sa_family == AF_INET)
         return ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr) >> 24 ==
                IN_LOOPBACKNET;
     const struct in6_addr *six = &((const struct sockaddr_in6 *)address)->sin6_addr;
     return IN6_IS_ADDR_LOOPBACK(six) ||
            (IN6_IS_ADDR_V4MAPPED(six) && six->s6_addr[12] == IN_LOOPBACKNET);
+}
+
+il_status il_access_check_listening(il_daemon *daemon, const struct sockaddr *address,
+                                    il_error *err) {
+    unsigned scopes = 0;
+    if (is_loopback(address) || daemon->options.allows_open ||
+        il_daemon_find_key(daemon, NULL, &scopes))
+        return IL_OK;
+    il_error_set(err, IL_EREFUSED, (il_location){0},
+                 "there are no API keys, so anyone who reaches %s could read and change the data",
+                 daemon->options.address);
+    return il_hint(err, "run `interlace apikey create NAME` first, or add --allow-open");
 }
 
 /* Any other name could be a foreign site's, made to resolve to this machine. */
@@ -22,7 +34,7 @@ static bool names_this_machine(const char *host) {
     struct sockaddr_storage address;
     int size = sizeof address;
     return evutil_parse_sockaddr_port(host, (struct sockaddr *)&address, &size) == 0 &&
-           il_address_is_loopback((struct sockaddr *)&address);
+           is_loopback((struct sockaddr *)&address);
 }
 
 static const char *foreign_part(const il_exchange *exchange) {
@@ -38,8 +50,7 @@ static const char *foreign_part(const il_exchange *exchange) {
         il_exchange_header(exchange, "Forwarded"))
         return "a request through a proxy";
     struct evhttp_connection *connection = evhttp_request_get_connection(exchange->http);
-    return il_address_is_loopback(evhttp_connection_get_addr(connection)) ? NULL
-                                                                          : "another machine";
+    return is_loopback(evhttp_connection_get_addr(connection)) ? NULL : "another machine";
 }
 
 static int check_keyless(const il_exchange *exchange, il_error *err) {

@@ -7,7 +7,9 @@
 
 #include "http/server/exchange.h"
 
-bool il_address_is_loopback(const struct sockaddr *address);
+/* Whether the daemon may listen on this address. */
+il_status il_access_check_listening(il_daemon *daemon, const struct sockaddr *address,
+                                    il_error *err);
 
 /* Sets the exchange's key. Returns 0, or the status that goes with `err`. */
 int il_access_check(il_exchange *exchange, il_error *err);

@@ -53,20 +53,9 @@ static void pause_listening(struct evconnlistener *listener, void *unused) {
     evconnlistener_disable(listener);
 }
 
-static il_status check_exposure(il_daemon *daemon, const struct sockaddr *address, il_error *err) {
-    unsigned scopes = 0;
-    if (il_address_is_loopback(address) || daemon->options.allows_open ||
-        il_daemon_find_key(daemon, NULL, &scopes))
-        return IL_OK;
-    il_error_set(err, IL_EREFUSED, (il_location){0},
-                 "there are no API keys, so anyone who reaches %s could read and change the data",
-                 daemon->options.address);
-    return il_hint(err, "run `interlace apikey create NAME` first, or add --allow-open");
-}
-
 static il_status bind_address(il_server *server, const struct addrinfo *found, il_error *err) {
     const il_daemon_options *options = &server->daemon->options;
-    IL_TRY(check_exposure(server->daemon, found->ai_addr, err));
+    IL_TRY(il_access_check_listening(server->daemon, found->ai_addr, err));
     struct evconnlistener *listener = evconnlistener_new_bind(
         server->base, NULL, NULL, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE,
         SOMAXCONN, found->ai_addr, (int)found->ai_addrlen);
