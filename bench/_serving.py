@@ -54,9 +54,10 @@ class Daemon:
             return json.load(response)
 
     def await_start(self):
+        """`interlaced` listens before it takes events, so this sends one."""
         while self.process.poll() is None:
             try:
-                return self.call("/health")
+                return self.call("/streams/clicks", {"id": "first"})
             except OSError:
                 time.sleep(0.1)
         sys.exit((self.root / "log").read_text())
