@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import random
+import shutil
 import threading
 import time
 
@@ -241,3 +242,23 @@ def test_a_crash_at_any_step_loses_and_repeats_nothing(project, serve, step):
     daemon, producers = serve(project, env={"INTERLACE_CRASH_AT": step}), Producers()
     producers.run(daemon, until=lambda: daemon.process.wait(60))
     producers.assert_arrived_once(serve(project, "--no-apply"))
+
+
+def test_a_restored_backup_catches_up_and_a_lost_log_repeats_nothing(project, serve):
+    declare(project)
+    folder, backup = project.root / ".interlace", project.root / "backup"
+
+    def send(number):
+        daemon = serve(project, "--no-apply")
+        daemon.post("/streams/clicks", {"id": number})
+        daemon.await_rows("FROM totals", [(number, number)])
+        daemon.stop()
+
+    project.run("apply")
+    shutil.copytree(folder, backup, ignore=shutil.ignore_patterns("streams.db*"))
+    send(1)
+    shutil.copytree(backup, folder, dirs_exist_ok=True)
+    send(2)
+    (folder / "streams.db").unlink()
+    send(3)
+    assert project.rows("SELECT id, _offset FROM streams.clicks") == [(1, 1), (2, 2), (3, 3)]
