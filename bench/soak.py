@@ -1,6 +1,7 @@
 """The daemon's memory over many rounds of events, runs, queries, plans and applies."""
 
 import argparse
+import random
 import re
 import statistics
 import sys
@@ -11,6 +12,8 @@ from _tools import INTERLACE
 
 ALLOWED_GROWTH = 1.15
 
+chance = random.Random(0)
+
 
 def megabytes(process):
     status = Path(f"/proc/{process.pid}/status").read_text()
@@ -18,7 +21,7 @@ def megabytes(process):
 
 
 def work_one_round(daemon):
-    daemon.load(batch=1, connections=16, seconds=1)
+    daemon.load(batch=chance.choice([1, 100]), connections=16, seconds=1)
     for path in ("/plan", "/models", "/environments", "/runs", "/events"):
         daemon.call(path)
     for path in ("/apply", "/runs", "/gc"):

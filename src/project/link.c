@@ -106,9 +106,11 @@ static void note_outside_table(linker *state, const il_table *table) {
     const il_stream *stream = in_streams ? il_map_get(&state->loading->streams, table->name) : NULL;
     if (!stream) {
         model->unobservable = true;
-    } else if (!il_map_get(&state->streams, stream->name)) {
-        il_map_put(&state->streams, stream->name, stream);
-        IL_PUSH(state->loading->arena, model->streams, stream->name);
+    } else if (!il_map_get(&state->streams, table->name)) {
+        il_map_put(&state->streams, table->name, stream);
+        /* A quarantine has events of its own, and so counts under its own name. */
+        IL_PUSH(state->loading->arena, model->streams,
+                il_equal_nocase(table->name, stream->name) ? stream->name : table->name);
     }
 }
 

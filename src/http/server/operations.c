@@ -12,9 +12,6 @@ static bool takes(const il_operation *operation, const il_option *wanted) {
 static il_status perform(il_exchange *exchange, il_error *err) {
     il_daemon *daemon = exchange->server->daemon;
     const il_operation *operation = il_operation_find(exchange->route->operation);
-    if (!operation)
-        return il_fail(err, IL_ENOTFOUND, "this build has no operation \"%s\"",
-                       exchange->route->operation);
     if (takes(operation, &il_option_environment) && !il_get(exchange->request, "environment"))
         il_put_string(exchange->request, "environment", daemon->options.environment);
     il_value *request = il_object(exchange->arena);
