@@ -14,6 +14,7 @@ static const il_phrases phrases[] = {
             .same = "(%Q IS NOT DISTINCT FROM %Q)",
             .matches = "regexp_matches(%Q, %L)",
             .microseconds = "epoch_us(%Q)",
+            .exact_text = "(%Q COLLATE C)",
         },
     [IL_POSTGRES] =
         {
@@ -66,6 +67,8 @@ const il_sql *il_phrase_text(const il_sql *value, const char *type) {
 
 const il_sql *il_phrase_comparable(const il_sql *value, const char *type) {
     const il_phrases *own = il_phrases_of(value->dialect);
+    if (own->exact_text && il_type_parse(value->dialect, type).family == IL_TYPE_TEXT)
+        return il_sql_format(value->buf.arena, value->dialect, own->exact_text, value);
     for (size_t i = 0; i < IL_COUNT(own->incomparable) && own->incomparable[i]; i++)
         if (strcasestr(type, own->incomparable[i])) return il_phrase_text(value, type);
     return value;

@@ -10,6 +10,7 @@ typedef struct il_phrases {
     const char *matches; /* the text %Q has a match of the pattern %L */
     const char *microseconds;              /* of the time %Q since 1970 */
     const char *nested_text, *binary_text; /* text that tells values of %Q apart; NULL: a cast */
+    const char *exact_text;                /* the text %Q without its collation; or NULL */
     const char *incomparable[4];           /* types with these in their names have no equality */
     /* One statement that replaces the rows of %T that meet %Q, by %Q. NULL: a transaction does. */
     const char *overwrite;

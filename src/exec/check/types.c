@@ -87,15 +87,21 @@ static il_status pose_accepted_values(const il_subject *subject, il_trial *trial
     return IL_OK;
 }
 
+/* Text is read as a number for a numeric bound: a CSV file without rows has only text columns. */
+static void append_bound(il_sql *out, const char *beyond, const il_value *bound,
+                         const il_column *column) {
+    if (is_number(bound) && il_type_parse(out->dialect, column->type).family == IL_TYPE_TEXT)
+        il_sql_append(out, "CAST(%I AS %s) %s ", column->name,
+                      il_phrases_of(out->dialect)->double_type, beyond);
+    else
+        il_sql_append(out, "%I %s ", column->name, beyond);
+    append_value(out, bound, column, true);
+}
+
 static void is_out_of_range(il_sql *out, const il_check *check, const il_column *column) {
-    if (check->min) {
-        il_sql_append(out, "%I < ", column->name);
-        append_value(out, check->min, column, true);
-    }
-    if (check->max) {
-        il_sql_append(out, "%s%I > ", check->min ? " OR " : "", column->name);
-        append_value(out, check->max, column, true);
-    }
+    if (check->min) append_bound(out, "<", check->min, column);
+    if (check->min && check->max) il_sql_append(out, " OR ");
+    if (check->max) append_bound(out, ">", check->max, column);
 }
 
 static const char *bounds_broken(il_arena *arena, const il_check *check) {
@@ -196,19 +202,20 @@ static bool judges_current_versions(const il_subject *subject, il_strings names)
 static il_status pose_unique(const il_subject *subject, il_trial *trial, il_error *err) {
     (void)err;
     il_strings names = names_of(subject, trial);
-    il_sql *query = IL_SUBJECT_SQL(subject, "SELECT %C, count(*) AS %I FROM (%Q\n) AS t WHERE true",
-                                   names, "(rows)", subject->query);
+    il_sql *query =
+        IL_SUBJECT_SQL(subject, "SELECT %C, count(*) AS %I FROM (%Q\n) AS _t WHERE true", names,
+                       "(rows)", subject->query);
     if (names.count == 1) il_sql_append(query, " AND %C IS NOT NULL", names);
     if (judges_current_versions(subject, names)) il_sql_append(query, " AND _valid_to IS NULL");
     if (il_trial_may_narrow(subject, trial)) {
         /* A new duplicate has the value of a touched row. */
-        il_sql_append(query, " AND EXISTS (SELECT 1 FROM (%Q) AS s WHERE true",
+        il_sql_append(query, " AND EXISTS (SELECT 1 FROM (%Q) AS _s WHERE true",
                       subject->checking->touched);
         for (size_t i = 0; i < names.count; i++) {
             il_sql_append(query, " AND ");
             il_sql_append(query, names.count == 1 ? "%Q = %Q" : il_phrases_of(query->dialect)->same,
-                          IL_SUBJECT_SQL(subject, "s.%I", names.items[i]),
-                          IL_SUBJECT_SQL(subject, "t.%I", names.items[i]));
+                          IL_SUBJECT_SQL(subject, "_s.%I", names.items[i]),
+                          IL_SUBJECT_SQL(subject, "_t.%I", names.items[i]));
         }
         il_sql_append(query, ")");
     }
@@ -238,8 +245,8 @@ static il_status pose_relationships(const il_subject *subject, il_trial *trial, 
     const char *name = trial->columns.items[0].name;
     trial->offenders =
         IL_SUBJECT_SQL(subject,
-                       "SELECT * FROM (%Q\n) AS child WHERE child.%I IS NOT NULL AND NOT EXISTS"
-                       " (SELECT 1 FROM (%Q\n) AS parent WHERE parent.%I = child.%I)",
+                       "SELECT * FROM (%Q\n) AS _child WHERE _child.%I IS NOT NULL AND NOT EXISTS"
+                       " (SELECT 1 FROM (%Q\n) AS _parent WHERE _parent.%I = _child.%I)",
                        subject->query, name, parent, field->name, name);
     trial->message = il_format(subject->arena, "where %s is not in %s.%s", name, to, field->name);
     return IL_OK;

@@ -24,8 +24,8 @@ const il_sql *il_values_differ(const il_write *write) {
         const il_written *column = &write->work->written.items[i];
         if (column->is_key || !column->value) continue;
         il_sql_append(differ, " OR (%Q IS DISTINCT FROM %Q)",
-                      il_phrase_comparable(column_of(write, "s", column), column->type),
-                      il_phrase_comparable(column_of(write, "t", column), column->type));
+                      il_phrase_comparable(column_of(write, "_s", column), column->type),
+                      il_phrase_comparable(column_of(write, "_t", column), column->type));
     }
     il_sql_append(differ, ")");
     return differ;
@@ -33,8 +33,8 @@ const il_sql *il_values_differ(const il_write *write) {
 
 const il_sql *il_rows_with_keys(const il_write *write, const il_sql *rows) {
     return IL_WRITE_SQL(write,
-                        "SELECT * FROM %T AS t WHERE EXISTS (SELECT 1 FROM (%Q) AS s WHERE %Q)",
-                        &write->target, rows, il_keys_match(write, "s", "t"));
+                        "SELECT * FROM %T AS _t WHERE EXISTS (SELECT 1 FROM (%Q) AS _s WHERE %Q)",
+                        &write->target, rows, il_keys_match(write, "_s", "_t"));
 }
 
 const il_sql *il_rows_upserted(const il_write *write, const il_sql *rows) {
@@ -46,16 +46,16 @@ il_status il_upsert(il_write *write, const il_sql *rows, const char *first_actio
     il_sql *assignments = IL_WRITE_SQL(write, ""), *values = IL_WRITE_SQL(write, "");
     for (size_t i = 0; i < write->work->written.count; i++) {
         const il_written *column = &write->work->written.items[i];
-        il_sql_append(values, i ? ", s.%I" : "s.%I", column->name);
+        il_sql_append(values, i ? ", _s.%I" : "_s.%I", column->name);
         if (column->is_key) continue;
-        il_sql_append(assignments, "%s%I = s.%I",
+        il_sql_append(assignments, "%s%I = _s.%I",
                       assignments->buf.length ? ", " : " WHEN MATCHED THEN UPDATE SET ",
                       column->name, column->name);
     }
     return il_executef(write->connection, err,
-                       "MERGE INTO %T AS t USING (%Q) AS s ON %Q %s%Q"
+                       "MERGE INTO %T AS _t USING (%Q) AS _s ON %Q %s%Q"
                        " WHEN NOT MATCHED THEN INSERT (%C) VALUES (%Q)",
-                       &write->target, rows, il_keys_match(write, "s", "t"), first_action,
+                       &write->target, rows, il_keys_match(write, "_s", "_t"), first_action,
                        assignments, il_written_names(write), values);
 }
 
@@ -64,13 +64,13 @@ static const il_sql *vanished_rows(const il_write *write, const il_difference *d
     for (size_t i = 0; i < write->work->written.count; i++) {
         const il_written *column = &write->work->written.items[i];
         if (column->is_key)
-            il_sql_append(query, "t.%I, ", column->name);
+            il_sql_append(query, "_t.%I, ", column->name);
         else if (column->value)
             il_sql_append(query, "CAST(NULL AS %s), ", column->type);
     }
     il_sql_append(query,
-                  "'vanished' FROM (%Q) AS t WHERE NOT EXISTS (SELECT 1 FROM (%Q) AS s WHERE %Q)",
-                  difference->target, difference->source, il_keys_match(write, "s", "t"));
+                  "'vanished' FROM (%Q) AS _t WHERE NOT EXISTS (SELECT 1 FROM (%Q) AS _s WHERE %Q)",
+                  difference->target, difference->source, il_keys_match(write, "_s", "_t"));
     return query;
 }
 
@@ -99,10 +99,10 @@ static il_status count_changes(il_write *write, il_difference *difference, il_er
 il_status il_difference_find(il_write *write, il_difference *difference, il_error *err) {
     il_sql *query = IL_WRITE_SQL(
         write,
-        "SELECT s.*, CASE WHEN t._interlace_found IS NULL THEN 'new' ELSE 'changed' END AS %I"
-        " FROM (%Q) AS s LEFT JOIN (SELECT *, 1 AS _interlace_found FROM (%Q) AS t) AS t ON %Q"
-        " WHERE t._interlace_found IS NULL OR %Q",
-        IL_CHANGE_COLUMN, difference->source, difference->target, il_keys_match(write, "s", "t"),
+        "SELECT _s.*, CASE WHEN _t._interlace_found IS NULL THEN 'new' ELSE 'changed' END AS %I"
+        " FROM (%Q) AS _s LEFT JOIN (SELECT *, 1 AS _interlace_found FROM (%Q) AS _t) AS _t ON %Q"
+        " WHERE _t._interlace_found IS NULL OR %Q",
+        IL_CHANGE_COLUMN, difference->source, difference->target, il_keys_match(write, "_s", "_t"),
         difference->changed);
     if (difference->finds_vanished)
         il_sql_append(query, " UNION ALL %Q", vanished_rows(write, difference));
@@ -121,12 +121,13 @@ il_status il_difference_apply(il_write *write, const il_difference *difference, 
     write->touched = il_rows_upserted(write, kept);
     if (counts.deleted && !il_has_transactions(write->connection))
         return il_upsert(write, all,
-                         "WHEN MATCHED AND s." IL_CHANGE_COLUMN " = 'vanished' THEN DELETE", err);
+                         "WHEN MATCHED AND _s." IL_CHANGE_COLUMN " = 'vanished' THEN DELETE", err);
     /* Apart, because DuckLake cannot both update and delete in one MERGE. */
     if (counts.deleted)
         IL_TRY(il_executef(write->connection, err,
-                           "DELETE FROM %T AS t USING (%Q WHERE %I = 'vanished') AS s WHERE %Q",
-                           &write->target, all, IL_CHANGE_COLUMN, il_keys_match(write, "s", "t")));
+                           "DELETE FROM %T AS _t USING (%Q WHERE %I = 'vanished') AS _s WHERE %Q",
+                           &write->target, all, IL_CHANGE_COLUMN,
+                           il_keys_match(write, "_s", "_t")));
     if (counts.updated) return il_upsert(write, kept, "", err);
     return counts.inserted ? il_rows_insert(write, kept, err) : IL_OK;
 }

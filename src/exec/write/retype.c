@@ -9,7 +9,7 @@ typedef struct side {
 
 static il_status any_row(il_write *write, const side *rows, const il_sql *condition, bool *found,
                          il_error *err) {
-    return il_any_row(write, IL_WRITE_SQL(write, "%Q AS s WHERE %Q", rows->from, condition), found,
+    return il_any_row(write, IL_WRITE_SQL(write, "%Q AS _s WHERE %Q", rows->from, condition), found,
                       err);
 }
 

@@ -17,7 +17,7 @@ const il_sql *il_rows_incoming(const il_write *write) {
         il_sql_append(query, "%s%Q AS %I", separator, column->value, column->name);
         separator = ", ";
     }
-    il_sql_append(query, " FROM %Q AS s", write->work->source);
+    il_sql_append(query, " FROM %Q AS _s", write->work->source);
     return query;
 }
 
@@ -30,13 +30,13 @@ const il_sql *il_rows_widened(const il_write *write, const il_sql *rows) {
             il_sql_append(query, "CAST(NULL AS %s) AS ", column->type);
         il_sql_append(query, "%I", column->name);
     }
-    il_sql_append(query, " FROM (%Q) AS s", rows);
+    il_sql_append(query, " FROM (%Q) AS _s", rows);
     return query;
 }
 
 il_status il_rows_insert(il_write *write, const il_sql *rows, il_error *err) {
     il_strings names = il_written_names(write);
-    return il_executef(write->connection, err, "INSERT INTO %T (%C) SELECT %C FROM (%Q) AS s",
+    return il_executef(write->connection, err, "INSERT INTO %T (%C) SELECT %C FROM (%Q) AS _s",
                        &write->target, names, names, rows);
 }
 
@@ -75,7 +75,8 @@ il_status il_rows_any_new(il_write *write, const il_sql *rows, il_columns column
     }
     return il_any_row(
         write,
-        IL_WRITE_SQL(write, "(SELECT %Q FROM (%Q) AS s EXCEPT ALL SELECT %Q FROM %T WHERE %Q) AS s",
+        IL_WRITE_SQL(write,
+                     "(SELECT %Q FROM (%Q) AS _s EXCEPT ALL SELECT %Q FROM %T WHERE %Q) AS _s",
                      values, rows, values, &write->target, condition),
         found, err);
 }

@@ -91,7 +91,7 @@ il_status il_source_measure_times(il_write *write, const il_sql *from, il_time_s
         write,
         "SELECT count(*) - count(instant) AS timeless, min(instant) AS earliest,"
         " max(instant) AS latest, max(CASE WHEN instant <= %D THEN instant END) AS past"
-        " FROM (SELECT %Q AS instant FROM %Q AS s) AS times",
+        " FROM (SELECT %Q AS instant FROM %Q AS _s) AS times",
         write->work->windowing.now, time, from);
     il_rows rows = {0};
     IL_TRY(il_fetch(write->connection, write->arena, query, &rows, err));
@@ -107,8 +107,8 @@ il_status il_source_measure_times(il_write *write, const il_sql *from, il_time_s
     il_strings important = {0};
     IL_PUSH(write->arena, important, column->name);
     return attach_examples(
-        write, IL_WRITE_SQL(write, "SELECT * FROM %Q AS s WHERE %Q IS NULL", from, time), important,
-        err);
+        write, IL_WRITE_SQL(write, "SELECT * FROM %Q AS _s WHERE %Q IS NULL", from, time),
+        important, err);
 }
 
 il_status il_refuse_duplicate_keys(il_write *write, const il_sql *from, const char *whose,
@@ -120,12 +120,14 @@ il_status il_refuse_duplicate_keys(il_write *write, const il_sql *from, const ch
         IL_PUSH(write->arena, given,
                 is_source ? il_column_find(work->source_columns, keys.items[i])->name
                           : keys.items[i]);
-    const il_sql *groups = IL_WRITE_SQL(
-        write, "SELECT %C, count(*) AS _rows FROM %Q AS s GROUP BY %C", given, from, given);
-    il_sql *query = IL_WRITE_SQL(write, "SELECT count(CASE WHEN _rows > 1 THEN 1 END) AS repeated");
+    const il_sql *groups =
+        IL_WRITE_SQL(write, "SELECT %C, count(*) AS _interlace_rows FROM %Q AS _s GROUP BY %C",
+                     given, from, given);
+    il_sql *query =
+        IL_WRITE_SQL(write, "SELECT count(CASE WHEN _interlace_rows > 1 THEN 1 END) AS repeated");
     for (size_t i = 0; i < given.count; i++)
         il_sql_append(query, ", count(*) - count(%I) AS nulls_%d", given.items[i], (int)i);
-    il_sql_append(query, " FROM (%Q) AS s", groups);
+    il_sql_append(query, " FROM (%Q) AS _s", groups);
     il_rows rows = {0};
     IL_TRY(il_fetch(write->connection, write->arena, query, &rows, err));
     for (size_t i = 0; is_source && i < keys.count; i++)
@@ -137,10 +139,11 @@ il_status il_refuse_duplicate_keys(il_write *write, const il_sql *from, const ch
                  il_counted(write->arena, repeated, "duplicate key"),
                  il_join(write->arena, keys, ", "));
     il_hint(err, "keep one row for each key, or add to `key` the columns that tell them apart");
-    return attach_examples(write,
-                           IL_WRITE_SQL(write,
-                                        "SELECT %C, _rows AS %I FROM (%Q) AS s WHERE _rows > 1"
-                                        " ORDER BY _rows DESC, %C",
-                                        given, "(rows)", groups, given),
-                           given, err);
+    return attach_examples(
+        write,
+        IL_WRITE_SQL(write,
+                     "SELECT %C, _interlace_rows AS %I FROM (%Q) AS _s WHERE _interlace_rows > 1"
+                     " ORDER BY _interlace_rows DESC, %C",
+                     given, "(rows)", groups, given),
+        given, err);
 }

@@ -34,7 +34,7 @@ static const il_sql *row_hash(const il_write *write) {
 }
 
 static const il_sql *hashed_rows(const il_write *write) {
-    return IL_WRITE_SQL(write, "SELECT *, %Q AS _hash FROM (%Q) AS s", row_hash(write),
+    return IL_WRITE_SQL(write, "SELECT *, %Q AS _hash FROM (%Q) AS _s", row_hash(write),
                         il_rows_incoming(write));
 }
 
@@ -43,7 +43,7 @@ static il_status apply(il_write *write, il_error *err) {
     il_difference difference = {
         .source = hashed_rows(write),
         .target = IL_WRITE_SQL(write, "SELECT * FROM %T", &write->target),
-        .changed = IL_WRITE_SQL(write, "(s._hash IS DISTINCT FROM t._hash)"),
+        .changed = IL_WRITE_SQL(write, "(_s._hash IS DISTINCT FROM _t._hash)"),
     };
     IL_TRY(il_difference_find(write, &difference, err));
     return il_difference_apply(write, &difference, err);

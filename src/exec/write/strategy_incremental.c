@@ -28,7 +28,7 @@ il_status il_incremental_narrow(il_write *write, il_error *err) {
     IL_TRY(il_coverage_parse(write->arena, write->target_exists ? write->covered : NULL,
                              &work->windowing.coverage, err));
     /* Rows without a time are read too, so that they are refused and not lost. */
-    work->query = IL_WRITE_SQL(write, "SELECT * FROM %Q AS s WHERE %Q OR %I IS NULL", work->source,
+    work->query = IL_WRITE_SQL(write, "SELECT * FROM %Q AS _s WHERE %Q OR %I IS NULL", work->source,
                                in_periods(write, *column, il_windows_to_read(&work->windowing)),
                                column->name);
     return IL_OK;

@@ -3,18 +3,18 @@
 
 static il_status apply(il_write *write, il_error *err) {
     if (!write->work->source_rows) return IL_OK;
-    const il_sql *rows = il_rows_incoming(write), *match = il_keys_match(write, "s", "t");
+    const il_sql *rows = il_rows_incoming(write), *match = il_keys_match(write, "_s", "_t");
     IL_TRY(il_fetch_int(write->connection,
                         IL_WRITE_SQL(write,
-                                     "SELECT count(*) AS n FROM (%Q) AS s"
-                                     " WHERE EXISTS (SELECT 1 FROM %T AS t WHERE %Q)",
+                                     "SELECT count(*) AS n FROM (%Q) AS _s"
+                                     " WHERE EXISTS (SELECT 1 FROM %T AS _t WHERE %Q)",
                                      rows, &write->target, match),
                         &write->rows.updated, err));
     write->rows.inserted = write->work->source_rows - write->rows.updated;
     write->changed = write->rows.inserted > 0;
     if (!write->changed)
         IL_TRY(il_any_row(write,
-                          IL_WRITE_SQL(write, "(%Q) AS s JOIN %T AS t ON %Q WHERE %Q", rows,
+                          IL_WRITE_SQL(write, "(%Q) AS _s JOIN %T AS _t ON %Q WHERE %Q", rows,
                                        &write->target, match, il_values_differ(write)),
                           &write->changed, err));
     write->touched = il_rows_upserted(write, rows);

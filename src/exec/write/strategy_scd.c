@@ -29,19 +29,19 @@ static const il_sql *now(const il_write *write) {
                              validity_type(write));
 }
 
-/* When the version in the row "s" began. */
+/* When the version in the row "_s" began. */
 static const il_sql *event_time(const il_write *write) {
     if (!write->model->time_column) return now(write);
     const il_written *time = il_written_find(write, write->model->time_column);
     return IL_WRITE_SQL(write, "CAST(%Q AS %s)",
-                        il_phrase_time(IL_WRITE_SQL(write, "s.%I", time->name), time->type),
+                        il_phrase_time(IL_WRITE_SQL(write, "_s.%I", time->name), time->type),
                         validity_type(write));
 }
 
 static const il_sql *first_rows(const il_write *write) {
-    return IL_WRITE_SQL(write,
-                        "SELECT *, %Q AS _valid_from, CAST(NULL AS %s) AS _valid_to FROM (%Q) AS s",
-                        event_time(write), validity_type(write), il_rows_incoming(write));
+    return IL_WRITE_SQL(
+        write, "SELECT *, %Q AS _valid_from, CAST(NULL AS %s) AS _valid_to FROM (%Q) AS _s",
+        event_time(write), validity_type(write), il_rows_incoming(write));
 }
 
 /* A row that closes the current version, and one that opens the next, for each change that needs
@@ -50,15 +50,15 @@ static const il_sql *steps(const il_write *write, const il_sql *changes) {
     il_strings keys = write->work->keys;
     return IL_WRITE_SQL(
         write,
-        "SELECT s.*, steps._interlace_step,"
-        " greatest(CASE WHEN s.%I = 'vanished' THEN %Q ELSE %Q END, history._interlace_end)"
-        " AS _valid_from FROM (%Q) AS s"
+        "SELECT _s.*, _steps._interlace_step,"
+        " greatest(CASE WHEN _s.%I = 'vanished' THEN %Q ELSE %Q END, _history._interlace_end)"
+        " AS _valid_from FROM (%Q) AS _s"
         " LEFT JOIN (SELECT %C, max(coalesce(_valid_to, _valid_from)) AS _interlace_end"
-        " FROM (%Q) AS t GROUP BY %C) AS history ON %Q"
+        " FROM (%Q) AS _t GROUP BY %C) AS _history ON %Q"
         " CROSS JOIN (VALUES ('close', 'new'), ('open', 'vanished'))"
-        " AS steps(_interlace_step, _interlace_unless) WHERE s.%I <> steps._interlace_unless",
+        " AS _steps(_interlace_step, _interlace_unless) WHERE _s.%I <> _steps._interlace_unless",
         IL_CHANGE_COLUMN, now(write), event_time(write), changes, keys,
-        il_rows_with_keys(write, changes), keys, il_keys_match(write, "s", "history"),
+        il_rows_with_keys(write, changes), keys, il_keys_match(write, "_s", "_history"),
         IL_CHANGE_COLUMN);
 }
 
@@ -80,15 +80,15 @@ static il_status apply(il_write *write, il_error *err) {
     names.count--; /* _valid_to is last, and stays NULL */
     il_sql *values = IL_WRITE_SQL(write, "");
     for (size_t i = 0; i < names.count; i++)
-        il_sql_append(values, i ? ", s.%I" : "s.%I", names.items[i]);
+        il_sql_append(values, i ? ", _s.%I" : "_s.%I", names.items[i]);
     /* The step is matched by an equality, which keeps the join a hash join. */
     return il_executef(write->connection, err,
-                       "MERGE INTO %T AS t USING (%Q) AS s ON %Q"
-                       " AND s._interlace_step = CASE WHEN t._valid_to IS NULL THEN 'close' END"
-                       " WHEN MATCHED THEN UPDATE SET _valid_to = s._valid_from"
+                       "MERGE INTO %T AS _t USING (%Q) AS _s ON %Q"
+                       " AND _s._interlace_step = CASE WHEN _t._valid_to IS NULL THEN 'close' END"
+                       " WHEN MATCHED THEN UPDATE SET _valid_to = _s._valid_from"
                        " WHEN NOT MATCHED THEN INSERT (%C) VALUES (%Q)",
-                       &write->target, steps(write, changes), il_keys_match(write, "s", "t"), names,
-                       values);
+                       &write->target, steps(write, changes), il_keys_match(write, "_s", "_t"),
+                       names, values);
 }
 
 const il_strategy_unit il_scd_unit = {add_columns, first_rows, apply};

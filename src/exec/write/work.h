@@ -1,4 +1,5 @@
-/* What the parts of a write share. In statements, "s" is the source and "t" the target. */
+/* What the parts of a write share. In statements, "_s" is the source and "_t" the target: names
+ * that no struct column is likely to have, as DuckDB would take "s.id" for a field of one. */
 #ifndef IL_EXEC_WRITE_WORK_H
 #define IL_EXEC_WRITE_WORK_H
 
@@ -110,7 +111,7 @@ typedef struct il_difference {
 } il_difference;
 
 const il_sql *il_keys_match(const il_write *write, const char *left, const char *right);
-/* Some column of the model differs between "s" and "t". */
+/* Some column of the model differs between "_s" and "_t". */
 const il_sql *il_values_differ(const il_write *write);
 il_status il_difference_find(il_write *write, il_difference *difference, il_error *err);
 /* Makes the target's rows those that the difference found, and sets the write's results. */

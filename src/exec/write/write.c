@@ -40,7 +40,7 @@ static il_status describe_source(il_write *write, const il_sql *from, il_error *
     work->source = from;
     work->source_columns = (il_columns){0};
     return il_describe(write->connection, write->arena,
-                       IL_WRITE_SQL(write, "SELECT * FROM %Q AS s", from), &work->source_columns,
+                       IL_WRITE_SQL(write, "SELECT * FROM %Q AS _s", from), &work->source_columns,
                        err);
 }
 
