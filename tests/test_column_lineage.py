@@ -53,14 +53,14 @@ def test_no_source_that_sqlglot_finds_is_missed():
     blind = probe([{"sql": sql, "schema": unlisted(TABLES)} for sql in queries])
     compared = exact = 0
     for sql, answer, guess in zip(queries, known, blind, strict=True):
-        guessed = {column["name"]: column["origins"] for column in guess["columns"]}
         for column in [] if answer["opaque"] else answer["columns"]:
             try:
                 expected = sqlglot_sources(sql, column["name"], TABLES)
             except sqlglot.errors.SqlglotError:
                 continue
             assert expected <= set(column["origins"]), (column["name"], sql)
-            origins = guessed.get(column["name"], []) + guessed.get("*", [])
+            guessed = [c for c in guess["columns"] if c["name"] in (column["name"], "*")]
+            origins = [origin for c in guessed for origin in c["origins"]]
             assert all(covers(origins, source) for source in expected), (column["name"], sql)
             compared += 1
             exact += expected == set(column["origins"])
