@@ -96,12 +96,10 @@ add_library(interlace SHARED)
 target_link_libraries(interlace PRIVATE core)
 install(TARGETS interlace LIBRARY DESTINATION interlace)
 
-if(EXISTS ${CMAKE_SOURCE_DIR}/src/native/main.c)
-  add_executable(interlace-native src/native/main.c)
-  target_link_libraries(interlace-native PRIVATE core)
-  set_target_properties(interlace-native PROPERTIES OUTPUT_NAME interlace
-                                                    RUNTIME_OUTPUT_DIRECTORY bin)
-endif()
+add_executable(interlace-native src/native/main.c)
+target_link_libraries(interlace-native PRIVATE core)
+set_target_properties(interlace-native PROPERTIES OUTPUT_NAME interlace RUNTIME_OUTPUT_DIRECTORY bin)
+install(TARGETS interlace-native RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
 
 if(INTERLACE_TESTS)
   enable_testing()

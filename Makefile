@@ -69,8 +69,9 @@ ninja = cmake --build build/$(1) --target $(2) -- --quiet
 build/%/build.ninja: | $(PYTHON)
 	@cmake -S . -B $(@D) -G Ninja -DPython_EXECUTABLE=$(abspath $(PYTHON)) $(cmake.$*) >/dev/null
 
-build: build/dev/build.ninja ## build the library; T=interlace-native adds build/dev/bin/interlace
-	@$(call ninja,dev,interlace $(T))
+build: build/dev/build.ninja ## build the library and the command, .venv/bin/interlace
+	@$(call ninja,dev,interlace interlace-native $(T))
+	@install --compare build/dev/bin/interlace $(BIN)/interlace
 	@ln -sf ../../build/dev/libinterlace.so python/interlace/libinterlace.so
 
 # Testing

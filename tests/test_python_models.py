@@ -9,7 +9,7 @@ import textwrap
 import pyarrow as pa
 import pytest
 
-from harness import EXECUTABLE, REPOSITORY
+from harness import REPOSITORY
 from interlace import InterlaceError, RelationHandle, model
 from interlace._syntax import digest, spell_definition
 from web_api import Reply, web_api
@@ -50,15 +50,16 @@ def test_a_model_is_a_plain_function_that_a_unit_test_can_call():
         handle.reader()
 
 
-def test_a_sql_project_is_planned_without_importing_anything(project):
-    project.models(a="select 1 as n")
+def test_python_starts_only_for_a_command_that_needs_it(project):
+    project.models(a="select 1 as n", b="select * from elsewhere.a")
+    traced = {"PYTHONPROFILEIMPORTTIME": "1"}
+    assert "import time" not in project.run("plan", env=traced).stderr
+    assert "import time" in project.run("apply", env=traced).stderr
 
-    def imported(*arguments):
-        log = project.execute([sys.executable, "-X", "importtime", *arguments]).stderr
-        return {line.rpartition("|")[2].strip() for line in log.splitlines() if "|" in line}
-
-    added = imported(EXECUTABLE, "plan") - imported("-c", "import ctypes, importlib.machinery, re")
-    assert added == {"interlace", "interlace.__main__"}
+    project.write("models/c.py", "import interlace")
+    log = project.run("plan", env=traced, cwd="models").stderr
+    assert "import time" in log
+    assert log.count("Using the project in") == log.count("warning:") == 1
 
 
 @pytest.mark.engine

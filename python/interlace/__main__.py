@@ -1,4 +1,4 @@
-"""The `interlace` command: hands the arguments to the C library, and answers its calls.
+"""`interlace` under Python: hands the arguments to the C library, and answers its calls.
 
 Every command pays for this file's imports, so all else is imported at the first call.
 """
@@ -11,7 +11,7 @@ _CALL = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_void_p
 
 
 class _Host(ctypes.Structure):
-    _fields_ = (("call", _CALL),)
+    _fields_ = (("call", _CALL), ("restart", ctypes.c_void_p))
 
 
 def main() -> None:

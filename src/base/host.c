@@ -18,6 +18,7 @@ il_status il_host_call(const il_host *host, il_arena *arena, const char *operati
         il_hint(err, "use the interlace command that the Python package installs");
         return IL_EPYTHON;
     }
+    if (host->restart) host->restart();
     il_buf text = il_buf_new(arena);
     host->call(operation, il_json(arena, request), data ? data : &(il_host_data){0}, &text);
     il_value *answer = NULL;

@@ -20,15 +20,19 @@ typedef struct il_host_data {
 
 typedef struct il_host {
     /* Called from any thread. Answers through il_host_reply with a JSON object, which holds
-     * "error" (as il_error_to_value writes it) on failure. NULL in the native executable. */
+     * "error" (as il_error_to_value writes it) on failure. NULL without Python. */
     void (*call)(const char *operation, const char *request, const il_host_data *data,
                  il_buf *reply);
+    /* Or else this, which starts the command again under Python and does not return. */
+    void (*restart)(void);
 } il_host;
 
 IL_EXPORT void il_host_reply(il_buf *reply, const char *json, size_t length);
 IL_EXPORT bool il_host_cancelled(const il_cancel *cancel);
 
-static inline bool il_host_has_python(const il_host *host) { return host && host->call; }
+static inline bool il_host_has_python(const il_host *host) {
+    return host && (host->call || host->restart);
+}
 
 /* `data` and `reply` may be NULL. Without Python it fails, and says how to get it.
  *

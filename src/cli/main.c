@@ -53,6 +53,15 @@ static il_status run_without_command(il_cli *cli, const char *group, il_error *e
     return il_fail(err, IL_EUSAGE, "`interlace %s` needs one of these commands", group);
 }
 
+/* Python takes longer to start than it takes to read the state, so such commands go on without it.
+ * In case one turns out to need it after all, its warnings wait, or they would show twice. */
+static void restart_if_needed(il_cli *cli) {
+    if (!cli->host->restart || cli->command->without_project) return;
+    const il_operation *operation = il_operation_find(cli->command->operation);
+    if (!operation || operation->effect != IL_READS_STATE) cli->host->restart();
+    cli->log->held = true;
+}
+
 static il_status run(il_cli *cli, il_strings words, il_error *err) {
     const char *group = NULL;
     IL_TRY(il_arguments_parse(cli, words, &group, err));
@@ -62,11 +71,14 @@ static il_status run(il_cli *cli, il_strings words, il_error *err) {
         il_help_command(cli->arena, cli->out, command);
         return IL_OK;
     }
+    restart_if_needed(cli);
     if (!command->without_project) IL_TRY(il_enter_project(cli, err));
     return command->run ? command->run(cli, err) : il_cli_perform(cli, command->operation, err);
 }
 
 static void show(il_cli *cli, bool json, const il_error *err) {
+    cli->log->held = false;
+    il_output_flush(cli->log);
     if (json)
         print_json(cli, err);
     else if (cli->result && cli->command->render)

@@ -40,6 +40,7 @@ il_output *il_output_open(il_arena *arena, int file) {
 }
 
 void il_output_flush(il_output *out) {
+    if (out->held && out->length < sizeof out->buffer) return;
     for (size_t done = 0; done < out->length && !out->failure;) {
         ssize_t written = write(out->file, out->buffer + done, out->length - done);
         if (written >= 0)

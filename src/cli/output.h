@@ -20,6 +20,7 @@ typedef struct il_output {
     bool colour;  /* a terminal that takes escape sequences, and no NO_COLOR */
     bool unicode; /* such a terminal, in a UTF-8 locale */
     int failure;  /* the errno of the first write that failed */
+    bool held;    /* it is written only once the buffer is full */
     size_t length;
     char buffer[8192];
 } il_output;

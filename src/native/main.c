@@ -1,4 +1,38 @@
-/* The executable that runs SQL-only projects with no Python. */
+/* The `interlace` executable. Installed with the Python package, it hands over to Python only the
+ * commands that need it. Alone, it runs SQL-only projects. */
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
 #include "cli/main.h"
 
-int main(int argc, char **argv) { return il_main(argc, argv, &(il_host){0}); }
+enum { EXIT_CANNOT_RUN = 126 };
+
+/* What il_main changes, as it was at the start. */
+static struct {
+    char **arguments;
+    int directory, output;
+} start;
+
+static char python_host[PATH_MAX + sizeof "-python"];
+
+static void restart(void) {
+    start.arguments[0] = python_host;
+    dup2(start.output, STDOUT_FILENO);
+    if (fchdir(start.directory) == 0) execv(python_host, start.arguments);
+    perror(python_host);
+    _exit(EXIT_CANNOT_RUN);
+}
+
+int main(int argc, char **argv) {
+    char self[PATH_MAX] = "";
+    if (realpath("/proc/self/exe", self))
+        (void)snprintf(python_host, sizeof python_host, "%s-python", self);
+    if (access(python_host, F_OK) != 0) return il_main(argc, argv, &(il_host){0});
+    start.arguments = argv;
+    start.directory = open(".", O_PATH | O_CLOEXEC);
+    start.output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    return il_main(argc, argv, &(il_host){.restart = restart});
+}
