@@ -138,7 +138,7 @@ def test_serve_explains_why_it_cannot_start(shop, serve):
 
 
 def answer_on(line):
-    with line, http.client.HTTPResponse(line) as response:
+    with http.client.HTTPResponse(line) as response:
         response.begin()
         return read_response(response)
 
@@ -179,6 +179,13 @@ def test_bad_requests_get_the_right_status_and_a_cause(shop, serve):
         (b"hello\r\n\r\n", 400),
     ]:
         answer_on(daemon.send_raw(sent)).refuses(status)
+        with daemon.send_raw(b"GET /health HTTP/1.1\r\n\r\n") as reused:
+            answer_on(reused)
+            reused.sendall(sent)
+            answer_on(reused).refuses(status)
+    inner = b"GET /models HTTP/1.1\r\n\r\n"
+    with daemon.send_raw(b"HEAD /health HTTP/1.1\r\nContent-Length: 24\r\n\r\n" + inner) as line:
+        assert line.makefile("rb").read().count(b"HTTP/1.1 ") == 1
     chunked = head + b'Transfer-Encoding: chunked\r\n\r\n4\r\n{"id\r\n4\r\n":1}\r\n0\r\n\r\n'
     assert answer_on(daemon.send_raw(chunked)).json()["accepted"] == 1
     daemon.send_raw(b"GET /plan HTTP/1.1\r\nHost: localhost\r\n\r\n").close()

@@ -78,8 +78,12 @@ void il_exchange_answer(il_exchange *exchange) {
     il_exchange_add_header(exchange, "X-Content-Type-Options", "nosniff");
     if (status == 401) il_exchange_add_header(exchange, "WWW-Authenticate", "Bearer");
     if (status == 429 || status == 503) il_exchange_add_header(exchange, "Retry-After", "1");
-    if (!exchange->server->socket) il_exchange_add_header(exchange, "Connection", "close");
-    if (evhttp_request_get_command(exchange->http) != EVHTTP_REQ_HEAD)
+    /* libevent leaves the body of some other methods unread, and would take it for a request. */
+    const enum evhttp_cmd_type method = evhttp_request_get_command(exchange->http);
+    const bool was_read = method & (EVHTTP_REQ_GET | EVHTTP_REQ_POST | EVHTTP_REQ_DELETE);
+    if (!was_read || !exchange->server->socket)
+        il_exchange_add_header(exchange, "Connection", "close");
+    if (method != EVHTTP_REQ_HEAD)
         evbuffer_add(evhttp_request_get_output_buffer(exchange->http), exchange->reply.text,
                      exchange->reply.length);
     exchange->server->answers[status]++;

@@ -35,11 +35,8 @@ static void discard_input(evutil_socket_t socket, short what, void *base) {
 
 static bool holds_at(struct evbuffer *buffer, size_t position, const char *text) {
     struct evbuffer_ptr place;
-    char held[sizeof PAGE_END];
-    ssize_t length = (ssize_t)strlen(text);
     return evbuffer_ptr_set(buffer, &place, position, EVBUFFER_PTR_SET) == 0 &&
-           evbuffer_copyout_from(buffer, &place, held, (size_t)length) == length &&
-           memcmp(held, text, (size_t)length) == 0;
+           evbuffer_search(buffer, text, strlen(text), &place).pos == place.pos;
 }
 
 static void on_output(struct evbuffer *output, const struct evbuffer_cb_info *change,

@@ -63,7 +63,7 @@ int il_route_find(il_exchange *exchange, il_error *err) {
 }
 
 il_route_options il_route_options_of(il_arena *arena, const il_route *route) {
-    const il_operation *operation = route->operation ? il_operation_find(route->operation) : NULL;
+    const il_operation *operation = il_operation_find(route->operation);
     il_route_options options = {0};
     for (const il_option *const *option = operation ? operation->options : route->options;
          option && *option; option++) {
