@@ -9,7 +9,7 @@ SPARK := 4.2.0
 ENGINES := build/spark/delta build/ducklake
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
-.PHONY: help demo setup build test unit pytest oldest-duckdb sanitize fuzz packaging \
+.PHONY: help demo setup build test unit pytest oldest-duckdb sanitize threads fuzz packaging \
         engines format lint lint-all bench clean
 
 help:
@@ -61,6 +61,7 @@ build/ducklake: | build/duckdb-$(OLDEST_DUCKDB)/libduckdb.so
 
 cmake.dev := -DCMAKE_BUILD_TYPE=RelWithDebInfo -DINTERLACE_TESTS=ON
 cmake.sanitize := -DCMAKE_BUILD_TYPE=Debug -DINTERLACE_TESTS=ON -DINTERLACE_SANITIZE=ON
+cmake.threads := -DCMAKE_BUILD_TYPE=Debug -DINTERLACE_SANITIZE_THREADS=ON
 cmake.fuzz := -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS='-g -O1' -DINTERLACE_SANITIZE=ON \
               -DINTERLACE_FUZZ=ON
 ninja = cmake --build build/$(1) --target $(2) -- --quiet
@@ -77,7 +78,7 @@ build: build/dev/build.ninja ## build the library and the command, .venv/bin/int
 # Testing
 
 # Two stages run at once, the longest first. The rest yield the processor to pytest.
-STAGES := pytest lint-all sanitize packaging oldest-duckdb unit fuzz
+STAGES := pytest lint-all sanitize packaging threads oldest-duckdb unit fuzz
 
 test: setup ## run every check below, as CI does
 	@scripts/stage build T=all build/ducklake
@@ -123,6 +124,12 @@ sanitize: build/sanitize/build.ninja build/duckdb/libduckdb.so | $(BIN)/pytest #
 	@scripts/host-sanitized $(PYTHON) build/sanitize
 	@INTERLACE_TEST_EXECUTABLE=build/sanitize/hosted/bin/interlace \
 	    $(PYTEST) -m 'sanitize and not native'
+
+threads: export TSAN_OPTIONS := ignore_noninstrumented_modules=1 suppressions=$(abspath tests/threads.supp)
+threads: build/threads/build.ninja build/duckdb/libduckdb.so | $(BIN)/pytest ## tests marked `threads`, under ThreadSanitizer
+	@$(call ninja,threads,interlace-native)
+	@LD_LIBRARY_PATH=$(abspath build/duckdb) INTERLACE_TEST_EXECUTABLE=build/threads/bin/interlace \
+	    $(PYTEST) -m threads
 
 FUZZERS = $(or $(T),$(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c)))
 

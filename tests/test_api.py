@@ -55,7 +55,7 @@ def shop(project):
     project.models(
         orders="/* interlace: {checks: [{not_null: id}]} */\n"
         "SELECT range AS id FROM range(var('size'))",
-        report="/* interlace: {schedule: {cron: '0 0 29 2 *'}} */ SELECT max(id) AS top FROM orders",
+        report="/* interlace: {schedule: {cron: '0 0 29 2 *'}} */ SELECT max(id) FROM orders",
     )
     return project
 

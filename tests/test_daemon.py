@@ -85,8 +85,13 @@ def test_a_failed_check_is_not_tried_again_and_publishes_nothing(slow, serve):
     assert daemon.rows("FROM small") == [(1,)]
 
 
-@pytest.mark.threads
-@pytest.mark.parametrize("schedule", ["{every: 1s}", "{cron: '* * * * * *', timezone: Asia/Tokyo}"])
+@pytest.mark.parametrize(
+    "schedule",
+    [
+        pytest.param("{every: 1s}", marks=pytest.mark.threads),
+        "{cron: '* * * * * *', timezone: Asia/Tokyo}",
+    ],
+)
 def test_a_schedule_refreshes_its_model_and_the_descendants(project, serve, schedule):
     project.write("n.csv", "n\n1\n")
     project.models(

@@ -13,7 +13,7 @@ import pytest
 
 from serving import eventually
 
-pytestmark = [pytest.mark.threads, pytest.mark.native]
+pytestmark = pytest.mark.native
 
 SCHEMA = "{id: int, page: string, price: double, ok: bool, at: timestamp, extra: json}"
 KILLS = int(os.environ.get("INTERLACE_TEST_KILLS", "4"))
@@ -39,6 +39,7 @@ def counts(accepted, last_offset, deduplicated=0, quarantined=0):
 
 @pytest.mark.sanitize
 @pytest.mark.engine
+@pytest.mark.threads
 def test_each_form_of_body_reaches_the_readers_and_their_descendants(project, serve):
     declare(project)
     project.models(unrelated="SELECT 1 AS one")
@@ -177,6 +178,7 @@ def test_a_backlog_gets_429_and_waits_in_the_log_for_apply(project, serve):
     assert project.rows("FROM totals") == [(2, 2)]
 
 
+@pytest.mark.threads
 def test_sigterm_flushes_what_was_acknowledged(project, serve):
     declare(project)
     daemon = serve(project)
@@ -225,6 +227,7 @@ class Producers:
         assert len(ids) % 3 == 0
 
 
+@pytest.mark.threads
 def test_every_acknowledged_event_arrives_once_whenever_the_daemon_is_killed(project, serve):
     declare(project)
     producers, chance = Producers(), random.Random(6)
