@@ -288,3 +288,11 @@ def test_a_published_view_keeps_its_macros_and_links_when_the_files_move_on(proj
     project.models(a="select 10 as n", **{"raw/a": "select 5000 as n"})
     project.run("apply -s a --force")
     assert project.rows("from v") == [(11,)]
+
+
+def test_a_model_knows_the_streams_that_it_reads(project):
+    project.write("interlace.yaml", "streams: {clicks: {schema: {id: int}}}")
+    project.models(a="from streams.CLICKS, streams.clicks__quarantine, streams.other")
+    project.models(b=header("depends_on: streams.clicks"))
+    streams = [project.json("models", name)["streams"] for name in "ab"]
+    assert streams == [["clicks", "clicks__quarantine"], ["clicks"]]

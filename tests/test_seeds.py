@@ -26,7 +26,7 @@ SAVED_AS = {
     "separator_line": "sep=|\n" + CLEAN.replace(",", "|"),
     "german": "code;name;price;day\n007;Zoë;1.234,5;31.01.2026\n010;;2,25;01.02.2026\n",
     "american": 'code,name,price,day\n007,Zoë,"1,234.50",1/31/2026\n010,,2.25,2/1/2026\n',
-    "in_words": 'code,name,price,day\n007,Zoë,1234.5,"Jan 31, 2026"\n010,,2.25,"February 1, 2026"\n',
+    "in_words": 'code,name,price,day\n007,Zoë,1234.5,"Jan 31, 2026"\n010,,2.25,"Feb 1, 2026"\n',
     "odd [*] name's": CLEAN,
 }
 
@@ -52,7 +52,7 @@ def test_every_way_of_saving_gives_the_same_rows(project):
 def test_a_column_takes_the_type_that_holds_all_its_values(project):
     columns = {
         "whole": (["1", "NA", "-3"], "BIGINT", [1, None, -3]),
-        "real": (["1", ".5", "2e-1"], "DOUBLE", [1, 0.5, 0.2]),
+        "real": (["-inf", ".5", "2e-1"], "DOUBLE", [float("-inf"), 0.5, 0.2]),
         "truth": (["TRUE", "false", ""], "BOOLEAN", [True, False, None]),
         "country": (["NO", "NA", "\\N"], "VARCHAR", ["NO", "NA", None]),
         "phone": (["+4420", "+331", "+1"], "VARCHAR", ["+4420", "+331", "+1"]),
@@ -126,9 +126,9 @@ def test_what_could_be_misread_is_refused(project, text, keys, says):
 
 
 def test_a_column_that_stays_text_by_a_little_is_reported(project):
-    result = load(project, s='n,ids\n1,"1,2"\n2,"3,4"\n3x,"5,6"\n', bare="1,a\n2,b\n")
-    result.says("s.csv:4", '"3x"', '"1,2"', "bare.csv:1", "header")
-    assert project.rows("FROM s")[2] == ("3x", "5,6")
+    result = load(project, s='n,ids\n3x,"1,2"\n2,"3,4"\n1,"5,6"\n', bare="1,a\n2,b\n")
+    result.says("s.csv:2", '"3x"', '"1,2"', "bare.csv:1", "header")
+    assert project.rows("FROM s")[0] == ("3x", "1,2")
 
 
 @pytest.mark.engine

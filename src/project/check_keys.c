@@ -83,7 +83,7 @@ static void check_arguments(il_problems *problems, il_check_type type, const il_
     if (columns && !il_size(columns))
         il_problem(problems, columns->location, "\"%s\" needs a column", name);
     if ((type == IL_CHECK_FRESHNESS || type == IL_CHECK_RELATIONSHIPS) && il_size(columns) > 1)
-        il_problem(problems, columns->location, "\"%s\" takes one column", name);
+        il_problem(problems, check->location, "\"%s\" takes one column", name);
 }
 
 /* The member whose key is the type, in `- not_null: id`. */

@@ -24,9 +24,9 @@ enum reading {
     ISO_DATE,
     STATED_DATE,
     FIRST_FORMAT,
-    FIRST_UNSURE = FIRST_FORMAT + 10,
-    READINGS = FIRST_FORMAT + IL_COUNT(date_formats),
 };
+
+enum { FIRST_UNSURE = FIRST_FORMAT + 10, READINGS = FIRST_FORMAT + IL_COUNT(date_formats) };
 
 enum {
     NUMBERS = BIT(DECIMAL_POINT) | BIT(DECIMAL_COMMA),
@@ -87,12 +87,16 @@ static bool overflows(const char *value, size_t digits) {
 
 static unsigned read_number(const char *value, char decimal) {
     const char *at = value + (*value == '-' || *value == '+');
-    size_t digits = strspn(at, DIGITS), mark = 0;
+    if (il_equal(value, "NaN") || il_equal_nocase(at, "inf") || il_equal(at, "Infinity"))
+        return FITS | HAS_MARK | HAS_FRACTION;
+    size_t digits = strspn(at, DIGITS);
     unsigned traits = FITS;
     if (*value == '+' || (*at == '0' && digits > 1)) traits |= IS_CODE;
     const bool may_group = digits && digits <= 3 && *at != '0';
-    for (at += digits; may_group && (mark = group_mark(at, decimal)); at += mark + 3, digits += 3)
+    for (at += digits; may_group && group_mark(at, decimal); digits += 3) {
+        at += group_mark(at, decimal) + 3;
         traits |= IS_GROUPED;
+    }
     if (*at == decimal) {
         const size_t fraction = strspn(++at, DIGITS);
         if (!fraction) return 0;
@@ -193,8 +197,7 @@ il_csv_column il_csv_column_new(il_arena *arena, const il_csv_style *style, cons
                             .readings = BIT(READINGS) - 1,
                             .traits = IL_NEW_ARRAY(arena, unsigned, READINGS)};
     column.readings &= ~BIT(STATED_DATE);
-    if (style->date_format)
-        column.readings ^= BIT(STATED_DATE) | (BIT(READINGS) - BIT(FIRST_UNSURE));
+    if (style->date_format) column.readings ^= BIT(STATED_DATE) | UNSURE_DATES;
     if (style->decimal)
         column.readings &= ~BIT(*style->decimal == ',' ? DECIMAL_POINT : DECIMAL_COMMA);
     if (type) narrow_to_type(arena, &column);
@@ -203,28 +206,37 @@ il_csv_column il_csv_column_new(il_arena *arena, const il_csv_style *style, cons
 
 static int first_of(uint32_t readings) { return __builtin_ctz(readings); }
 
-void il_csv_column_see(il_csv_column *column, const char *value, int line) {
-    if (!column->readings || stands_for_none(value)) return;
-    const uint32_t before = column->readings;
-    bool is_punctuated = false;
-    for (uint32_t left = before; left; left &= left - 1) {
+/* Returns whether the value shows something that those before it did not. */
+static bool narrow_to_value(il_csv_column *column, const char *value) {
+    bool is_first_grouped = false;
+    for (uint32_t left = column->readings; left; left &= left - 1) {
         int64_t instant = 0;
         const int reading = first_of(left);
         const unsigned traits = read_as(column, reading, value, &instant);
         if (!traits || (traits & column->forbidden)) column->readings &= ~BIT(reading);
-        is_punctuated |= traits & ~column->traits[reading] & IS_GROUPED;
+        is_first_grouped |= traits & ~column->traits[reading] & IS_GROUPED;
         column->traits[reading] |= traits;
     }
-    if (!column->count++ || is_punctuated || !column->readings) {
+    return is_first_grouped || !column->readings || column->fitting == 0;
+}
+
+static bool looks_typed(const char *value) {
+    int64_t instant = 0;
+    const unsigned number = read_number(value, '.');
+    return (number && !(number & IS_CODE)) || il_time_parse(value, &instant);
+}
+
+void il_csv_column_see(il_csv_column *column, const char *value, int line) {
+    if ((column->is_stated && !column->readings) || stands_for_none(value)) return;
+    if (!column->readings) {
+        *(looks_typed(value) ? &column->fitting : &column->misfitting) += 1;
+        return;
+    }
+    if (narrow_to_value(column, value)) {
         column->example = value;
         column->example_line = line;
     }
-    if (column->readings) return;
-    const bool held_codes = (before & NUMBERS) && (column->traits[first_of(before)] & IS_CODE);
-    if (column->is_stated)
-        column->doubt = IL_CSV_MISFIT;
-    else if (column->count > 2 && !held_codes)
-        column->doubt = IL_CSV_MIXED;
+    *(column->readings ? &column->fitting : &column->misfitting) += 1;
 }
 
 /* 1.234 and 1,234 can each be read in two ways, and 1,2 and 10.200.100.100 need be no numbers. */
@@ -263,8 +275,13 @@ static void settle_date(il_csv_column *column) {
 }
 
 void il_csv_column_settle(il_csv_column *column) {
-    if (!column->count && !column->is_stated) column->readings = 0;
-    if (column->readings & (BIT(STATED_DATE))) column->readings &= DATES;
+    if (column->is_stated && column->misfitting)
+        column->doubt = IL_CSV_MISFIT;
+    else if (column->misfitting && column->fitting > column->misfitting &&
+             !(column->traits[DECIMAL_POINT] & IS_CODE))
+        column->doubt = IL_CSV_MIXED;
+    if (!column->fitting && !column->is_stated) column->readings = 0;
+    if (column->readings & BIT(STATED_DATE)) column->readings &= DATES;
     if (column->readings & NUMBERS)
         settle_number(column);
     else if (column->readings & DATES)
@@ -275,6 +292,7 @@ void il_csv_column_settle(il_csv_column *column) {
 }
 
 static const char *clean_number(il_arena *arena, const char *value, char decimal) {
+    if (!strpbrk(value, DIGITS)) return value;
     char *clean = il_alloc(arena, strlen(value) + 1), *end = clean;
     for (; *value; value++) {
         if (*value == decimal)

@@ -13,7 +13,7 @@ typedef struct il_csv_style {
 
 typedef enum il_csv_doubt {
     IL_CSV_CLEAR,
-    IL_CSV_MIXED,      /* it is text because of `example`, unlike the values before it */
+    IL_CSV_MIXED,      /* it is text because of `example`, unlike most of its values */
     IL_CSV_PUNCTUATED, /* it is text, but `example` may be a number */
     IL_CSV_MISFIT,     /* `example` does not have the stated type */
     IL_CSV_TWO_NUMBERS,
@@ -28,10 +28,10 @@ typedef struct il_csv_column {
 
     const il_csv_style *style;
     bool is_stated;
-    unsigned forbidden; /* traits */
-    uint32_t readings;  /* those that fit so far */
-    unsigned *traits;   /* by reading */
-    size_t count;
+    unsigned forbidden;         /* traits */
+    uint32_t readings;          /* those that fit so far */
+    unsigned *traits;           /* by reading */
+    size_t fitting, misfitting; /* values */
 } il_csv_column;
 
 /* `type` may be NULL. Then show it each value, and settle it. */

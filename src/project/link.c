@@ -3,6 +3,8 @@
 
 #include "project/python.h"
 
+enum { MOST_WARNINGS = 20 }; /* about one model */
+
 typedef struct linker {
     il_loading *loading;
     il_model *model;
@@ -51,6 +53,20 @@ static void add_once(linker *state, il_models *models, il_map *seen, const il_mo
     IL_PUSH(state->loading->arena, *models, model);
 }
 
+/* False unless this is a stream's table, or its quarantine. */
+static bool note_stream(linker *state, const il_table *table) {
+    il_model *model = state->model;
+    const bool in_streams =
+        il_equal_nocase(table->schema, "streams") &&
+        (!table->catalog || il_equal_nocase(table->catalog, model->engine->catalog));
+    const char *name = in_streams ? il_map_get(&state->loading->streams, table->name) : NULL;
+    if (name && !il_map_get(&state->streams, name)) {
+        il_map_put(&state->streams, name, name);
+        IL_PUSH(state->loading->arena, model->streams, name);
+    }
+    return name;
+}
+
 static void link_declared(linker *state) {
     il_problems *problems = &state->loading->problems;
     const il_project *project = state->loading->project;
@@ -63,13 +79,14 @@ static void link_declared(linker *state) {
             add_once(state, &model->upstreams, &state->upstreams, upstream);
             continue;
         }
+        il_table table;
+        if (il_parse_table(state->scratch, entry->text, &table) && note_stream(state, &table))
+            continue;
         il_error *err =
             il_problem(problems, entry->location, "model \"%s\" depends on unknown model \"%s\"",
                        model->name, entry->text);
         if (!il_problems_full(problems)) il_hint_model(project, entry->text, err);
         if (strchr(entry->text, ',')) il_hint(err, "write several as a list: [a, b]");
-        if (il_starts_with(entry->text, "streams."))
-            il_hint(err, "read the stream in a SQL model, and depend on that");
     }
 }
 
@@ -77,7 +94,7 @@ static void warn_of_last_segment(linker *state, const il_query *query, size_t in
                                  const il_model *target) {
     const il_reference *reference = &query->references.items[index];
     const char *label = il_table_label(state->scratch, &reference->table);
-    if (il_map_get(&state->warned, label)) return;
+    if (il_map_get(&state->warned, label) || state->warned.count == MOST_WARNINGS) return;
     il_map_put(&state->warned, label, label);
     il_problem_warn(&state->loading->problems, il_sql_locate(query->text, reference->start),
                     il_format(state->loading->arena,
@@ -98,22 +115,6 @@ static void link_query(linker *state, il_linked_query *query) {
     }
 }
 
-static void note_outside_table(linker *state, const il_table *table) {
-    il_model *model = state->model;
-    const bool in_streams =
-        il_equal_nocase(table->schema, "streams") &&
-        (!table->catalog || il_equal_nocase(table->catalog, model->engine->catalog));
-    const il_stream *stream = in_streams ? il_map_get(&state->loading->streams, table->name) : NULL;
-    if (!stream) {
-        model->unobservable = true;
-    } else if (!il_map_get(&state->streams, table->name)) {
-        il_map_put(&state->streams, table->name, stream);
-        /* A quarantine has events of its own, and so counts under its own name. */
-        IL_PUSH(state->loading->arena, model->streams,
-                il_equal_nocase(table->name, stream->name) ? stream->name : table->name);
-    }
-}
-
 static void link_own_query(linker *state) {
     il_model *model = state->model;
     const il_query *parsed = model->query.parsed;
@@ -123,8 +124,8 @@ static void link_own_query(linker *state) {
     for (size_t i = 0; i < parsed->references.count; i++) {
         if (model->query.targets[i])
             add_once(state, &model->upstreams, &state->upstreams, model->query.targets[i]);
-        else
-            note_outside_table(state, &parsed->references.items[i].table);
+        else if (!note_stream(state, &parsed->references.items[i].table))
+            model->unobservable = true;
     }
 }
 

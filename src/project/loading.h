@@ -15,7 +15,7 @@ typedef struct il_loading {
     const il_config *config;
     il_project *project; /* its models are in the order of their finding, until they are ordered */
     IL_VEC(il_definition *) definitions;
-    il_map streams; /* by the names of their tables */
+    il_map streams; /* the names of their tables */
     il_map models_by_parameter;
     il_macros macros; /* zeroed for stored definitions, which are expanded already */
     il_map vars, used_vars;

@@ -42,7 +42,7 @@ static bool is_name_character(char character) {
 }
 
 static bool mentions(const char *message, const char *name) {
-    for (const char *at = message; *name && (at = strcasestr(at, name)); at++)
+    for (const char *at = strcasestr(message, name); at && *at; at = strcasestr(at + 1, name))
         if ((at == message || !is_name_character(at[-1])) && !is_name_character(at[strlen(name)]))
             return true;
     return false;

@@ -133,6 +133,9 @@ static void refuse_parameter(il_loading *loading, const il_model *model, const c
         if (il_equal_nocase(upstream->table, name)) nearest = (il_suggestion){name, parameter};
     }
     il_hint_suggestion(err, &nearest);
+    if (model->streams.count && il_starts_with(name, "streams_"))
+        il_hint(err,
+                "a stream's rows are not passed in; read them in a SQL model, and depend on that");
     const candidates *named = among_all_models(loading, name);
     if (named && named->first == model)
         il_hint(err, "the parameter \"this\" gives a model its own previous rows");

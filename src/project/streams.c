@@ -24,21 +24,25 @@ static void settle_idempotency_key(il_problems *problems, il_stream *stream, con
 }
 
 static bool claim_name(il_loading *loading, const char *name, il_location location) {
-    const il_stream *other = il_map_get(&loading->streams, name);
-    if (!*name || name[strspn(name, NAME_CHARACTERS)] || il_ends_with(name, QUARANTINE))
+    if (!*name || name[strspn(name, NAME_CHARACTERS)] || il_ends_with(name, QUARANTINE)) {
         il_hint(il_problem(&loading->problems, location, "a stream cannot be named \"%s\"", name),
                 "use letters, digits, _ and -, and do not end it with " QUARANTINE);
-    else if (other)
-        il_problem(&loading->problems, location, "the stream \"%s\" is also declared in %s:%d",
-                   name, other->location.file, other->location.line);
-    else
-        return true;
+        return false;
+    }
+    if (!il_map_get(&loading->streams, name)) return true;
+    il_error *err = il_problem(&loading->problems, location, "two streams are named \"%s\"", name);
+    for (size_t i = 0; i < loading->project->streams.count; i++) {
+        const il_stream *other = &loading->project->streams.items[i];
+        if (il_equal_nocase(other->name, name))
+            il_hint(err, "the other is in %s:%d", other->location.file, other->location.line);
+    }
     return false;
 }
 
 void il_register_stream(il_loading *loading, const il_stream *stream) {
-    il_map_put(&loading->streams, stream->name, stream);
-    il_map_put(&loading->streams, il_format(loading->arena, "%s" QUARANTINE, stream->name), stream);
+    const char *quarantine = il_format(loading->arena, "%s" QUARANTINE, stream->name);
+    il_map_put(&loading->streams, stream->name, stream->name);
+    il_map_put(&loading->streams, quarantine, quarantine);
     IL_PUSH(loading->arena, loading->project->streams, *stream);
 }
 

@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "sql/builder.h"
 
-enum { IL_MAX_MACRO_DEPTH = 64, IL_MAX_EXPANSION_BYTES = 4 << 20 };
+enum { IL_MAX_MACRO_DEPTH = 64, IL_MAX_MACRO_CALLS = 100000, IL_MAX_EXPANSION_BYTES = 4 << 20 };
 
 typedef struct il_macros {
     il_arena *arena;

@@ -1,4 +1,5 @@
 /* Replaces calls with bodies, and parameters with arguments. */
+#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -13,7 +14,7 @@ typedef struct expansion {
     il_arena *arena;
     const il_dialect *dialect;
     size_t written, limit; /* bytes, counted each time that they are copied */
-    unsigned nesting;
+    unsigned nesting, calls;
     il_error *err;
 } expansion;
 
@@ -180,7 +181,8 @@ static il_status choose_overload(expansion *state, const call *site, il_macro **
     const bool in_from = site->in->fragment->from[site->name];
     const size_t count = site->arguments.count;
     il_macro *nearest = *macro;
-    for (il_macro *each = *macro; each; each = each->overload) {
+    assert(nearest);
+    for (il_macro *each = nearest; each; each = each->overload) {
         if (each->is_table != in_from) continue;
         const bool fits = count >= each->required && count <= each->parameters.count;
         if (fits || nearest->is_table != in_from) nearest = each;
@@ -320,6 +322,9 @@ static il_status refuse_recursion(expansion *state, const call *site, const il_m
 }
 
 static il_status emit_macro(expansion *state, const call *site, il_macro *macro, output *out) {
+    if (++state->calls > IL_MAX_MACRO_CALLS)
+        return FAIL_AT(state, site->in, site->name, "the query expands past the limit of %s",
+                       il_counted(state->arena, IL_MAX_MACRO_CALLS, "macro call"));
     IL_TRY(choose_overload(state, site, &macro));
     for (const frame *above = site->in; above; above = above->caller)
         if (above->macro == macro) return refuse_recursion(state, site, macro);
