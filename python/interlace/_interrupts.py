@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import os
 import signal
 import threading
 from collections.abc import Iterator
@@ -25,7 +26,8 @@ def _handled_by_python() -> Iterator[None]:
     libc, saved = ctypes.CDLL(None), ctypes.create_string_buffer(_ROOM_FOR_SIGACTION)
     libc.sigaction(signal.SIGINT, None, saved)
     try:
-        if threading.current_thread() is threading.main_thread():
+        # threading.main_thread() is whichever imported threading first, which may be a daemon's.
+        if threading.get_native_id() == os.getpid():
             signal.signal(signal.SIGINT, _interrupt)
         yield
     finally:
