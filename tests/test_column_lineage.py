@@ -4,6 +4,7 @@ INTERLACE_TEST_QUERIES sets how many queries are generated; INTERLACE_TEST_SEED 
 """
 
 import random
+import shutil
 from collections import Counter
 
 import duckdb
@@ -11,6 +12,7 @@ import pytest
 import sqlglot
 from sqlglot.lineage import lineage
 
+from harness import REPOSITORY
 from sql_generator import COUNT, SEED, TABLES, generate
 from sql_probe import parse, probe
 
@@ -66,6 +68,24 @@ def test_no_source_that_sqlglot_finds_is_missed():
             exact += expected == set(column["origins"])
     assert compared >= len(queries)
     assert exact >= 0.8 * compared
+
+
+@pytest.mark.parametrize("example", ["examples/flights", "templates/quickstart"])
+def test_no_source_that_sqlglot_finds_in_the_examples_is_missed(project, example):
+    unwanted = shutil.ignore_patterns(".interlace")
+    shutil.copytree(REPOSITORY / example, project.root, ignore=unwanted, dirs_exist_ok=True)
+    nodes = project.json("lineage --columns")["nodes"]
+    tables = {n["name"]: [c["name"] for c in n["columns"] or [] if c["name"] != "*"] for n in nodes}
+    tables = {name: columns for name, columns in tables.items() if columns}
+    compared = 0
+    for node in nodes:
+        file = project.root / "models" / f"{node['name'].replace('.', '/')}.sql"
+        for column in node["columns"] if file.exists() else []:
+            found = {f"{s.get('model')}.{s['column']}" for s in column["sources"]}
+            expected = sqlglot_sources(file.read_text(), column["name"], tables)
+            assert expected <= found, (node["name"], column["name"])
+            compared += len(expected)
+    assert compared >= len(nodes)
 
 
 def load(db, rows):

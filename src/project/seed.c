@@ -143,8 +143,8 @@ static void doubt_header(il_problems *problems, const survey *seed) {
 }
 
 static const char *query_of(il_arena *arena, const survey *seed, const char *path) {
-    il_sql *sql =
-        il_sql_format(seed->arena, &il_duckdb, "SELECT * FROM read_csv(%L, columns = {", path);
+    il_sql *sql = il_sql_format(seed->arena, &il_duckdb, "SELECT %C FROM read_csv(%L, columns = {",
+                                seed->names, path);
     for (size_t i = 0; i < seed->names.count; i++)
         il_sql_append(sql, "%s%L: %L", i ? ", " : "", seed->names.items[i], seed->columns[i].type);
     il_sql_append(

@@ -51,7 +51,11 @@ static il_reading read_column(reader *state, il_span path) {
     state->reading.bare |= !state->aggregates;
     state->reading.names_itself |=
         !local && il_path_length(path) == 1 && il_equal_nocase(first, state->own_name);
-    return il_resolve_mention(state->scope, (il_mention){path, local, state->aggregates > 0});
+    il_reading column =
+        il_resolve_mention(state->scope, (il_mention){path, local, state->aggregates > 0});
+    column.varies = !local && !state->aggregates && column.flow->origins.count;
+    state->reading.varies |= column.varies;
+    return column;
 }
 
 static void read_subquery(reader *state, uint32_t open) {

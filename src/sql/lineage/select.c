@@ -52,7 +52,7 @@ static bool trace_items(il_scope *scope, il_rowset *output) {
         const il_reading reading = il_read_expression(scope, item->span, item->alias);
         const bool is_key = by_all && (reading.bare || !reading.aggregates);
         if (is_key || reading.decides_rows) il_blend_add(&scope->rows, reading.flow);
-        has_key |= reading.name && reading.flow->origins.count;
+        has_key |= reading.varies;
         il_rowset_add(output, name_item(scope, item, &reading));
     }
     if (by_star || select->distinct) il_blend_columns(&scope->rows, output);

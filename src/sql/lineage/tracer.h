@@ -51,7 +51,8 @@ typedef struct il_reading {
     const il_flow *flow;
     const char *name;  /* the one that a lone column gives its item, or NULL */
     bool aggregates;   /* it calls an aggregate */
-    bool bare;         /* it names a column outside one */
+    bool bare;         /* it may name a column outside one */
+    bool varies;       /* it surely does, and the column comes from a table */
     bool decides_rows; /* it calls a function that may aggregate, or give several rows */
     bool spreads;
     bool names_itself; /* it reads a column that has the item's own name */
