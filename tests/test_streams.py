@@ -92,6 +92,12 @@ def test_a_rejected_batch_names_its_fault_and_stores_nothing(project, serve):
         b'{"id": 1, "id": 2}': "same key twice",
         b'{"id": 1, "ID": 2}': "twice",
         b'{"price": NaN}': "line 2, column",
+        b'{"id": 01}': "not valid JSON",
+        b'{"price": 1.}': "not valid JSON",
+        b'{"id": -}': "not valid JSON",
+        b'{"id": 1,}': "not valid JSON",
+        b'{"ok": truefalse}': "not valid JSON",
+        b'{"page": "\t"}': "not valid JSON",
         b"7": "must be an object",
         b"": "not valid JSON",
         b'{"extra": ' + b"[" * 64 + b"]" * 64 + b"}": "64 levels",
@@ -104,6 +110,35 @@ def test_a_rejected_batch_names_its_fault_and_stores_nothing(project, serve):
     daemon.request("POST", "/streams/clicks", b'[{"id": 1}').refuses(400, "']' expected")
     daemon.request("POST", "/streams/click", {}).refuses(404, 'did you mean "clicks"')
     assert daemon.get("/streams/clicks")["head"] == 0
+
+
+@pytest.mark.sanitize
+def test_the_fast_path_reads_an_event_as_the_full_parser_does(project, serve):
+    declare(project, on_schema_drift="quarantine")
+    chance = random.Random(6)
+    values = [
+        *("0", "-0", "-0.0", "7", "19.99", "1e2", "9" * 18, "-" + "9" * 19, "0." + "3" * 19),
+        *("true", "false", "null", '""', '"é😀"', r'"a\"b"', '"2026-01-31 06:00+01:00"'),
+        *(f'"{"x" * length}"' for length in (1023, 1024)),
+    ]
+    names = ["id", "page", "price", "ok", "AT", "extra"]
+    members = [
+        ",".join(f'"{name}" : {chance.choice(values)}' for name in chance.sample(names, size))
+        for size in [1] * 600 + [2] * 400
+    ]
+    # An escape in the first name is all that it takes to leave the fast path.
+    escaped = [f'"\\u{ord(text[1]):04x}{text[2:]}' for text in members]
+    daemon = serve(project)
+    fast, full = (
+        daemon.post("/streams/clicks", "\n".join(f"{{{text}}}" for text in texts).encode())
+        for texts in (members, escaped)
+    )
+    assert fast["accepted"] == full["accepted"] > 200
+    daemon.stop()
+    rows = project.rows(
+        "SELECT COLUMNS(* EXCLUDE (_offset, _ingested_at))::TEXT FROM streams.clicks ORDER BY _offset"
+    )
+    assert rows[: fast["accepted"]] == rows[fast["accepted"] :]
 
 
 @pytest.mark.engine

@@ -54,9 +54,12 @@ static void index_recent(il_stream_keys *keys, il_stream_file *file) {
     sweep(keys, file);
     il_strings_sort(keys->unindexed);
     for (size_t i = 0; i < keys->unindexed.count; i++) {
-        const recent_key *key = il_map_get(&keys->recent, keys->unindexed.items[i]);
-        il_stream_file_run(file, "INSERT OR REPLACE INTO keys VALUES (?, ?)", "ti", key->text,
-                           key->expires);
+        const recent_key *key =
+            (const recent_key *)(keys->unindexed.items[i] - offsetof(recent_key, text));
+        il_stream_file_run(
+            file,
+            "INSERT INTO keys VALUES (?1, ?2) ON CONFLICT DO UPDATE SET expires = max(expires, ?2)",
+            "ti", key->text, key->expires);
     }
     il_stream_file_run(file, "UPDATE log SET indexed_stamp = last_stamp", "");
     il_stream_keys_forget(keys);

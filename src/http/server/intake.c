@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/suggest.h"
 #include "base/utf8.h"
+#include "http/server/plain_json.h"
 
 enum { LONGEST_NAME = 63 /* as in Postgres */ };
 
@@ -15,7 +16,7 @@ static const double LARGEST_EXACT_INTEGER = 0x1p53;
 typedef struct known_field {
     const il_stream_field *declared; /* NULL if this request adds it */
     bool is_key;
-    size_t last_event; /* that had it */
+    size_t last_reading; /* that met it */
 } known_field;
 
 typedef struct intake {
@@ -24,7 +25,7 @@ typedef struct intake {
     il_json_input input;
     il_append *append;
     il_map fields;
-    size_t event; /* counts from 1 */
+    size_t event, reading; /* both count from 1; an event may be read twice */
 } intake;
 
 static const char *kind_name(const json_t *json) {
@@ -126,19 +127,24 @@ static il_status find_field(intake *work, const char *name, known_field **known,
     return IL_OK;
 }
 
+static void keep_field(intake *work, const known_field *known, const il_event_field *field,
+                       const char **key) {
+    il_event_write_field(&work->append->valid.bytes, field);
+    if (known->is_key) *key = il_strdup(work->arena, il_event_field_text(work->arena, field));
+}
+
 static il_status write_field(intake *work, const char *name, json_t *json, const char **key,
                              il_error *err) {
     known_field *known = NULL;
     IL_TRY(find_field(work, name, &known, err));
-    if (known->last_event == work->event)
+    if (known->last_reading == work->reading)
         return il_fail(err, IL_EDATA, "field \"%s\" is there twice, in two letter cases", name);
-    known->last_event = work->event;
+    known->last_reading = work->reading;
     if (json_is_null(json)) return IL_OK;
     il_event_field field = {name, natural_type(json)};
     if (known->declared) field = (il_event_field){known->declared->name, known->declared->type};
     if (!convert(work, json, &field)) return fail_type(work, json, &field, err);
-    il_event_write_field(&work->append->valid.bytes, &field);
-    if (known->is_key) *key = il_strdup(work->arena, il_event_field_text(work->arena, &field));
+    keep_field(work, known, &field, key);
     return IL_OK;
 }
 
@@ -151,10 +157,44 @@ static il_status write_event(intake *work, json_t *event, il_error *err) {
     if (!json_is_object(event))
         return il_fail(err, IL_EDATA, "an event must be an object, not %s", kind_name(event));
     const char *key = NULL;
+    work->reading++;
     for (void *at = json_object_iter(event); at; at = json_object_iter_next(event, at))
         IL_TRY(write_field(work, json_object_iter_key(at), json_object_iter_value(at), &key, err));
     end_event(&work->append->valid, key);
     return IL_OK;
+}
+
+static bool fit_plain_field(const il_stream_field *declared, il_event_field *field) {
+    const il_field_type found = field->type;
+    field->name = declared->name;
+    field->type = declared->type;
+    if (found == IL_FIELD_STRING && declared->type == IL_FIELD_TIMESTAMP)
+        return il_time_parse(field->text, &field->integer);
+    if (found != IL_FIELD_INTEGER || declared->type != IL_FIELD_DOUBLE)
+        return found == declared->type;
+    field->real = (double)field->integer;
+    return true;
+}
+
+static bool write_plain_event(intake *work) {
+    il_json_input input = work->input;
+    il_plain_member member;
+    const char *key = NULL;
+    work->reading++;
+    if (!il_json_input_take(&input, '{')) return false;
+    do {
+        if (!il_plain_member_read(&input, &member)) return false;
+        known_field *known = il_map_get(&work->fields, member.name);
+        if (!known || known->last_reading == work->reading) return false;
+        known->last_reading = work->reading;
+        if (member.is_null) continue;
+        if (known->declared && !fit_plain_field(known->declared, &member.field)) return false;
+        keep_field(work, known, &member.field, &key);
+    } while (il_json_input_take(&input, ','));
+    if (!il_json_input_take(&input, '}')) return false;
+    end_event(&work->append->valid, key);
+    work->input = input;
+    return true;
 }
 
 /* Without `event`, the payload is what was sent, as a string. */
@@ -182,6 +222,8 @@ static il_status take_event(intake *work, il_error *err) {
     const char *sent = work->input.next;
     json_t *event = NULL;
     work->event++;
+    if (write_plain_event(work)) return IL_OK;
+    valid->length = length;
     il_status status = il_json_input_read(&work->input, &event, err);
     if (status == IL_OK) status = write_event(work, event, err);
     if (status == IL_EDATA && work->append->stream->drift == IL_DRIFT_QUARANTINE) {

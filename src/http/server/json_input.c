@@ -11,9 +11,12 @@ il_json_input il_json_input_new(const char *bytes, size_t length) {
     return (il_json_input){bytes + mark, bytes + mark, bytes + length};
 }
 
+static bool is_space(char character) {
+    return character == ' ' || character == '\n' || character == '\r' || character == '\t';
+}
+
 bool il_json_input_ended(il_json_input *input) {
-    while (input->next < input->end && *input->next && strchr(" \t\r\n", *input->next))
-        input->next++;
+    while (input->next < input->end && is_space(*input->next)) input->next++;
     return input->next == input->end;
 }
 
