@@ -6,7 +6,7 @@ import { CHANGES, onEvent } from "./feed.js";
 
 /**
  * @typedef {object} State
- * @property {"fresh" | "behind" | "changed" | "new" | "building" | "failed"} name
+ * @property {"fresh" | "behind" | "changed" | "new" | "building" | "failed" | "unknown"} name
  * @property {?string} [reason]
  * @property {number} [run] the run that is building it, or in which it failed
  * @property {boolean} [modified] its definition differs from the published one
@@ -78,18 +78,19 @@ function liveState(environment, name) {
  */
 export function watchStates(environment, show, fail, signal) {
   let settled;
-  const states = (name) => ({
-    name: "fresh",
-    ...settled.get(name),
-    ...liveState(environment, name),
-  });
+  const states = (name) => ({ ...settled(name), ...liveState(environment, name) });
   const tell = throttled(() => settled && show(states), REDRAW_PAUSE_MILLISECONDS, signal);
   const load = async () => {
-    settled = await settledStates(environment);
+    try {
+      const unusual = await settledStates(environment);
+      settled = (name) => unusual.get(name) ?? { name: "fresh" };
+    } catch (error) {
+      settled = () => ({ name: "unknown", reason: error.message });
+      if (error.code !== "unreachable" && !signal.aborted) fail(error);
+    }
     tell();
   };
-  const report = (error) => error.code !== "unreachable" && !signal.aborted && fail(error);
-  const reload = throttled(() => load().catch(report), RELOAD_PAUSE_MILLISECONDS, signal);
+  const reload = throttled(load, RELOAD_PAUSE_MILLISECONDS, signal);
   onEvent(CHANGES, reload, signal);
   onEvent(["model_started", "model_finished"], tell, signal);
   reload();

@@ -1,5 +1,5 @@
 // Which part of the drawing is on screen. A point of it is shown at point * scale + (x, y).
-import { CARD } from "../layout/place.js";
+import { CARD_HEIGHT } from "../layout/place.js";
 
 const LARGEST_SCALE = 2;
 const LARGEST_FIT = 1.1;
@@ -59,12 +59,12 @@ export class Camera {
 
   /** Makes a card visible and readable, moving as little as that takes. */
   reveal(slot) {
-    if (this.scale < READABLE_SCALE.least) this.#closeIn(slot.x + CARD.width / 2, slot.y);
+    if (this.scale < READABLE_SCALE.least) this.#closeIn(slot.x + slot.width / 2, slot.y);
     const { left, top, right, bottom } = this.visible;
     const shift = (start, end, low, high) =>
       this.scale * (Math.max(0, low + MARGIN - start) - Math.max(0, end - high + MARGIN));
-    this.x += shift(slot.x, slot.x + CARD.width, left, right);
-    this.y += shift(slot.y - CARD.height, slot.y + CARD.height, top, bottom);
+    this.x += shift(slot.x, slot.x + slot.width, left, right);
+    this.y += shift(slot.y - CARD_HEIGHT, slot.y + CARD_HEIGHT, top, bottom);
     this.changed();
   }
 

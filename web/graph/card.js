@@ -1,10 +1,26 @@
 // A model's card in the graph.
 import { kindOf } from "../data/pipeline.js";
-import { CARD } from "../layout/place.js";
+import { CARD_HEIGHT } from "../layout/place.js";
 import { h } from "../lib/dom.js";
 import { counted, words } from "../lib/format.js";
 import { modelIcon } from "../ui/icons.js";
 import { status } from "../ui/status.js";
+
+const WIDTH = { least: 172, most: 380, aroundName: 52, aroundFacts: 112 };
+const ruler = h("canvas").getContext("2d");
+
+/** @returns {(model: import("../data/pipeline.js").Model) => number} the width that a card needs */
+export function cardWidths(usualEngine) {
+  ruler.font = `600 13px ${getComputedStyle(document.body).fontFamily}`;
+  return (model) => {
+    const name = ruler.measureText(model.name).width + WIDTH.aroundName;
+    const facts =
+      model.engine === usualEngine
+        ? 0
+        : ruler.measureText(kindOf(model) + model.engine).width + WIDTH.aroundFacts;
+    return Math.ceil(Math.min(WIDTH.most, Math.max(WIDTH.least, name, facts)));
+  };
+}
 
 /** The number of neighbours on one side that the current view leaves out. */
 function hiddenNeighbours(model, side, layout) {
@@ -19,7 +35,7 @@ function hiddenNeighbours(model, side, layout) {
  * @param {import("../layout/layers.js").Slot} slot
  * @param {import("./stage.js").Scene} scene
  */
-export function card({ model, x, y }, { layout, states, light, chosen, usualEngine }) {
+export function card({ model, x, y, width }, { layout, states, light, chosen, usualEngine }) {
   const state = states(model.name)?.name;
   const columns = light?.columns?.(model);
   const facts = columns
@@ -38,10 +54,10 @@ export function card({ model, x, y }, { layout, states, light, chosen, usualEngi
       "data-output": model.output,
       "data-dimmed": Boolean(light) && !light.model(model),
       style: {
-        width: `${CARD.width}px`,
-        height: `${CARD.height}px`,
+        width: `${width}px`,
+        height: `${CARD_HEIGHT}px`,
         left: `${x}px`,
-        top: `${y - CARD.height / 2}px`,
+        top: `${y - CARD_HEIGHT / 2}px`,
       },
     },
     h("div.title", modelIcon(model), h("span.name", model.name)),

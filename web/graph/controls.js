@@ -9,7 +9,7 @@ import { ZOOM_STEP } from "./keys.js";
 
 export const USUAL_DEPTH = "2";
 const DEPTHS = ["1", "2", "3", "all"];
-const STATES = ["fresh", "behind", "changed", "new", "building", "failed"];
+const STATES = ["fresh", "behind", "changed", "new", "building", "failed", "unknown"];
 
 export function selectorBox() {
   const input = h("input", {
@@ -24,7 +24,7 @@ export function selectorBox() {
   return { input, element: h("form.field.selector", { onsubmit }, icon("filter"), input) };
 }
 
-export const SHOW_ALL = { focus: null, depth: null, select: null };
+export const SHOW_ALL = { model: null, column: null, focus: null, depth: null, select: null };
 
 export const focusBar = (model, depth) =>
   h(

@@ -1,5 +1,5 @@
 // Paints the edges on a canvas, and the models too when they are too small to be cards.
-import { CARD } from "../layout/place.js";
+import { CARD_HEIGHT } from "../layout/place.js";
 
 const ARROW = 6;
 const DIMMED = 0.3;
@@ -7,30 +7,27 @@ const DIMMED = 0.3;
 const isTransfer = ({ source, to }) => Boolean(to.model) && to.model.engine !== source.engine;
 
 function isVisible({ from, to }, { left, top, right, bottom }) {
-  if (to.x + CARD.width < left || from.x > right) return false;
+  if (to.x + to.width < left || from.x > right) return false;
   return Math.max(from.y, to.y) >= top && Math.min(from.y, to.y) <= bottom;
 }
 
 /** Whether any of a model's card lies in a part of the drawing. */
-export const isWithin = ({ x, y }, { left, top, right, bottom }) =>
-  x + CARD.width >= left &&
-  x <= right &&
-  y + CARD.height / 2 >= top &&
-  y - CARD.height / 2 <= bottom;
+export const isWithin = ({ x, y, width }, { left, top, right, bottom }) =>
+  x + width >= left && x <= right && y + CARD_HEIGHT / 2 >= top && y - CARD_HEIGHT / 2 <= bottom;
 
 function traceCurve(pen, { from, to }) {
-  const start = from.x + CARD.width;
+  const start = from.x + from.width;
   const end = to.model ? to.x - ARROW : to.x;
   const middle = (start + end) / 2;
   pen.moveTo(start, from.y);
   pen.bezierCurveTo(middle, from.y, middle, to.y, end, to.y);
-  if (!to.model) pen.lineTo(to.x + CARD.width, to.y);
+  if (!to.model) pen.lineTo(to.x + to.width, to.y);
 }
 
 function traceLine(pen, { from, to }) {
-  pen.moveTo(from.x + CARD.width, from.y);
+  pen.moveTo(from.x + from.width, from.y);
   pen.lineTo(to.x, to.y);
-  if (!to.model) pen.lineTo(to.x + CARD.width, to.y);
+  if (!to.model) pen.lineTo(to.x + to.width, to.y);
 }
 
 function traceArrow(pen, { x, y }) {
@@ -86,7 +83,7 @@ export class Painter {
   #paintLinks(links, colour, width, distant) {
     const { pen, camera } = this;
     // A line no wider than a pixel takes the rasteriser's fast path.
-    pen.lineWidth = distant ? 0.7 / (camera.scale * devicePixelRatio) : width;
+    pen.lineWidth = distant ? 0.5 / (camera.scale * devicePixelRatio) : width;
     for (const [transfer, group] of Map.groupBy(links, isTransfer)) {
       pen.strokeStyle = pen.fillStyle = this.#colour(transfer ? "transfer" : colour);
       pen.setLineDash(transfer && !distant ? [5, 4] : []);
@@ -109,9 +106,9 @@ export class Painter {
       if (!isWithin(slot, visible)) continue;
       pen.globalAlpha = light && !light.model(model) ? DIMMED / 2 : 0.85;
       pen.fillStyle = this.#colour(
-        model === chosen ? "accent" : (states(model.name)?.name ?? "faint"),
+        model === chosen ? "accent" : (states(model.name)?.name ?? "unknown"),
       );
-      pen.fillRect(slot.x, slot.y - CARD.height / 2, CARD.width, CARD.height);
+      pen.fillRect(slot.x, slot.y - CARD_HEIGHT / 2, slot.width, CARD_HEIGHT);
     }
   }
 

@@ -3,7 +3,7 @@ import { layOut } from "../layout/layout.js";
 import { h } from "../lib/dom.js";
 import { onThemeChange } from "../ui/theme.js";
 import { Camera } from "./camera.js";
-import { card } from "./card.js";
+import { card, cardWidths } from "./card.js";
 import { attachGestures } from "./gestures.js";
 import { litLinks } from "./light.js";
 import { isWithin, Painter } from "./painter.js";
@@ -44,7 +44,11 @@ export class Stage {
   constructor(on, signal) {
     let tapped;
     attachGestures(this.element, this.camera, {
-      tap: (x, y) => on.choose((tapped = this.#modelAt(x, y))),
+      tap: (x, y) => {
+        tapped = this.#modelAt(x, y);
+        if (tapped && this.#distant) on.focus(tapped);
+        else on.choose(tapped);
+      },
       doubleTap: () => tapped && on.focus(tapped),
       hover: (x, y) => (this.element.title = this.#modelAt(x, y)?.name ?? ""),
     });
@@ -61,13 +65,13 @@ export class Stage {
     }, signal);
   }
 
-  /** @param {Model[]} models upstreams first */
-  show(models) {
+  /** @param {Model[]} models upstreams first @param {string} [usualEngine] */
+  show(models, usualEngine) {
     const { slots } = this.scene.layout;
     if (models.length === slots.size && models.every((model) => slots.has(model))) return;
-    const layout = layOut(models);
+    const layout = layOut(models, cardWidths(usualEngine));
     Object.assign(this.camera, { drawing: layout, moved: false });
-    this.update({ layout });
+    this.update({ layout, usualEngine });
     this.#reframe();
   }
 
@@ -79,6 +83,10 @@ export class Stage {
       scene.lit = scene.light ? litLinks(scene.layout.links, scene.light) : new Set();
     if (scene.chosen !== before.chosen) this.#revealChosen();
     this.#requestFrame();
+  }
+
+  get #distant() {
+    return this.camera.scale < SMALLEST_CARD_SCALE;
   }
 
   #reframe() {
@@ -106,19 +114,17 @@ export class Stage {
     this.#frame = 0;
     const { x, y, scale, screen } = this.camera;
     if (!screen.width) return;
-    const distant = scale < SMALLEST_CARD_SCALE;
-    this.#painter.paint(this.scene, distant);
+
+    this.#painter.paint(this.scene, this.#distant);
     this.#plane.style.transform = `translate(${x}px, ${y}px) scale(${scale})`;
-    this.#placeCards(distant);
+    this.#placeCards();
     this.element.dataset.models = this.scene.layout.slots.size;
   }
 
-  #placeCards(distant) {
-    const {
-      scene,
-      camera: { visible },
-    } = this;
-    const inSight = (slot) => !distant && isWithin(slot, visible);
+  #placeCards() {
+    const { scene } = this;
+    const { visible } = this.camera;
+    const inSight = (slot) => !this.#distant && isWithin(slot, visible);
     for (const [slot, drawn] of this.#cards) {
       if (drawn.scene === scene && inSight(slot)) continue;
       drawn.element.remove();

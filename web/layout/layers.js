@@ -11,6 +11,7 @@
  * @property {Slot[]} after
  * @property {number} x its left side
  * @property {number} y its middle
+ * @property {number} width
  *
  * @typedef {object} Link one stretch of an edge. A model's edges share their lane.
  * @property {Slot} from
@@ -23,7 +24,16 @@
 const LANES_PER_MODEL = 8;
 const SPARE_LANES = 400;
 
-const newSlot = (model, layer) => ({ model, layer, rank: 0, before: [], after: [], x: 0, y: 0 });
+const newSlot = (model, layer) => ({
+  model,
+  layer,
+  rank: 0,
+  before: [],
+  after: [],
+  x: 0,
+  y: 0,
+  width: 0,
+});
 
 /** As far left as its upstreams allow; then one with few inputs moves up to its first reader. */
 function assignLayers(models) {

@@ -34,10 +34,10 @@ function connectedGroups(models) {
   return groups;
 }
 
-function drawGroup(models) {
+function drawGroup(models, widthOf) {
   const { layers, links } = toLayers(models);
   const ordered = reduceCrossings(layers);
-  return { slots: ordered.flat(), links, ...place(ordered) };
+  return { slots: ordered.flat(), links, ...place(ordered, widthOf) };
 }
 
 /** Sets the groups in rows, the tallest first, to about the shape of a screen. */
@@ -60,10 +60,11 @@ function pack(groups) {
 
 /**
  * @param {Model[]} models upstreams first
+ * @param {(model: Model) => number} widthOf the width that its card needs
  * @returns {Layout}
  */
-export function layOut(models) {
-  const groups = connectedGroups(models).map(drawGroup);
+export function layOut(models, widthOf) {
+  const groups = connectedGroups(models).map((group) => drawGroup(group, widthOf));
   const cards = groups.flatMap(({ slots }) => slots.filter(({ model }) => model));
   return {
     slots: new Map(cards.map((slot) => [slot.model, slot])),

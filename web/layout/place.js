@@ -2,15 +2,15 @@
 
 /** @typedef {import("./layers.js").Slot} Slot */
 
-export const CARD = { width: 208, height: 54 };
+export const CARD_HEIGHT = 54;
 
 const ROW_GAP = 20;
 const LANE_GAP = 14;
-const LAYER_GAP = { least: 56, most: 720 };
+const LAYER_GAP = { least: 56, most: 1800 };
 const SWEEPS = 5;
 const LANE_WEIGHT = 4;
 
-const half = (slot) => (slot.model ? CARD.height + ROW_GAP : LANE_GAP) / 2;
+const half = (slot) => (slot.model ? CARD_HEIGHT + ROW_GAP : LANE_GAP) / 2;
 
 function medianY(slots) {
   const ys = slots.map(({ y }) => y).sort((a, b) => a - b);
@@ -43,11 +43,28 @@ function settle(layer, side) {
     for (let i = first; i < end; i++) layer[i].y = Math.round(top + offsets[i]);
 }
 
+/** Makes each layer as wide as its widest card, sets them side by side, and returns the total. */
+function spread(layers, widthOf, height) {
+  const widths = layers.map((layer) =>
+    layer.reduce((most, { model }) => Math.max(most, model ? widthOf(model) : 0), 0),
+  );
+  // Tall layers stand further apart, or the edges between them would be nearly vertical.
+  const roomy = (height * 1.2 - widths.reduce((a, b) => a + b)) / layers.length;
+  const gap = Math.round(Math.min(LAYER_GAP.most, Math.max(LAYER_GAP.least, height / 9, roomy)));
+  let x = 0;
+  layers.forEach((layer, i) => {
+    for (const slot of layer) Object.assign(slot, { x, width: widths[i] });
+    x += widths[i] + gap;
+  });
+  return x - gap;
+}
+
 /**
  * @param {Slot[][]} layers
+ * @param {(model: import("./layers.js").Model) => number} widthOf
  * @returns {{width: number, height: number}} the size of the drawing, which starts at 0, 0
  */
-export function place(layers) {
+export function place(layers, widthOf) {
   for (let sweep = 0; sweep < SWEEPS; sweep++) {
     const forward = sweep % 2 === 0;
     for (const layer of forward ? layers : layers.toReversed())
@@ -56,12 +73,6 @@ export function place(layers) {
   const slots = layers.flat();
   const top = slots.reduce((least, slot) => Math.min(least, slot.y - half(slot)), Infinity);
   const height = slots.reduce((most, slot) => Math.max(most, slot.y + half(slot) - top), 0);
-  // Tall layers stand further apart, or the edges between them would be nearly vertical.
-  const roomy = (height * 0.8) / layers.length - CARD.width;
-  const gap = Math.round(Math.min(LAYER_GAP.most, Math.max(LAYER_GAP.least, height / 9, roomy)));
-  for (const slot of slots) {
-    slot.x = slot.layer * (CARD.width + gap);
-    slot.y -= top;
-  }
-  return { width: layers.length * (CARD.width + gap) - gap, height };
+  for (const slot of slots) slot.y -= top;
+  return { width: spread(layers, widthOf, height), height };
 }

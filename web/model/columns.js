@@ -40,7 +40,7 @@ function trace(nodes, column, details) {
     relatives("Comes from", upstream, details),
     relatives("Flows into", downstream, details),
     relatives(
-      "Decides the rows of",
+      "Also read by",
       filtered.map((model) => ({ model, name: null })),
       details,
     ),

@@ -49,7 +49,7 @@ function neighbours(title, others, { model, link }) {
 function refreshButtons({ source, model, environment }) {
   if (!source.rows) return null;
   return h(
-    "div.actions",
+    "div.actions.refresh",
     refreshButton("Run", { environment, select: [model.name] }),
     model.downstreams.length > 0 &&
       refreshButton("Run with descendants", { environment, select: [`${model.name}+`] }),

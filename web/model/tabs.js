@@ -53,6 +53,7 @@ const TABS = {
   columns: columnsTab,
   source: {
     label: "Source",
+    applies: ({ model }) => model.language !== "seed",
     load: ({ source, model }) => source.model(model.name),
     render: ({ file, source, language }) => [
       note(h("code", file)),

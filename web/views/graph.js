@@ -73,8 +73,8 @@ class GraphView {
     onParams(() => this.#sync());
     onEvent(EDITS, reload, signal);
     reload();
-    const fail = (error) => this.#pipeline && toastError(error);
-    source.watchStates?.((states) => this.#showStates(states), fail, signal);
+
+    source.watchStates?.((states) => this.#showStates(states), toastError, signal);
   }
 
   async #load() {
@@ -111,18 +111,14 @@ class GraphView {
     if (document.activeElement !== this.#selector.input)
       this.#selector.input.value = params.select ?? "";
     this.#narrow(params);
-    this.stage.update({
-      chosen,
-      light: chosen && modelLight(chosen),
-      usualEngine: this.#pipeline.usualEngine,
-    });
+    this.stage.update({ chosen, light: chosen && modelLight(chosen) });
     this.#showPanel(chosen, params);
     fill(this.#legend, legend(this.stage.scene));
     if (chosen && params.column) this.#lightColumn(chosen, params.column).catch(toastError);
   }
 
   #narrow({ select: selector = "", focus, depth = USUAL_DEPTH }) {
-    const { models, find } = this.#pipeline;
+    const { models, find, usualEngine } = this.#pipeline;
     const centre = find(focus);
     let shown = [];
     try {
@@ -136,12 +132,11 @@ class GraphView {
     } catch (error) {
       fill(this.#message, this.#nothingShown(error.message));
     }
-    this.stage.show(shown);
+    this.stage.show(shown, usualEngine);
     fill(this.#focusBar, centre && focusBar(centre, depth));
     fill(
       this.#tally,
-      shown.length > MOST_READABLE &&
-        h("span", "Find or double-click a model to see its neighbourhood"),
+      shown.length > MOST_READABLE && h("span", "Find or choose a model to see its neighbourhood"),
       shown.length < models.length && `${count(shown.length)} of `,
       counted(models.length, "model"),
     );

@@ -59,7 +59,7 @@ export function modelsView({ source, route, signal, onParams }) {
     states = latest;
     cells.forEach(showState);
   };
-  source.watchStates?.(showStates, (error) => pipeline && toastError(error), signal);
+  source.watchStates?.(showStates, toastError, signal);
   const render = (models) => {
     pipeline = toPipeline(models);
     return draw();
