@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 import warnings
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -66,6 +66,8 @@ class Spark:
             from pyspark.sql.connect.session import SparkSession
 
             session = SparkSession(self.uri)
+        session.client.set_retry_policies([])
+        session.client.disable_reattachable_execute()
         session.conf.set("spark.sql.session.timeZone", "UTC")
         return session
 
@@ -100,7 +102,7 @@ def running_spark(master="local[2]"):
         "spark.driver.extraClassPath": jars,
         "spark.executor.extraClassPath": jars,
     }
-    command = ["nice", HOME / "bin/spark-submit", "--master", master]
+    command = ["nice", "-n5", HOME / "bin/spark-submit", "--master", master]
     command += [f"--conf={key}={value}" for key, value in settings.items()]
     command += ["--class", "org.apache.spark.sql.connect.service.SparkConnectServer"]
     environment = {"SPARK_HOME": HOME, "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_SCALA_VERSION": "2.13"}
@@ -125,11 +127,11 @@ def running_spark(master="local[2]"):
 
 @pytest.fixture(scope="session")
 def spark_server():
-    if uri := os.environ.get("INTERLACE_TEST_SPARK"):  # from this script; the tests empty it
-        yield Spark(uri)
-        return
-    with running_spark() as server:
+    """INTERLACE_TEST_SPARK names a server that this script runs already. The tests empty it."""
+    uri = os.environ.get("INTERLACE_TEST_SPARK")
+    with nullcontext(Spark(uri)) if uri else running_spark() as server:
         yield server
+        server.session.stop()  # left to the interpreter's exit, it can hang
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from interlace._host import Call, missing_extra
 try:
     with warnings.catch_warnings(action="ignore"):  # about versions of pandas, which is not used
         from pyspark.errors import PySparkException
+        from pyspark.logger import PySparkLogger
         from pyspark.sql import types
         from pyspark.sql.connect.session import SparkSession
         from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
@@ -26,6 +27,8 @@ Reply = dict[str, Any] | None
 
 _LOOK_SECONDS = 0.05
 _COMMIT_BYTES = 64 << 20  # each commit to a Delta table takes about a second
+
+PySparkLogger.getLogger("SQLQueryContextLogger").disabled = True  # it prints each failure as JSON
 
 _sessions: dict[str, SparkSession] = {}
 _connections: dict[str, "_Connection"] = {}
@@ -110,16 +113,26 @@ class _Connection:
         return None
 
 
-def _failure(error: PySparkException) -> Reply:
-    message = re.split(r" ?SQLSTATE: |\n+JVM stacktrace", error.getMessage() or str(error))[0]
-    failure: dict[str, object] = {"condition": error.getCondition()}
-    if unreachable := re.search(r'StatusCode\.(\w+)\n\s*details = "(.*)"', message):
-        failure["condition"] = unreachable[1]
-        message = f"Spark Connect does not answer: {unreachable[2]}"
-    for context in error.getQueryContext():
-        if not context.objectName():  # otherwise the place is in a view's text
-            failure["offset"] = context.startIndex()
-    return {"failure": failure | {"message": re.sub(r"^\(?[\w.]*\)? ?\[[A-Z_.]+\] ", "", message)}}
+def _offset(report: str, sql: str) -> int | None:
+    """The parser counts a line's characters from 0, and a failed task from 1."""
+    place = re.search(r"(?:SQLSTATE: \w+;? \(?|== SQL \()line (\d+),? pos(ition)? (\d+)", report)
+    if not place:
+        return None
+    earlier_lines = sql.split("\n")[: int(place[1]) - 1]
+    return sum(len(line) + 1 for line in earlier_lines) + int(place[3]) - bool(place[2])
+
+
+def _failure(error: PySparkException, sql: str = "") -> Reply:
+    report = (error.getMessage() or str(error)).strip()
+    if silence := re.search(r'StatusCode\.(\w+)\n\s*details = "(.*)"', report):
+        message = f"Spark Connect does not answer: {silence[2]}"
+        return {"failure": {"message": message, "condition": silence[1]}}
+    # A failed task is wrapped in the failure of its job.
+    causes = re.findall(r"^Caused by: [\w.$]+: (\[[A-Z_.]+\] .*)", report, re.MULTILINE)
+    message = re.split(r" ?SQLSTATE: |\n+JVM stacktrace", causes[-1] if causes else report)[0]
+    message = re.sub(r"^(\([\w.]+\) )?\[[A-Z_.]+\] ", "", message)
+    condition, offset = error.getCondition(), _offset(report, sql)
+    return {"failure": {"message": message, "condition": condition, "offset": offset}}
 
 
 def _on_connection(work: Callable[[_Connection, Request, Call], Reply]) -> Callable[..., Reply]:
@@ -132,18 +145,21 @@ def _on_connection(work: Callable[[_Connection, Request, Call], Reply]) -> Calla
         try:
             return future.result()
         except PySparkException as error:
-            return _failure(error)
+            return _failure(error, request.get("sql", ""))
 
     return operation
 
 
 def _open(request: Request, _call: Call) -> Reply:
     try:
-        session = SparkSession(request["uri"])
-        # A statement is never sent twice, and it ends on the server when this process does.
-        session.client.set_retry_policies([])
-        session.client.disable_reattachable_execute()
-        session.conf._set_all(request["settings"], silent=False)
+        with contextlib.ExitStack() as on_failure:
+            session = SparkSession(request["uri"])
+            on_failure.callback(session.client.close)
+            # A statement is never sent twice, and it ends on the server when this process does.
+            session.client.set_retry_policies([])
+            session.client.disable_reattachable_execute()
+            session.conf._set_all(request["settings"], silent=False)
+            on_failure.pop_all()
     except PySparkException as error:
         return _failure(error)
     _sessions[session.session_id] = session

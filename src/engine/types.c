@@ -6,7 +6,7 @@
 static const char *const equivalents[][3] = {
     {"UUID", "uuid", NULL},
     {"JSON", "jsonb", NULL},
-    {"JSON", "json", "VARIANT"},
+    {"JSON", "json", "variant"},
     {"VARIANT", "jsonb", NULL},
     {"TIME WITH TIME ZONE", "time with time zone", NULL},
     {"BIT", "bit varying", NULL},

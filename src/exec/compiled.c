@@ -5,14 +5,11 @@
 /* A seed on an engine that cannot read this machine's files. */
 static il_status stream_from_duckdb(il_write *write, const il_host *host, const il_cancel *cancel,
                                     const il_sql *query, il_error *err) {
-    il_connection *duckdb = NULL;
-    IL_TRY(il_connect_memory(host, cancel, &duckdb, err));
     struct ArrowArrayStream *rows = IL_NEW(write->arena, struct ArrowArrayStream);
-    il_read_on(duckdb, query, rows);
+    il_read_memory(host, cancel, query, rows);
     write->stream = rows;
     const il_status status = il_write_prepare(write, err);
     if (rows->release) rows->release(rows);
-    il_disconnect(duckdb);
     return status;
 }
 

@@ -118,6 +118,8 @@ static il_status write_alone(il_work *work, il_write *write, il_error *err) {
     draft unsure = {*work->step->build->storage, *work->step->build};
     unsure.storage.version = il_execution_keep(work->execution, il_random_token(work->arena));
     unsure.build.inputs = IL_PARTIAL_INPUTS;
+    if (work->model->strategy == IL_APPEND)
+        unsure.storage.ready = unsure.storage.unconfirmed = true;
     if (unsure.storage.ready) IL_TRY(store_draft(work, &unsure, err));
     il_crash_point("write:intended");
     IL_TRY(il_write_apply(write, err));

@@ -22,7 +22,6 @@ static const il_remedy remedies[] = {
 static const char *const session_settings[][2] = {
     {"spark.sql.session.timeZone", "UTC"},
     {"spark.sql.variable.substitute", "false"},
-    {"spark.sql.parser.escapedStringLiterals", "false"},
     {"spark.sql.sources.default", "delta"},
     {"spark.databricks.delta.properties.defaults.columnMapping.mode", "name"},
 };
