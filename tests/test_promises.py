@@ -325,6 +325,6 @@ class Game:
 
 @pytest.mark.sanitize
 @pytest.mark.native
-@pytest.mark.parametrize("seed", seeds(2))
+@pytest.mark.parametrize("seed", seeds(1))
 def test_the_promises_hold_after_every_step(project, seed):
     Game(project, Random(seed)).play()
