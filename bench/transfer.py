@@ -38,10 +38,11 @@ def contenders(scratch, server, rows, source, target):
         state_path: state/state.db
         engines: {{duck: {{database: {file}}}, server: {{database: '{server.uri}'}}}}
         default_engine: duck"""
-    checks = f"checks: [expression: n = {rows}]"
+    header = "/* interlace: {{engine: {}, {}}} */ ".format
+    all_arrived = f"checks: [expression: n = {rows}]"
     models = {
-        "sent": f"/* interlace: {{engine: {source}, materialise: ephemeral}} */ SELECT * FROM sales",
-        "counted": f"/* interlace: {{engine: {target}, {checks}}} */ SELECT count(*) AS n FROM sent",
+        "sent": header(source, "materialise: ephemeral") + "SELECT * FROM sales",
+        "counted": header(target, all_arrived) + "SELECT count(*) AS n FROM sent",
     }
     ours = Project(replace(INTERLACE, config={"interlace.yaml": config}), scratch / "ours", models)
     script = BY_HAND.format(file=file, uri=server.uri, source=source, target=target, rows=rows)
