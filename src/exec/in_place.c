@@ -116,6 +116,7 @@ static il_status rehearse(il_work *work, const il_write *real, il_error *err) {
  * says that the table has other rows, and has read only part of its input. */
 static il_status write_alone(il_work *work, il_write *write, il_error *err) {
     draft unsure = {*work->step->build->storage, *work->step->build};
+    if (!unsure.storage.ready) il_work_stamp(work, &unsure.build);
     unsure.storage.version = il_execution_keep(work->execution, il_random_token(work->arena));
     unsure.build.inputs = IL_PARTIAL_INPUTS;
     if (work->model->strategy == IL_APPEND)
