@@ -174,6 +174,7 @@ def summary(sql, dialect="duckdb"):
         ("select id as amount from o order by amount", "amount: o.id; rows: o.amount o.id"),
         ("select sum(id) over w s from o window w as (order by amount)", "s: o.amount o.id; rows:"),
         ("select info.city, u.info.zip from u", "city: u.info; zip: u.info; rows:"),
+        ("select tags.u.id from o, u", "id: o.tags u.id; rows:"),
         ("select to_json(u) j from u", "j: u.id u.info u.name; rows:"),
         ("select b from u t(a, b)", "b: u.name; rows:"),
         ("select unnest(tags) t from o", "t: o.tags; rows: o.tags"),

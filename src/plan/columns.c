@@ -52,13 +52,17 @@ static void add_bookkeeping(il_rowset *table, const il_model *model, const char 
 
 il_rowset *il_model_table(il_arena *arena, const il_model *model, const il_rowset *output,
                           const char *salt) {
+    /* A table settles what is unstable; a view leaves it to each reader. */
+    const bool live = model->materialise == IL_VIEW || model->materialise == IL_EPHEMERAL;
     il_flow *rows = IL_NEW(arena, il_flow);
     rows->digest = stored_digest(arena, model->name, output->rows, salt);
+    rows->unstable = live && output->rows->unstable;
     il_rowset *table = il_rowset_new(arena, rows);
     for (size_t i = 0; i < output->columns.count; i++) {
-        const il_attribute *column = output->columns.items[i];
-        il_rowset_add_stored(table, model->name, *column,
-                             stored_digest(arena, column->name, column->flow, salt));
+        il_attribute column = *output->columns.items[i];
+        const char *digest = stored_digest(arena, column.name, column.flow, salt);
+        if (!live) column.flow = NULL;
+        il_rowset_add_stored(table, model->name, column, digest);
     }
     if (model->strategy == IL_HASH_MERGE) add_bookkeeping(table, model, "_hash");
     if (model->strategy == IL_SCD) {

@@ -51,7 +51,7 @@ typedef struct il_rowset {
 il_rowset *il_rowset_new(il_arena *arena, const il_flow *rows);
 /* A repeated name becomes IL_UNNAMED. */
 void il_rowset_add(il_rowset *rowset, il_attribute column);
-/* A column of `table`, for a rowset that queries read. */
+/* A column of `table`, for a rowset that queries read. Of its flow, if any, it keeps `unstable`. */
 void il_rowset_add_stored(il_rowset *rowset, const char *table, il_attribute column,
                           const char *digest);
 /* A table of which only the name is known. */

@@ -28,7 +28,7 @@ void il_rowset_add_stored(il_rowset *rowset, const char *table, il_attribute col
     il_origin *origin = IL_NEW(arena, il_origin);
     *origin = (il_origin){table, column.kind == IL_UNLISTED ? NULL : name};
     il_flow *flow = IL_NEW(arena, il_flow);
-    *flow = (il_flow){{origin, 1, 1}, digest};
+    *flow = (il_flow){{origin, 1, 1}, digest, column.flow && column.flow->unstable};
     il_rowset_add(rowset, (il_attribute){column.kind, name, flow, .spreads = column.spreads});
 }
 

@@ -159,7 +159,7 @@ static bool take_unqualified(search *state, il_scope *scope, const char *name) {
     }
     if (found) return true;
     const alias *named = il_map_get(&scope->aliases, name);
-    if (named && !named->shadowed) {
+    if (named && !(named->shadowed && state->claimed)) {
         il_blend_add(&state->blend, named->flow);
         take_fields(state, 1);
         state->claimed = true;
@@ -181,7 +181,7 @@ il_reading il_resolve_mention(il_scope *scope, il_mention mention) {
     if (is_pseudo_column(first)) il_give_up(&tracer->effort, "a name that the engine supplies");
     il_scope *at = il_path_length(mention.path) > 1 ? scope : NULL;
     while (at && !take_qualified(&state, at)) at = at->outer;
-    if (at != scope)
+    if (at != scope || il_path_length(mention.path) > 2)
         for (at = scope; at && !take_unqualified(&state, at, first);) at = at->outer;
     if (!at)
         il_blend_tokens(&state.blend, tracer, (il_span){mention.path.end - 1, mention.path.end});
