@@ -80,6 +80,7 @@ def test_a_decorator_meets_the_same_validator(project):
         "@model(depends_on='raw.a')\ndef c(a): ...": '"a" of model "c"',
         "@model\ndef d(cursor): ...": "names no cursor column",
         "@model\ndef e(**kwargs): ...": '"**kwargs"',
+        "@model(depends_on='streams.i')\ndef s(streams_i): ...": "not passed in",
         "@model(materialise='file', path='x.csv')\ndef f(): ...": "always virtual",
         "@check(model='raw.b')\ndef g(rows): ...": 'did you mean "raw.a"',
         "@stream('h', schema={'id': 'integr'})\ndef h(): ...": 'did you mean "integer"',

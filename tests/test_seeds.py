@@ -8,7 +8,7 @@ from decimal import Decimal
 
 import pytest
 
-from engines import configure, on_each_engine
+from engines import SLOW_ON_SPARK, configure, on_each_engine
 from harness import seeds
 
 CLEAN = "code,name,price,day\n007,Zoë,1234.5,2026-01-31\n010,,2.25,2026-02-01\n"
@@ -159,7 +159,7 @@ def test_a_lost_copy_is_made_again(project):
     assert project.rows("FROM s") == [(1,)]
 
 
-@on_each_engine(but="duckdb")
+@on_each_engine(but="duckdb", spark=SLOW_ON_SPARK)
 def test_a_seed_loads_on_any_engine(project, engine):
     configure(project, engines={"default": engine.config})
     project.write("models/s.yaml", "columns: {price: 'decimal(9,2)'}")

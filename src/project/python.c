@@ -104,6 +104,7 @@ static const char *parameter_for(il_arena *arena, const char *name) {
 }
 
 static void offer(il_map *by_parameter, const char *name, const il_model *model) {
+    if (!model) return; /* a stream */
     const char *parameter = parameter_for(by_parameter->arena, name);
     candidates *found = il_map_get(by_parameter, parameter);
     if (!found)

@@ -18,10 +18,14 @@ typedef struct expansion {
     il_error *err;
 } expansion;
 
-typedef struct argument {
-    const il_sql *sql; /* binds as tightly as a name */
-    bool has_names;    /* of columns or tables, which a query in the body could take for its own */
-} argument;
+/* What has been emitted. As an argument, it binds as tightly as a name. */
+typedef struct output {
+    il_sql *sql;
+    bool has_names;   /* of columns or tables, which a query in a body could take for its own */
+    bool counts_rows; /* by a window or count(*), which would see that query's rows */
+} output;
+
+typedef output argument;
 
 /* The caller's own text, or one call of a macro. */
 typedef struct frame {
@@ -40,11 +44,6 @@ typedef struct call {
     uint32_t name, open;
     il_spans arguments;
 } call;
-
-typedef struct output {
-    il_sql *sql;
-    bool has_names;
-} output;
 
 static il_status emit_span(expansion *state, const frame *in, il_span span, output *out);
 
@@ -95,6 +94,7 @@ static void copy(expansion *state, output *out, const il_sql *from, size_t start
 static void emit_argument(expansion *state, output *out, const argument *given) {
     copy(state, out, given->sql, 0, given->sql->buf.length);
     out->has_names |= given->has_names;
+    out->counts_rows |= given->counts_rows;
 }
 
 static il_status emit_atom(expansion *state, const frame *in, il_span span, output *out) {
@@ -107,10 +107,8 @@ static il_status emit_atom(expansion *state, const frame *in, il_span span, outp
 
 static il_status evaluate(expansion *state, const frame *in, il_span span, argument *value) {
     if (span.start >= span.end) return FAIL_AT(state, in, span.start, "an argument is missing");
-    output out = {il_sql_new(state->arena, state->dialect)};
-    IL_TRY(emit_atom(state, in, span, &out));
-    *value = (argument){out.sql, out.has_names};
-    return IL_OK;
+    *value = (argument){il_sql_new(state->arena, state->dialect)};
+    return emit_atom(state, in, span, value);
 }
 
 static il_status emit_variable(expansion *state, const call *site, output *out) {
@@ -272,6 +270,11 @@ static il_status emit_query(expansion *state, const frame *in, il_span span, out
     for (uint32_t at = span.start; at < span.end; at++) {
         const argument *given = argument_at(state, in, at);
         const size_t index = given ? (size_t)(given - in->arguments) : 0;
+        if (given && given->counts_rows) {
+            (void)FAIL_AT(state, in, at,
+                          "a window function or count(*) cannot be passed into this subquery");
+            return il_hint(state->err, "compute it as a column first, and pass that column");
+        }
         if (!given || !given->has_names || inner[index].sql != given->sql) continue;
         const char *column = il_format(state->arena, "interlace__%zu", index + 1);
         il_sql_append(out->sql, any ? ", " : "SELECT " BODY ".* FROM (SELECT ");
@@ -390,6 +393,7 @@ static il_status emit_next(expansion *state, const frame *in, uint32_t *at, outp
         return IL_OK;
     }
     out->has_names |= token->role == IL_ROLE_COLUMN || token->role == IL_ROLE_TABLE;
+    out->counts_rows |= il_counts_rows(in->fragment, index);
     if (in->macro && in->fragment->lambda_variable[index]) {
         il_sql_append(out->sql, "%I",
                       il_format(state->arena, "interlace__%u_%s", in->depth,

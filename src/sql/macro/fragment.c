@@ -27,6 +27,14 @@ bool il_is_atom(const il_tree *tree, il_span span) {
            il_tree_skip(tree, span.start + 1) == span.end;
 }
 
+bool il_counts_rows(const il_fragment *fragment, uint32_t index) {
+    const il_lexeme *token = &fragment->tree->tokens[index];
+    if (fragment->sees_outer_columns[index]) return false;
+    if (token->keyword == IL_KW_OVER) return token->role == IL_ROLE_KEYWORD;
+    return token->keyword == IL_KW_COUNT && token->role == IL_ROLE_FUNCTION &&
+           token[1].link <= index + 3 && token[2].role != IL_ROLE_COLUMN;
+}
+
 /* Elsewhere, `->` takes a field of JSON. */
 static bool takes_lambdas(const il_tree *tree, uint32_t name) {
     static const char *const starts[] = {"list_",  "array_",   "map_",   "transform",

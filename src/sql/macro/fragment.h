@@ -17,6 +17,8 @@ il_status il_fragment_parse(il_arena *arena, const il_sql *text, bool is_express
                             const il_fragment **fragment, il_error *err);
 /* Whether the tokens bind as tightly as a name does. */
 bool il_is_atom(const il_tree *tree, il_span span);
+/* Whether this token is an OVER, or the count of count(*), outside any subquery. */
+bool il_counts_rows(const il_fragment *fragment, uint32_t index);
 /* The pieces between the commas of the brackets that open at this token. */
 il_spans il_split_arguments(const il_tree *tree, il_arena *arena, uint32_t open);
 
