@@ -86,6 +86,30 @@ def test_a_missing_project_says_how_to_get_one(project):
     project.fail("plan -p empty").says("empty", "not an Interlace project")
 
 
+def test_json_results_have_their_documented_fields(project):
+    project.models(a="/* interlace: {checks: [{unique: n}]} */ select 1 as n", b="select n from a")
+
+    def assert_has(value, fields):
+        assert set(fields.split()) <= set(value)
+
+    assert_has(project.json("models")[0], "name output strategy engine depends_on")
+    plan = project.json("plan")
+    assert_has(plan, "environment needs_force transfers behind")
+    assert_has(plan["changes"][0], "name change_type category reused reason")
+    assert_has(plan["changes"][0], "previous_fingerprint new_fingerprint")
+    for command in ("apply", "run"):
+        result = project.json(command)
+        assert_has(result, "environment status reused failed skipped promoted timings checks")
+        assert result["built"] == ["a", "b"]
+        assert result["rows"]["a"] == {"inserted": 1, "updated": 0, "deleted": 0}
+    assert_has(project.json("env list")[0], "name generation views models drift behind")
+    assert_has(project.json("checks run")[0], "model name type severity status failures message")
+    assert_has(project.run("lineage a --format json").json(), "model upstream downstream")
+    impact = project.json("impact a.n")
+    assert_has(impact, "source opaque_consumers")
+    assert_has(impact["impacted"][0], "model column via")
+
+
 def test_json_on_failure_is_an_object_with_the_error(project):
     project.models(good="select 1 as n", bad="select nope from good")
     result = project.json("apply", status=1)

@@ -79,7 +79,7 @@ def test_types_that_cannot_meet_are_compared_as_text(project):
 
 def test_numbers_and_times_of_different_types_are_compared_by_value(project):
     left = "select 1::bigint as id, 42.50 as n, date '2026-01-02' as day"
-    right = "select 1::double as id, 42.5::double as n, timestamptz '2026-01-02 00:00Z' as day"
+    right = "select 1::double as id, 42.5::double as n, timestamptz '2026-01-02 00:00:00Z' as day"
     table = compare_tables(project, left, right, "--on", "id")
     assert (len(table["columns"]["retyped"]), table["changed_columns"]) == (3, {})
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from engines import SLOW_ON_SPARK, configure, on_each_engine
+
 EXTRACT = """
     import pyarrow as pa
     from interlace import model
@@ -164,3 +166,22 @@ def test_columns_follow_a_model_to_another_engine(project, postgres):
     assert project.json("validate")["valid"] == ["a", "b", "c"]
     project.models(b="/* interlace: {engine: pg} */\nselect name + 1 as code from a")
     assert errors(project)[1] == [("models/b.sql", 2)]
+
+
+@on_each_engine(but="duckdb", spark=SLOW_ON_SPARK)
+def test_each_engine_binds_and_compares_its_own_models(project, engine):
+    streams = {"clicks": {"schema": {"page": "string"}}}
+    configure(project, engines={"e": engine.config}, default_engine="e", streams=streams)
+    project.write("models/seed.csv", "id,n\n1,2\n")
+    project.models(
+        history="/* interlace: {strategy: scd, key: id} */ select id, n from seed",
+        pages="select page from streams.clicks",
+        latest="select id, n from history where _valid_to is null",
+    )
+    project.run("validate").says("4 models valid")
+    project.run("apply")
+    project.models(latest="select id, n + 1 as n from history")
+    project.run("apply -e dev")
+    project.fail("diff -e dev --on id").says("1 row changed")
+    project.models(latest="select\n nope from history")
+    project.fail("validate").says("latest.sql:2")

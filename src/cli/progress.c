@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -14,6 +15,7 @@
 #include "cli/report.h"
 
 enum { FRAME_MILLISECONDS = 80, MOST_LIVE_MODELS = 8, NAME_WIDTH = 32, BAR_WIDTH = 24 };
+enum { SECONDS_BETWEEN_REMINDERS = 30 };
 
 typedef struct running_model {
     const char *name, *action;
@@ -37,6 +39,11 @@ struct il_progress {
     int printed;
     char partial_line[4096];
     size_t partial_length;
+
+    /* Without a live view, a log is told now and then what is taking so long. */
+    bool reminding;
+    pthread_t reminder;
+    pthread_cond_t closing;
 };
 
 static void erase_live_view(il_progress *progress) {
@@ -136,7 +143,7 @@ static void point_standard_streams_at(int file) {
 
 static void go_live(il_progress *progress) {
     int ends[2];
-    if (progress->live || !progress->log->colour || pipe2(ends, O_CLOEXEC) != 0) return;
+    if (progress->live || pipe2(ends, O_CLOEXEC) != 0) return;
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
     progress->printed = ends[0];
     atomic_store(&progress->stopping, false);
@@ -162,6 +169,35 @@ void il_progress_pause(il_progress *progress) {
     il_output_flush(progress->log);
 }
 
+static void *remind(void *context) {
+    il_progress *progress = context;
+    pthread_mutex_lock(&progress->mutex);
+    while (!atomic_load(&progress->stopping)) {
+        const struct timespec due = {.tv_sec = time(NULL) + SECONDS_BETWEEN_REMINDERS};
+        if (pthread_cond_timedwait(&progress->closing, &progress->mutex, &due) == 0) continue;
+        il_arena *arena = il_arena_new();
+        for (size_t i = 0; i < progress->running.count; i++) {
+            const running_model *model = &progress->running.items[i];
+            il_print(progress->log, IL_PLAIN, "still %s %s (%s)%s%s\n",
+                     il_action_words_for(model->action)->doing, model->name,
+                     il_show_seconds(arena, il_seconds(il_monotonic() - model->started_at)),
+                     *model->note ? ": " : "", model->note);
+        }
+        il_output_flush(progress->log);
+        il_arena_free(arena);
+    }
+    pthread_mutex_unlock(&progress->mutex);
+    return NULL;
+}
+
+static void stop_reminding(il_progress *progress) {
+    pthread_mutex_lock(&progress->mutex);
+    atomic_store(&progress->stopping, true);
+    pthread_cond_signal(&progress->closing);
+    pthread_mutex_unlock(&progress->mutex);
+    if (progress->reminding) pthread_join(progress->reminder, NULL);
+}
+
 static running_model *find_running(const il_progress *progress, const il_value *event) {
     for (size_t i = 0; i < progress->running.count; i++)
         if (il_equal(progress->running.items[i].name, il_get_string(event, "model")))
@@ -180,7 +216,10 @@ static void on_model_started(il_progress *progress, const il_value *event) {
             {.name = il_strdup(progress->arena, il_get_string(event, "model")),
              .action = il_strdup(progress->arena, il_get_string(event, "action")),
              .started_at = il_monotonic()});
-    go_live(progress);
+    if (progress->log->colour)
+        go_live(progress);
+    else if (!progress->reminding)
+        progress->reminding = pthread_create(&progress->reminder, NULL, remind, progress) == 0;
 }
 
 static void on_model_progress(il_progress *progress, const il_value *event) {
@@ -265,6 +304,7 @@ il_progress *il_progress_open(il_output *log, const il_cancel *cancel) {
     progress->log = log;
     progress->cancel = cancel;
     pthread_mutex_init(&progress->mutex, NULL);
+    pthread_cond_init(&progress->closing, NULL);
     return progress;
 }
 
@@ -272,6 +312,8 @@ il_events il_progress_events(il_progress *progress) { return (il_events){on_even
 
 void il_progress_close(il_progress *progress) {
     il_progress_pause(progress);
+    stop_reminding(progress);
+    pthread_cond_destroy(&progress->closing);
     pthread_mutex_destroy(&progress->mutex);
     il_arena_free(progress->arena);
 }
