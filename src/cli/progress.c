@@ -114,6 +114,7 @@ static void relay_lines(il_progress *progress, bool all) {
 }
 
 static bool relay_printed(il_progress *progress) {
+    /* NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): the pipe does not block */
     ssize_t got = read(progress->printed, progress->partial_line + progress->partial_length,
                        sizeof progress->partial_line - progress->partial_length);
     if (got <= 0) return false;
