@@ -65,8 +65,8 @@ static il_status refuse(il_call *call, const il_plan *plan, il_error *err) {
             IL_PUSH(call->arena, names, step->model ? step->model->name : step->entry->model);
         rows += step->rows_left_behind;
         could_carry |= step->loses_history && step->change == IL_MODIFIED &&
-                       !plan->request.forward_only && !plan->request.full_refresh &&
-                       !step->entry->build->storage->lost;
+                       il_model_holds_history(step->model) && !plan->request.forward_only &&
+                       !plan->request.full_refresh && !step->entry->build->storage->lost;
     }
     if (gated > names.count)
         IL_PUSH(call->arena, names,

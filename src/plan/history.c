@@ -1,5 +1,7 @@
 #include "plan/history.h"
 
+#include "base/suggest.h"
+
 static const il_build *usable_build(const il_environment *environment, const char *name,
                                     const il_model *model) {
     const il_entry *entry = name ? il_environment_entry(environment, name) : NULL;
@@ -45,12 +47,28 @@ void il_history_judge(il_step *step) {
     step->rows_left_behind = build->storage->rows;
 }
 
+/* Not an error, because the key may stay in the file long after its model has gone. */
+static void warn_of_mistyped_rename(il_plan *plan, const il_step *step) {
+    const char *old_name = step->model->renamed_from;
+    if (step->entry || il_environment_entry(plan->request.environment, old_name)) return;
+    il_suggestion near = {.typed = old_name};
+    for (size_t i = 0; i < plan->removals.count; i++)
+        il_suggest(&near, plan->removals.items[i].entry->model);
+    IL_PUSH(plan->arena, plan->warnings,
+            {il_format(plan->arena, "%s is renamed_from \"%s\", which is not published here",
+                       step->model->name, old_name),
+             near.best ? il_format(plan->arena, "did you mean \"%s\"?", near.best) : NULL,
+             step->model->location});
+}
+
 void il_history_judge_removals(il_plan *plan) {
     if (!plan->removals.count) return;
     il_map heirs = il_map_new(plan->arena);
-    for (size_t i = 0; i < plan->count; i++)
-        if (plan->steps[i].model->renamed_from)
-            il_map_put(&heirs, plan->steps[i].model->renamed_from, &plan->steps[i]);
+    for (size_t i = 0; i < plan->count; i++) {
+        if (!plan->steps[i].model->renamed_from) continue;
+        il_map_put(&heirs, plan->steps[i].model->renamed_from, &plan->steps[i]);
+        warn_of_mistyped_rename(plan, &plan->steps[i]);
+    }
     for (size_t i = 0; i < plan->removals.count; i++) {
         il_step *removal = &plan->removals.items[i];
         const il_step *heir = il_map_get(&heirs, removal->entry->model);

@@ -145,12 +145,26 @@ static il_status create_target(il_write *write, il_error *err) {
     return IL_OK;
 }
 
+/* Under a new time_column they would lie in no window, and stay beside the rows that redo them. */
+static il_status refuse_timeless_history(il_write *write, il_error *err) {
+    const char *name = il_written_find(write, write->model->time_column)->name;
+    bool found = false;
+    IL_TRY(il_any_row(write, IL_WRITE_SQL(write, "%T WHERE %I IS NULL", &write->target, name),
+                      &found, err));
+    if (!found) return IL_OK;
+    il_error_set(err, IL_EDATA, write->model->location,
+                 "the rows carried over have no value in the time_column \"%s\"", name);
+    return il_hint(err, "keep the old time_column, or discard the history with --full-refresh");
+}
+
 /* Rows carried over from another definition, and those of an external table, were not written under
  * this key. A plain upsert can update a key's every row; the strategies that compare cannot. */
 static il_status examine_target(il_write *write, il_error *err) {
     il_strategy strategy = write->model->strategy;
     bool compares = strategy != IL_MERGE && strategy != IL_INCREMENTAL_BY_TIME;
     bool external = write->model->materialise == IL_TABLE;
+    if (is_incremental(write) && !il_write_is_keyed(write) && write->target_is_private && !external)
+        return refuse_timeless_history(write, err);
     if (!il_write_is_keyed(write) || !(external ? compares : write->target_is_private))
         return IL_OK;
     const il_sql *rows = IL_WRITE_SQL(write, "(SELECT * FROM %T%s)", &write->target,
