@@ -135,9 +135,7 @@ def test_the_fast_path_reads_an_event_as_the_full_parser_does(project, serve):
     )
     assert fast["accepted"] == full["accepted"] > 200
     daemon.stop()
-    rows = project.rows(
-        "SELECT COLUMNS(* EXCLUDE (_offset, _ingested_at))::TEXT FROM streams.clicks ORDER BY _offset"
-    )
+    rows = project.rows("SELECT COLUMNS('^[a-z]')::TEXT FROM streams.clicks ORDER BY _offset")
     assert rows[: fast["accepted"]] == rows[fast["accepted"] :]
 
 
@@ -177,6 +175,23 @@ def test_quarantine_keeps_each_bad_event_with_its_reason(project, serve):
     assert [json.loads(payload) for _, payload in kept[:3]] == events[1:4]
     assert 'no field "new"' in kept[1][0]
     assert json.loads(json.loads(kept[3][1])) == {"page": "\0"}
+
+
+@pytest.mark.xdist_group("postgres")
+def test_streams_and_the_queue_work_with_the_warehouse_and_the_state_in_postgres(
+    project, serve, postgres
+):
+    declare(project, on_schema_drift="evolve")
+    with (project.root / "interlace.yaml").open("a") as config:
+        config.write(f"database: {postgres.uri}\nstate_url: {postgres.uri}\n")
+    project.models(latest="/* interlace: {materialise: view} */ SELECT * FROM streams.clicks")
+    daemon = serve(project)
+    daemon.key = daemon.post("/apikeys", {"name": "all", "scope": "admin"})["token"]
+    daemon.post("/streams/clicks", {"id": 1, "n": 1, "at": "0000-01-01", "extra": {"a": 1e300}})
+    daemon.await_rows("SELECT * FROM totals", [(1, 1)])
+    daemon.request("POST", "/streams/clicks", {"xmin": 1}).refuses(400, "reserved")
+    daemon.post("/streams/clicks", {"id": 2, "n": "widened under a view"})
+    daemon.await_rows("SELECT n FROM latest ORDER BY id", [("1",), ("widened under a view",)])
 
 
 def test_a_key_deduplicates_across_requests_and_restarts(project, serve):

@@ -8,13 +8,15 @@
 #include "ops/triggers.h"
 #include "state/stream_log.h"
 
-enum { RECENT_EVENTS = 20 };
+enum { RECENT_EVENTS = 20, LONGEST_VALUE_SHOWN = 4096 };
 
 static const il_option option_name = {"name", IL_OPTION_TEXT,
                                       "Show this stream, with its latest events", "STREAM"};
 
 static il_value *field_value(il_arena *arena, const il_event_field *field) {
     const char *text = il_event_field_text(arena, field);
+    if (strlen(text) > LONGEST_VALUE_SHOWN)
+        return il_string(arena, il_format(arena, "%.*s...", LONGEST_VALUE_SHOWN, text));
     if (field->type == IL_FIELD_STRING || field->type == IL_FIELD_TIMESTAMP)
         return il_string(arena, text);
     il_value *value = NULL;

@@ -9,7 +9,10 @@
 #include "base/utf8.h"
 #include "http/server/plain_json.h"
 
-enum { LONGEST_NAME = 63 /* as in Postgres */ };
+enum {
+    LONGEST_NAME = 63,             /* as in Postgres */
+    LARGEST_QUARANTINE = 64 << 20, /* of one request; reasons can be much longer than events */
+};
 
 static const double LARGEST_EXACT_INTEGER = 0x1p53;
 
@@ -232,6 +235,8 @@ static il_status take_event(intake *work, il_error *err) {
         status = IL_OK;
     }
     json_decref(event);
+    if (work->append->quarantined.bytes.length > LARGEST_QUARANTINE)
+        status = il_fail(err, IL_EDATA, "one request can put at most 64 MiB in quarantine");
     if (status != IL_EDATA) return status;
     return il_error_prefix(err, "nothing was stored: event %zu", work->event);
 }
