@@ -55,6 +55,7 @@ static bool take(const char **text, char lower_case) {
 
 static bool take_number(const char **text, int lowest, int highest, int *number) {
     const char *start = *text;
+    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): it stops at the terminator */
     for (*number = 0; **text >= '0' && **text <= '9' && *number <= highest; (*text)++)
         *number = *number * 10 + (**text - '0');
     return *text > start && *number >= lowest && *number <= highest;

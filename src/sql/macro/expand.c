@@ -209,6 +209,7 @@ static il_status bind_given(expansion *state, const call *site, const il_macro *
     for (size_t i = 0; i < site->arguments.count; i++) {
         il_span span = site->arguments.items[i];
         const il_macro_parameter *parameter = &macro->parameters.items[i];
+        assert(parameter); /* the overload has at least this many */
         const char *name = name_at(state, site->in, span.start);
         const il_token mark = il_tree_token(tree, span.start + 1);
         if (name && (il_token_is(tree->text, mark, ":=") || il_token_is(tree->text, mark, "=>"))) {
