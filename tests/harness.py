@@ -48,6 +48,7 @@ class Project:
 
     def __init__(self, root):
         self.root = Path(root)
+        self.command_seconds = COMMAND_SECONDS
         inherited = {k: v for k, v in os.environ.items() if k not in ("INTERLACE_ENV", "NO_COLOR")}
         self.env = inherited | {
             "PATH": os.pathsep.join([str(EXECUTABLE.parent), str(TOOLS), os.environ["PATH"]]),
@@ -95,7 +96,7 @@ class Project:
             **(pipes | options),
         )
 
-    def execute(self, argv, *, status=0, env=None, cwd=".", input="", timeout=COMMAND_SECONDS):
+    def execute(self, argv, *, status=0, env=None, cwd=".", input="", timeout=None):
         __tracebackhide__ = True
         done = subprocess.run(
             argv,
@@ -105,7 +106,7 @@ class Project:
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            timeout=timeout,
+            timeout=timeout or self.command_seconds,
             check=False,
         )
         result = Result(done.returncode, done.stdout, done.stderr)

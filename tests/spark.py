@@ -24,6 +24,7 @@ from postgres import free_port
 HOME = REPOSITORY / "build/spark/pyspark"
 JARS = REPOSITORY / "build/spark/delta"
 START_SECONDS = 300
+COMMAND_SECONDS = 900
 
 SETTINGS = {
     "spark.connect.grpc.binding.address": "127.0.0.1",
@@ -135,7 +136,8 @@ def spark_server():
 
 
 @pytest.fixture
-def spark(spark_server):
+def spark(spark_server, project):
+    project.command_seconds = COMMAND_SECONDS
     spark_server.empty()
     return spark_server
 

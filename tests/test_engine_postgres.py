@@ -264,3 +264,33 @@ def test_the_statement_ends_on_the_server_when_the_command_does(project, warehou
         < 600
     )
     assert project.json("env list") == []
+
+
+def test_a_check_that_stops_reading_leaves_the_transaction_whole(project, warehouse):
+    warehouse.rows("CREATE VIEW batch AS SELECT 1 AS id, repeat('x', 1000000) AS wide")
+    project.models(totals="/* interlace: {strategy: merge, key: ID} */ SELECT * FROM batch")
+    project.write(
+        "models/checks.py",
+        """
+        from interlace import check
+
+        @check(model="totals")
+        def peek(totals):
+            return totals.reader().read_next_batch().num_rows > 0
+        """,
+    )
+    project.run("apply")
+    warehouse.rows("""CREATE OR REPLACE VIEW batch AS
+        SELECT id, repeat('x', 1000000) AS wide FROM generate_series(1, 40) AS id""")
+    project.run("run")
+    assert warehouse.value("SELECT count(*) FROM main.totals") == 40
+
+
+def test_history_moves_with_a_model_to_postgres_under_a_key_in_any_case(project, warehouse):
+    config = "strategy: merge, key: ID, forward_only: true"
+    for number, engine in enumerate(["local", "default", "default"]):
+        header = f"/* interlace: {{{config}, engine: {engine}}} */"
+        project.models(totals=f'{header} SELECT {number} AS "Id"')
+        project.run("apply --force")
+    assert warehouse.rows('SELECT "Id" FROM main.totals ORDER BY 1') == [(0,), (1,), (2,)]
+    assert local_rows(project, "FROM duckdb_views() WHERE view_name = 'totals'") == []

@@ -50,16 +50,17 @@ def comparable(rows):
     )
 
 
-def assert_same_rows(database, tables, runs):
-    def as_naive(value):
-        """The time of a run becomes its batch's."""
-        earlier = [now for began, now in runs if isinstance(value, datetime) and began <= value]
-        return earlier[-1] if earlier else value
+def as_naive(value, runs):
+    """The time of a run becomes its batch's."""
+    earlier = [now for began, now in runs if isinstance(value, datetime) and began <= value]
+    return earlier[-1] if earlier else value
 
+
+def assert_same_rows(database, tables, runs):
     with duckdb.connect(database, read_only=True) as db:
         for name, table in tables.items():
             rows = db.sql(f"FROM {name}").to_arrow_table().to_pylist()
-            served = [{column: as_naive(value) for column, value in row.items()} for row in rows]
+            served = [{column: as_naive(v, runs) for column, v in row.items()} for row in rows]
             assert comparable(served) == comparable(table.rows), name
 
 

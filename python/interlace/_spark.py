@@ -17,6 +17,7 @@ try:
         from pyspark.errors import PySparkException
         from pyspark.logger import PySparkLogger
         from pyspark.sql import types
+        from pyspark.sql.connect.plan import SQL
         from pyspark.sql.connect.session import SparkSession
         from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 except ImportError:
@@ -78,19 +79,22 @@ class _Connection:
         counts = result.collect() if re.match("UPDATE|DELETE|MERGE", request["sql"]) else []
         return {"rows": counts[0].num_affected_rows} if counts else None
 
+    def plan(self, request: Request) -> Any:
+        """A DataFrame would be analysed at each step, and gives all its rows at once."""
+        return SQL(request["sql"]).to_proto(self.session.client)
+
     def describe(self, request: Request, _call: Call) -> Reply:
-        fields = self.session.sql(request["sql"]).schema.fields
+        fields = self.session.client.schema(self.plan(request)).fields
         return {"columns": [{"name": f.name, "type": _type_name(f.dataType)} for f in fields]}
 
     def query(self, request: Request, call: Call) -> Reply:
-        frame, client = self.session.sql(request["sql"]), self.session.client
-        self.schema = to_arrow_schema(frame.schema.toNullable(), timezone="UTC")
-        # The public ways to read a result hold all of it, or go row by row.
-        self.results = client.to_table_as_iterator(frame._plan.to_proto(client), {})
+        results = self.session.client.to_table_as_iterator(self.plan(request), {})
+        self.schema = to_arrow_schema(next(results).toNullable(), timezone="UTC")
+        self.results = results
         pa.RecordBatchReader.from_batches(self.schema, [])._export_to_c(call.output)
         return None
 
-    def next(self, _request: Request, call: Call) -> Reply:
+    def next_batch(self, _request: Request, call: Call) -> Reply:
         for table in self.results or ():
             if isinstance(table, pa.Table) and table.num_rows:
                 table.cast(self.schema).combine_chunks().to_reader()._export_to_c(call.output)
@@ -190,7 +194,7 @@ OPERATIONS = {
     "spark.execute": _on_connection(_Connection.execute),
     "spark.describe": _on_connection(_Connection.describe),
     "spark.query": _on_connection(_Connection.query),
-    "spark.next": _on_connection(_Connection.next),
+    "spark.next": _on_connection(_Connection.next_batch),
     "spark.finish": _on_connection(_Connection.finish),
     "spark.ingest": _on_connection(_Connection.ingest),
     "spark.disconnect": _disconnect,
