@@ -3,10 +3,12 @@
 import contextlib
 import shutil
 
-from playwright.sync_api import sync_playwright
+import pytest
+from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 WINDOW = {"width": 1440, "height": 900}
+PATIENCE_MILLISECONDS = 60_000
 
 
 @contextlib.contextmanager
@@ -19,3 +21,66 @@ def chromium():
             yield browser
         finally:
             browser.close()
+
+
+class Tab:
+    """A Playwright page. Whatever it logs or throws is a complaint, a breach of its policy too."""
+
+    def __init__(self, browser):
+        self.page = browser.new_page(viewport=WINDOW, reduced_motion="reduce")
+        self.page.set_default_timeout(PATIENCE_MILLISECONDS)
+        self.complaints = []
+        self.tolerated = []
+        self.page.on("console", lambda message: self.complaints.append(message.text))
+        self.page.on("pageerror", lambda error: self.complaints.append(error.stack))
+
+    def __getattr__(self, name):
+        return getattr(self.page, name)
+
+    def visit(self, daemon, address=""):
+        self.page.goto(f"{daemon.url}/ui/#/{address}")
+
+    def tolerate(self, *texts):
+        """The browser itself logs each request that is refused or fails."""
+        self.tolerated += texts
+
+    def press_button(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def follow(self, name, within="main"):
+        self.page.locator(within).get_by_role("link", name=name, exact=True).first.click()
+
+    def card(self, model):
+        return self.page.locator(f'.card[data-model="{model}"]')
+
+    def row(self, text):
+        return self.page.locator("tbody tr", has_text=text).first
+
+    def shows(self, *texts, within="main"):
+        __tracebackhide__ = True
+        for text in texts:
+            expect(self.page.locator(within)).to_contain_text(text)
+
+    def has_cards(self, *models, selector=".card"):
+        """Waits until the graph has exactly these."""
+        __tracebackhide__ = True
+        for model in models:
+            expect(self.page.locator(f'{selector}[data-model="{model}"]')).to_be_attached()
+        expect(self.page.locator(selector)).to_have_count(len(models))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Playwright keeps an event loop running, so it must not outlast the module that uses it."""
+    expect.set_options(timeout=PATIENCE_MILLISECONDS)
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def tab(browser):
+    opened = Tab(browser)
+    yield opened
+    complaints = [c for c in opened.complaints if not any(t in c for t in opened.tolerated)]
+    opened.page.context.close()
+    assert complaints == []

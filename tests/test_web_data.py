@@ -1,0 +1,42 @@
+"""What the web page needs from the command line and the API."""
+
+import json
+import re
+
+import pytest
+
+pytestmark = [pytest.mark.sanitize, pytest.mark.native]
+
+
+def test_runs_are_listed_for_one_model_with_its_own_outcome(project):
+    project.models(a_b="SELECT 1 AS n", axb="SELECT 2 AS n")
+    project.run("apply")
+    project.run("run -s axb")
+    project.models(a_b=r"""SELECT error('"} \ {')::INT AS n""", later="SELECT 3 AS n")
+    project.fail("apply -s a_b --force")
+
+    runs = project.json("runs --model A_B")
+    assert [(run["id"], run["model"]["status"]) for run in runs] == [(3, "failed"), (1, "ok")]
+    assert r'"} \ {' in runs[0]["model"]["error"]["message"]
+    assert project.json("runs --model later") == []
+    project.fail("runs --model latr").says('did you mean "later"')
+    project.fail("runs 1 --model axb", status=2).says("not both")
+
+
+def test_the_daemon_describes_the_files_on_request(project, serve):
+    project.models(old="SELECT 1 AS n")
+    daemon = serve(project)
+    project.models(young="FROM old")
+    assert [model["name"] for model in daemon.get("/models")] == ["old"]
+    assert [model["name"] for model in daemon.get("/models?from_disk=true")] == ["old", "young"]
+    assert daemon.get("/models/young?from_disk=true")["source"] == "FROM old"
+
+
+def test_no_text_can_close_an_element_of_the_exported_file(project):
+    query = "SELECT '</script><!--' AS text"
+    project.models(odd=query)
+    page = project.run("lineage -f html").stdout
+    assert page.count("</script>") == 3
+    assert "<!--" not in page
+    [node] = json.loads(re.search(r'id="lineage">(.*?)</script>', page)[1])["nodes"]
+    assert node["details"]["source"] == query
