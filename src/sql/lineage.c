@@ -30,12 +30,11 @@ static const char *why_opaque(const il_tree *tree) {
     return tree->opaque;
 }
 
-static il_lineage trace(il_arena *arena, const il_tree *tree, const il_rowset *const *inputs,
-                        bool digests) {
+static il_lineage trace(const il_tree *tree, const il_rowset *const *inputs, bool digests) {
     const char *opaque = why_opaque(tree);
     if (opaque) return (il_lineage){.opaque = opaque};
     il_tracer tracer = {
-        .effort = {arena, digests, BASE_BUDGET + ((size_t)BUDGET_PER_TOKEN * tree->count)},
+        .effort = {tree->arena, digests, BASE_BUDGET + ((size_t)BUDGET_PER_TOKEN * tree->count)},
         .tree = tree,
         .inputs = inputs,
         .ctes = IL_NEW_ARRAY(tree->arena, const il_rowset *, tree->ctes.count),
@@ -47,6 +46,35 @@ static il_lineage trace(il_arena *arena, const il_tree *tree, const il_rowset *c
     return (il_lineage){output, mentions, tracer.effort.opaque};
 }
 
+static const il_flow *copy_flow(il_arena *arena, const il_flow *flow) {
+    const size_t count = flow->origins.count;
+    il_origin *origins = IL_NEW_ARRAY(arena, il_origin, count);
+    for (size_t i = 0; i < count; i++) {
+        const il_origin *origin = &flow->origins.items[i];
+        const bool same_table = i && origin[-1].table == origin->table;
+        origins[i] =
+            (il_origin){same_table ? origins[i - 1].table : il_strdup(arena, origin->table),
+                        il_strdup(arena, origin->column), origin->possible};
+    }
+    il_flow *copy = IL_NEW(arena, il_flow);
+    *copy = (il_flow){{origins, count, count}, il_strdup(arena, flow->digest), flow->unstable};
+    return copy;
+}
+
+/* The result alone, so that the far larger workings can be freed. */
+static il_lineage copy_lineage(il_arena *arena, il_lineage lineage) {
+    il_rowset *output = il_rowset_new(arena, copy_flow(arena, lineage.output->rows));
+    for (size_t i = 0; i < lineage.output->columns.count; i++) {
+        const il_attribute *column = lineage.output->columns.items[i];
+        il_attribute copy = {column->kind, il_strdup(arena, column->name),
+                             copy_flow(arena, column->flow), .spreads = column->spreads};
+        for (size_t j = 0; j < column->hidden.count; j++)
+            IL_PUSH(arena, copy.hidden, il_strdup(arena, column->hidden.items[j]));
+        il_rowset_add(output, copy);
+    }
+    return (il_lineage){output, copy_flow(arena, lineage.mentions), lineage.opaque};
+}
+
 il_lineage il_lineage_trace(il_arena *arena, const il_query *query, const il_rowset *const *inputs,
                             bool digests) {
     il_arena *scratch = il_arena_new();
@@ -54,16 +82,17 @@ il_lineage il_lineage_trace(il_arena *arena, const il_query *query, const il_row
     const il_rowset **known = IL_NEW_ARRAY(scratch, const il_rowset *, count);
     for (size_t i = 0; i < count; i++) {
         const char *label =
-            inputs[i] ? NULL : il_table_label(arena, &query->references.items[i].table);
-        known[i] = inputs[i] ? inputs[i] : il_rowset_unknown(arena, label, label);
+            inputs[i] ? NULL : il_table_label(scratch, &query->references.items[i].table);
+        known[i] = inputs[i] ? inputs[i] : il_rowset_unknown(scratch, label, label);
     }
     il_tree *tree = NULL;
     il_error err = {0};
     const il_status status = il_tree_parse(scratch, query->text, &tree, &err);
     assert(status == IL_OK); /* it was parsed before */
-    il_lineage lineage = trace(arena, tree, known, digests);
+    il_lineage lineage = trace(tree, known, digests);
     if (lineage.opaque)
-        lineage = il_lineage_opaque(arena, known, count, query->token_digest, lineage.opaque);
+        lineage = il_lineage_opaque(scratch, known, count, query->token_digest, lineage.opaque);
+    lineage = copy_lineage(arena, lineage);
     il_arena_free(scratch);
     return lineage;
 }

@@ -65,8 +65,7 @@ typedef struct il_lineage {
     const char *opaque; /* why all of the output counts as made from all of the input, or NULL */
 } il_lineage;
 
-/* inputs[i] is what references[i] names; NULL for a table that is no model. The result borrows
- * from them. */
+/* inputs[i] is what references[i] names; NULL for a table that is no model. */
 il_lineage il_lineage_trace(il_arena *arena, const il_query *query, const il_rowset *const *inputs,
                             bool digests);
 /* For what cannot be looked into. `digest` stands for its definition. */

@@ -48,8 +48,7 @@ void il_scope_add_alias(il_scope *scope, const char *name, const il_reading *rea
 const char *il_stored_name(const il_tracer *tracer, uint32_t index) {
     const il_tree *tree = tracer->tree;
     const bool folds = tree->text->dialect->id == IL_POSTGRES;
-    return il_strdup(tracer->effort.arena,
-                     folds ? il_tree_key(tree, index) : il_tree_name(tree, index));
+    return folds ? il_tree_key(tree, index) : il_tree_name(tree, index);
 }
 
 void il_blend_tokens(il_blend *blend, il_tracer *tracer, il_span span) {
