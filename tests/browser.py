@@ -16,7 +16,9 @@ def chromium():
     program = shutil.which("chromium")
     assert program, "chromium is not on PATH; `make setup` installs it"
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=program, args=QUIET)
+        browser = playwright.chromium.launch(
+            executable_path=program, args=[*QUIET, "--disable-gpu"]
+        )
         try:
             yield browser
         finally:
@@ -70,17 +72,19 @@ class Tab:
 
 
 @pytest.fixture(scope="module")
-def browser():
+def shared_tab():
     """Playwright keeps an event loop running, so it must not outlast the module that uses it."""
     expect.set_options(timeout=PATIENCE_MILLISECONDS)
-    with chromium() as launched:
-        yield launched
+    with chromium() as browser:
+        yield Tab(browser)
 
 
 @pytest.fixture
-def tab(browser):
-    opened = Tab(browser)
-    yield opened
-    complaints = [c for c in opened.complaints if not any(t in c for t in opened.tolerated)]
-    opened.page.context.close()
-    assert complaints == []
+def tab(shared_tab):
+    """A blank tab. Tests take turns in one, since a new window costs more than most of them."""
+    shared_tab.complaints, shared_tab.tolerated = [], []
+    yield shared_tab
+    shared_tab.evaluate("location.host && (localStorage.clear(), sessionStorage.clear())")
+    shared_tab.goto("about:blank")
+    tolerated = shared_tab.tolerated
+    assert [text for text in shared_tab.complaints if not any(t in text for t in tolerated)] == []

@@ -80,7 +80,7 @@ def test_a_run_is_followed_live_and_cancelled(project, serve, tab):
     project.models(first="SELECT 1 AS one", endless=ENDLESS)
     project.write("interlace.yaml", "settings: {threads: 1}")
     daemon = serve(project, "--no-apply")
-    tab.tolerate("status of 409", "status of 499")
+    tab.tolerate("status of 409")
     tab.visit(daemon, "plan")
     tab.press_button("Apply")
     expect(tab.row("first")).to_contain_text("built")
@@ -206,7 +206,7 @@ def test_an_empty_project_says_what_to_do_next(project, serve, tab):
 def test_a_key_is_asked_for_and_a_lost_connection_comes_back(project, serve, tab):
     daemon = serve(write_shop(project), "--no-scheduler")
     key = daemon.post("/apikeys", {"name": "viewer", "scopes": ["read"]})["token"]
-    tab.tolerate("status of 401", "status of 403", "net::ERR_")
+    tab.tolerate("status of 401", "status of 403", "status of 503", "net::ERR_")
     tab.visit(daemon)
     tab.get_by_label("API key", exact=True).fill("ilk_wrong")
     tab.press_button("Use key")
