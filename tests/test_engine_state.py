@@ -4,6 +4,7 @@ import pytest
 
 from engines import configure, wait_for
 from harness import Project
+from serving import eventually
 
 
 @pytest.fixture
@@ -80,3 +81,20 @@ def test_a_colleague_settles_what_a_crash_left_open(project, colleague, postgres
     )
     assert colleague.json("apply")["built"] == []
     assert postgres.value("SELECT n FROM main.totals") == 1
+
+
+def test_a_daemon_keeps_its_queue_schedules_and_keys_there(project, colleague, serve):
+    project.models(ticks="/* interlace: {schedule: {every: 1s}} */ SELECT 1 AS n")
+    key = colleague.json("apikey create ci --scope admin")["token"]
+    daemon = serve(project)
+    assert daemon.request("GET", "/runs").status == 401
+    daemon.key = key
+    run = daemon.post("/runs", {"select": ["totals"]})["id"]
+    assert daemon.await_run(run, "succeeded", "failed")["status"] == "succeeded"
+    eventually(lambda: any(each["trigger"] == "schedule" for each in colleague.json("runs")))
+    assert daemon.get("/schedules")[0]["last_fired"]
+    assert daemon.get("/events?after=0")
+    assert daemon.request("GET", "/metrics").status == 200
+    assert daemon.get("/runs?model=totals")
+    colleague.fail("apply").says(f"PID {daemon.process.pid} on ")
+    colleague.run("apikey revoke ci")
