@@ -94,6 +94,8 @@ def test_updating_rewrites_only_what_fails(shop):
     "saved",
     [
         "\ufeff" + CLEAN.replace(",", ";").replace("\n", "\r\n"),
+        CLEAN.replace(",", ";").replace("2.5", "2,5").replace("2026-01-02", "2 Jan 2026"),
+        CLEAN.replace("\\N", "N/A"),
         "sep=|\n" + CLEAN.replace(",", "|").rstrip(),
         CLEAN.replace(",", "\t").replace("\n", "\r"),
         "\n,,,\n" + CLEAN.replace(",", ", ").replace("\n", ",,\n\n") + ",,,\n",
@@ -113,8 +115,10 @@ def test_a_file_gives_the_same_rows_however_it_was_saved(shop, saved):
         (CLEAN + '3,"open,1,\n', 4, "never closed"),
         (CLEAN + CLEAN, 4, "repeats the header"),
         (CLEAN.replace("2026-01-02", "01/02/2026"), 2, '"01/02/2026"'),
-        (CLEAN.replace("day", "day:date32").replace("2026-01-02", "01/02/26"), 2, "does not fit"),
-        (CLEAN.replace(",", ";").replace("2.5", "2,5"), 2, "1234.5"),
+        (CLEAN.replace("day", "day:date32").replace("2026-01-02", "01/02/26"), 2, "two different"),
+        (CLEAN.replace(",", ";").replace("2.5", "2.500"), 2, "1234.5"),
+        (CLEAN.replace("price", "price:decimal(4,0)"), 2, "does not fit"),
+        (CLEAN.replace("id", "id:int8").replace("\n2,", "\n300,"), 3, "does not fit"),
         (CLEAN.replace("id", "id:in64"), 1, 'did you mean "int64"'),
         (CLEAN.replace("name", "ID"), 1, "twice"),
         ("", 1, "empty"),
@@ -128,8 +132,8 @@ def test_a_doubtful_file_is_refused_at_its_line(shop, saved, line, message):
 
 
 def test_a_word_among_numbers_makes_text_and_is_pointed_out(shop):
-    shop.write(FIXTURE, CLEAN.replace("10", "N/A"))
-    shop.fail("test").says(f"{FIXTURE}:3", 'read as text because of "N/A"', "price:string")
+    shop.write(FIXTURE, CLEAN + "3,,ten,\n")
+    shop.fail("test").says(f"{FIXTURE}:4", '"ten" makes text of', "price:string")
 
 
 @pytest.mark.sanitize

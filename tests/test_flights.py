@@ -11,6 +11,7 @@ def test_the_demo_loads_the_year_and_shows_its_figures(project):
     shutil.copytree(
         REPOSITORY / "examples/flights", project.root, ignore=leftovers, dirs_exist_ok=True
     )
+    assert len(project.json("validate")["unchecked"]) == 5  # the Python models
     shown = project.shell("./demo").stdout.replace(",", "")
     assert all(figure in shown for figure in ("336776", "8255", "120835", "21.92", "-9.93"))
 

@@ -71,11 +71,15 @@ def test_a_column_takes_the_type_that_holds_all_its_values(project):
         ),
     }
     rows = zip(*(values for values, _, _ in columns.values()), strict=True)
-    load(project, s="\n".join(map(",".join, [columns, *rows])), zoned="at\n2026-01-01T02:00+02:00")
+    load(
+        project,
+        s="\n".join(map(",".join, [columns, *rows])),
+        zoned="at\n2026-01-01T02:00+02:00\n2026-01-01 01:00 +0100\n2026-01-01 00:00 UTC",
+    )
     for name, (_, kind, values) in columns.items():
         assert project.rows(f"SELECT typeof({name}), {name} FROM s") == [(kind, v) for v in values]
     assert (
-        project.value('SELECT epoch("at") FROM zoned')
+        project.value('SELECT DISTINCT epoch("at") FROM zoned')
         == datetime(2026, 1, 1, tzinfo=UTC).timestamp()
     )
 
@@ -114,6 +118,8 @@ def test_keys_beside_a_seed_state_types_and_spellings(project):
         (b"a\n31/12/55\n", "", ["s.csv:2", "date_format"]),
         (b'a\n5\n"1,234"\n', "", ["s.csv:3", "1,234", "decimal"]),
         (b"a\n1\n1.5\n", "columns: {a: int}", ["s.csv:3", "1.5"]),
+        (b"a\n1.234\n", "columns: {a: int}", ["s.csv:2", "1.234"]),
+        (b"a\n1.50\n0.125\n", "columns: {a: 'decimal(9,2)'}", ["s.csv:3", "0.125"]),
         (b"a\n2026-02-30\n", "columns: {a: date}", ["s.csv:2", "2026-02-30"]),
         (b"amount\n1\n", "columns: {amuont: int}", ["s.yaml:1", 'did you mean "amount"']),
         (b"a\n1\n", "materialise: view", ["s.yaml:1", "always virtual"]),
@@ -152,9 +158,11 @@ def test_text_comes_back_as_it_was_written(project, seed):
         assert project.rows(f"FROM {name}") == rows
 
 
-def test_a_lost_copy_is_made_again(project):
+def test_gc_removes_old_copies_and_a_lost_one_is_made_again(project):
     load(project, s="n\n1\n")
-    project.shell("rm -r .interlace/seeds")
+    for flags, left in [("", 1), ("--grace 0 --dry-run", 1), ("--grace 0", 0)]:
+        project.run(f"gc {flags}")
+        assert len(list(project.root.glob(".interlace/seeds/*"))) == left
     project.run("run")
     assert project.rows("FROM s") == [(1,)]
 

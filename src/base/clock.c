@@ -65,6 +65,8 @@ static bool take_time(const char **text, int64_t *instant) {
 }
 
 static bool take_offset(const char **text, int64_t *instant) {
+    take(text, " ");
+    if (strcmp(*text, "UTC") == 0) *text += strlen("UTC");
     int sign = **text == '-' ? -1 : 1, hours = 0, minutes = 0;
     if (take(text, "Zz") || !take(text, "+-")) return true;
     if (!take_number(text, 2, 2, 23, &hours)) return false;

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "exec/drop.h"
 #include "ops/operation.h"
+#include "project/seed.h"
 
 static const il_option option_grace = {"grace", IL_OPTION_TEXT,
                                        "Keep builds that were in use this recently (default: 7d)",
@@ -49,7 +50,9 @@ static il_status run(il_call *call, il_error *err) {
     il_put_int(result, "kept", held - (int64_t)doomed.count);
     if (!dry_run) IL_TRY(il_drop_storages(call->warehouse, doomed, err));
     call->result = result;
-    return dry_run ? IL_OK : sweep_scratch(call, il_now() - grace, err);
+    if (dry_run) return IL_OK;
+    il_seed_remove_copies(call->arena, call->config, il_now() - grace);
+    return sweep_scratch(call, il_now() - grace, err);
 }
 
 const il_operation il_op_gc = {

@@ -1,6 +1,8 @@
 /* Drops every environment and build. Streams and the targets of deliveries stay. */
+#include "base/clock.h"
 #include "exec/drop.h"
 #include "ops/operation.h"
+#include "project/seed.h"
 #include "state/changes.h"
 
 static const il_option option_yes = {"yes", IL_OPTION_FLAG,
@@ -27,6 +29,7 @@ static il_status run(il_call *call, il_error *err) {
     il_changes changes = {.arena = call->arena};
     il_changes_forget_history(&changes);
     IL_TRY(il_changes_commit(call->state, &changes, err));
+    il_seed_remove_copies(call->arena, call->config, il_now());
     call->result = il_object(call->arena);
     il_put_int(call->result, "views", views);
     il_put_int(call->result, "tables", tables);

@@ -34,6 +34,7 @@ il_status il_csv_next(il_csv_reader *in, il_csv_row *row, il_error *err);
 
 typedef struct il_csv {
     il_csv_row header;
+    char separator;
     IL_VEC(il_csv_row) rows;
 } il_csv;
 

@@ -1,7 +1,9 @@
 #include "project/csv_values.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -37,16 +39,15 @@ enum {
 enum trait {
     FITS = 1 << 0,
     HAS_MARK = 1 << 1, /* a decimal mark or an exponent */
-    HAS_FRACTION = 1 << 2,
-    IS_GROUPED = 1 << 3,
-    IS_CODE = 1 << 4,  /* a number would not give it back: 007, +44, forty digits */
-    IS_LOOSE = 1 << 5, /* a truth such as "no", which may as well be a word */
-    HAS_TIME = 1 << 6,
-    IS_PAST_MIDNIGHT = 1 << 7,
-    HAS_ZONE = 1 << 8,
+    IS_GROUPED = 1 << 2,
+    IS_CODE = 1 << 3,  /* a number would not give it back: 007, +44, forty digits */
+    IS_LOOSE = 1 << 4, /* a truth such as "no", which may as well be a word */
+    HAS_TIME = 1 << 5,
+    IS_PAST_MIDNIGHT = 1 << 6,
+    HAS_ZONE = 1 << 7,
 };
 
-enum { DOUBLE_DIGITS = 17, LONGEST_DATE = 64 };
+enum { DOUBLE_DIGITS = 17, LONGEST_DATE = 64, USUAL_SCALE = 3 };
 
 static bool is_any(const char *value, const char *const *words) {
     for (; *words; words++)
@@ -87,8 +88,7 @@ static bool overflows(const char *value, size_t digits) {
 
 static unsigned read_number(const char *value, char decimal) {
     const char *at = value + (*value == '-' || *value == '+');
-    if (il_equal(value, "NaN") || il_equal_nocase(at, "inf") || il_equal(at, "Infinity"))
-        return FITS | HAS_MARK | HAS_FRACTION;
+    if (is_any(at, (const char *const[]){"nan", "inf", "infinity", NULL})) return FITS | HAS_MARK;
     size_t digits = strspn(at, DIGITS);
     unsigned traits = FITS;
     if (*value == '+' || (*at == '0' && digits > 1)) traits |= IS_CODE;
@@ -100,7 +100,7 @@ static unsigned read_number(const char *value, char decimal) {
     if (*at == decimal) {
         const size_t fraction = strspn(++at, DIGITS);
         if (!fraction) return 0;
-        traits |= HAS_MARK | (strspn(at, "0") < fraction ? HAS_FRACTION : 0);
+        traits |= HAS_MARK;
         if (digits > DOUBLE_DIGITS) traits |= IS_CODE;
         digits += fraction;
         at += fraction;
@@ -110,14 +110,28 @@ static unsigned read_number(const char *value, char decimal) {
         const size_t exponent = strspn(at + 1 + is_signed, DIGITS);
         if (!exponent || exponent > 3) return 0;
         if (!is_signed && !(traits & HAS_MARK)) traits |= IS_CODE;
-        traits |= HAS_MARK | HAS_FRACTION;
+        traits |= HAS_MARK;
         at += 1 + is_signed + exponent;
     }
     if (!(traits & HAS_MARK) && overflows(value, digits)) traits |= IS_CODE;
     return digits && !*at ? traits : 0;
 }
 
+/* How many places after the mark it takes to hold a number unrounded. */
+static long decimal_places(const char *value, char decimal) {
+    const char *mark = strchr(value, decimal), *exponent = strpbrk(value, "eE");
+    long places = mark ? (long)strspn(mark + 1, DIGITS) : 0;
+    while (places && mark[places] == '0') places--;
+    return places - (exponent ? strtol(exponent + 1, NULL, 10) : 0);
+}
+
+static unsigned read_scaled(const il_csv_column *column, const char *value, char decimal) {
+    const unsigned traits = read_number(value, decimal);
+    return (traits & HAS_MARK) && decimal_places(value, decimal) > column->scale ? 0 : traits;
+}
+
 static unsigned read_iso(const char *value, int64_t *instant) {
+    if (il_equal(value + (*value == '-'), "infinity")) return FITS;
     if (!il_time_parse(value, instant)) return 0;
     const char *time = strpbrk(value, "Tt ");
     return FITS | (time ? HAS_TIME : 0) | (*instant % IL_DAY ? IS_PAST_MIDNIGHT : 0) |
@@ -145,7 +159,7 @@ static unsigned read_date(const char *value, const char *format, int64_t *instan
 
 static unsigned read_time(const char *value) {
     struct tm parts = {0};
-    const char *rest = strptime(value, "%H:%M:%S", &parts);
+    const char *rest = strptime(value, strlen(value) == strlen("13:05") ? "%R" : "%T", &parts);
     if (rest && *rest == '.' && rest[1]) rest += 1 + strspn(rest + 1, DIGITS);
     return rest && !*rest && parts.tm_sec < 60 ? FITS : 0;
 }
@@ -155,8 +169,8 @@ static unsigned read_as(const il_csv_column *column, int reading, const char *va
     switch (reading) {
     case BOOLEAN: return read_truth(value);
     case TIME: return read_time(value);
-    case DECIMAL_POINT: return read_number(value, '.');
-    case DECIMAL_COMMA: return read_number(value, ',');
+    case DECIMAL_POINT: return read_scaled(column, value, '.');
+    case DECIMAL_COMMA: return read_scaled(column, value, ',');
     case ISO_DATE: return read_iso(value, instant);
     case STATED_DATE: return read_date(value, column->style->date_format, instant);
     default: return read_date(value, date_formats[reading - FIRST_FORMAT], instant);
@@ -168,14 +182,16 @@ static void narrow_to_type(il_arena *arena, il_csv_column *column) {
     static const struct {
         const char *names;
         uint32_t readings;
+        long scale;
         unsigned forbidden;
     } types[] = {
         {" bool boolean ", BIT(BOOLEAN)},
         {" tinyint smallint int integer bigint hugeint short long int1 int2 int4 int8 int16 int32 "
          "int64 utinyint usmallint uinteger ubigint uhugeint ",
-         NUMBERS, HAS_FRACTION},
-        {" decimal numeric double float real float4 float8 ", NUMBERS},
-        {" date ", DATES, IS_PAST_MIDNIGHT},
+         NUMBERS},
+        {" decimal numeric ", NUMBERS, USUAL_SCALE},
+        {" double float real float4 float8 ", NUMBERS, LONG_MAX},
+        {" date ", DATES, .forbidden = IS_PAST_MIDNIGHT},
         {" timestamp timestamptz datetime ", DATES},
     };
     const char *type = il_lower(arena, column->type);
@@ -185,7 +201,10 @@ static void narrow_to_type(il_arena *arena, il_csv_column *column) {
         if (!strstr(types[i].names, word)) continue;
         readings = types[i].readings;
         column->forbidden = types[i].forbidden;
+        column->scale = types[i].scale;
     }
+    if (column->scale == USUAL_SCALE && strchr(type, '('))
+        column->scale = strchr(type, ',') ? strtol(strchr(type, ',') + 1, NULL, 10) : 0;
     column->readings &= readings;
 }
 
@@ -194,6 +213,7 @@ il_csv_column il_csv_column_new(il_arena *arena, const il_csv_style *style, cons
                             .style = style,
                             .is_stated = type,
                             .forbidden = type ? 0 : IS_LOOSE,
+                            .scale = LONG_MAX,
                             .readings = BIT(READINGS) - 1,
                             .traits = IL_NEW_ARRAY(arena, unsigned, READINGS)};
     column.readings &= ~BIT(STATED_DATE);
@@ -247,14 +267,18 @@ static void settle_number(il_csv_column *column) {
     const bool uses_commas = column->style->separator == ',';
     const bool by_commas = (traits & IS_GROUPED) && (column->traits[DECIMAL_COMMA] & HAS_MARK);
     const bool by_points = (traits & HAS_MARK) && (column->traits[DECIMAL_COMMA] & IS_GROUPED);
+    const bool is_only_grouped = (traits & IS_GROUPED) && !(traits & HAS_MARK);
     const bool is_vouched = column->is_stated || column->style->decimal;
+    /* That 1.234 would be rounded to fit the stated type does not make it 1234. */
+    const bool by_scale = is_only_grouped && column->is_stated && !column->style->decimal &&
+                          !is_open && (reading == DECIMAL_COMMA || !uses_commas);
     column->readings = BIT(reading);
     if (!column->is_stated && (traits & IS_CODE)) {
         column->readings = 0;
-    } else if (is_open && (by_commas || (by_points && column->style->separator == ';'))) {
+    } else if (by_scale ||
+               (is_open && (by_commas || (by_points && column->style->separator == ';')))) {
         column->doubt = IL_CSV_TWO_NUMBERS;
-    } else if (!is_vouched && (((traits & IS_GROUPED) && !(traits & HAS_MARK)) ||
-                               (reading == DECIMAL_COMMA && uses_commas))) {
+    } else if (!is_vouched && (is_only_grouped || (reading == DECIMAL_COMMA && uses_commas))) {
         column->doubt = IL_CSV_PUNCTUATED;
         column->readings = 0;
     } else if (!column->type) {
@@ -291,8 +315,20 @@ void il_csv_column_settle(il_csv_column *column) {
     if (!column->type) column->type = "VARCHAR";
 }
 
+const char *il_csv_column_fault(il_arena *arena, const il_csv_column *column, const char *name) {
+    static const char *const faults[] = {
+        [IL_CSV_MIXED] = "makes text of",
+        [IL_CSV_PUNCTUATED] = "is read as text in",
+        [IL_CSV_MISFIT] = "does not fit the type of",
+        [IL_CSV_TWO_NUMBERS] = "can be read as two different numbers in",
+        [IL_CSV_TWO_DATES] = "can be read as two different dates in",
+    };
+    return il_format(arena, "\"%.80s\" %s the column \"%s\"%s", column->example,
+                     faults[column->doubt], name,
+                     column->is_stated ? il_format(arena, ", which is %s", column->type) : "");
+}
+
 static const char *clean_number(il_arena *arena, const char *value, char decimal) {
-    if (!strpbrk(value, DIGITS)) return value;
     char *clean = il_alloc(arena, strlen(value) + 1), *end = clean;
     for (; *value; value++) {
         if (*value == decimal)
@@ -308,7 +344,7 @@ const char *il_csv_column_clean(il_arena *arena, const il_csv_column *column, co
     if (stands_for_none(value)) return NULL;
     const int reading = first_of(column->readings);
     if (reading == BOOLEAN) return is_true(value) ? "true" : "false";
-    if (reading == TIME) return value;
+    if (reading == TIME || !strpbrk(value, DIGITS)) return value;
     if (BIT(reading) & NUMBERS)
         return clean_number(arena, value, reading == DECIMAL_POINT ? '.' : ',');
     int64_t instant = 0;

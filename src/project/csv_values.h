@@ -29,6 +29,7 @@ typedef struct il_csv_column {
     const il_csv_style *style;
     bool is_stated;
     unsigned forbidden;         /* traits */
+    long scale;                 /* the decimal places that its type keeps */
     uint32_t readings;          /* those that fit so far */
     unsigned *traits;           /* by reading */
     size_t fitting, misfitting; /* values */
@@ -38,6 +39,11 @@ typedef struct il_csv_column {
 il_csv_column il_csv_column_new(il_arena *arena, const il_csv_style *style, const char *type);
 void il_csv_column_see(il_csv_column *column, const char *value, int line);
 void il_csv_column_settle(il_csv_column *column);
+/* Says what the doubt is. Unless it only leaves the column as text, it is an error. */
+const char *il_csv_column_fault(il_arena *arena, const il_csv_column *column, const char *name);
+static inline bool il_csv_column_fails(const il_csv_column *column) {
+    return column->doubt >= IL_CSV_MISFIT;
+}
 /* One of those values in the spelling of ISO and SQL. NULL where it stands for none. */
 const char *il_csv_column_clean(il_arena *arena, const il_csv_column *column, const char *value);
 

@@ -1,7 +1,11 @@
 #include "project/seed.h"
 
+#include <dirent.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/suggest.h"
@@ -22,6 +26,10 @@ typedef struct survey {
 
 static const char *keys_path(il_arena *arena, const char *csv, const char *extension) {
     return il_format(arena, "%.*s.%s", (int)(strrchr(csv, '.') - csv), csv, extension);
+}
+
+static const char *copies_folder(il_arena *arena, const il_config *config) {
+    return il_path_join(arena, il_path_directory(arena, config->state_path), "seeds");
 }
 
 static void read_keys(il_loading *loading, il_definition *definition) {
@@ -103,29 +111,22 @@ static il_status survey_file(survey *seed, il_error *err) {
 }
 
 static void voice_doubt(il_problems *problems, const survey *seed, size_t index) {
-    static const struct {
-        bool is_error;
-        const char *fault, *remedy;
-    } doubts[] = {
-        [IL_CSV_MIXED] = {false, "makes text of", "correct the value"},
-        [IL_CSV_PUNCTUATED] = {false, "is read as text in",
-                               "for numbers, state the decimal mark as in csv: {decimal: \",\"}"},
-        [IL_CSV_MISFIT] = {true, "does not fit the type of", "correct the value"},
-        [IL_CSV_TWO_NUMBERS] = {true, "can be read as two different numbers in",
-                                "state the decimal mark, csv: {decimal: \".\"} or \",\""},
-        [IL_CSV_TWO_DATES] = {true, "can be read as two different dates in",
-                              "state their spelling, as in csv: {date_format: \"%d/%m/%Y\"}"},
+    static const char *const remedies[] = {
+        [IL_CSV_MIXED] = "correct the value",
+        [IL_CSV_PUNCTUATED] = "for numbers, state the decimal mark as in csv: {decimal: \",\"}",
+        [IL_CSV_MISFIT] = "correct the value",
+        [IL_CSV_TWO_NUMBERS] = "state the decimal mark, csv: {decimal: \".\"} or \",\"",
+        [IL_CSV_TWO_DATES] = "state their spelling, as in csv: {date_format: \"%d/%m/%Y\"}",
     };
     const il_csv_column *column = &seed->columns[index];
     if (column->doubt == IL_CSV_CLEAR) return;
     const char *name = seed->names.items[index];
     const il_location place = {seed->definition->location.file, column->example_line};
-    const char *message = il_format(seed->arena, "\"%.80s\" %s the column \"%s\"", column->example,
-                                    doubts[column->doubt].fault, name);
+    const char *message = il_csv_column_fault(seed->arena, column, name);
     const char *hint =
         il_format(problems->arena, "%s; for text, columns: {%s: varchar}. Keys go in %s",
-                  doubts[column->doubt].remedy, name, keys_path(seed->arena, place.file, "yaml"));
-    if (doubts[column->doubt].is_error)
+                  remedies[column->doubt], name, keys_path(seed->arena, place.file, "yaml"));
+    if (il_csv_column_fails(column))
         il_hint(il_problem(problems, place, "%s", message), "%s", hint);
     else
         il_problem_warn(problems, place, hint, "%s", message);
@@ -165,9 +166,8 @@ void il_read_seed(il_loading *loading, il_definition *definition) {
         for (size_t i = 0; i < seed.names.count; i++) voice_doubt(&loading->problems, &seed, i);
         doubt_header(&loading->problems, &seed);
         definition->digest = il_strdup(loading->arena, seed.digest);
-        definition->clean_copy =
-            il_format(loading->arena, "%s/seeds/%s.csv",
-                      il_path_directory(seed.arena, loading->config->state_path), seed.digest);
+        definition->clean_copy = il_format(loading->arena, "%s/%s.csv",
+                                           copies_folder(seed.arena, loading->config), seed.digest);
         definition->query = query_of(loading->arena, &seed, definition->clean_copy);
     } else {
         err.status = IL_EDEFINITION;
@@ -206,4 +206,18 @@ il_status il_seed_write_copy(const il_definition *definition, il_error *err) {
     const il_status status = write_copy(&seed, err);
     il_arena_free(seed.arena);
     return status;
+}
+
+void il_seed_remove_copies(il_arena *arena, const il_config *config, int64_t before) {
+    const char *folder = copies_folder(arena, config);
+    DIR *listing = opendir(folder);
+    if (!listing) return;
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        const char *path = il_path_join(arena, folder, entry->d_name);
+        struct stat file;
+        /* With state_path in the project's root, the folder may be the user's own. */
+        const bool is_copy = strspn(entry->d_name, "0123456789abcdef") == IL_DIGEST_DIGITS;
+        if (is_copy && stat(path, &file) == 0 && file.st_mtime * IL_SECOND <= before) unlink(path);
+    }
+    closedir(listing);
 }

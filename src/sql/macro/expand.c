@@ -351,13 +351,32 @@ static const char *called_name(const expansion *state, const frame *in, uint32_t
     *open =
         index + 2 < tree->count && tokens[index + 1].kind == IL_TOKEN_DOT ? index + 3 : index + 1;
     const il_role role = tokens[*open - 1].role;
-    if (!il_token_is(tree->text, il_tree_token(tree, *open), "(") || role == IL_ROLE_LABEL ||
-        role == IL_ROLE_TYPE || role == IL_ROLE_KEYWORD)
+    if (!il_token_is(tree->text, il_tree_token(tree, *open), "(")) return NULL;
+    /* The engines allow no call in INTERVAL f(n) DAY or SAMPLE var('n'), so the parser saw none. */
+    const bool is_call = (index && tokens[index - 1].keyword == IL_KW_INTERVAL) ||
+                         tokens[*open + 1].kind == IL_TOKEN_STRING;
+    if (role == IL_ROLE_TYPE || (!is_call && (role == IL_ROLE_LABEL || role == IL_ROLE_KEYWORD)))
         return NULL;
     const char *first = name_at(state, in, index), *last = name_at(state, in, *open - 1);
     if (!first || !last) return NULL;
     if (*open == index + 1 || il_equal_nocase(first, "main")) return last;
     return il_format(state->arena, "%s.%s", first, last);
+}
+
+/* DuckDB reads x.f() as f(x). Left alone, it would miss the macro, or find a function that the
+ * macro hides. */
+static il_status refuse_chaining(expansion *state, const frame *in, uint32_t index) {
+    const il_tree *tree = in->fragment->tree;
+    if (state->dialect->id != IL_DUCKDB || index < 2 ||
+        tree->tokens[index - 1].kind != IL_TOKEN_DOT ||
+        !il_token_is(tree->text, il_tree_token(tree, index + 1), "("))
+        return IL_OK;
+    const char *name = name_at(state, in, index), *schema = name_at(state, in, index - 2);
+    if (!name || !il_map_get(&state->macros->by_name, name) || il_equal_nocase(schema, "main") ||
+        il_equal_nocase(schema, "pg_catalog"))
+        return IL_OK;
+    (void)FAIL_AT(state, in, index, "macro \"%s\" cannot be chained after a dot", name);
+    return il_hint(state->err, "write %s(x) in place of x.%s()", name, name);
 }
 
 /* A table of a body, if a caller has a CTE of that name. */
@@ -384,6 +403,7 @@ static il_status emit_next(expansion *state, const frame *in, uint32_t *at, outp
         site.arguments = il_split_arguments(tree, state->arena, site.open);
         return macro ? emit_macro(state, &site, macro, out) : emit_variable(state, &site, out);
     }
+    IL_TRY(refuse_chaining(state, in, index));
     if (in->macro && !in->is_shielded && !in->macro->is_table && il_tree_subquery(tree, index)) {
         *at = token->link;
         copy(state, out, in->text, token->start, token->end);

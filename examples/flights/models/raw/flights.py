@@ -13,6 +13,12 @@ from interlace import model
     strategy="merge",
     key=["time_hour", "carrier", "flight"],
     cursor="month",
+    columns={
+        **dict.fromkeys(["year", "month", "day", "hour", "minute", "flight"], "BIGINT"),
+        **dict.fromkeys(["dep_time", "dep_delay", "arr_delay", "distance"], "BIGINT"),
+        **dict.fromkeys(["carrier", "tailnum", "origin", "dest"], "VARCHAR"),
+        "time_hour": "TIMESTAMPTZ",
+    },
     checks=[
         {"not_null": ["time_hour", "carrier", "flight"]},
         {"type": "accepted_values", "column": "origin", "values": ["EWR", "JFK", "LGA"]},

@@ -9,6 +9,7 @@ from interlace import RelationHandle, model
     "staging.streaks",
     description="Each leg, with how many late departures in a row its aircraft had before it.",
     depends_on="staging.legs",
+    columns={"left_late": "BOOLEAN", "late_before": "INTEGER"},
     checks=[{"not_null": "late_before"}],
 )
 def streaks(staging_legs: RelationHandle) -> Iterator[pa.RecordBatch]:
