@@ -267,6 +267,7 @@ def test_keys_that_come_and_go_are_null_where_absent():
     ("values", "type_"),
     [
         ([1.5], pa.int64()),
+        ([[{"n": 1.5}]], pa.list_(pa.struct({"n": pa.int64()}))),
         (["soon"], pa.date32()),
         ([1, "a"], None),
         ([0.125], pa.decimal128(9, 2)),

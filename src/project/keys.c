@@ -164,7 +164,7 @@ static void read_member(il_problems *problems, const il_key *keys, const il_memb
     if (!key || key->shape == IL_SHAPE_FOREIGN) {
         il_unknown_key(problems, keys, member);
     } else if (key->shape == IL_SHAPE_UNSUPPORTED) {
-        if (value->text || il_size(value))
+        if (value->kind != IL_NULL)
             il_hint(il_problem(problems, member->location, "\"%s\" is not supported", key->name),
                     "%s", key->help);
     } else if (il_get(object, key->name)) {

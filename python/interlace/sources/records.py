@@ -15,8 +15,23 @@ def _text(value: object) -> str | None:
     return None if value is None else str(value)
 
 
+def _refuse_rounding(value: Any, type_: pa.DataType) -> None:
+    """Inside a list or a struct, Arrow would cut 1.5 down to 1."""
+    if isinstance(value, float) and pa.types.is_integer(type_) and not value.is_integer():
+        raise pa.ArrowInvalid(f"{value} is no whole number")
+    if isinstance(value, list) and hasattr(type_, "value_type"):
+        for item in value:
+            _refuse_rounding(item, type_.value_type)
+    if isinstance(value, dict) and pa.types.is_struct(type_):
+        for field in type_:
+            _refuse_rounding(value.get(field.name), field.type)
+
+
 def _converted(values: list[object], type_: pa.DataType | None) -> pa.Array:
-    if type_ is None or pa.types.is_nested(type_):
+    if type_ is None:
+        return pa.array(values)
+    if pa.types.is_nested(type_):
+        _refuse_rounding(values, pa.list_(type_))
         return pa.array(values, type_)
     # JSON has no dates or decimals, and APIs quote numbers now and then: Arrow parses the text.
     wants_text = pa.types.is_string(type_) or pa.types.is_large_string(type_)
