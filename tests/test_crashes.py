@@ -100,11 +100,11 @@ def crashes(project, tmp_path, command):
 
 
 def assert_settled(project):
-    """The state agrees with the warehouse, which has at most the builds of two generations."""
+    """The state agrees with the warehouse, and knows every table in it."""
     plan = project.json("plan")
     assert (plan["changes"], plan["steps"], plan["behind"]) == ([], [], [])
     ours = "SELECT count(*) FROM information_schema.tables WHERE table_schema = 'interlace__main'"
-    assert project.value(ours) <= 2 * 5
+    assert project.json("gc --grace 0s")["kept"] == project.value(ours) == 5
 
 
 DEPLOYMENTS = [

@@ -15,7 +15,7 @@ import pytest
 from harness import WAREHOUSE, seeds
 
 ENVIRONMENTS = ("prod", "dev", "qa")
-STEPS = 40
+STEPS = 32
 
 
 @dataclass(frozen=True)
@@ -237,22 +237,21 @@ class Game:
         self.save_models()
 
     def new_data(self, flaw="none"):
-        keys = self.random.sample(range(2, 8), self.random.randrange(4))
+        keys = self.random.sample(range(2, 8), self.random.randint(1, 3))
         self.source = [(1, 0, flaw)] + [(key, self.random.randrange(3), "none") for key in keys]
         print("source", self.source)
         lines = [",".join(map(str, row)) for row in [("id", "n", "flaw"), *self.source]]
         self.project.write("source.csv", "\n".join(lines))
 
-    def bad_data(self):
-        self.new_data(self.random.choice(CHECKED))
-
-    def deploy(self):
+    def deploy_at_random(self):
         environment = self.random.choice(["prod", *ENVIRONMENTS])
         verb = self.random.choice(["apply", "apply", "run", "run", "run --changed"])
-        selected = self.random.choice([None, None, None, *MODELS])
-        chances = {"--force": 0.7, "--forward-only": 0.3, "--full-refresh": 0.05}
+        selected = self.random.choice([None] * 10 + list(MODELS))
+        chances = {"--force": 0.8, "--forward-only": 0.3, "--full-refresh": 0.05}
         flags = [flag for flag, chance in chances.items() if self.random.random() < chance]
-        flags += ["-s", selected] if selected else []
+        self.deploy(environment, verb, selected, flags + (["-s", selected] if selected else []))
+
+    def deploy(self, environment, verb, selected=None, flags=()):
         result, before = self.command(*verb.split(), "-e", environment, *flags)
         Deployment(self, before, environment, verb, selected, flags, result.json()).verify()
         self.assert_others_untouched(before, environment)
@@ -315,10 +314,18 @@ class Game:
             assert served[name] == write(name, served[name], fresh), (environment, name, plan)
 
     def play(self):
-        moves = {self.deploy: 12, self.edit: 4, self.new_data: 5, self.bad_data: 1}
-        moves |= {self.rollback: 2, self.gc: 1, self.drop_sandbox: 0.3}
-        for move in self.random.choices(list(moves), list(moves.values()), k=STEPS):
-            move()
+        """All start on production's tables. A step is some changes, then a command."""
+        for environment in ENVIRONMENTS:
+            self.deploy(environment, "apply")
+        self.new_data()
+        self.deploy("dev", "run")  # edits soon end the sharing that makes this dangerous
+        commands = {self.deploy_at_random: 14, self.rollback: 3, self.gc: 1, self.drop_sandbox: 1}
+        for command in self.random.choices(list(commands), list(commands.values()), k=STEPS):
+            if self.random.random() < 0.3:
+                self.edit()
+            if self.random.random() < 0.7:
+                self.new_data(self.random.choice(CHECKED + ["none"] * 25))
+            command()
             assert not any(has_flaw(self.world.rows(name)) for name in ENVIRONMENTS)
             self.assert_nothing_stale_is_called_fresh()
 
