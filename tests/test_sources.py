@@ -68,6 +68,19 @@ def test_counted_pages_give_each_record_once(paginator, count, server, requests)
     assert len(api.asked) == requests
 
 
+def test_a_capped_server_is_read_to_its_end_from_any_offset():
+    with web_api(counted(ROWS, cap=4)) as server, RestClient(server.url) as api:
+        assert list(api.records("/items", params={"offset": 5}, paginator=Offset())) == ROWS[5:]
+
+
+def test_a_filtered_first_page_does_not_shift_the_later_ones():
+    def answer(asked):
+        return [row for row in counted(ROWS)(asked) if row["id"] > 2]
+
+    with web_api(answer) as api:
+        assert fetch(api, PageNumber(size=10)) == ROWS[3:]
+
+
 def test_a_failure_after_a_full_page_is_not_the_end():
     with web_api([ROWS[:10], Reply(status=400)]) as api, pytest.raises(httpx.HTTPStatusError):
         fetch(api, PageNumber(size=10))

@@ -34,7 +34,7 @@ class Paginator:
         raise NotImplementedError
 
     def may_end_with(self, records: Sequence[Any]) -> bool:
-        """Whether the next request only makes sure, so that its refusal means the end."""
+        """Whether the page is short. It is then the last, unless the server caps the size."""
         return False
 
 
@@ -43,10 +43,6 @@ class SinglePage(Paginator):
         self, response: httpx.Response, body: Any, records: Sequence[Any], url: str, params: Params
     ) -> Page | None:
         return None
-
-
-# PageNumber and Offset end at a short page. A short first page may only show that the server caps
-# the size, so they go on from it with its length as the size.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,10 +58,8 @@ class PageNumber(Paginator):
     def next(
         self, response: httpx.Response, body: Any, records: Sequence[Any], url: str, params: Params
     ) -> Page | None:
-        page, size = int(params[self.page_param]), int(params[self.size_param])
-        if not records or (len(records) < size and page > self.start):
-            return None
-        return url, params | {self.page_param: page + 1, self.size_param: len(records)}
+        following = {self.page_param: int(params[self.page_param]) + 1}
+        return (url, params | following) if records else None
 
     def may_end_with(self, records: Sequence[Any]) -> bool:
         return len(records) < self.size
@@ -83,11 +77,8 @@ class Offset(Paginator):
     def next(
         self, response: httpx.Response, body: Any, records: Sequence[Any], url: str, params: Params
     ) -> Page | None:
-        offset, limit = int(params[self.offset_param]), int(params[self.limit_param])
-        if not records or (len(records) < limit and offset):
-            return None
-        following = {self.offset_param: offset + len(records), self.limit_param: len(records)}
-        return url, params | following
+        following = {self.offset_param: int(params[self.offset_param]) + len(records)}
+        return (url, params | following) if records else None
 
     def may_end_with(self, records: Sequence[Any]) -> bool:
         return len(records) < self.limit

@@ -160,7 +160,7 @@ class RestClient:
         paginator = paginator or SinglePage()
         page: Page | None = (url, paginator.first(_query(params)))
         asked: set[int] = set()
-        previous, may_have_ended = "", False
+        previous, may_have_ended, longest = "", False, 0
         while page:
             asked.add(hash(repr(page)))
             try:
@@ -185,6 +185,9 @@ class RestClient:
             previous, may_have_ended = repr(records), paginator.may_end_with(records)
             if records:
                 yield records
+            if may_have_ended and len(records) < longest:
+                return
+            longest = max(longest, len(records))
 
     def records(
         self,
