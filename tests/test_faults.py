@@ -118,6 +118,16 @@ def test_a_damaged_state_file_is_left_for_its_backup(published, damage):
     assert_recovers(published)
 
 
+@pytest.mark.engine
+def test_a_damaged_warehouse(published):
+    sound = (published.root / WAREHOUSE).read_bytes()
+    headers = 3 * 4096
+    published.write(WAREHOUSE, sound[:headers] + bytes(len(sound) - headers))
+    published.fail("run").says("damaged", "backup")
+    published.write(WAREHOUSE, sound)
+    assert_recovers(published)
+
+
 def test_a_lost_state_file_does_not_cost_history_silently(published):
     write_source(published, "SELECT 7::bigint AS id, 'x' AS noise")
     (published.root / STATE).unlink()

@@ -18,6 +18,8 @@ static const il_remedy remedies[] = {
      "a newer DuckDB wrote this file; upgrade with `pip install --upgrade duckdb`"},
     {"not a valid DuckDB database file", IL_EENGINE,
      "check the path in interlace.yaml; a file that does not exist yet is created"},
+    {"Corrupt database file", IL_EIO, "a DuckDB file is damaged: restore it from a backup"},
+    {"Could not read enough bytes", IL_EIO, "the file was cut short: restore it from a backup"},
     {"not supported in storage versions prior to", IL_EENGINE,
      "cast the column to another type, or start a new warehouse with the setting "
      "`storage_compatibility_version: latest`, which older versions of DuckDB cannot open"},

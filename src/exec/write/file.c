@@ -8,17 +8,27 @@
 
 /* The file aside has another ending, so the engine cannot tell this by itself. */
 static const char *compression_of(const il_model *model) {
-    if (il_equal_nocase(model->format, "parquet")) return "";
-    if (il_ends_with(model->path, ".gz")) return ", COMPRESSION gzip";
-    return il_ends_with(model->path, ".zst") ? ", COMPRESSION zstd" : "";
+    if (il_equal_nocase(model->format, "parquet")) return "snappy";
+    if (il_ends_with(model->path, ".gz")) return "gzip";
+    return il_ends_with(model->path, ".zst") ? "zstd" : "uncompressed";
 }
 
 static il_status copy_to_file(il_file_delivery *file, il_connection *duckdb, const il_sql *query,
                               il_error *err) {
-    const il_sql *copy = il_sql_format(
-        file->arena, &il_duckdb, "COPY (%Q\n) TO %L (FORMAT %s, USE_TMP_FILE false%s)", query,
-        file->aside, file->model->format, compression_of(file->model));
-    return il_execute(duckdb, copy, &file->rows, err);
+    const char *format = file->model->format, *compression = compression_of(file->model);
+    IL_TRY(il_execute(
+        duckdb,
+        il_sql_format(file->arena, &il_duckdb,
+                      "COPY (%Q\n) TO %L (FORMAT %s, COMPRESSION %s, USE_TMP_FILE false)", query,
+                      file->aside, format, compression),
+        &file->rows, err));
+    if (file->rows >= 0) return IL_OK;
+    /* DuckDB gives no count for a statement with a dynamic PIVOT. */
+    return il_fetch_int(duckdb,
+                        il_sql_format(file->arena, &il_duckdb,
+                                      "SELECT count(*) FROM read_%s(%L, compression = %L)", format,
+                                      file->aside, compression),
+                        &file->rows, err);
 }
 
 /* Other engines cannot reach this machine's files. */
