@@ -41,7 +41,6 @@ $(BIN)/pytest:
 	@$(MAKE) setup
 
 node_modules/.package-lock.json: package.json
-	@scripts/system-packages web
 	@npm install --silent --no-package-lock --no-audit --no-fund && touch $@
 
 # The server has a folder of its own, because it and its client are both the package `pyspark`.
@@ -49,7 +48,6 @@ build/spark/pyspark: | $(PYTHON)
 	@$(PIP_INSTALL) --no-deps --no-compile --target $(@D) pyspark==$(SPARK)
 
 build/spark/delta: tests/delta-pom.xml | build/spark/pyspark
-	@scripts/system-packages spark
 	@rm -rf $@ && mvn --quiet --batch-mode --file $< dependency:copy-dependencies \
 	    -DincludeGroupIds=io.delta,io.unitycatalog -DoutputDirectory=$(abspath $@)
 
