@@ -69,7 +69,7 @@ class Daemon:
 
         found = eventually(announced)
         self.url, self.port = found[0], int(found[1])
-        eventually(lambda: self.get("/health")["status"] == "ok")
+        eventually(lambda: self.get("/health")["status"] == "ok", self.project.command_seconds)
         return self
 
     @property
@@ -115,9 +115,9 @@ class Daemon:
 
     def await_rows(self, sql, expected):
         __tracebackhide__ = True
-        seen = []
+        seen, seconds = [], self.project.command_seconds / 2
         try:
-            eventually(lambda: seen.append(self.rows(sql)) or seen[-1] == expected)
+            eventually(lambda: seen.append(self.rows(sql)) or seen[-1] == expected, seconds)
         except AssertionError as failure:
             raise AssertionError(f"{sql} gave {seen[-1:]}\n{self.log}") from failure
 

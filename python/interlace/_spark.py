@@ -1,11 +1,13 @@
 """Spark Connect's client, behind the operations that src/engine/spark/spark.h lists."""
 
 import contextlib
+import fcntl
 import re
 import uuid
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
@@ -17,6 +19,7 @@ try:
         from pyspark.errors import PySparkException
         from pyspark.logger import PySparkLogger
         from pyspark.sql import types
+        from pyspark.sql.connect.client import DefaultChannelBuilder
         from pyspark.sql.connect.plan import SQL
         from pyspark.sql.connect.session import SparkSession
         from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
@@ -31,7 +34,7 @@ _COMMIT_BYTES = 64 << 20  # each commit to a Delta table takes about a second
 
 PySparkLogger.getLogger("SQLQueryContextLogger").disabled = True  # it prints each failure as JSON
 
-_sessions: dict[str, SparkSession] = {}
+_sessions: dict[str, tuple[SparkSession, contextlib.ExitStack]] = {}
 _connections: dict[str, "_Connection"] = {}
 
 
@@ -154,24 +157,48 @@ def _on_connection(work: Callable[[_Connection, Request, Call], Reply]) -> Calla
     return operation
 
 
+def _new_session(uri: str, session_id: str | None = None) -> SparkSession:
+    channel = DefaultChannelBuilder(uri)
+    if session_id:
+        channel.set("session_id", session_id)
+    session = SparkSession(channel)
+    session.client.set_retry_policies([])  # a statement is never sent twice
+    return session
+
+
+def _end_orphans(uri: str, notes: Path) -> None:
+    """A note is locked for as long as its session's process lives."""
+    for note in notes.iterdir():
+        with contextlib.suppress(BlockingIOError, FileNotFoundError), note.open() as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            orphan = _new_session(uri, note.name)
+            with contextlib.closing(orphan.client) as client:
+                client.release_session()
+            note.unlink()
+
+
 def _open(request: Request, _call: Call) -> Reply:
     try:
-        with contextlib.ExitStack() as on_failure:
-            session = SparkSession(request["uri"])
-            on_failure.callback(session.client.close)
-            # A statement is never sent twice, and it ends on the server when this process does.
-            session.client.set_retry_policies([])
-            session.client.disable_reattachable_execute()
+        with contextlib.ExitStack() as closing:
+            session = _new_session(request["uri"])
+            closing.callback(session.client.close)
             session.conf._set_all(request["settings"], silent=False)
-            on_failure.pop_all()
+            if "notes" in request:
+                note = Path(request["notes"], session.session_id)
+                note.parent.mkdir(parents=True, exist_ok=True)
+                _end_orphans(request["uri"], note.parent)
+                fcntl.flock(closing.enter_context(note.open("w")), fcntl.LOCK_EX)
+                closing.callback(note.unlink, missing_ok=True)
+            closing.callback(session.client.release_session)
+            _sessions[session.session_id] = session, closing.pop_all()
     except PySparkException as error:
         return _failure(error)
-    _sessions[session.session_id] = session
     return {"session": session.session_id}
 
 
 def _connect(request: Request, _call: Call) -> Reply:
-    connection = _Connection(_sessions[request["session"]])
+    session, _closing = _sessions[request["session"]]
+    connection = _Connection(session)
     _connections[connection.tag] = connection
     return {"connection": connection.tag}
 
@@ -182,9 +209,8 @@ def _disconnect(request: Request, _call: Call) -> Reply:
 
 
 def _close(request: Request, _call: Call) -> Reply:
-    client = _sessions.pop(request["session"]).client
-    with contextlib.closing(client):
-        client.release_session()
+    _session, closing = _sessions.pop(request["session"])
+    closing.close()
     return None
 
 

@@ -85,12 +85,24 @@ static il_status write_in_transaction(il_work *work, il_write *write, il_error *
     return status;
 }
 
-static il_status store_draft(il_work *work, const draft *next, il_error *err) {
-    const il_changes changes = changes_of(work, next);
+static il_status store(il_work *work, const il_changes *changes, il_error *err) {
     pthread_mutex_lock(&work->execution->lock);
-    il_status status = il_changes_commit(work->execution->warehouse->state, &changes, err);
+    il_status status = il_changes_commit(work->execution->warehouse->state, changes, err);
     pthread_mutex_unlock(&work->execution->lock);
     return status;
+}
+
+static il_status store_draft(il_work *work, const draft *next, il_error *err) {
+    const il_changes changes = changes_of(work, next);
+    return store(work, &changes, err);
+}
+
+/* Without its build, so that a retry delivers again, and knows that the rows may be there. */
+static il_status store_first_append(il_work *work, il_storage storage, il_error *err) {
+    il_changes changes = {.arena = work->arena};
+    storage.ready = true;
+    il_changes_storage(&changes, &storage);
+    return store(work, &changes, err);
 }
 
 /* Tries the write on a copy of the target, and checks that. */
@@ -116,12 +128,13 @@ static il_status rehearse(il_work *work, const il_write *real, il_error *err) {
  * says that the table has other rows, and has read only part of its input. */
 static il_status write_alone(il_work *work, il_write *write, il_error *err) {
     draft unsure = {*work->step->build->storage, *work->step->build};
-    if (!unsure.storage.ready) il_work_stamp(work, &unsure.build);
     unsure.storage.version = il_execution_keep(work->execution, il_random_token(work->arena));
     unsure.build.inputs = IL_PARTIAL_INPUTS;
-    if (work->model->strategy == IL_APPEND)
-        unsure.storage.ready = unsure.storage.unconfirmed = true;
-    if (unsure.storage.ready) IL_TRY(store_draft(work, &unsure, err));
+    unsure.storage.unconfirmed = work->model->strategy == IL_APPEND;
+    if (unsure.storage.ready)
+        IL_TRY(store_draft(work, &unsure, err));
+    else if (unsure.storage.unconfirmed)
+        IL_TRY(store_first_append(work, unsure.storage, err));
     il_crash_point("write:intended");
     IL_TRY(il_write_apply(write, err));
     il_crash_point("write:committed");

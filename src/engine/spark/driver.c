@@ -1,3 +1,4 @@
+#include "base/hash.h"
 #include "engine/spark/spark.h"
 #include "engine/wording.h"
 
@@ -64,6 +65,11 @@ il_status il_spark_open(il_connection *connection, il_error *err) {
     il_database *database = connection->database;
     il_value *request = il_object(database->arena), *reply = NULL;
     il_put_string(request, "uri", database->config->database);
+    if (database->engines->access == IL_READ_WRITE)
+        il_put_string(request, "notes",
+                      il_format(database->arena, "%s.spark/%s",
+                                database->engines->config->state_path,
+                                il_digest(database->arena, database->config->name)));
     il_value *settings = il_put_object(request, "settings");
     for (size_t i = 0; i < IL_COUNT(session_settings); i++)
         il_put_string(settings, session_settings[i][0], session_settings[i][1]);

@@ -2,7 +2,7 @@
  * the host. Each but the first takes the `connection` that "spark.connect" gave, and interrupts its
  * statement on the server when the call is cancelled.
  *
- *   "spark.open"        {uri, settings} -> {session}
+ *   "spark.open"        {uri, settings, notes?} -> {session}
  *   "spark.connect"     {session} -> {connection}
  *   "spark.execute"     {sql} -> {rows?}
  *   "spark.describe"    {sql} -> {columns: [{name, type}]}
@@ -12,6 +12,9 @@
  *   "spark.ingest"      {table, format}, and a stream
  *   "spark.disconnect"  {}
  *   "spark.close"       {session}
+ *
+ * A statement outlives a client that is killed, and could commit much later. So a writer notes its
+ * session in the folder `notes`, and first ends those whose processes have died.
  *
  * What the server refuses comes back as {failure: {message, condition?, offset?}}. */
 #ifndef IL_ENGINE_SPARK_SPARK_H
