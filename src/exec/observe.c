@@ -1,16 +1,19 @@
 #include "exec/observe.h"
 
-#include <glob.h>
+#include <dirent.h>
+#include <fnmatch.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/files.h"
 #include "base/hash.h"
 #include "exec/flush.h"
+#include "plan/freshness.h"
 
 /* A small file counts by its bytes, so that a fresh checkout is no change. */
-enum { LARGEST_FILE_READ = 256 * 1024, DEEPEST_FOLDER = 32 };
+enum { LARGEST_FILE_READ = 256 * 1024 };
 
 static void observe_file(il_hash *hash, const char *path, const struct stat *facts,
                          bool by_content) {
@@ -32,37 +35,57 @@ static void observe_file(il_hash *hash, const char *path, const struct stat *fac
     il_arena_free(arena);
 }
 
-static il_strings expand(il_arena *arena, const char *pattern) {
-    il_strings paths = {0};
-    glob_t found = {0};
-    if (glob(pattern, GLOB_NOSORT | GLOB_TILDE | GLOB_PERIOD, NULL, &found) == 0)
-        for (size_t i = 0; i < found.gl_pathc; i++) {
-            const char *slash = strrchr(found.gl_pathv[i], '/');
-            const char *name = slash ? slash + 1 : found.gl_pathv[i];
-            if (!il_equal(name, ".") && !il_equal(name, "..") && !strstr(found.gl_pathv[i], "/./"))
-                IL_PUSH(arena, paths, il_strdup(arena, found.gl_pathv[i]));
-        }
-    globfree(&found);
-    il_strings_sort(paths);
-    return paths;
+/* The names in a folder that match, in order. `folder` is empty or ends in a slash. */
+static il_strings list_folder(il_arena *arena, const char *folder, const char *pattern) {
+    il_strings names = {0};
+    DIR *listing = opendir(*folder ? folder : ".");
+    if (!listing) return names;
+    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing))
+        if (!il_equal(entry->d_name, ".") && !il_equal(entry->d_name, "..") &&
+            fnmatch(pattern, entry->d_name, 0) == 0)
+            IL_PUSH(arena, names, il_strdup(arena, entry->d_name));
+    closedir(listing);
+    il_strings_sort(names);
+    return names;
 }
 
-/* glob(3) has no `**`, so each depth is a pattern of its own, until no folder lies that deep. */
-static void observe_pattern(il_hash *hash, il_arena *arena, const char *pattern) {
-    const char *any_depth = strstr(pattern, "**");
-    const char *folders =
-        any_depth ? il_strndup(arena, pattern, (size_t)(any_depth - pattern)) : "";
-    const char *rest = any_depth ? any_depth + 2 + (any_depth[2] == '/') : pattern;
-    for (int depth = 0; depth < DEEPEST_FOLDER; depth++) {
-        const il_strings paths =
-            expand(arena, il_format(arena, "%s%s", folders, *rest ? rest : "*"));
+/* Matches as DuckDB does, where glob(3) does not: hidden names count, and a whole `**` is any depth
+ * of folders that are not links. Returns the number of files. */
+static size_t observe_matches(il_hash *hash, il_arena *arena, const char *folder,
+                              const char *pattern) {
+    const size_t length = strcspn(pattern, "/");
+    const char *part = il_strndup(arena, pattern, length);
+    const char *rest = pattern[length] ? pattern + length + 1 : NULL;
+    if (rest && !strpbrk(part, "*?["))
+        return observe_matches(hash, arena, il_format(arena, "%s%s/", folder, part), rest);
+    const bool any_depth = il_equal(part, "**");
+    size_t found = any_depth ? observe_matches(hash, arena, folder, rest ? rest : "*") : 0;
+    const il_strings names = list_folder(arena, folder, part);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *path = il_format(arena, "%s%s", folder, names.items[i]);
         struct stat facts;
-        for (size_t i = 0; i < paths.count; i++)
-            if (stat(paths.items[i], &facts) == 0 && S_ISREG(facts.st_mode))
-                observe_file(hash, paths.items[i], &facts, false);
-        folders = il_format(arena, "%s[!.]*/", folders);
-        if (!any_depth || !expand(arena, folders).count) return;
+        if ((any_depth ? lstat(path, &facts) : stat(path, &facts)) != 0) continue;
+        if (S_ISDIR(facts.st_mode) && (any_depth || rest)) {
+            found += observe_matches(hash, arena, il_format(arena, "%s/", path),
+                                     any_depth ? pattern : rest);
+        } else if (S_ISREG(facts.st_mode) && !any_depth && !rest) {
+            observe_file(hash, path, &facts, false);
+            found++;
+        }
     }
+    return found;
+}
+
+/* False if there is nothing to observe. The engine may still find it, by `file_search_path`. */
+static bool observe_path(il_hash *hash, il_arena *arena, const char *path) {
+    const char *home = il_starts_with(path, "~/") ? getenv("HOME") : NULL;
+    if (home) path = il_path_join(arena, home, path + 2);
+    struct stat facts;
+    if (stat(path, &facts) != 0) return observe_matches(hash, arena, "", path) > 0;
+    if (S_ISDIR(facts.st_mode))
+        return observe_matches(hash, arena, il_format(arena, "%s/", path), "**") > 0;
+    if (S_ISREG(facts.st_mode)) observe_file(hash, path, &facts, true);
+    return S_ISREG(facts.st_mode);
 }
 
 const char *il_observe_sources(il_arena *arena, const il_model *model,
@@ -70,20 +93,14 @@ const char *il_observe_sources(il_arena *arena, const il_model *model,
     if (!model->files.count && !model->streams.count) return "";
     il_arena *scratch = il_arena_new();
     il_hash hash = il_hash_new();
-    for (size_t i = 0; i < model->files.count; i++) {
-        const char *path = model->files.items[i];
-        struct stat facts;
-        if (stat(path, &facts) != 0)
-            observe_pattern(&hash, scratch, path);
-        else if (S_ISDIR(facts.st_mode))
-            observe_pattern(&hash, scratch, il_path_join(scratch, path, "**"));
-        else
-            observe_file(&hash, path, &facts, true);
-    }
+    bool all_seen = true;
+    for (size_t i = 0; i < model->files.count; i++)
+        all_seen &= observe_path(&hash, scratch, model->files.items[i]);
     for (size_t i = 0; i < model->streams.count; i++)
         il_hash_field(&hash, il_map_get(stream_versions, model->streams.items[i]));
     il_arena_free(scratch);
-    return il_hash_finish(&hash, arena);
+    const char *digest = il_hash_finish(&hash, arena);
+    return all_seen ? digest : il_format(arena, IL_UNSEEN_SOURCES "%s", digest);
 }
 
 il_status il_observe_streams(il_arena *arena, const il_project *project, bool flushed,

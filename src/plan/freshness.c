@@ -54,9 +54,13 @@ bool il_refresh_is_idle(il_arena *arena, const il_plan *plan, const il_step *ste
            il_build_is_current(arena, plan, step, build);
 }
 
+static bool reads_unobserved(const il_step *step) {
+    return step->model->unobservable || il_starts_with(step->sources, IL_UNSEEN_SOURCES);
+}
+
 void il_freshness_survey(const il_plan *plan, il_step *step) {
     bool upstreams_same = true;
-    step->unobservable = step->model->unobservable;
+    step->unobservable = reads_unobserved(step);
     for (size_t i = 0; i < step->model->upstreams.count; i++) {
         const il_step *upstream = upstream_at(plan, step, i);
         step->unobservable |= upstream->unobservable && il_step_is_live(upstream);
@@ -130,7 +134,7 @@ void il_freshness_settle(const il_plan *plan, il_step *step) {
     step->behind = why_behind(plan, step);
     if (il_step_is_live(step)) {
         step->version = il_step_version(plan->arena, plan, step);
-        step->same_data &= step->action == IL_NOTHING || !step->model->unobservable;
+        step->same_data &= step->action == IL_NOTHING || !reads_unobserved(step);
     } else if (!il_step_writes(step) && step->action != IL_REUSE) {
         /* Its table stays, so a reader sees what it saw. */
         step->version = il_step_version(plan->arena, plan, step);

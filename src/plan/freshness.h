@@ -6,6 +6,8 @@
 
 /* Stands for the inputs of a build that has read only part of them. */
 #define IL_PARTIAL_INPUTS "partial"
+/* Begins the digest of sources of which one was not found, and so cannot be observed. */
+#define IL_UNSEEN_SOURCES "?"
 
 /* The upstreams' versions as a build records them; NULL while one is unknown. */
 const char *il_step_inputs(il_arena *arena, const il_plan *plan, const il_step *step);
