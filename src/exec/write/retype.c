@@ -82,7 +82,8 @@ static il_status choose_type(il_write *write, const side *source, const side *ta
     const il_dialect *dialect = write->work->dialect;
     const char *kept = target->column.type;
     il_type target_type = il_type_parse(dialect, kept);
-    bool akin = are_akin(target_type, il_type_parse(dialect, source->column.type));
+    il_type source_type = il_type_parse(dialect, source->column.type);
+    bool akin = are_akin(target_type, source_type);
     *type = il_type_widen(write->arena, dialect, kept, source->column.type);
     if (akin && may_retype && target_type.family == IL_TYPE_NESTED)
         IL_TRY(widen_nested(write, source, target, type, err));
@@ -91,6 +92,13 @@ static il_status choose_type(il_write *write, const side *source, const side *ta
     bool fit = false;
     if (akin) IL_TRY(values_fit(write, source, kept, &fit, err));
     *type = kept;
+    if (fit) return IL_OK;
+    /* The first fraction in a column of whole numbers, all of which a double can hold. */
+    if (may_retype && target_type.family == IL_TYPE_INTEGER &&
+        source_type.family == IL_TYPE_FLOAT) {
+        *type = write->work->phrases->double_type;
+        IL_TRY(values_fit(write, target, *type, &fit, err));
+    }
     return fit ? IL_OK : refuse(write, source, target, err);
 }
 
