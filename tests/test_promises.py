@@ -150,13 +150,19 @@ class Deployment:
         rows = self.before.rows(self.environment) | {"source": self.game.source}
         for name, model in MODELS.items():
             old = published.get(name)
+            kept = self.step(name)["action"] == "keep"
             if not self.selected or name in ancestry(self.selected):
                 published[name] = self.game.edits[name], published.get(model.upstream)
+            elif kept:
+                published[name] = old[0], published[model.upstream]
             if name not in published:
                 continue
             changed = old != published[name]
             refreshed = self.verb != "apply" and self.selected in (None, name)
-            if self.step(name)["action"] == "keep":
+            if kept:
+                if not old:  # a new sandbox shares the table that production would keep
+                    old = self.game.published["prod"][name]
+                    rows[name] = self.before.rows("prod")[name]
                 assert not model.reads_n and old[0] == published[name][0], self.step(name)
                 changed = False
             if changed or refreshed or self.discards(name) or model.kind == "view":

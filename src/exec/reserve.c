@@ -51,6 +51,7 @@ il_status il_reserve_storage(il_execution *execution, il_storage_kind kind, cons
 /* Its own record of a table that another environment's entry, or another fingerprint, also names.
  */
 static bool needs_build_of_its_own(const il_execution *execution, const il_step *step) {
+    if (step->action == IL_KEEP) return true;
     const il_records *records = execution->warehouse->records;
     const il_build *build = step->entry ? step->entry->build : NULL;
     if (!build || (build != step->build && !step->only_if_changed)) return false;

@@ -41,6 +41,15 @@ static il_status overlay(il_call *call, const il_environment *environment, const
     return IL_OK;
 }
 
+/* NULL if nothing was edited, or the old definitions do not load; then no edit is seen through. */
+static const il_project *published_project(il_call *call, const il_environment *environment) {
+    const il_project *project = NULL;
+    il_error ignored = {0};
+    overlay(call, environment, NULL, &project, &ignored);
+    il_error_clear(&ignored);
+    return project;
+}
+
 /* A view that is left out still follows its upstreams, and must do so as it was published. */
 static bool leaves_out_live_models(const il_call *call, const il_plan_request *request) {
     for (size_t i = 0; !request->removes && i < request->environment->entries.count; i++) {
@@ -86,10 +95,7 @@ static il_status choose_definitions(il_call *call, il_planning *planning, il_err
             return il_error_prefix(
                 err,
                 "the published models that the selection leaves out no longer fit the project");
-        /* Without the old definitions, nothing is proved unchanged. */
-        il_error ignored = {0};
-        overlay(call, environment, NULL, &request->published, &ignored);
-        il_error_clear(&ignored);
+        request->published = published_project(call, environment);
     }
     if (request->project != call->project || request->published_only) select_again(call, planning);
     return IL_OK;
@@ -124,6 +130,30 @@ static il_status observe(il_call *call, il_planning *planning, il_error *err) {
     return call->writes ? find_lost_tables(call, &planning->request, err) : IL_OK;
 }
 
+/* Whether a model that is new to the sandbox differs from production's only in its upstreams. */
+static bool production_may_keep_tables(const il_plan_request *request,
+                                       const il_environment *production) {
+    for (size_t i = 0; i < request->project->models.count; i++) {
+        const il_model *model = request->project->models.items[i];
+        const il_entry *entry = il_environment_entry(production, model->name);
+        if (entry && !il_environment_entry(request->environment, model->name) &&
+            il_equal(entry->own_digest, model->own_digest) &&
+            !il_equal(entry->fingerprint, model->fingerprint))
+            return true;
+    }
+    return false;
+}
+
+static const il_plan *plan_production(il_call *call, il_plan_request request) {
+    const il_environment *production =
+        il_records_environment(call->arena, call->records, IL_PRODUCTION);
+    if (request.published_only || !production_may_keep_tables(&request, production)) return NULL;
+    request.environment = production;
+    request.published = published_project(call, production);
+    request.refresh = request.removes = false;
+    return il_plan_make(call->arena, &request);
+}
+
 il_status il_call_plan(il_call *call, il_planning *planning, il_error *err) {
     il_plan_request *request = &planning->request;
     IL_TRY(il_call_project(call, err));
@@ -146,6 +176,7 @@ il_status il_call_plan(il_call *call, il_planning *planning, il_error *err) {
     }
     IL_TRY(choose_definitions(call, planning, err));
     IL_TRY(observe(call, planning, err));
+    request->production = plan_production(call, *request);
     planning->plan = il_plan_make(call->arena, request);
     return IL_OK;
 }

@@ -46,6 +46,8 @@ static il_build *unpublished_delivery(const il_plan *plan, const il_step *step, 
             return NULL;
     }
     if (step->model->strategy == IL_APPEND) return build;
+    /* It was published and has left since, so anything may have become of its target. */
+    if (build->storage->reached_at > build->written_at) return NULL;
     return !step->unobservable && il_build_is_current(plan->arena, plan, step, build) ? build
                                                                                       : NULL;
 }
@@ -74,4 +76,42 @@ il_build *il_build_to_adopt(const il_plan *plan, const il_step *step, const char
         if (is_productions) break;
     }
     return best;
+}
+
+/* Production's step for the same definition, or NULL. */
+static const il_step *counterpart(const il_plan *plan, const il_step *step) {
+    if (!plan->request.production) return NULL;
+    const il_step *other = il_plan_step(plan->request.production, step->model);
+    return il_equal(other->fingerprint, step->fingerprint) && other->inlined == step->inlined
+               ? other
+               : NULL;
+}
+
+static bool reads_as_in_production(const il_plan *plan, const il_step *step) {
+    for (size_t i = 0; i < step->model->upstreams.count; i++)
+        if (!il_plan_step(plan, step->model->upstreams.items[i])->as_in_production) return false;
+    return true;
+}
+
+const il_step *il_kept_in_production(const il_plan *plan, const il_step *step) {
+    const il_step *other = step->entry ? NULL : counterpart(plan, step);
+    return other && other->action == IL_KEEP && other->build->storage->kind == IL_STORED_TABLE
+               ? other
+               : NULL;
+}
+
+bool il_may_share_kept_table(const il_plan *plan, const il_step *step, const il_step *kept) {
+    return !kept->behind && reads_as_in_production(plan, step) &&
+           !failed_these_checks(step, kept->build);
+}
+
+bool il_step_is_as_in_production(const il_plan *plan, const il_step *step) {
+    const il_step *other = counterpart(plan, step);
+    if (!other || other->behind || step->behind) return false;
+    if (il_step_is_live(step)) return reads_as_in_production(plan, step);
+    if (!il_step_writes(step) && step->build && other->build &&
+        step->build->storage == other->build->storage)
+        return true;
+    return reads_as_in_production(plan, step) && !step->unobservable &&
+           !il_model_holds_history(step->model);
 }

@@ -50,7 +50,16 @@ static bool is_delivery(const il_step *step) {
 
 static void start_new_build(const il_plan *plan, il_step *step, bool may_adopt) {
     const char *adopted_because = NULL;
-    step->past = il_history_to_carry(plan, step);
+    const il_step *kept = il_kept_in_production(plan, step);
+    step->past =
+        kept && il_model_holds_history(step->model) ? kept->build : il_history_to_carry(plan, step);
+    if (kept && may_adopt && il_may_share_kept_table(plan, step, kept)) {
+        step->action = IL_KEEP;
+        step->reason = "it is new here, and no change reaches the table that prod has";
+        step->build = kept->build;
+        step->keeps_up = true;
+        return;
+    }
     step->build = may_adopt ? il_build_to_adopt(plan, step, &adopted_because) : NULL;
     if (step->build) {
         step->action = IL_REUSE;
@@ -65,13 +74,15 @@ static void start_new_build(const il_plan *plan, il_step *step, bool may_adopt) 
 static const char *why_copied(const il_plan *plan, const il_step *step) {
     if (!il_equal(step->entry->build->storage->owner, plan->request.environment->name))
         return "its table is shared with another environment, so it is copied before the write";
-    if (il_model_has_late_checks(step->model))
-        return "a check of it waits for a later model, so its table is copied before the write";
+    if (step->checked_late)
+        return "a check of its rows waits for a later model, so its table is copied first";
     return NULL;
 }
 
 /* New data for a model whose table fits its definition. */
 static void refresh(const il_plan *plan, il_step *step) {
+    /* Even the same inputs can give other rows, through a Python helper or a LIMIT. */
+    step->same_data &= step->model->materialise == IL_VIEW;
     il_build *build = step->entry->build;
     const bool accumulates = il_model_accumulates(step->model);
     const char *copied = accumulates ? why_copied(plan, step) : NULL;
@@ -171,13 +182,47 @@ static il_change find_change(const il_step *step) {
     return same ? IL_UNCHANGED : IL_MODIFIED;
 }
 
+static bool is_checked_late(const il_plan *plan, const il_model *model) {
+    for (size_t i = 0; i < model->upstreams.count; i++) {
+        const il_step *upstream = il_plan_step(plan, model->upstreams.items[i]);
+        if (upstream->checked_late && upstream->action != IL_NOTHING) return true;
+    }
+    return il_model_has_late_checks(model);
+}
+
+/* Without this, a selection would leave the readers that its change does not reach under a
+ * definition that is gone, and the next apply could no longer prove that they may stay. */
+static void carry_along(const il_plan *plan, il_reach *reach, il_step *step) {
+    const il_model *model = step->model;
+    const il_step *moved = moving_upstream(plan, step);
+    if (!step->entry || !moved || plan->request.published_only) return;
+    il_step kept = *step;
+    kept.fingerprint = effective_fingerprint(plan, model);
+    if (il_equal(kept.fingerprint, step->fingerprint) ||
+        !il_equal(step->entry->own_digest, model->own_digest) ||
+        !il_equal(step->entry->checks_digest, model->checks_digest) ||
+        !il_equal(il_step_engine(moved), il_step_engine(step)) ||
+        step->inlined != is_inlined_in(model, plan->request.environment->name) || is_lost(step))
+        return;
+    const il_verdict verdict = il_reach_judge(reach, &kept);
+    if (verdict.kind != IL_REACH_NONE) return;
+    *step = kept;
+    step->action = step->inlined ? IL_INLINE : IL_KEEP;
+    step->change = IL_MODIFIED;
+    step->category = IL_NON_BREAKING;
+    step->reason = verdict.reason;
+    step->keeps_up = step->same_data;
+}
+
 void il_decide(il_plan *plan, il_reach *reach, il_step *step, bool follows) {
     const il_plan_request *request = &plan->request;
     const il_role role = request->roles[step->model->index];
     il_freshness_survey(plan, step);
+    step->checked_late = is_checked_late(plan, step->model);
     follows = follows && moving_upstream(plan, step);
     if (role == IL_UNSELECTED && !follows) {
         leave_as_published(step);
+        carry_along(plan, reach, step);
         return;
     }
     step->fingerprint = effective_fingerprint(plan, step->model);

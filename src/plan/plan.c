@@ -1,5 +1,6 @@
 #include "plan/plan.h"
 
+#include "plan/adoption.h"
 #include "plan/decide.h"
 #include "plan/freshness.h"
 #include "plan/guards.h"
@@ -126,6 +127,7 @@ il_plan *il_plan_make(il_arena *arena, const il_plan_request *request) {
         il_step *step = &plan->steps[i];
         il_decide(plan, reach, step, follows[i]);
         il_freshness_settle(plan, step);
+        step->as_in_production = il_step_is_as_in_production(plan, step);
         plan->needs_force |= step->needs_force;
     }
     recheck_relations(plan);

@@ -46,16 +46,18 @@ typedef struct il_step {
     bool inlined;
     il_build *build;      /* the existing build that it keeps, adopts or writes to */
     const il_build *past; /* the build whose history a new one continues, or NULL */
+    bool checked_late;    /* a check of it, or of what it is made from, waits for a later model */
     bool only_if_changed; /* skipped if its inputs turn out to be as they were */
 
     const char *sources; /* a digest of its own files and streams, as they are now */
     bool unobservable;   /* its own, or through what it inlines or reads as a view */
     /* What a consumer records of it: before the plan, and after, where NULL is not yet known. */
     const char *version_before, *version;
-    bool same_data;     /* it will have read the data that its published build read */
-    bool keeps_up;      /* of a kept table: it is as fresh over the new upstreams as over the old */
-    bool rows_differ;   /* history makes its rows differ, whatever its query says */
-    const char *behind; /* why it will be behind its inputs, or NULL */
+    bool same_data; /* it will have read the data that its published build read */
+    bool keeps_up;  /* of a kept table: it is as fresh over the new upstreams as over the old */
+    bool as_in_production; /* its rows will be those of its step in `request.production` */
+    bool rows_differ;      /* history makes its rows differ, whatever its query says */
+    const char *behind;    /* why it will be behind its inputs, or NULL */
 
     bool loses_history, needs_force;
     int64_t rows_left_behind;
@@ -66,6 +68,8 @@ typedef struct il_plan_request {
     /* The project with each edited model's published definition. NULL if nothing was edited, or
      * those no longer make a project. */
     const il_project *published;
+    /* For a sandbox, what an apply would do in production; NULL if it would keep no table. */
+    const struct il_plan *production;
     const il_records *records;
     const il_environment *environment;
     const il_role *roles;       /* by model index */
