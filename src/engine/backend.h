@@ -81,7 +81,8 @@ typedef struct il_backend {
     /* Each of these may be NULL. */
     il_status (*schema_ensure)(il_connection *, const il_table *, il_error *);
     il_status (*table_filled)(il_connection *, const il_table *, il_error *);
-    il_status (*view_publish)(il_connection *, il_arena *, const il_view_change *, il_error *);
+    il_status (*views_publish)(il_connection *, il_arena *, const il_view_change *, size_t count,
+                               il_error *);
     il_status (*column_add)(il_connection *, il_arena *, const il_table *, const il_column *,
                             il_error *);
     il_status (*column_retype)(il_connection *, il_arena *, const il_table *, const il_column *,
@@ -177,6 +178,7 @@ void il_scratch_drop_all(il_connection *connection);
 /* A `column_retype` for table formats that can widen only a few types in place. */
 il_status il_retype_by_rewriting(il_connection *connection, il_arena *arena, const il_table *table,
                                  const il_column *column, il_error *err);
+il_status il_blame_view_change(il_arena *arena, const il_view_change *change, il_error *err);
 /* For the backends' `list`. */
 il_relation *il_catalog_add(il_arena *arena, il_catalog *catalog, const char *schema,
                             const char *name, bool is_view);

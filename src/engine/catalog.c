@@ -239,29 +239,36 @@ il_status il_column_retype(il_connection *connection, const il_table *table,
                         "ALTER TABLE %T ALTER COLUMN %I TYPE %s", table, column, err);
 }
 
-static il_status publish_view(il_connection *connection, il_arena *arena,
-                              const il_view_change *change, il_error *err) {
-    const il_backend *backend = connection->backend;
+il_status il_blame_view_change(il_arena *arena, const il_view_change *change, il_error *err) {
+    if (err->status == IL_ECANCELLED) return err->status;
+    return il_error_prefix(err, "cannot %s the view %s", change->shows.name ? "publish" : "drop",
+                           il_table_label(arena, &change->view));
+}
+
+static il_status publish_view(il_connection *connection, const il_view_change *change,
+                              il_error *err) {
     il_table view = il_qualified(connection, &change->view);
-    if (backend->view_publish) return backend->view_publish(connection, arena, change, err);
     if (!change->shows.name) return il_executef(connection, err, "DROP VIEW IF EXISTS %T", &view);
     /* Without the catalog's name in it, the view survives a renaming of the file. */
     return il_executef(connection, err, "CREATE %sVIEW %T %sAS SELECT * FROM %T",
-                       change->exists ? "OR REPLACE " : "", &view, backend->view_options,
-                       &change->shows);
+                       change->exists ? "OR REPLACE " : "", &view,
+                       connection->backend->view_options, &change->shows);
+}
+
+static il_status publish_views(il_connection *connection, il_arena *arena,
+                               const il_view_change *changes, size_t count, il_error *err) {
+    if (connection->backend->views_publish)
+        return connection->backend->views_publish(connection, arena, changes, count, err);
+    for (size_t i = 0; i < count; i++)
+        if (publish_view(connection, &changes[i], err) != IL_OK)
+            return il_blame_view_change(arena, &changes[i], err);
+    return IL_OK;
 }
 
 il_status il_views_publish(il_connection *connection, const il_view_change *changes, size_t count,
                            il_error *err) {
-    il_status status = IL_OK;
-    for (size_t i = 0; i < count && status == IL_OK; i++) {
-        il_arena *arena = il_arena_new();
-        status = publish_view(connection, arena, &changes[i], err);
-        if (status != IL_OK && status != IL_ECANCELLED)
-            il_error_prefix(err, "cannot %s the view %s",
-                            changes[i].shows.name ? "publish" : "drop",
-                            il_table_label(arena, &changes[i].view));
-        il_arena_free(arena);
-    }
+    il_arena *arena = il_arena_new();
+    il_status status = publish_views(connection, arena, changes, count, err);
+    il_arena_free(arena);
     return status;
 }

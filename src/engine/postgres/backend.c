@@ -179,7 +179,7 @@ const il_backend il_postgres_backend = {
     .arrive = il_postgres_arrive,
     .schema_ensure = schema_ensure,
     .table_filled = table_filled,
-    .view_publish = il_postgres_view_publish,
+    .views_publish = il_postgres_views_publish,
     .column_add = il_postgres_column_add,
     .column_retype = il_postgres_column_retype,
 };

@@ -24,8 +24,8 @@ il_status il_postgres_arrive(il_connection *connection, il_arena *arena, il_arri
                              il_error *err);
 
 /* views.c */
-il_status il_postgres_view_publish(il_connection *connection, il_arena *arena,
-                                   const il_view_change *change, il_error *err);
+il_status il_postgres_views_publish(il_connection *connection, il_arena *arena,
+                                    const il_view_change *changes, size_t count, il_error *err);
 il_status il_postgres_column_add(il_connection *connection, il_arena *arena, const il_table *table,
                                  const il_column *column, il_error *err);
 il_status il_postgres_column_retype(il_connection *connection, il_arena *arena,

@@ -1,6 +1,8 @@
 /* Postgres fixes a view's columns when it is made, and lets nothing change under it. To change more
  * than a view's last columns, the views on top are dropped one by one and made again as they were.
  */
+#include <string.h>
+
 #include "engine/postgres/postgres.h"
 #include "plan/names.h"
 
@@ -85,32 +87,60 @@ static il_status put_back_from(il_connection *connection, const il_rows *stack, 
     return IL_OK;
 }
 
-/* Whether the view's columns are the table's first ones; and the view's options. */
+/* Whether the view's columns are the table's first ones; the view's options; and its owner, if that
+ * role cannot read the table because another has built it. */
 static const char fit_query[] =
     "SELECT NOT EXISTS ("
     "  SELECT attnum, attname, atttypid, atttypmod, attcollation FROM pg_attribute"
     "  WHERE attrelid = c.oid AND attnum > 0"
-    "  EXCEPT SELECT row_number() OVER (ORDER BY attnum), attname, atttypid, atttypmod, "
-    "attcollation"
-    "  FROM pg_attribute WHERE attrelid = %L::regclass AND attnum > 0 AND NOT attisdropped),"
-    " coalesce('WITH (' || array_to_string(reloptions, ', ') || ')', '')"
-    " FROM pg_class c WHERE oid = %L::regclass";
+    "  EXCEPT SELECT row_number() OVER (ORDER BY attnum), attname, atttypid, atttypmod,"
+    "  attcollation FROM pg_attribute WHERE attrelid = shown AND attnum > 0 AND NOT attisdropped),"
+    " coalesce('WITH (' || array_to_string(reloptions, ', ') || ')', ''),"
+    " CASE WHEN NOT has_table_privilege(relowner, shown, 'SELECT') THEN relowner::regrole::text END"
+    " FROM pg_class c, CAST(%L AS regclass) AS shown WHERE oid = %L::regclass";
 
-il_status il_postgres_view_publish(il_connection *connection, il_arena *arena,
-                                   const il_view_change *change, il_error *err) {
+static bool holds_a_build(const il_rows *stack) {
+    for (size_t i = 1; i < stack->count; i++)
+        if (strstr(il_cell(stack, i, NAME), IL_OWN_SCHEMA_PREFIX)) return true;
+    return false;
+}
+
+/* Leaves in `stack` the views on top that are still to be put back. */
+static il_status publish_view(il_connection *connection, il_arena *arena,
+                              const il_view_change *change, il_rows *stack, il_error *err) {
     const il_table *view = &change->view, *table = &change->shows;
     if (!table->name) return il_executef(connection, err, "DROP VIEW IF EXISTS %T", view);
     const char *whole = il_format(arena, "SELECT * FROM %s", quoted(arena, table));
     if (!change->exists) return il_executef(connection, err, "CREATE VIEW %T AS %s", view, whole);
-    il_rows fit, stack;
+    il_rows fit;
     IL_TRY(il_fetch_plainf(connection, arena, &fit, err, fit_query, quoted(arena, table),
                            quoted(arena, view)));
+    const char *owner = il_cell(&fit, 0, 2);
+    if (owner) IL_TRY(il_executef(connection, err, "GRANT SELECT ON %T TO %s", table, owner));
     if (il_equal(il_cell(&fit, 0, 0), "true"))
         return il_executef(connection, err, "CREATE OR REPLACE VIEW %T %s AS %s", view,
                            il_cell(&fit, 0, 1), whole);
-    IL_TRY(take_down(connection, arena, view, &stack, err));
-    IL_TRY(put_back(connection, &stack, 0, whole, err));
-    return put_back_from(connection, &stack, 1, err);
+    IL_TRY(take_down(connection, arena, view, stack, err));
+    IL_TRY(put_back(connection, stack, 0, whole, err));
+    if (!holds_a_build(stack)) return IL_OK;
+    /* A view model reads one of the user's views, and a later change may need it. */
+    IL_TRY(put_back_from(connection, stack, 1, err));
+    stack->count = 0;
+    return IL_OK;
+}
+
+/* A view on top may join two views and work only once both have changed, so it returns last. What
+ * was taken down later does not read what was taken down before it. */
+il_status il_postgres_views_publish(il_connection *connection, il_arena *arena,
+                                    const il_view_change *changes, size_t count, il_error *err) {
+    il_rows *stacks = IL_NEW_ARRAY(arena, il_rows, count);
+    for (size_t i = 0; i < count; i++)
+        if (publish_view(connection, arena, &changes[i], &stacks[i], err) != IL_OK)
+            return il_blame_view_change(arena, &changes[i], err);
+    for (size_t i = count; i--;)
+        if (put_back_from(connection, &stacks[i], 1, err) != IL_OK)
+            return il_blame_view_change(arena, &changes[i], err);
+    return IL_OK;
 }
 
 /* The views on the table %L that are defined as the probe is. */
