@@ -2,6 +2,7 @@
 
 import signal
 from dataclasses import replace
+from datetime import timedelta
 from decimal import Decimal
 from random import Random
 
@@ -79,6 +80,32 @@ def test_a_change_that_would_break_a_users_view_publishes_nothing(project, wareh
     assert warehouse.rows("SELECT * FROM mine, main.other") == [("a", 1)]
 
 
+def test_a_users_view_survives_a_change_to_both_sides_of_its_join(project, warehouse):
+    project.models(a="SELECT 1 AS id", b="SELECT 1 AS id", c="SELECT 1 AS id")
+    project.run("apply")
+    warehouse.rows("""
+        CREATE VIEW under AS SELECT id FROM main.b;
+        CREATE VIEW joined AS SELECT a.id FROM main.a JOIN under ON a.id = under.id;
+        CREATE VIEW plain AS SELECT id FROM main.c""")
+    as_view = "/* interlace: {materialise: view} */ "
+    project.models(v=as_view + "SELECT 1 AS n FROM plain")
+    project.run("apply")
+    project.models(a="SELECT 'x' AS id", b="SELECT 'x' AS id", c="SELECT 'x' AS id")
+    project.models(v=as_view + "SELECT 2 AS n FROM plain")
+    project.run("apply --force")
+    assert warehouse.rows("SELECT * FROM joined, main.v") == [("x", 2)]
+
+
+def test_a_view_stays_readable_when_another_role_publishes_it(project, postgres):
+    owner = replace(postgres, user=new_role(postgres))
+    postgres.rows(f"GRANT CREATE ON DATABASE {postgres.database} TO {owner.user}")
+    for n, publisher in enumerate([owner, postgres]):
+        configure(project, database=publisher.uri)
+        project.models(m=f"SELECT {n} AS n")
+        project.run("apply --force")
+        assert owner.value("SELECT n FROM main.m") == n
+
+
 def test_a_table_that_evolves_in_place_keeps_the_views_over_it(project, warehouse):
     warehouse.rows("CREATE TABLE batch AS SELECT 1 AS id, 1 AS n")
     project.models(totals="/* interlace: {strategy: merge, key: id} */ SELECT * FROM batch")
@@ -138,14 +165,40 @@ def test_postgres_types_leave_with_their_values(project, warehouse):
     project.models(
         sent="""SELECT avg(n) AS mean, sum(n * 0.25) AS total, 'ok'::mood AS mood,
             1.5::price AS price, '10.0.0.1'::cidr AS net, 'ab'::varchar(5) AS short,
-            int4range(1, 3) AS span, 12345::numeric(3, -2) AS rounded, NULL::numeric AS nothing
+            int4range(1, 3) AS span, 12345::numeric(3, -2) AS rounded, NULL::numeric AS nothing,
+            array_agg(n * 0.25) AS parts, '10.0.0.1'::inet AS host, '1'::interval day AS wait
             FROM generate_series(1, 2) AS n""",
         back=locally("SELECT * FROM sent"),
     )
     project.run("apply")
     assert local_rows(project, "FROM back") == [
-        (1.5, 0.75, "ok", 1.5, "10.0.0.1/32", "ab", "[1,3)", 12300, None)
+        (
+            1.5,
+            0.75,
+            "ok",
+            1.5,
+            "10.0.0.1/32",
+            "ab",
+            "[1,3)",
+            12300,
+            None,
+            [0.25, 0.5],
+            "10.0.0.1",
+            timedelta(days=1),
+        )
     ]
+
+
+def test_a_type_that_the_other_postgres_lacks_arrives_as_text(project, postgres):
+    other = postgres.new_database()
+    configure(project, database=postgres.uri, engines={"other": other.config})
+    postgres.rows("CREATE TYPE mood AS ENUM ('ok')")
+    project.models(
+        sent="SELECT 'ok'::mood AS one, ARRAY['ok'::mood] AS many, int4range(1, 3) AS span",
+        there="/* interlace: {engine: other} */ SELECT one, many, upper(span) FROM sent",
+    )
+    project.run("apply")
+    assert other.rows("TABLE main.there") == [("ok", ["ok"], 3)]
 
 
 def test_decimals_of_every_length_cross_both_ways(project, warehouse):
@@ -171,6 +224,8 @@ def test_decimals_of_every_length_cross_both_ways(project, warehouse):
     [
         ("'infinity'::date", "an infinite time"),
         ("ARRAY[[1], [2]]", "an array of several dimensions"),
+        ("'294276-12-31'::timestamptz", "a time past the year"),
+        ("ARRAY[1e-40]", "a number of more than 38 digits"),
         ("'NaN'::numeric(5, 2)", "NaN"),
         ("1e40::numeric", "1" + "0" * 40),
     ],
@@ -181,9 +236,18 @@ def test_a_value_that_cannot_leave_is_refused_by_its_column(project, warehouse, 
     assert project.json("env list") == []
 
 
-def test_text_that_postgres_cannot_hold_is_refused_by_its_column(project, warehouse):
-    project.models(sent=locally("SELECT 'a' || chr(0) AS odd"), there="SELECT * FROM sent")
-    project.fail("apply").says("0x00", "column odd")
+@pytest.mark.engine
+@pytest.mark.parametrize(
+    ("value", "complaint"),
+    [
+        ("'a' || chr(0)", "column odd"),
+        ("to_hours(3000000)", 'column "odd" holds an interval'),
+        ("(1::HUGEINT << 126) // 2 * 3", 'column "odd" holds a number'),
+    ],
+)
+def test_a_value_that_cannot_enter_is_refused_by_its_column(project, warehouse, value, complaint):
+    project.models(sent=locally(f"SELECT {value} AS odd"), there="SELECT * FROM sent")
+    project.fail("apply").says(complaint)
 
 
 def test_a_wrong_password_is_named_and_not_shown(project, postgres):

@@ -93,12 +93,30 @@ static const char *with_stand_ins(il_arena *arena, const char *type) {
     return found ? out.text : NULL;
 }
 
+static void guard(il_arena *arena, il_departure *departure, const char *condition,
+                  const char *value) {
+    const char *complaint = il_format(arena, "column \"%s\" holds %s, which cannot leave DuckDB",
+                                      departure->column.name, value);
+    departure->expression =
+        il_sql_format(arena, &il_duckdb, "CASE WHEN %s THEN error(%L) ELSE %s END", condition,
+                      complaint, departure->expression)
+            ->buf.text;
+}
+
 static il_status depart(il_connection *connection, il_arena *arena, il_departure *departure,
                         il_error *err) {
     (void)connection, (void)err;
     const char *type = with_stand_ins(arena, departure->column.type);
     if (type && !il_equal(type, departure->column.type))
         departure->expression = il_format(arena, "CAST(%s AS %s)", departure->alias, type);
+    const char *alias = departure->alias;
+    if (il_equal(departure->column.type, "HUGEINT") || il_equal(departure->column.type, "UHUGEINT"))
+        guard(arena, departure,
+              il_format(arena, "%s IS NOT NULL AND TRY_CAST(%s AS %s) IS NULL", alias, alias, type),
+              "a number of more than 38 digits");
+    if (il_equal(departure->column.type, "INTERVAL")) /* Arrow's nanoseconds would wrap around */
+        guard(arena, departure, il_format(arena, "abs(hour(%s)) >= 2562047", alias),
+              "an interval whose hours pass 292 years");
     return IL_OK;
 }
 

@@ -13,23 +13,28 @@ static bool is_time(const char *type) {
            il_starts_with(type, "timestamp(");
 }
 
+static bool is_numeric(const char *type) {
+    return il_equal(type, "numeric") || il_starts_with(type, "numeric(");
+}
+
 static bool leaves_whole(const char *type) {
     static const char *plain[] = {
         "boolean", "smallint", "integer",          "bigint",   "real",
         "text",    "bytea",    "double precision", "interval", "time without time zone"};
     return is_time(type) || il_strings_have((il_strings){plain, IL_COUNT(plain)}, type) ||
+           il_starts_with(type, "interval(") || il_starts_with(type, "interval ") ||
            (il_starts_with(type, "time(") && il_ends_with(type, "without time zone"));
 }
 
-/* A numeric without a precision, such as any sum or average, gets the scale that its values have.
- */
+/* A numeric without a precision, such as a sum or an average, gets the scale of its values. */
 static il_status measure_numeric(il_connection *connection, il_arena *arena,
-                                 il_departure *departure, il_error *err) {
+                                 il_departure *departure, bool is_array, il_error *err) {
     il_rows rows;
-    IL_TRY(il_fetch_plainf(connection, arena, &rows, err,
-                           "SELECT coalesce(max(scale(%s)), 0),"
-                           " coalesce(length(trunc(max(abs(%s)))::text), 0) FROM %Q",
-                           departure->alias, departure->alias, departure->source));
+    IL_TRY(il_fetch_plainf(
+        connection, arena, &rows, err,
+        "SELECT coalesce(max(scale(n)), 0), coalesce(length(trunc(max(abs(n)))::text), 0)"
+        " FROM (SELECT %s(%s) AS n FROM %Q) AS numbers",
+        is_array ? "unnest" : "", departure->alias, departure->source));
     long scale = strtol(il_cell(&rows, 0, 0), NULL, 10);
     long room = IL_MOST_DECIMAL_DIGITS - strtol(il_cell(&rows, 0, 1), NULL, 10);
     departure->precision = IL_MOST_DECIMAL_DIGITS;
@@ -37,24 +42,33 @@ static il_status measure_numeric(il_connection *connection, il_arena *arena,
     return IL_OK;
 }
 
-static il_status depart_numeric(il_connection *connection, il_arena *arena, il_departure *departure,
-                                il_error *err) {
-    departure->expression = il_format(arena, "%s::text", departure->alias);
+static bool read_precision(il_departure *departure) {
     char *rest = strchr(departure->column.type, '(');
-    if (!rest) return measure_numeric(connection, arena, departure, err);
+    if (!rest) return false;
     departure->precision = (int)strtol(rest + 1, &rest, 10);
     departure->scale = (int)strtol(rest + 1, NULL, 10);
-    const bool fits = departure->precision <= IL_MOST_DECIMAL_DIGITS && departure->scale >= 0 &&
-                      departure->scale <= departure->precision;
-    return fits ? IL_OK : measure_numeric(connection, arena, departure, err);
+    return departure->precision <= IL_MOST_DECIMAL_DIGITS && departure->scale >= 0 &&
+           departure->scale <= departure->precision;
 }
 
+/* `condition` is a format, in which each %s is the column. */
 static void guard(il_arena *arena, il_departure *departure, const char *condition,
                   const char *value) {
+    const char *alias = departure->alias;
     departure->expression =
-        il_postgres_guard(arena, departure->expression, condition,
+        il_postgres_guard(arena, departure->expression,
+                          il_sql_format(arena, &il_postgres, condition, alias, alias)->buf.text,
                           il_format(arena, "column \"%s\" holds %s, which cannot leave Postgres",
                                     departure->column.name, value));
+}
+
+/* An array's decimals travel as text, and the other side casts them to the column's type. */
+static void depart_decimal_array(il_arena *arena, il_departure *departure) {
+    const char *type = il_format(arena, "numeric(%d,%d)[]", departure->precision, departure->scale);
+    guard(arena, departure, il_format(arena, "%%s <> %%s::%s", type),
+          "a number of more than 38 digits");
+    departure->column.type = type;
+    departure->precision = 0;
 }
 
 il_status il_postgres_depart(il_connection *connection, il_arena *arena, il_departure *departure,
@@ -62,18 +76,20 @@ il_status il_postgres_depart(il_connection *connection, il_arena *arena, il_depa
     const char *type = departure->column.type, *alias = departure->alias;
     const bool is_array = il_ends_with(type, "[]");
     if (is_array) type = il_strndup(arena, type, strlen(type) - 2);
-    if (!is_array && (il_equal(type, "numeric") || il_starts_with(type, "numeric(")))
-        return depart_numeric(connection, arena, departure, err);
-    if (!leaves_whole(type))
+    if (il_equal(departure->column.type, "inet")) /* a cast would add "/32" to a host's address */
+        departure->expression = il_format(arena, "abbrev(%s)", alias);
+    else if (!leaves_whole(type))
         departure->expression = il_format(arena, "%s::text%s", alias, is_array ? "[]" : "");
+    if (is_numeric(type) && !read_precision(departure))
+        IL_TRY(measure_numeric(connection, arena, departure, is_array, err));
+    if (is_numeric(type) && is_array) depart_decimal_array(arena, departure);
+    if (il_starts_with(type, "timestamp")) /* Arrow counts from 1970, and Postgres from 2000 */
+        guard(arena, departure, is_array ? "'294247-01-01' <= ANY(%s)" : "'294247-01-01' <= %s",
+              "a time past the year 294246");
     if (is_time(type))
-        guard(
-            arena, departure,
-            il_format(arena, is_array ? "%s && '{infinity,-infinity}'" : "NOT isfinite(%s)", alias),
-            "an infinite time");
-    if (is_array)
-        guard(arena, departure, il_format(arena, "array_ndims(%s) > 1", alias),
-              "an array of several dimensions");
+        guard(arena, departure, is_array ? "%s && '{infinity,-infinity}'" : "NOT isfinite(%s)",
+              "an infinite time");
+    if (is_array) guard(arena, departure, "array_ndims(%s) > 1", "an array of several dimensions");
     return IL_OK;
 }
 
@@ -113,7 +129,6 @@ static const char *conversion(il_arena *arena, const struct ArrowSchema *field) 
 
 il_status il_postgres_arrive(il_connection *connection, il_arena *arena, il_arrival *arrival,
                              il_error *err) {
-    (void)connection, (void)err;
     arrival->wire_type = wire_type(arena, arrival->field);
     if (!arrival->wire_type) {
         arrival->conversion = conversion(arena, arrival->field);
@@ -123,9 +138,14 @@ il_status il_postgres_arrive(il_connection *connection, il_arena *arena, il_arri
         il_type_translate(arena, arrival->origin_type, arrival->origin, &il_postgres);
     if (!type || il_equal(type, arrival->wire_type)) return IL_OK;
     /* A number or a time reads the same into any column of its kind, and so needs no cast. */
-    if (il_starts_with(arrival->wire_type, "text"))
-        arrival->type = type;
-    else
+    if (!il_starts_with(arrival->wire_type, "text")) {
         arrival->wire_type = type;
+        return IL_OK;
+    }
+    /* An enum or a composite type of another database stays text. */
+    il_rows known;
+    IL_TRY(il_fetch_plainf(connection, arena, &known, err,
+                           "SELECT 1 WHERE to_regtype(%L) IS NOT NULL", type));
+    if (known.count) arrival->type = type;
     return IL_OK;
 }
