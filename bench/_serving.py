@@ -98,6 +98,9 @@ def serving(executable, retention="7d", config=""):
             daemon = Daemon(process, port, root)
             daemon.await_start()
             yield daemon
+        except OSError as failure:
+            failure.add_note(f"exit status {process.poll()}; log:\n{(root / 'log').read_text()}")
+            raise
         finally:
             process.kill()
             process.wait()
