@@ -123,7 +123,9 @@ sanitize: build/sanitize/build.ninja build/duckdb/libduckdb.so | $(BIN)/pytest #
 	@INTERLACE_TEST_EXECUTABLE=build/sanitize/hosted/bin/interlace \
 	    $(PYTEST) -m 'sanitize and not native'
 
-threads: export TSAN_OPTIONS := ignore_noninstrumented_modules=1 suppressions=$(abspath tests/threads.supp)
+# DuckDB holds more locks at once than the deadlock detector can count.
+threads: export TSAN_OPTIONS := detect_deadlocks=0 ignore_noninstrumented_modules=1 \
+                                suppressions=$(abspath tests/threads.supp)
 threads: build/threads/build.ninja build/duckdb/libduckdb.so | $(BIN)/pytest ## tests marked `threads`, under ThreadSanitizer
 	@$(call ninja,threads,interlace-native)
 	@LD_LIBRARY_PATH=$(abspath build/duckdb) INTERLACE_TEST_EXECUTABLE=build/threads/bin/interlace \

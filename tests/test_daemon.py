@@ -224,3 +224,14 @@ def test_the_example_and_the_template_count_their_events(project, serve):
     daemon = serve(project)
     daemon.post("/streams/clicks", {"id": "a", "page": "/", "clicked_at": "2026-01-31T06:00:00Z"})
     daemon.await_rows("SELECT page, clicks FROM top_pages", [("/", 1)])
+
+
+@pytest.mark.sanitize
+@pytest.mark.native
+def test_the_warehouse_outlives_the_files_that_it_was_first_opened_for(project, serve):
+    project.models(first="SELECT 1 AS one")
+    daemon = serve(project)
+    for number in range(3):
+        project.models(**{f"added_{number}": "FROM first"})
+        daemon.post("/apply")
+        assert daemon.rows(f"FROM added_{number}") == [(1,)]

@@ -50,6 +50,10 @@ static il_database *database_of(il_engines *engines, const il_engine_config *con
         if (il_equal(engines->databases.items[i]->config->name, config->name))
             database = engines->databases.items[i];
     if (!database) {
+        /* A daemon's caller has read the files afresh, and its copy goes before the database. */
+        const il_engine_config *lasting =
+            engines->config ? il_config_engine(engines->config, config->name) : NULL;
+        if (lasting) config = lasting;
         database = IL_NEW(engines->arena, il_database);
         *database =
             (il_database){.config = config, .backend = backends[config->type], .engines = engines};

@@ -142,6 +142,7 @@ il_status il_job_call(il_job *job, const il_operation *operation, il_error *err)
         status = il_perform(operation, call, err);
     }
     if (status == IL_OK) status = follow_up(job, operation, snapshot, err);
+    call->result = il_value_copy(call->arena, call->result); /* it may point into the snapshot */
     il_snapshot_release(snapshot);
     return status;
 }
