@@ -25,6 +25,14 @@ class _Stopped(BaseException):
     """Unwinds a function whose rows are no longer wanted."""
 
 
+def _parts(result: Iterable[object]) -> Iterator[object]:
+    """Rows that a generator returns count as its last part; a loop would drop them."""
+    if not inspect.isgenerator(result):
+        yield from result
+    elif is_arrow(returned := (yield from result)):
+        yield returned
+
+
 class Worker:
     def __init__(self, name: str, cancelled: Callable[[], bool]) -> None:
         self.error: BaseException | None = None
@@ -86,7 +94,7 @@ class Worker:
             asyncio.run(self._unfold_async(result, take))
         elif isinstance(result, Iterable) and not is_arrow(result) and is_sequence_of_parts(result):
             try:
-                for part in result:
+                for part in _parts(result):
                     take(part)
             finally:
                 if inspect.isgenerator(result):

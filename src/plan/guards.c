@@ -48,7 +48,10 @@ static il_status guard_references(guard *self, const il_model *model, il_error *
     const il_query *query = model->query.parsed;
     for (size_t i = 0; query && i < query->references.count; i++) {
         const il_reference *reference = &query->references.items[i];
-        if (model->query.targets[i] || reference->table.catalog) continue;
+        const char *catalog = reference->table.catalog;
+        if (model->query.targets[i] ||
+            (catalog && !il_equal_nocase(catalog, model->engine->catalog)))
+            continue;
         const published_view *view = find_view(self, model, &reference->table);
         if (!view || il_project_model(self->request->project, view->entry->model)) continue;
         il_error_set(err, IL_EDEFINITION, (il_location){0},

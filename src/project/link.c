@@ -103,6 +103,27 @@ static void warn_of_last_segment(linker *state, const il_query *query, size_t in
                     "\"%s\" is taken for the model \"%s\"", label, target->name);
 }
 
+/* Such a name is not rewritten, so the engine finds production's view, with its old rows. */
+static void warn_of_quoted(linker *state, const il_query *query, const il_quoted_query *quoted) {
+    il_query *inner = NULL;
+    il_error err = {0};
+    const il_sql *text = il_sql_format(state->scratch, query->text->dialect, "%s", quoted->text);
+    const bool parsed = il_query_parse(state->scratch, text, &inner, &err) == IL_OK;
+    il_error_clear(&err);
+    for (size_t i = 0; parsed && i < inner->references.count; i++) {
+        bool by_last_segment = false;
+        const il_model *named = il_resolve(state->loading->project, state->model,
+                                           &inner->references.items[i].table, &by_last_segment);
+        if (!named || by_last_segment) continue;
+        il_problem_warn(
+            &state->loading->problems, il_sql_locate(query->text, quoted->start),
+            "name the model in a FROM; a function can then be given a CTE that reads it",
+            "an argument is no reference: this reads \"%s\" as prod last published it",
+            named->name);
+        return;
+    }
+}
+
 static void link_query(linker *state, il_linked_query *query) {
     const il_query *parsed = query->parsed;
     query->targets =
@@ -113,6 +134,8 @@ static void link_query(linker *state, il_linked_query *query) {
                                        &parsed->references.items[i].table, &by_last_segment);
         if (by_last_segment) warn_of_last_segment(state, parsed, i, query->targets[i]);
     }
+    for (size_t i = 0; i < parsed->quoted.count && i < MOST_WARNINGS; i++)
+        warn_of_quoted(state, parsed, &parsed->quoted.items[i]);
 }
 
 static void link_own_query(linker *state) {

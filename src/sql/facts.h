@@ -5,7 +5,7 @@
 #include "sql/query.h"
 #include "sql/syntax/tree.h"
 
-/* Sets `files` and `unobservable`. */
+/* Sets `files`, `quoted` and `unobservable`. */
 void il_find_inputs(il_arena *arena, const il_tree *tree, il_query *query);
 
 /* Whether this token brings in the clock, chance or the session. */

@@ -38,6 +38,27 @@ static void add_arguments(finder *state, uint32_t open) {
         add_file(state, at);
 }
 
+/* The leading strings and names of a call's arguments, in a list or not. */
+static void add_quoted(finder *state, uint32_t open, const char *prefix) {
+    const il_tree *tree = state->tree;
+    for (uint32_t at = open + 1;; at++) {
+        const il_lexeme *token = &tree->tokens[at];
+        const char *text = NULL;
+        if (token->kind == IL_TOKEN_OPEN || token->kind == IL_TOKEN_COMMA) continue;
+        if (token->kind == IL_TOKEN_STRING) {
+            text = il_tree_name(tree, at);
+        } else if (token->role == IL_ROLE_COLUMN) {
+            at = il_tree_path_end(tree, at) - 1;
+            text = il_strndup(tree->arena, tree->text->buf.text + token->start,
+                              tree->tokens[at].end - token->start);
+        } else {
+            return;
+        }
+        IL_PUSH(state->arena, state->query->quoted,
+                {il_format(state->arena, "%s%s", prefix, text), token->start});
+    }
+}
+
 static void add_source(finder *state, const il_from *from) {
     if (from->kind == IL_FROM_FILE) {
         add_file(state, from->span.start);
@@ -50,6 +71,9 @@ static void add_source(finder *state, const il_from *from) {
         add_arguments(state, name + 1);
     else if (!(traits & IL_MAKES_ROWS))
         state->query->unobservable = true;
+    const char *function = il_tree_key(state->tree, name);
+    if (il_equal(function, "query")) add_quoted(state, name + 1, "");
+    if (il_equal(function, "query_table")) add_quoted(state, name + 1, "FROM ");
 }
 
 static size_t count_arguments(const il_tree *tree, uint32_t open) {

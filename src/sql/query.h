@@ -13,11 +13,18 @@ typedef struct il_reference {
     size_t start, end; /* in the query's text */
 } il_reference;
 
+/* A query that the engine makes from an argument: query('FROM x'), query_table('x'). */
+typedef struct il_quoted_query {
+    const char *text;
+    size_t start;
+} il_quoted_query;
+
 typedef struct il_query {
     const il_sql *text;
     size_t start, end; /* from the first token to the last, less any trailing semicolon */
     IL_VEC(il_reference) references; /* in text order, one for each mention */
     il_strings files;                /* literal paths and globs: FROM 'x.csv', read_parquet(...) */
+    IL_VEC(il_quoted_query) quoted;
     /* Its rows can change while its references and files stay the same: now(), random(), a sample,
      * a URL, a computed path, a table function that is not known to be pure. */
     bool unobservable;
