@@ -8,7 +8,6 @@ import ast
 import contextlib
 import datetime
 import decimal
-import dis
 import enum
 import functools
 import inspect
@@ -22,6 +21,7 @@ from types import CodeType, FunctionType, MethodType, ModuleType
 
 from interlace._importer import Importer
 from interlace._origins import is_project_file, relative
+from interlace._scopes import captured, globals_read
 from interlace._syntax import digest, spell
 
 _PRINTABLE = (
@@ -37,12 +37,6 @@ class _Helper:
     label: str | None = None  # None for what is reported only through what it uses
     digest: str = ""
     uses: list["_Helper"] = field(default_factory=list)
-
-
-def _globals_read(code: CodeType) -> set[str]:
-    loads = ("LOAD_GLOBAL", "LOAD_NAME")
-    names = {step.argval for step in dis.get_instructions(code) if step.opname in loads}
-    return names.union(*(_globals_read(c) for c in code.co_consts if isinstance(c, CodeType)))
 
 
 def _dotted_names(tree: ast.AST) -> Iterator[list[str]]:
@@ -65,14 +59,6 @@ def _file_of(module: ModuleType | None) -> str:
 
 def _is_project_module(module: ModuleType) -> bool:
     return any(map(is_project_file, [_file_of(module), *getattr(module, "__path__", ())]))
-
-
-def _captured(function: FunctionType) -> dict[str, object]:
-    values = {}
-    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
-        with contextlib.suppress(ValueError):  # not assigned yet
-            values[name] = cell.cell_contents
-    return values
 
 
 class Tracer:
@@ -110,7 +96,7 @@ class Tracer:
         helper = self._known[function] = _Helper()
         path = function.__code__.co_filename
         if not is_project_file(path) or not os.path.isfile(path):
-            for value in (getattr(function, "__wrapped__", None), *_captured(function).values()):
+            for value in (getattr(function, "__wrapped__", None), *captured(function).values()):
                 if isinstance(value, FunctionType):
                     helper.uses.append(self._function(value))
             return helper
@@ -121,7 +107,7 @@ class Tracer:
         names, imported = self._references_of(function.__code__)
         helper.uses += imported
         helper.uses += [self._global(function.__globals__, dotted) for dotted in names]
-        for name, value in _captured(function).items():
+        for name, value in captured(function).items():
             helper.uses.append(self._value(f"captured value {name} in {relative(path)}", value))
         return helper
 
@@ -129,7 +115,7 @@ class Tracer:
         key = (code.co_filename, code)
         if key not in self._references:
             nodes = self._importer.source(code.co_filename).functions(code)
-            read = _globals_read(code)
+            read = globals_read(code)
             self._references[key] = (
                 [dotted for node in nodes for dotted in _dotted_names(node) if dotted[0] in read],
                 [file for node in nodes for file in self._imports(node, code.co_filename)],

@@ -24,6 +24,7 @@ from interlace._helpers import Tracer
 from interlace._host import Call, Refusal
 from interlace._importer import Importer
 from interlace._interrupts import Interrupted, interruptible
+from interlace._scopes import outer_values
 from interlace._syntax import digest, spell_definition
 from interlace.dsl.decorators import REGISTRY, CheckDef, CheckSpec, Declaration, ModelDef, ModelFn
 from interlace.exceptions import DefinitionError
@@ -102,6 +103,7 @@ class _Report:
         self._tracer = Tracer(importer)
         self._sources: dict[tuple[str, CodeType], dict[str, str]] = {}
         self._functions: list[tuple[dict[str, Any], ModelFn]] = []
+        self._first_by_place: dict[tuple[str, CodeType], tuple[ModelFn, Declaration]] = {}
 
     def add(self, declaration: Declaration) -> None:
         definition = declaration.definition
@@ -112,7 +114,7 @@ class _Report:
         }
         if isinstance(definition, CheckDef):
             entry |= _config({"model": definition.model, "severity": definition.severity})
-            self._add_function(entry, definition.fn)
+            self._add_function(entry, definition.fn, declaration)
             self.reply["checks"].append(entry)
             return
         entry["config"] = _config(definition.config)
@@ -122,7 +124,7 @@ class _Report:
         if definition.fn is None:
             entry["sql"] = _plain(definition.sql, "sql")
         else:
-            self._add_function(entry, definition.fn)
+            self._add_function(entry, definition.fn, declaration)
             entry["parameters"] = _parameters(definition.fn)
         self.reply["models"].append(entry)
 
@@ -134,11 +136,28 @@ class _Report:
             entry["function"] = f"{version}.{number}"
             _functions[entry["function"]] = function
 
-    def _add_function(self, entry: dict[str, Any], given: ModelFn) -> None:
+    def _add_function(self, entry: dict[str, Any], given: ModelFn, declared: Declaration) -> None:
         body = _body_of(given)
+        self._refuse_loop_variable(given, body.__code__, declared)
         entry |= self._source(body.__code__)
         entry["helpers"] = self._tracer.helpers(given, body)
         self._functions.append((entry, given))
+
+    def _refuse_loop_variable(self, given: ModelFn, code: CodeType, declared: Declaration) -> None:
+        """Functions made in a loop share its variables, so all would run with the last values."""
+        sibling, first = self._first_by_place.setdefault(
+            (code.co_filename, code), (given, declared)
+        )
+        theirs, ours = outer_values(sibling), outer_values(given)
+        for name, value in declared.outer.items():
+            earlier = first.outer.get(name, value)
+            shared = theirs.get(name) is ours.get(name)
+            if shared and earlier is not value and repr(earlier) != repr(value):
+                raise DefinitionError(
+                    f'"{first.definition.name}" and "{declared.definition.name}" would both run '
+                    f'with the last value of the variable "{name}"',
+                    {"hint": f"move the loop's body into a function that takes {name}"},
+                )
 
     def _source(self, code: CodeType) -> dict[str, str]:
         path = code.co_filename

@@ -9,6 +9,7 @@ from types import FrameType
 from typing import Any, TypedDict, TypeVar, Unpack, overload
 
 from interlace._origins import is_project_file, relative
+from interlace._scopes import outer_values
 from interlace.exceptions import DefinitionError
 
 ModelFn = Callable[..., Any]
@@ -82,6 +83,8 @@ class Declaration:
     definition: ModelDef | CheckDef | StreamDef
     file: str | None
     line: int | None
+    #: What its function would have read from outside itself, had it run when it was declared.
+    outer: dict[str, object]
 
 
 class Registry:
@@ -128,7 +131,8 @@ class Registry:
                 self.modules.add(frame.f_globals.get("__name__", ""))
             frame = frame.f_back
         file, line = (relative(frame.f_code.co_filename), frame.f_lineno) if frame else (None, None)
-        self.declarations.append(Declaration(definition, file, line))
+        outer = outer_values(getattr(definition, "fn", None))
+        self.declarations.append(Declaration(definition, file, line, outer))
 
 
 REGISTRY = Registry()
