@@ -9,6 +9,7 @@ const il_action_words *il_action_words_for(const char *action) {
         {"reuse", "reusing", "reused"},         {"keep", "keeping", "kept"},
         {"deliver", "delivering", "delivered"}, {"check", "checking", "checked"},
         {"inline", "inlining", "inlined"},      {"remove", "removing", "removed"},
+        {"nothing", "running", "unchanged"},
     };
     for (size_t i = 0; i < IL_COUNT(known); i++)
         if (il_equal(action, known[i].action)) return &known[i];

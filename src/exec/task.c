@@ -29,11 +29,12 @@ void il_task_report(const il_execution *execution, const il_task *task) {
     il_arena_free(arena);
 }
 
-/* For rows that were written earlier: they are checked only if these checks have not seen them. */
+/* For rows from earlier: a table's are checked only if these checks have not seen them. */
 static il_status check_existing(il_work *work, il_error *err) {
     il_build *build = work->step->build;
     const il_model *model = work->model;
-    if (build && il_equal(build->checked, model->checks_digest) && !model->check_upstreams.count)
+    if (!il_step_is_live(work->step) && il_equal(build->checked, model->checks_digest) &&
+        !model->check_upstreams.count)
         return IL_OK;
     il_status status = il_work_check_early(work, NULL, err);
     if (!build || (status != IL_OK && status != IL_ECHECK)) return status;

@@ -78,13 +78,33 @@ static bool *find_followers(const il_plan *plan) {
     return follows;
 }
 
+static bool may_recheck(const il_plan *plan, const il_step *step) {
+    return step->action == IL_NOTHING && step->entry &&
+           plan->request.roles[step->model->index] != IL_UNSELECTED &&
+           il_equal(step->entry->fingerprint, step->model->fingerprint);
+}
+
+/* A view or an inlined model can have new rows without a step of its own. They are checked before
+ * another model is made from them. */
+static void recheck_live_inputs(const il_plan *plan) {
+    bool *is_read = IL_NEW_ARRAY(plan->arena, bool, plan->count);
+    for (size_t i = plan->count; i--;) {
+        il_step *step = &plan->steps[i];
+        const bool computed = is_read[i] && il_step_is_live(step);
+        if (!computed && !il_step_writes(step)) continue;
+        for (size_t j = 0; j < step->model->upstreams.count; j++)
+            is_read[step->model->upstreams.items[j]->index] = true;
+        if (!*step->model->checks_digest || !may_recheck(plan, step)) continue;
+        step->action = IL_CHECK;
+        step->reason = "its rows are about to be read";
+    }
+}
+
 /* A check across two models is in doubt when either of them moves. */
 static void recheck_relations(const il_plan *plan) {
     for (size_t i = 0; i < plan->count; i++) {
         il_step *step = &plan->steps[i];
-        if (step->action != IL_NOTHING || !step->entry || plan->request.roles[i] == IL_UNSELECTED ||
-            !il_equal(step->entry->fingerprint, step->model->fingerprint))
-            continue;
+        if (!may_recheck(plan, step)) continue;
         for (size_t j = 0; j < step->model->check_upstreams.count; j++) {
             const il_step *read = il_plan_step(plan, step->model->check_upstreams.items[j]);
             if (read->action == IL_NOTHING || read->action == IL_CHECK) continue;
@@ -131,6 +151,7 @@ il_plan *il_plan_make(il_arena *arena, const il_plan_request *request) {
         plan->needs_force |= step->needs_force;
     }
     recheck_relations(plan);
+    recheck_live_inputs(plan);
     if (request->removes) plan_removals(plan);
     il_plan_transfers(plan);
     il_warn_of_helpers(plan);
