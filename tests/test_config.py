@@ -72,6 +72,12 @@ def test_a_password_is_never_shown(project):
     assert "hunter22" not in result.output
 
 
+@pytest.mark.parametrize("password", ["zq", "it\\'s zq"])
+def test_a_quoted_password_is_masked_whole(project, password):
+    project.write("interlace.yaml", f"database: mysql://localhost/x?password='{password}'")
+    assert "zq" not in project.fail("models").says("password='***'").output
+
+
 def test_the_schema_and_the_validator_agree(project):
     schema = json.loads(project.run("schema").stdout)
     jsonschema.Draft7Validator.check_schema(schema)

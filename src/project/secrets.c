@@ -79,6 +79,13 @@ static void note_url_password(il_arena *arena, il_config *config, const char *te
     if (strchr(password, '%')) note(arena, config, percent_decoded(arena, password));
 }
 
+static size_t quoted_length(const char *text) {
+    size_t length = 0;
+    while (text[length] && text[length] != '\'')
+        length += text[length] == '\\' && text[length + 1] ? 2 : 1;
+    return length;
+}
+
 /* password=... in a connection string, ?token=... in a URL. */
 static void note_parameters(il_arena *arena, il_config *config, const char *text) {
     for (const char *equals = strchr(text, '='); equals; equals = strchr(equals + 1, '=')) {
@@ -86,7 +93,7 @@ static void note_parameters(il_arena *arena, il_config *config, const char *text
         while (name > text && (isalnum((uint8_t)name[-1]) || name[-1] == '_')) name--;
         if (!sounds_secret(arena, il_strndup(arena, name, (size_t)(equals - name)))) continue;
         bool quoted = *value == '\'';
-        size_t length = strcspn(value + quoted, quoted ? "'" : " &;");
+        size_t length = quoted ? quoted_length(value + 1) : strcspn(value, " &;");
         note(arena, config, il_strndup(arena, value + quoted, length));
         equals += length;
     }
@@ -132,7 +139,8 @@ static bool stands_as_password(const char *text, const char *found, size_t lengt
     static const char keyword[] = "password=";
     size_t before = (size_t)(found - text), keyword_length = sizeof keyword - 1;
     if (before && found[-1] == ':' && found[length] == '@') return true;
-    return before >= keyword_length && il_starts_with(found - keyword_length, keyword);
+    if (before && found[-1] == '\'') before--;
+    return before >= keyword_length && il_starts_with(text + before - keyword_length, keyword);
 }
 
 static const char *mask(il_arena *arena, const char *text, const char *secret, bool anywhere) {
