@@ -276,9 +276,11 @@ def test_another_dialect_is_translated_around_its_references(project):
         a="select 1 as id",
         e=header("materialise: ephemeral, dialect: bigquery", 'select `id`, "x" as s from a'),
         b=header("dialect: snowflake", "select iff(e.id = 1, s, 'no') as s from e"),
+        c=header("dialect: tsql", "select top 1 concat('[', [s]) as [it's] from [main].[b]"),
+        d=header("dialect: sqlite", "select `it's` from `c` where '[x'=`c`.`it's`"),
     )
     project.run("apply")
-    assert project.rows("from b") == [("x",)]
+    assert project.rows("from b, d") == [("x", "[x")]
 
 
 def test_a_published_view_keeps_its_macros_and_links_when_the_files_move_on(project):

@@ -80,6 +80,28 @@ static const il_dialect *lexer_for(const il_model *model) {
     return own ? own : &il_duckdb;
 }
 
+/* These dialects take "name" too, and the lexer would miss a reference in their other quotes. */
+static const char *with_double_quotes(il_arena *arena, const char *dialect, const char *query) {
+    static const char *const openers[][2] = {
+        {"tsql", "["}, {"sqlite", "[`"}, {"clickhouse", "`"}, {"athena", "`"}};
+    const char *opens = NULL;
+    for (size_t i = 0; i < IL_COUNT(openers); i++)
+        if (il_equal(dialect, openers[i][0])) opens = openers[i][1];
+    if (!opens) return query;
+    char *text = il_strdup(arena, query);
+    const size_t length = strlen(text);
+    for (size_t at = 0; at < length;) {
+        const il_token token = il_token_scan(&il_duckdb, text, length, at);
+        at = token.kind == IL_TOKEN_OPERATOR ? token.start + 1 : token.end;
+        if (!text[token.start] || !strchr(opens, text[token.start])) continue;
+        char *close = text + at + strcspn(text + at, text[token.start] == '[' ? "]\"" : "`\"");
+        if (!*close || *close == '"') break;
+        text[token.start] = *close = '"';
+        at = (size_t)(close - text) + 1;
+    }
+    return text;
+}
+
 const il_query *il_parse_query(il_loading *loading, const il_sql *text) {
     il_query *query = NULL;
     il_error err = {0};
@@ -97,8 +119,9 @@ static void settle_code(il_loading *loading, il_model *model, const il_definitio
         model->query.parsed = il_parse_query(
             loading, il_sql_format(loading->arena, &il_duckdb, "%s", definition->query));
     } else if (definition->query) {
-        const il_sql *text = il_sql_from_source(loading->arena, lexer_for(model), definition->query,
-                                                strlen(definition->query), definition->query_start);
+        const char *query = with_double_quotes(loading->arena, model->dialect, definition->query);
+        const il_sql *text = il_sql_from_source(loading->arena, lexer_for(model), query,
+                                                strlen(query), definition->query_start);
         text = il_expand(loading, text, false);
         if (text) model->query.parsed = il_parse_query(loading, text);
     }
