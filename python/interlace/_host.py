@@ -87,7 +87,7 @@ def answer(library: ctypes.CDLL, operation: str, request: bytes, data: int) -> b
         return _encode(handler(json.loads(request), Call(library, data)) or {})
     except Refusal as refusal:
         return _encode({"error": refusal.error})
-    except BaseException as error:
+    except BaseException as error:  # noqa: BLE001 (nothing may unwind into C)
         from interlace._failures import describe
 
         return _encode({"error": describe(error).error})

@@ -57,7 +57,8 @@ static const char *work_tally(il_arena *arena, const il_value *result) {
     il_strings parts = {0};
     for (size_t i = 0; i < IL_COUNT(outcomes); i++) {
         int64_t count = (int64_t)il_size(il_get(result, outcomes[i]));
-        if (count)
+        if (il_equal(outcomes[i], "built")) count -= (int64_t)il_size(il_get(result, "delivered"));
+        if (count > 0)
             IL_PUSH(arena, parts,
                     il_format(arena, "%s %s", il_show_count(arena, count), outcomes[i]));
     }

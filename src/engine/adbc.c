@@ -82,6 +82,7 @@ static il_status load_driver(const il_database *database, adbc_connection *self,
     const il_host *host = database->engines->host;
     const char *path = NULL;
     IL_TRY(find_library(host, database->arena, library, &path, err));
+    /* NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the user chooses the library */
     void *loaded = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     AdbcDriverInitFunc init =
         loaded ? (AdbcDriverInitFunc)dlsym(loaded, library->entry_point) : NULL;

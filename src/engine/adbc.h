@@ -21,7 +21,7 @@ il_status il_adbc_open(il_connection *connection, const il_adbc_library *library
                        il_strings options, il_error *err);
 il_status il_adbc_connect(il_connection *connection, il_error *err);
 /* The schema of a query, which does not run. */
-il_status il_adbc_bind(il_connection *connection, const il_sql *query, struct ArrowSchema *schema,
+il_status il_adbc_bind(il_connection *connection, const il_sql *sql, struct ArrowSchema *schema,
                        il_error *err);
 
 #endif

@@ -25,7 +25,8 @@ static bool parse(const char *at, const char *end, int precision, int scale, __i
             if (digit) return false;
             continue;
         }
-        if ((digits || digit) && ++digits > precision) return false;
+        digits += digits || digit;
+        if (digits > precision) return false;
         *value = *value * 10 + digit;
     }
     if (negative) *value = -*value;

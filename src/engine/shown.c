@@ -18,7 +18,10 @@ static const char *take_identifier(il_arena *arena, char quote, const char **at)
     }
     il_buf name = il_buf_new(arena);
     for (++*at; **at; ++*at) {
-        if (**at == quote && *++*at != quote) break;
+        if (**at == quote) {
+            ++*at;
+            if (**at != quote) break;
+        }
         il_buf_putc(&name, **at);
     }
     return name.text;

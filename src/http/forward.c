@@ -45,6 +45,7 @@ static il_status converse(il_channel *channel, const il_operation *operation, il
 il_status il_perform_or_forward(const il_operation *operation, il_call *call, il_error *err) {
     if (operation->effect == IL_READS_STATE) return il_perform(operation, call, err);
     il_channel channel = {socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), il_buf_new(call->arena)};
+    if (channel.socket < 0) return il_perform(operation, call, err);
     bool connected = connect(channel.socket, (const struct sockaddr *)&il_control_address,
                              sizeof il_control_address) == 0;
     bool forbidden = !connected && errno == EACCES;
