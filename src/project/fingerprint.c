@@ -62,10 +62,29 @@ static void hash_keys(il_hash *hash, il_arena *scratch, const il_model *model) {
     hash_text(hash, "version", model->version);
 }
 
+/* Those that change what a query gives. The others, such as memory_limit, only tune the engine. */
+static void hash_engine_settings(il_hash *hash, const il_value *settings) {
+    static const char *const meaningful[] = {"timezone",
+                                             "calendar",
+                                             "default_collation",
+                                             "default_order",
+                                             "default_null_order",
+                                             "integer_division",
+                                             "ieee_floating_point_ops",
+                                             "search_path",
+                                             "spark.sql.session.timezone",
+                                             "spark.sql.ansi.enabled"};
+    for (size_t i = 0; settings && i < IL_COUNT(meaningful); i++)
+        for (size_t j = 0; j < il_size(settings); j++)
+            if (il_equal_nocase(settings->members.items[j].key, meaningful[i]))
+                hash_text(hash, meaningful[i], il_text(il_at(settings, j)));
+}
+
 static const char *settings_digest(il_loading *loading, il_arena *scratch, const il_model *model) {
     il_hash hash = il_hash_new();
     hash_name(&hash, scratch, "name", model->name);
     hash_keys(&hash, scratch, model);
+    hash_engine_settings(&hash, model->engine->settings);
     hash_text(&hash, "source", model->definition->digest);
     if (loading->config->track_python_helpers && model->python.helpers && *model->python.helpers)
         hash_text(&hash, "helpers", model->python.helpers);

@@ -45,6 +45,7 @@ static il_status fail_unmatched(const il_project *project, const char *selector,
     il_error_set(err, IL_ENOTFOUND, (il_location){0}, "the selector \"%s\" matches no model",
                  selector);
     il_hint(err, "use a name, a glob, tag:NAME or " MODIFIED ", with + before or after");
+    if (!term) return IL_ENOTFOUND;
     if (il_starts_with(term, TAG))
         hint_tag(project, term + strlen(TAG), err);
     else
@@ -91,7 +92,7 @@ static il_status mark_all(selection *state, il_strings selectors, il_error *err)
     for (size_t i = 0; i < selectors.count; i++) {
         if (mark_by_name(state, selectors.items[i])) continue;
         const il_strings parts = il_split(state->arena, selectors.items[i], ", \t\r\n");
-        if (!parts.count) return fail_unmatched(state->project, selectors.items[i], TAG, err);
+        if (!parts.count) return fail_unmatched(state->project, selectors.items[i], NULL, err);
         for (size_t j = 0; j < parts.count; j++) IL_TRY(mark_one(state, parts.items[j], err));
     }
     for (size_t i = 0; i < models.count; i++)
