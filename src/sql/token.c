@@ -218,7 +218,8 @@ static char *unquote(il_arena *arena, const char *at, const char *close, bool es
             *out++ = meant[strchr(escaped, *at) - escaped];
             continue;
         }
-        if (*at == *close && *++at != *close) return NULL; /* continued on another line */
+        if (*at == *close && at[1] != *close) return NULL; /* continued on another line */
+        at += *at == *close;
         *out++ = *at;
     }
     return value;

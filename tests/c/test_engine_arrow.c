@@ -124,7 +124,7 @@ static void text_becomes_a_decimal_exactly_or_not_at_all(UNUSED_STATE) {
     assert_int_equal(as_decimal("0.051", 5, 2), -1);
     assert_int_equal(as_decimal("1200", 5, 2), -1);
     assert_int_equal(as_decimal("nan", 5, 2), -1);
-    assert_string_equal(err.message, "column \"n\" holds nan, which DECIMAL(5,2) cannot");
+    assert_string_equal(err.message, "column \"n\" holds nan, which does not fit DECIMAL(5,2)");
 }
 
 int main(void) {
