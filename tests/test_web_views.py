@@ -155,6 +155,8 @@ def test_streams_show_their_rate_lag_and_latest_events(shop, tab):
     expect(tab.row("clicks").locator(".number")).to_have_text([re.compile(r"[1-9].*/s"), "50", "0"])
     tab.follow("clicks")
     tab.shows("streams.clicks", f"49{MARKUP}50", "0 events")
+    shop.post("/streams/clicks", {"id": 2**53 + 1})
+    tab.shows(f"{2**53 + 1}NULL")
 
 
 def test_the_console_keeps_numbers_exact_and_downloads_no_formula(shop, tab):

@@ -37,6 +37,10 @@ export class Numeral {
   toString() {
     return this.text;
   }
+
+  toJSON() {
+    return JSON.rawJSON?.(this.text) ?? Number(this.text);
+  }
 }
 
 /** Sends "unauthorized" when the daemon wants a key, or another one. */
@@ -73,10 +77,11 @@ export const get = async (route, params) => (await send("GET", route, { params }
 export const post = async (route, body = {}) => (await send("POST", route, { body })).json();
 export const remove = async (route, params) => (await send("DELETE", route, { params })).json();
 
-/** @returns {Promise<{columns: string[], types: string[], rows: unknown[][], truncated: boolean}>} */
-export async function query(body) {
-  const response = await send("POST", "/query", { body });
-  return JSON.parse(await response.text(), (_, value, context) =>
+/** A response's JSON, with each number as a Numeral. */
+export const readExactly = async (response) =>
+  JSON.parse(await response.text(), (_, value, context) =>
     typeof value === "number" ? new Numeral(context?.source ?? String(value)) : value,
   );
-}
+
+/** @returns {Promise<{columns: string[], types: string[], rows: unknown[][], truncated: boolean}>} */
+export const query = async (body) => readExactly(await send("POST", "/query", { body }));

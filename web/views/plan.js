@@ -79,12 +79,23 @@ function confirmForce(plan) {
   });
 }
 
+/** What a person agrees to. The rest of a plan moves with every refresh by a stream or schedule. */
+const substance = ({ changes, steps }) =>
+  JSON.stringify(
+    [...changes, ...steps.filter((step) => step.needs_force)].map((change) => [
+      change.name,
+      change.previous_fingerprint,
+      change.new_fingerprint,
+      change.needs_force,
+    ]),
+  );
+
 /** Opens the run as soon as it starts; the request itself lasts until the run ends. */
 async function apply(plan, reload, signal) {
   const { environment, needs_force: force } = plan;
   if (force && !(await confirmForce(plan))) return;
   // Consent covers the plan on screen, and a file may have been saved since.
-  if (JSON.stringify(await get("/plan", { environment })) !== JSON.stringify(plan)) {
+  if (substance(await get("/plan", { environment })) !== substance(plan)) {
     reload();
     return toast("The plan has changed, so nothing was applied. Please look at it again.");
   }

@@ -1,5 +1,5 @@
 // Streams: how fast events arrive, and how many wait to reach the warehouse.
-import { get, path } from "../data/api.js";
+import { get, Numeral, path, readExactly, send } from "../data/api.js";
 import { withRate } from "../data/rates.js";
 import { h, svg } from "../lib/dom.js";
 import { count, counted } from "../lib/format.js";
@@ -40,9 +40,11 @@ const COLUMNS = [
 
 function recentEvents(events) {
   const columns = [...new Set(events.flatMap(Object.keys))];
-  const cell = (value = null) =>
-    value !== null && typeof value === "object" ? JSON.stringify(value) : value;
-  const rows = events.toReversed().map((event) => columns.map((name) => cell(event[name])));
+  const cell = (event, name) => {
+    const value = Object.hasOwn(event, name) ? event[name] : null;
+    return value instanceof Object && !(value instanceof Numeral) ? JSON.stringify(value) : value;
+  };
+  const rows = events.toReversed().map((event) => columns.map((name) => cell(event, name)));
   return events.length
     ? dataRows({ columns, rows })
     : note("None has arrived, or all are past their retention.");
@@ -99,6 +101,10 @@ export function streamsView({ signal }) {
 
 /** @type {import("../ui/shell.js").View} */
 export function streamView({ route: { item }, signal }) {
-  const load = async () => withRate(await get(path`/streams/${item}`));
+  const load = async () => {
+    const response = await send("GET", path`/streams/${item}`);
+    const { recent } = await readExactly(response.clone());
+    return withRate({ ...(await response.json()), recent });
+  };
   return page(heading(item, { parent: ["streams", "Streams"] }), polled(load, detail, signal));
 }
