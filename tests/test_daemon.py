@@ -66,6 +66,53 @@ def test_the_queue_outlives_the_daemon(slow, serve, end):
     assert daemon.rows("SELECT n FROM work") == [(2,)]
 
 
+def test_an_apply_that_was_killed_does_not_stay_running(slow, serve):
+    daemon = serve(slow)
+    slow.write("size.csv", f"n\n{ENDLESS}\n")
+    command = slow.start("run -s work")
+    run = eventually(lambda: [r["id"] for r in daemon.get("/runs") if r["status"] == "running"])
+    daemon.kill()
+    command.communicate()
+    assert serve(slow, "--no-apply").get(f"/runs/{run[0]}")["status"] == "failed"
+
+
+def test_the_api_adds_to_the_daemons_variables_and_a_command_has_its_own(project, serve):
+    project.write("interlace.yaml", "vars: {a: 1, b: 1}")
+    project.models(pair="SELECT var('a') AS a, var('b') AS b")
+    daemon = serve(project, "--var", "a=2")
+    daemon.post("/apply", {"var": "b=3", "force": True})
+    assert daemon.rows("FROM pair") == [(2, 3)]
+    project.run("apply --force")
+    assert daemon.rows("FROM pair") == [(1, 1)]
+
+
+def test_a_new_reader_gets_the_events_that_came_during_its_apply(slow, serve):
+    slow.models(old="SELECT id FROM streams.clicks")
+    daemon = serve(slow)
+    slow.models(new="SELECT id FROM streams.clicks")
+    slow.write(
+        "models/gate.py",
+        """
+        import os, time, pyarrow
+        from interlace import model
+
+        @model(depends_on=["new"])
+        def gate():
+            open("reached", "w").close()
+            while not os.path.exists("open"):
+                time.sleep(0.02)
+            return pyarrow.table({"n": [1]})
+        """,
+    )
+    command = slow.start("apply")
+    eventually((slow.root / "reached").exists)
+    daemon.post("/streams/clicks", {"id": 1})
+    eventually(lambda: daemon.get("/runs")[0]["status"] == "queued")
+    slow.write("open", "")
+    command.communicate()
+    daemon.await_rows("FROM new", [(1,)])
+
+
 def test_a_run_that_fails_is_tried_again(slow, serve):
     daemon = serve(slow)
     (slow.root / "size.csv").unlink()

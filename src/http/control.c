@@ -79,7 +79,7 @@ static void serve_command(session *current, const il_value *opening, il_arena *a
     if (il_get_int(opening, "protocol", 0) == IL_CONTROL_PROTOCOL)
         current->operation = il_operation_find(il_get_string(opening, "operation"));
     il_arena *call_arena = il_arena_new();
-    current->job.from_disk = true;
+    current->job.from_disk = current->job.is_command = true;
     current->job.call =
         (il_call){.arena = call_arena,
                   .request = il_value_copy(call_arena, il_get(opening, "request")),

@@ -3,6 +3,7 @@
  * A mark in the state says up to where the readers were enqueued. It is compared with the log, not
  * with what this thread flushed, so neither a crash nor a flush by `apply` loses a refresh. */
 #include "base/clock.h"
+#include "base/hash.h"
 #include "exec/flush.h"
 #include "http/duties.h"
 
@@ -29,6 +30,15 @@ void il_drainer_clear(il_drainer *drainer) {
     il_stream_log_close(drainer->log);
 }
 
+/* It holds the readers, since a new one lacks the events that came while it was being built. */
+static const char *mark_name(il_arena *arena, const watched_stream *watched) {
+    il_hash hash = il_hash_new();
+    for (size_t i = 0; i < watched->readers.count; i++)
+        il_hash_field(&hash, watched->readers.items[i]->name);
+    return il_format(arena, "stream %s %s", il_lower(arena, watched->stream.name),
+                     il_hash_finish(&hash, arena));
+}
+
 static il_status watch_streams(il_drainer *drainer, il_error *err) {
     il_daemon *daemon = drainer->daemon;
     il_arena *arena = drainer->arena = il_arena_new();
@@ -47,8 +57,7 @@ static il_status watch_streams(il_drainer *drainer, il_error *err) {
         watched->stream = tables.items[i];
         watched->readers =
             il_stream_readers(arena, drainer->snapshot->published, watched->stream.name);
-        watched->enqueued.name =
-            il_format(arena, "stream %s", il_lower(arena, watched->stream.name));
+        watched->enqueued.name = mark_name(arena, watched);
         const il_trigger_mark *mark = il_map_get(&marks, watched->enqueued.name);
         if (mark) watched->enqueued = *mark;
         IL_PUSH(arena, drainer->streams, watched);

@@ -92,12 +92,23 @@ static bool is_own_environment(const il_job *job) {
                            job->daemon->options.environment);
 }
 
+/* The API's add to the daemon's. A command has only its own, so `apply` does what `plan` showed. */
+static il_strings variables_of(const il_job *job) {
+    il_arena *arena = job->call.arena;
+    const il_strings own = il_get_strings(arena, job->call.request, "var");
+    if (job->is_command) return own;
+    const il_strings inherited = job->daemon->options.vars;
+    il_strings all = {0};
+    for (size_t i = 0; i < inherited.count; i++) IL_PUSH(arena, all, inherited.items[i]);
+    for (size_t i = 0; i < own.count; i++) IL_PUSH(arena, all, own.items[i]);
+    return all;
+}
+
 /* Other operations load the project themselves, if they need it. A deployment's is kept. */
 static il_status read_disk(il_job *job, const il_operation *operation, il_snapshot **snapshot,
                            il_error *err) {
     il_daemon *daemon = job->daemon;
-    il_strings vars = il_get_strings(job->call.arena, job->call.request, "var");
-    IL_TRY(il_snapshot_open(vars.count ? vars : daemon->options.vars, snapshot, err));
+    IL_TRY(il_snapshot_open(variables_of(job), snapshot, err));
     if (operation->effect != IL_READS_STATE)
         IL_TRY(il_snapshot_check_databases(*snapshot, daemon->opened->config, err));
     if (!deploys(operation)) return IL_OK;

@@ -5,6 +5,7 @@
 #include "http/job.h"
 #include "http/server.h"
 #include "state/lock.h"
+#include "state/runs.h"
 
 static const int64_t POLL = IL_SECOND / 50;
 /* The first requests wait this long for the start-up apply, so that a small project is never seen
@@ -30,12 +31,23 @@ static il_status check_stream_log(const il_snapshot *files, il_error *err) {
     return IL_OK;
 }
 
+/* What the last writer left running goes back to the queue if it came from there, or has failed. */
+static il_status recover_runs(process *parts, il_error *err) {
+    il_state *state = NULL;
+    IL_TRY(il_daemon_borrow_state(&parts->daemon, &state, err));
+    il_status status = il_queue_recover(state, err);
+    if (status == IL_OK) status = il_runs_abandon(state, err);
+    parts->runner.recovered = status == IL_OK;
+    return il_daemon_return_state(&parts->daemon, status);
+}
+
 static il_status open_project(process *parts, il_error *err) {
     il_daemon *daemon = &parts->daemon;
     const il_host *host = daemon->options.host;
     IL_TRY(il_snapshot_open(daemon->options.vars, &daemon->opened, err));
     const il_config *config = daemon->opened->config;
     IL_TRY(il_lock_acquire(config, host, &parts->lock, err));
+    IL_TRY(recover_runs(parts, err));
     IL_TRY(il_daemon_reload_keys(daemon, err));
     if (daemon->options.address) IL_TRY(il_server_open(daemon, &parts->server, err));
     IL_TRY(il_snapshot_load_project(daemon->opened, host, err));

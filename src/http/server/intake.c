@@ -74,10 +74,11 @@ static bool convert(const intake *work, json_t *json, il_event_field *field) {
 
 static il_status fail_type(const intake *work, json_t *json, const il_event_field *field,
                            il_error *err) {
+    const bool wants_time = field->type == IL_FIELD_TIMESTAMP;
     il_error_set(err, IL_EDATA, (il_location){0}, "field \"%s\" is declared as %s, but %.60s is %s",
                  field->name, il_stream_type_name(field->type), json_text(work->arena, json),
-                 kind_name(json));
-    if (field->type != IL_FIELD_TIMESTAMP) return IL_EDATA;
+                 wants_time && json_is_string(json) ? "not a valid time" : kind_name(json));
+    if (!wants_time) return IL_EDATA;
     return il_hint(err, "write a timestamp as \"2026-01-31T06:00:00Z\"");
 }
 
