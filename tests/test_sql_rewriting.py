@@ -36,7 +36,8 @@ from orders o asof join items i on o.id >= i.id order by o.id
 from orders positional join (from raw.orders select s)
 from (orders join (items cross join raw.orders r) on orders.id = items.id) order by all
 from ((from orders) a join ((from items) union all (from items)) b using (id)) order by all
-select x.n from (orders join items using (id)) x
+select x.n from (orders join items on orders.id = items.id) x
+from (orders join items using (id)) x
 from orders tablesample 100 percent (bernoulli) where orders.id = 1
 from orders using sample 3 order by orders.n
 table orders
