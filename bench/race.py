@@ -3,9 +3,11 @@
 build    small models, from nothing
 plan     the same project, built and unchanged: what would be deployed?
 edit     the same project: change the last model and deploy it
-growth   `plan` with ten times as many models
+growth   our own `plan` with ten times as many models
 heavy    eight models over many rows, from nothing
 python   many rows through a Python generator, from nothing
+
+A command that takes more than half a minute is timed once.
 """
 
 import argparse
@@ -13,44 +15,51 @@ import json
 import statistics
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 
 from _tools import TOOLS, Project, describe
 from _workloads import heavy, layered, streamed
 
+LONG_SECONDS = 30
+PIPELINES = {
+    "small": lambda size: layered(size.models),
+    "large": lambda size: layered(size.models * 10),
+    "heavy": lambda size: heavy(size.rows),
+    "streamed": lambda size: streamed(size.rows),
+}
 # workload: (action, pipeline, the tools that take part)
 WORKLOADS = {
-    "build": ("build", lambda size: layered(size.models), TOOLS),
-    "plan": ("plan", lambda size: layered(size.models), TOOLS),
-    "edit": ("edit", lambda size: layered(size.models), TOOLS),
-    "growth": ("plan", lambda size: layered(size.models * 10), ["interlace", "sqlbuild"]),
-    "heavy": ("build", lambda size: heavy(size.rows), TOOLS),
-    "python": ("build", lambda size: streamed(size.rows), ["interlace", "by-hand", "interlaced"]),
+    "build": ("build", "small", TOOLS),
+    "plan": ("plan", "small", TOOLS),
+    "edit": ("edit", "small", TOOLS),
+    "growth": ("plan", "large", ["interlace"]),
+    "heavy": ("build", "heavy", TOOLS),
+    "python": ("build", "streamed", ["interlace", "by-hand", "interlaced"]),
 }
 
 
 def race(projects, action, runs):
-    if action != "build":
-        for project in projects.values():
+    for project in projects.values():
+        if action != "build" and not (project.root / "state").exists():
             project.measure("build")
+        if action == "plan":
             project.measure("plan")  # so that every tool starts with warm caches
     samples = {name: [] for name in projects}
     for _ in range(runs):
         for name, project in projects.items():
-            samples[name].append(project.measure(action))
+            if all(seconds < LONG_SECONDS for seconds, _ in samples[name]):
+                samples[name].append(project.measure(action))
     answers = {name: project.answer() for name, project in projects.items()}
     if len(set(answers.values())) > 1:
         sys.exit(f"the tools disagree: {answers}")
     return samples
 
 
-def run_workload(workload, options):
+def run_workload(workload, options, project_for):
     action, pipeline, entrants = WORKLOADS[workload]
-    models = pipeline(options)
     names = [name for name in options.tools if name in entrants and action in TOOLS[name].commands]
-    with tempfile.TemporaryDirectory() as scratch:
-        projects = {name: Project(TOOLS[name], Path(scratch, name), models) for name in names}
-        samples = race(projects, action, options.runs)
+    samples = race({name: project_for(pipeline, name) for name in names}, action, options.runs)
     for name in names:
         seconds, megabytes = zip(*samples[name], strict=True)
         yield {
@@ -92,10 +101,16 @@ def main():
     versions = {name: describe(TOOLS[name]) for name in options.tools}
     print(*(f"{name:12}{text}" for name, text in versions.items()), "", sep="\n", flush=True)
     everything = []
-    for workload in options.workloads:
-        results = list(run_workload(workload, options))
-        show(results)
-        everything += results
+    with tempfile.TemporaryDirectory() as scratch:
+
+        @cache
+        def project_for(pipeline, tool):
+            return Project(TOOLS[tool], Path(scratch, pipeline, tool), PIPELINES[pipeline](options))
+
+        for workload in options.workloads:
+            results = list(run_workload(workload, options, project_for))
+            show(results)
+            everything += results
     if options.json:
         options.json.write_text(json.dumps({"versions": versions, "results": everything}, indent=2))
 

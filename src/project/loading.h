@@ -9,6 +9,11 @@
 
 enum { IL_MAX_MODELS = 200000 };
 
+typedef struct il_unparsed {
+    il_model *model;
+    const il_sql *text;
+} il_unparsed;
+
 typedef struct il_loading {
     il_arena *arena;
     il_problems problems;
@@ -19,6 +24,7 @@ typedef struct il_loading {
     il_map models_by_parameter;
     il_macros macros; /* zeroed for stored definitions, which are expanded already */
     il_map vars, used_vars;
+    IL_VEC(il_unparsed) unparsed;
 } il_loading;
 
 il_loading il_loading_new(il_arena *arena, const il_config *config);
@@ -42,6 +48,8 @@ void il_refuse_unused_overrides(il_loading *loading);
 il_model *il_add_model(il_loading *loading, il_definition *definition);
 void il_settle_keys(il_loading *loading, il_model *model, const il_value *keys);
 void il_settle_checks(il_loading *loading, il_model *model, const il_definition *definition);
+/* Parses the queries of the models that were added since it was last called. */
+void il_parse_models(il_loading *loading);
 /* NULL if it is no query. */
 const il_query *il_parse_query(il_loading *loading, const il_sql *text);
 

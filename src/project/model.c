@@ -102,14 +102,6 @@ static const char *with_double_quotes(il_arena *arena, const char *dialect, cons
     return text;
 }
 
-const il_query *il_parse_query(il_loading *loading, const il_sql *text) {
-    il_query *query = NULL;
-    il_error err = {0};
-    if (il_query_parse(loading->arena, text, &query, &err) == IL_OK) return query;
-    il_problem_take(&loading->problems, loading->problems.fallback, &err);
-    return NULL;
-}
-
 static void settle_code(il_loading *loading, il_model *model, const il_definition *definition) {
     if (model->language == IL_LANGUAGE_PYTHON) {
         model->python = (il_python_model){.function = definition->function,
@@ -123,7 +115,7 @@ static void settle_code(il_loading *loading, il_model *model, const il_definitio
         const il_sql *text = il_sql_from_source(loading->arena, lexer_for(model), query,
                                                 strlen(query), definition->query_start);
         text = il_expand(loading, text, false);
-        if (text) model->query.parsed = il_parse_query(loading, text);
+        if (text) IL_PUSH(loading->arena, loading->unparsed, {model, text});
     }
 }
 

@@ -106,6 +106,7 @@ il_status il_project_load(il_arena *arena, const il_config *config, const il_hos
     if (!read_definitions(&loading, host)) return il_problems_finish(&loading.problems, err);
     for (size_t i = 0; i < loading.definitions.count; i++)
         il_add_model(&loading, loading.definitions.items[i]);
+    il_parse_models(&loading);
     const il_models models = loading.project->models;
     for (size_t i = 0; i < models.count; i++) il_link_model(&loading, (il_model *)models.items[i]);
     check_claims(&loading);

@@ -148,6 +148,7 @@ static void add_stored(il_loading *loading, const il_project *base, const il_val
     const il_model *on_disk = il_project_model(base, definition->name);
     if (on_disk) borrow_functions(definition, on_disk->definition);
     il_model *model = il_add_model(loading, definition);
+    il_parse_models(loading);
     if (!model) return;
     model->settings_digest = il_get_string(stored, "settings_digest");
     model->own_digest = il_get_string(stored, "own_digest");

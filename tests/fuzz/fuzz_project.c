@@ -31,6 +31,7 @@ static void add_model(il_loading *loading, const char *name, const char *source)
     il_split_header(loading, definition);
     definition->faulty = loading->problems.count;
     il_add_model(loading, definition);
+    il_parse_models(loading);
 }
 
 /* What loads can be stored, and comes back with the same fingerprint and upstreams. */
