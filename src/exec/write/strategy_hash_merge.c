@@ -25,9 +25,13 @@ static const il_sql *row_hash(const il_write *write) {
         const il_written *column = il_written_find(write, names.items[i]);
         const il_sql *text = il_phrase_text(IL_WRITE_SQL(write, "%I", column->name), column->type);
         if (i && i % COLUMNS_PER_CALL == 0) il_sql_append(hash, "), concat(''");
+        /* Outside a CASE, DuckDB looks for the repeated text in time quadratic in the columns. */
         il_sql_append(hash,
-                      ", %L || coalesce(':' || CAST(length(%Q) AS %s) || ':' || %Q, '') || ';'",
-                      names.items[i], text, write->work->phrases->text_type, text);
+                      ", CASE WHEN %Q IS NULL THEN %L "
+                      "ELSE concat(%L, CAST(length(%Q) AS %s), ':', %Q, ';') END",
+                      text, il_format(write->arena, "%s;", names.items[i]),
+                      il_format(write->arena, "%s:", names.items[i]), text,
+                      write->work->phrases->text_type, text);
     }
     il_sql_append(hash, ")))");
     return hash;
