@@ -63,6 +63,8 @@ class Spark:
 
     @cached_property
     def session(self):
+        # In a main module without a file, as xdist's is, pyspark takes itself to be in a doctest.
+        vars(sys.modules["__main__"]).setdefault("__file__", __file__)
         with warnings.catch_warnings(action="ignore"):
             from pyspark.sql.connect.session import SparkSession
 

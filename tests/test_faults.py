@@ -56,7 +56,7 @@ def assert_recovers(project, rows=2):
     [
         ("SELECT 7 AS id, 'x' AS noise FROM range(2)", "1 duplicate key (id)"),
         ("SELECT 0.5::double + 2 ** 60 AS id, [1] AS noise", '"noise" is VARCHAR'),
-        ("SELECT 0.5::double AS id, 'x' AS noise", '"id" is BIGINT'),
+        ("SELECT 0.5::decimal(38, 30) AS id, 'x' AS noise", '"id" is BIGINT'),
     ],
     ids=["duplicate keys", "another kind of type", "a lossy type"],
 )
