@@ -49,8 +49,9 @@ il_status il_run_finish(il_state *state, int64_t id, const char *status, const i
         report ? il_json(arena, report) : NULL, id);
     il_arena_free(arena);
     if (stored != IL_OK || id % RUNS_BETWEEN_PRUNING) return stored;
-    return il_state_execute(state, err, "DELETE FROM runs WHERE status = 'succeeded' AND id <= %D",
-                            id - RUNS_KEPT);
+    return il_state_execute(
+        state, err, "DELETE FROM runs WHERE status NOT IN ('queued', 'running') AND id <= %D",
+        id - RUNS_KEPT);
 }
 
 il_status il_runs_abandon(il_state *state, il_error *err) {
