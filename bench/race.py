@@ -7,7 +7,7 @@ growth   our own `plan` with ten times as many models
 heavy    eight models over many rows, from nothing
 python   many rows through a Python generator, from nothing
 
-A command that takes more than half a minute is timed once.
+A build that takes more than half a minute is timed once.
 """
 
 import argparse
@@ -18,6 +18,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+from _chart import chart
 from _tools import TOOLS, Project, describe
 from _workloads import heavy, layered, streamed
 
@@ -48,7 +49,7 @@ def race(projects, action, runs):
     samples = {name: [] for name in projects}
     for _ in range(runs):
         for name, project in projects.items():
-            if all(seconds < LONG_SECONDS for seconds, _ in samples[name]):
+            if action != "build" or all(seconds < LONG_SECONDS for seconds, _ in samples[name]):
                 samples[name].append(project.measure(action))
     answers = {name: project.answer() for name, project in projects.items()}
     if len(set(answers.values())) > 1:
@@ -90,6 +91,7 @@ def read_options():
     parser.add_argument("--rows", type=int, default=20_000_000)
     parser.add_argument("--runs", type=int, default=3, help="the median is shown")
     parser.add_argument("--json", type=Path, help="also write the results to this file")
+    parser.add_argument("--chart", type=Path, help="also draw them into this SVG file")
     options = parser.parse_args()
     if missing := [name for name in options.tools if not TOOLS[name].executable.exists()]:
         parser.error(f"not installed: {', '.join(missing)}; run bench/install-peers build/peers")
@@ -111,6 +113,8 @@ def main():
             results = list(run_workload(workload, options, project_for))
             show(results)
             everything += results
+    if options.chart:
+        options.chart.write_text(chart(everything))
     if options.json:
         options.json.write_text(json.dumps({"versions": versions, "results": everything}, indent=2))
 

@@ -15,6 +15,7 @@ sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 from postgres import running_postgres
 
 BOUND = 1.2
+MEMORY_LIMIT = "64MB"  # DuckDB caches the table up to this, whoever moves it
 SALES = """CREATE TABLE sales AS SELECT i AS id, (i % 1000)::int AS shop, i / 7::float8 AS amount,
     'item ' || i % 9973 AS name, TIMESTAMP '2020-01-01' + i * INTERVAL '1 second' AS sold_at
     FROM generate_series(1, {}::bigint) AS t(i)"""
@@ -22,6 +23,7 @@ SALES = """CREATE TABLE sales AS SELECT i AS id, (i % 1000)::int AS shop, i / 7:
 BY_HAND = """
 import adbc_driver_duckdb.dbapi as duckdb, adbc_driver_postgresql.dbapi as postgres
 with duckdb.connect({file!r}) as duck, postgres.connect({uri!r}) as server:
+    duck.cursor().execute("SET memory_limit = '{limit}'")
     with {source}.cursor() as reader, {target}.cursor() as writer:
         reader.execute("SELECT * FROM sales")
         writer.adbc_ingest("moved", reader.fetch_record_batch())
@@ -36,7 +38,9 @@ def contenders(scratch, server, rows, source, target):
     file = str(scratch / "sales.duckdb")
     config = f"""
         state_path: state/state.db
-        engines: {{duck: {{database: {file}}}, server: {{database: '{server.uri}'}}}}
+        engines:
+          duck: {{database: {file}, settings: {{memory_limit: {MEMORY_LIMIT}}}}}
+          server: {{database: '{server.uri}'}}
         default_engine: duck"""
     header = "/* interlace: {{engine: {}, {}}} */ ".format
     all_arrived = f"checks: [expression: n = {rows}]"
@@ -45,7 +49,9 @@ def contenders(scratch, server, rows, source, target):
         "counted": header(target, all_arrived) + "SELECT count(*) AS n FROM sent",
     }
     ours = Project(replace(INTERLACE, config={"interlace.yaml": config}), scratch / "ours", models)
-    script = BY_HAND.format(file=file, uri=server.uri, source=source, target=target, rows=rows)
+    script = BY_HAND.format(
+        file=file, uri=server.uri, source=source, target=target, rows=rows, limit=MEMORY_LIMIT
+    )
     by_hand = replace(TOOLS["by-hand"], config={"by_hand.py": script})
     return {"interlace": ours, "by hand": Project(by_hand, scratch / "by-hand", {})}
 
