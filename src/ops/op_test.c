@@ -1,4 +1,4 @@
-/* Runs models on fixtures in a DuckDB in memory, and compares their rows with golden files. */
+/* Runs models on fixtures in a DuckDB in memory, and has their golden files judge the rows. */
 #include <string.h>
 
 #include "base/clock.h"
@@ -7,11 +7,9 @@
 #include "exec/fixture.h"
 #include "exec/rehearsal.h"
 #include "ops/columns.h"
-#include "ops/compare.h"
+#include "ops/golden.h"
 #include "ops/operation.h"
 #include "ops/test_files.h"
-
-enum { SAMPLE_ROWS = 20 };
 
 static const il_option option_update = {"update_golden", IL_OPTION_FLAG,
                                         "Write the models' rows as their golden files"};
@@ -169,84 +167,6 @@ static const char *evaluate(testing *work, const il_model *model, bool tested, i
     return model->name;
 }
 
-static bool is_bookkeeping(const il_model *model, const char *column) {
-    if (model->strategy == IL_HASH_MERGE) return il_equal(column, "_hash");
-    return model->strategy == IL_SCD &&
-           (il_equal(column, "_valid_from") || il_equal(column, "_valid_to"));
-}
-
-/* Without what varies between machines: the last digits of a sum of floats, line ends, and the type
- * that a version of DuckDB gives to NULL. */
-static const char *steady_form(const char *type) {
-    if (il_equal(type, "DOUBLE")) return "CAST(format('{:.12g}', %I) AS DOUBLE)";
-    if (il_equal(type, "VARCHAR")) return "replace(%I, chr(13) || chr(10), chr(10))";
-    return il_equal(type, "\"NULL\"") ? "CAST(%I AS INTEGER)" : "%I";
-}
-
-/* Replaces `table` by a copy that is the same on every run. */
-static il_status normalise(testing *work, const il_model *model, il_table *table, il_error *err) {
-    il_columns columns = {0};
-    IL_TRY(describe(work, table, &columns, err));
-    il_sql *query = il_sql_new(work->arena, &il_duckdb);
-    for (const il_column *column = columns.items; column < columns.items + columns.count;
-         column++) {
-        if (is_bookkeeping(model, column->name)) continue;
-        il_sql_append(query, query->buf.length ? ", " : "SELECT ");
-        il_sql_append(query, steady_form(column->type), column->name);
-        il_sql_append(query, " AS %I", column->name);
-    }
-    il_sql_append(query, " FROM %T", table);
-    *table = new_table(work);
-    return il_table_create(work->connection, table, query, NULL, err);
-}
-
-static il_status compare(testing *work, const il_model *model, il_fixture golden, il_value *result,
-                         il_error *err) {
-    const il_table actual = golden.table;
-    il_columns columns = {0};
-    golden.table = new_table(work);
-    IL_TRY(describe(work, &actual, &columns, err));
-    IL_TRY(il_fixture_load(&golden, columns, err));
-    IL_TRY(normalise(work, model, &golden.table, err));
-    const il_comparison comparison = {work->arena,
-                                      work->connection,
-                                      actual,
-                                      golden.table,
-                                      il_identifying_columns(model),
-                                      .samples = SAMPLE_ROWS};
-    return il_compare(&comparison, result, err);
-}
-
-/* Gives the test's status. A golden file that passes is left as its author wrote it. */
-static const char *judge(testing *work, const il_model *model, il_table actual, il_value *result,
-                         il_error *err) {
-    const char *path = il_map_get(&work->files.goldens, model->name);
-    const il_location place = {
-        path ? path : il_format(work->arena, IL_GOLDEN_FOLDER "/%s.csv", model->name)};
-    il_put_string(result, "golden", place.file);
-    if (normalise(work, model, &actual, err) != IL_OK) return "error";
-    const il_fixture golden = {work->arena, work->connection, place.file, actual,
-                               &work->call->events};
-    il_value *difference = il_object(work->arena);
-    if (path && compare(work, model, golden, difference, err) == IL_OK) {
-        if (il_get_bool(difference, "identical")) return "passed";
-        il_put(result, "difference", difference);
-    }
-    if (work->update && err->status != IL_ECANCELLED) {
-        il_error_clear(err);
-        return il_fixture_save(&golden, err) == IL_OK ? "written" : "error";
-    }
-    if (err->status != IL_OK) return "error";
-    const il_value *columns = il_get(difference, "columns");
-    bool same_columns = true;
-    for (size_t i = 0; i < il_size(columns); i++) same_columns &= !il_size(il_at(columns, i));
-    il_error_set(err, IL_ECHECK, (il_location){place.file, !same_columns},
-                 "the %s of \"%s\" differ from its golden file", same_columns ? "rows" : "columns",
-                 model->name);
-    il_hint(err, "if the model is right, run `interlace test --update-golden -s %s`", model->name);
-    return "failed";
-}
-
 static void take_turn(testing *work, const il_model *model, bool tested, il_value *tests) {
     const int64_t started = il_monotonic();
     il_table table = {0};
@@ -261,7 +181,9 @@ static void take_turn(testing *work, const il_model *model, bool tested, il_valu
     il_value *result = il_add_object(tests);
     il_error failure = {0};
     il_put_string(result, "model", model->name);
-    il_put_string(result, "status", fault ? "error" : judge(work, model, table, result, &failure));
+    const char *path = il_map_get(&work->files.goldens, model->name);
+    const il_golden golden = {work->arena, work->connection, &work->call->events, model, path, work->update};
+    il_put_string(result, "status", fault ? "error" : il_golden_judge(&golden, table, result, &failure));
     il_put_string(result, "blocked_by", il_equal(fault, model->name) ? NULL : fault);
     il_put_float(result, "seconds", il_seconds(il_monotonic() - started));
     il_error_append(work->errors, &failure);

@@ -1,0 +1,131 @@
+#include "project/csv_spelling.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/clock.h"
+
+#define DIGITS "0123456789"
+
+enum { DOUBLE_DIGITS = 17, LONGEST_DATE = 64 };
+
+static bool is_any(const char *value, const char *const *words) {
+    for (; *words; words++)
+        if (il_equal_nocase(value, *words)) return true;
+    return false;
+}
+
+bool il_csv_stands_for_none(const char *value) {
+    return !isdigit((unsigned char)*value) &&
+           is_any(value,
+                  (const char *const[]){"", "NULL", "\\N", "NA", "N/A", "#N/A", "None", "-", NULL});
+}
+
+bool il_csv_is_true(const char *value) {
+    return is_any(value, (const char *const[]){"true", "t", "yes", "y", "1", NULL});
+}
+
+unsigned il_csv_read_truth(const char *value) {
+    if (is_any(value, (const char *const[]){"true", "false", NULL})) return FITS;
+    const bool is_false = is_any(value, (const char *const[]){"f", "no", "n", "0", NULL});
+    return is_false || il_csv_is_true(value) ? FITS | IS_LOOSE : 0;
+}
+
+/* The length of the thousands separator that stands here, or 0. */
+static size_t group_mark(const char *at, char decimal) {
+    static const char *const marks[] = {",", ".", "'", " ", "\u00a0", "\u202f", "\u2019"};
+    for (size_t i = 0; *at && *at != decimal && i < IL_COUNT(marks); i++)
+        if (il_starts_with(at, marks[i]) && strspn(at + strlen(marks[i]), DIGITS) == 3)
+            return strlen(marks[i]);
+    return 0;
+}
+
+static bool overflows(const char *value, size_t digits) {
+    int64_t number = 0;
+    return digits > 18 && !il_parse_int(value, &number);
+}
+
+unsigned il_csv_read_number(const char *value, char decimal) {
+    const char *at = value + (*value == '-' || *value == '+');
+    if (is_any(at, (const char *const[]){"nan", "inf", "infinity", NULL})) return FITS | HAS_MARK;
+    size_t digits = strspn(at, DIGITS);
+    unsigned traits = FITS;
+    if (*value == '+' || (*at == '0' && digits > 1)) traits |= IS_CODE;
+    const bool may_group = digits && digits <= 3 && *at != '0';
+    for (at += digits; may_group && group_mark(at, decimal); digits += 3) {
+        at += group_mark(at, decimal) + 3;
+        traits |= IS_GROUPED;
+    }
+    if (*at == decimal) {
+        const size_t fraction = strspn(++at, DIGITS);
+        if (!fraction) return 0;
+        traits |= HAS_MARK;
+        if (digits > DOUBLE_DIGITS) traits |= IS_CODE;
+        digits += fraction;
+        at += fraction;
+    }
+    if (digits && (*at == 'e' || *at == 'E')) {
+        const bool is_signed = at[1] == '-' || at[1] == '+';
+        const size_t exponent = strspn(at + 1 + is_signed, DIGITS);
+        if (!exponent || exponent > 3) return 0;
+        if (!is_signed && !(traits & HAS_MARK)) traits |= IS_CODE;
+        traits |= HAS_MARK;
+        at += 1 + is_signed + exponent;
+    }
+    if (!(traits & HAS_MARK) && overflows(value, digits)) traits |= IS_CODE;
+    return digits && !*at ? traits : 0;
+}
+
+long il_csv_decimal_places(const char *value, char decimal) {
+    const char *mark = strchr(value, decimal), *exponent = strpbrk(value, "eE");
+    long places = mark ? (long)strspn(mark + 1, DIGITS) : 0;
+    while (places && mark[places] == '0') places--;
+    return places - (exponent ? strtol(exponent + 1, NULL, 10) : 0);
+}
+
+const char *il_csv_clean_number(il_arena *arena, const char *value, char decimal) {
+    char *clean = il_alloc(arena, strlen(value) + 1), *end = clean;
+    for (; *value; value++) {
+        if (*value == decimal)
+            *end++ = '.';
+        else if (strchr(DIGITS "-+eE", *value))
+            *end++ = *value;
+    }
+    return clean;
+}
+
+unsigned il_csv_read_iso(const char *value, int64_t *instant) {
+    if (il_equal(value + (*value == '-'), "infinity")) return FITS;
+    if (!il_time_parse(value, instant)) return 0;
+    const char *time = strpbrk(value, "Tt ");
+    return FITS | (time ? HAS_TIME : 0) | (*instant % IL_DAY ? IS_PAST_MIDNIGHT : 0) |
+           (time && strpbrk(time + 1, "Zz+-U") ? HAS_ZONE : 0);
+}
+
+unsigned il_csv_read_date(const char *value, const char *format, int64_t *instant) {
+    struct tm parts = {.tm_mday = 1};
+    const char *rest = strlen(value) < LONGEST_DATE ? strptime(value, format, &parts) : NULL;
+    if (!rest || parts.tm_year < 1000 - 1900 || (*rest && !strchr(" ,T", *rest))) return 0;
+    rest += strspn(rest, " ,T");
+    bool has_time = strpbrk(format, "HITR");
+    if (strpbrk(rest, "Mm")) {
+        const bool has_seconds = strchr(rest, ':') != strrchr(rest, ':');
+        rest = strptime(rest, has_seconds ? "%I:%M:%S %p" : "%I:%M %p", &parts);
+        has_time = true;
+    }
+    if (!rest) return 0;
+    char iso[3 * LONGEST_DATE];
+    const size_t length = strftime(iso, sizeof iso, has_time ? "%F %T" : "%F", &parts);
+    (void)snprintf(iso + length, sizeof iso - length, "%s%s", *rest && !has_time ? " " : "", rest);
+    return il_csv_read_iso(iso, instant);
+}
+
+unsigned il_csv_read_time(const char *value) {
+    struct tm parts = {0};
+    const char *rest = strptime(value, strlen(value) == strlen("13:05") ? "%R" : "%T", &parts);
+    if (rest && *rest == '.' && rest[1]) rest += 1 + strspn(rest + 1, DIGITS);
+    return rest && !*rest && parts.tm_sec < 60 ? FITS : 0;
+}
