@@ -53,6 +53,12 @@ bool il_ends_with(const char *text, const char *suffix) {
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
 }
 
+bool il_is_one_of(const char *text, const char *const *words) {
+    for (; *words; words++)
+        if (il_equal_nocase(text, *words)) return true;
+    return false;
+}
+
 char *il_lower(il_arena *arena, const char *text) {
     char *lower = il_strndup(arena, text, strlen(text));
     for (char *at = lower; *at; at++) *at = il_ascii_lower(*at);

@@ -24,6 +24,8 @@ bool il_equal(const char *left, const char *right);
 bool il_equal_nocase(const char *left, const char *right);
 bool il_starts_with(const char *text, const char *prefix);
 bool il_ends_with(const char *text, const char *suffix);
+/* In any letter case. `words` ends with NULL. */
+bool il_is_one_of(const char *text, const char *const *words);
 
 static inline char il_ascii_lower(char character) {
     return (char)(character >= 'A' && character <= 'Z' ? character + ('a' - 'A') : character);

@@ -60,7 +60,7 @@ static il_status advance(reader *in) {
     return IL_OK;
 }
 
-static il_value_kind number_kind(const char *text) {
+il_value_kind il_number_kind(const char *text) {
     static const char digits[] = "0123456789";
     il_value_kind kind = IL_INT;
     text += *text == '-';
@@ -89,7 +89,7 @@ static il_value *scalar(const reader *in) {
     if (!*text || il_equal(text, "~") || il_equal_nocase(text, "null")) return il_null(in->arena);
     if (il_equal_nocase(text, "true")) return il_bool(in->arena, true);
     if (il_equal_nocase(text, "false")) return il_bool(in->arena, false);
-    return il_scalar(in->arena, number_kind(text), text);
+    return il_scalar(in->arena, il_number_kind(text), text);
 }
 
 static il_status read_value(reader *in, int depth, il_value **value);

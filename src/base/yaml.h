@@ -12,4 +12,7 @@ enum { IL_MAX_VALUE_DEPTH = 64 };
 il_status il_yaml_parse(il_arena *arena, const char *text, size_t length, il_location start,
                         il_value **value, il_error *err);
 
+/* IL_INT or IL_FLOAT for a number as JSON spells it, and otherwise IL_STRING. */
+il_value_kind il_number_kind(const char *text);
+
 #endif

@@ -8,12 +8,6 @@ il_value *il_model_names(il_arena *arena, il_models models) {
     return names;
 }
 
-const char *il_language_name(il_language language) {
-    static const char *const names[] = {
-        [IL_LANGUAGE_SQL] = "sql", [IL_LANGUAGE_PYTHON] = "python", [IL_LANGUAGE_SEED] = "seed"};
-    return names[language];
-}
-
 il_value *il_describe_check(il_arena *arena, const il_model *model, const il_check *check) {
     il_value *value = il_object(arena);
     il_put_string(value, "model", model->name);

@@ -5,7 +5,6 @@
 #include "project/model.h"
 
 il_value *il_model_names(il_arena *arena, il_models models);
-const char *il_language_name(il_language language);
 const char *il_model_source(il_arena *arena, const il_model *model); /* its query or function */
 /* {model, name, type, severity, columns, file, line} */
 il_value *il_describe_check(il_arena *arena, const il_model *model, const il_check *check);

@@ -6,6 +6,7 @@
 #include "ops/describe.h"
 #include "ops/operation.h"
 #include "ops/triggers.h"
+#include "project/config_keys.h"
 #include "state/stream_log.h"
 
 enum { RECENT_EVENTS = 20, LONGEST_VALUE_SHOWN = 4096 };
@@ -45,9 +46,6 @@ static il_status add_recent(il_stream_log *log, const char *stream, il_value *li
 
 static il_status describe(const il_call *call, il_stream_log *log, const il_stream *stream,
                           il_value *value, il_error *err) {
-    static const char *const drifts[] = {[IL_DRIFT_REJECT] = "reject",
-                                         [IL_DRIFT_EVOLVE] = "evolve",
-                                         [IL_DRIFT_QUARANTINE] = "quarantine"};
     il_arena *arena = call->arena;
     il_stream_progress progress, quarantine;
     IL_TRY(il_stream_log_progress(log, stream->name, &progress, err));
@@ -62,7 +60,7 @@ static il_status describe(const il_call *call, il_stream_log *log, const il_stre
     il_put_string(value, "idempotency_key", stream->idempotency_key);
     il_put_string(value, "retention",
                   stream->retention ? il_duration_format(arena, stream->retention) : NULL);
-    il_put_string(value, "on_schema_drift", drifts[stream->drift]);
+    il_put_string(value, "on_schema_drift", il_choice_name(il_drift_policies, (int)stream->drift));
     il_put_int(value, "head", progress.head.offset);
     il_put_int(value, "watermark", progress.flushed.offset);
     il_put_int(value, "pending", progress.head.offset - progress.flushed.offset);

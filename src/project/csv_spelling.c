@@ -12,25 +12,19 @@
 
 enum { DOUBLE_DIGITS = 17, LONGEST_DATE = 64 };
 
-static bool is_any(const char *value, const char *const *words) {
-    for (; *words; words++)
-        if (il_equal_nocase(value, *words)) return true;
-    return false;
-}
-
 bool il_csv_stands_for_none(const char *value) {
     return !isdigit((unsigned char)*value) &&
-           is_any(value,
+           il_is_one_of(value,
                   (const char *const[]){"", "NULL", "\\N", "NA", "N/A", "#N/A", "None", "-", NULL});
 }
 
 bool il_csv_is_true(const char *value) {
-    return is_any(value, (const char *const[]){"true", "t", "yes", "y", "1", NULL});
+    return il_is_one_of(value, (const char *const[]){"true", "t", "yes", "y", "1", NULL});
 }
 
 unsigned il_csv_read_truth(const char *value) {
-    if (is_any(value, (const char *const[]){"true", "false", NULL})) return FITS;
-    const bool is_false = is_any(value, (const char *const[]){"f", "no", "n", "0", NULL});
+    if (il_is_one_of(value, (const char *const[]){"true", "false", NULL})) return FITS;
+    const bool is_false = il_is_one_of(value, (const char *const[]){"f", "no", "n", "0", NULL});
     return is_false || il_csv_is_true(value) ? FITS | IS_LOOSE : 0;
 }
 
@@ -50,7 +44,7 @@ static bool overflows(const char *value, size_t digits) {
 
 unsigned il_csv_read_number(const char *value, char decimal) {
     const char *at = value + (*value == '-' || *value == '+');
-    if (is_any(at, (const char *const[]){"nan", "inf", "infinity", NULL})) return FITS | HAS_MARK;
+    if (il_is_one_of(at, (const char *const[]){"nan", "inf", "infinity", NULL})) return FITS | HAS_MARK;
     size_t digits = strspn(at, DIGITS);
     unsigned traits = FITS;
     if (*value == '+' || (*at == '0' && digits > 1)) traits |= IS_CODE;

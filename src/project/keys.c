@@ -137,7 +137,7 @@ static il_value *read_choice(il_problems *problems, const il_key *key, const cha
     return NULL;
 }
 
-void il_unknown_key(il_problems *problems, const il_key *keys, const il_member *member) {
+static void report_unknown_key(il_problems *problems, const il_key *keys, const il_member *member) {
     il_error *err = il_problem(problems, member->location, "unknown key \"%s\"", member->key);
     il_suggestion nearest = {.typed = member->key};
     il_strings names = {0};
@@ -162,7 +162,7 @@ static void read_member(il_problems *problems, const il_key *keys, const il_memb
     const il_key *key = il_key_find(keys, member->key);
     const il_value *value = member->value;
     if (!key || key->shape == IL_SHAPE_FOREIGN) {
-        il_unknown_key(problems, keys, member);
+        report_unknown_key(problems, keys, member);
     } else if (key->shape == IL_SHAPE_UNSUPPORTED) {
         if (value->kind != IL_NULL)
             il_hint(il_problem(problems, member->location, "\"%s\" is not supported", key->name),

@@ -48,8 +48,6 @@ typedef struct il_key {
 il_value *il_validate(il_problems *problems, const il_key *key, const char *label,
                       const il_value *value);
 
-/* Reports `member` as not one of `keys`. */
-void il_unknown_key(il_problems *problems, const il_key *keys, const il_member *member);
 const il_key *il_key_find(const il_key *keys, const char *name); /* or NULL */
 
 const il_choice *il_choice_find(const il_choice *choices, const char *name); /* or NULL */

@@ -140,6 +140,7 @@ struct il_model {
 
 const char *il_fingerprint(il_arena *arena, const char *own_digest, il_strings upstreams);
 
+const char *il_language_name(il_language language);
 const char *il_materialise_name(il_materialise materialise);
 const char *il_strategy_name(il_strategy strategy);
 const char *il_check_type_name(il_check_type type);

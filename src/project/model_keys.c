@@ -35,6 +35,13 @@ const il_choice il_strategies[] = {
 
 const il_choice il_file_formats[] = {{"parquet", 0}, {"csv", 1}, {"json", 2}, {0}};
 
+const il_choice il_languages[] = {
+    {"sql", IL_LANGUAGE_SQL}, {"python", IL_LANGUAGE_PYTHON}, {"seed", IL_LANGUAGE_SEED}, {0}};
+
+const char *il_language_name(il_language language) {
+    return il_choice_name(il_languages, (int)language);
+}
+
 const char *il_materialise_name(il_materialise materialise) {
     return il_choice_name(il_materialisations, (int)materialise);
 }

@@ -9,12 +9,6 @@
 /* Masking a shorter text wherever it occurs would garble output, and give it away. */
 enum { SHORTEST_SECRET = 4 };
 
-static bool one_of(const char *word, const char *const *words) {
-    for (; *words; words++)
-        if (il_equal_nocase(word, *words)) return true;
-    return false;
-}
-
 static bool sounds_secret(il_arena *arena, const char *name) {
     static const char *const parts[] = {"password", "passwd",     "passphrase", "secret",
                                         "token",    "credential", "apikey",     NULL};
@@ -25,8 +19,8 @@ static bool sounds_secret(il_arena *arena, const char *name) {
         if (strcasestr(name, *part)) return true;
     const il_strings pieces = il_split(arena, name, "_-.");
     for (size_t i = 0; i < pieces.count; i++) {
-        if (one_of(pieces.items[i], column_words)) return false;
-        if (one_of(pieces.items[i], words)) return true;
+        if (il_is_one_of(pieces.items[i], column_words)) return false;
+        if (il_is_one_of(pieces.items[i], words)) return true;
     }
     return false;
 }
@@ -36,7 +30,7 @@ static void note(il_arena *arena, il_config *config, const char *secret) {
     static const char *const common[] = {"postgres", "interlace", "password", "secret", "test",
                                          "true",     "false",     "admin",    "main",   NULL};
     if (!*secret) return;
-    bool is_common = strlen(secret) < SHORTEST_SECRET || one_of(secret, common);
+    bool is_common = strlen(secret) < SHORTEST_SECRET || il_is_one_of(secret, common);
     il_strings *list = is_common ? &config->common_passwords : &config->secret_texts;
     IL_PUSH(arena, *list, secret);
     for (size_t i = list->count - 1; i && strlen(list->items[i - 1]) < strlen(secret); i--) {
@@ -113,7 +107,7 @@ static void note_tree(il_arena *arena, il_config *config, const il_value *tree, 
         }
         note_url_password(arena, config, text);
         note_parameters(arena, config, text);
-        if (in_secrets && !one_of(member->key, open_options)) note(arena, config, text);
+        if (in_secrets && !il_is_one_of(member->key, open_options)) note(arena, config, text);
     }
 }
 

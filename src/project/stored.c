@@ -8,9 +8,6 @@
 
 enum { FORMAT = 1 };
 
-static const il_choice languages[] = {
-    {"sql", IL_LANGUAGE_SQL}, {"python", IL_LANGUAGE_PYTHON}, {"seed", IL_LANGUAGE_SEED}, {0}};
-
 static void put_link(il_value *links, il_map *seen, const il_table *table, const il_model *target) {
     const char *label = il_table_label(links->arena, table);
     if (!target || il_map_get(seen, label)) return;
@@ -57,7 +54,7 @@ const char *il_model_definition(il_arena *arena, const il_model *model) {
     il_put_string(stored, "name", model->name);
     il_put_string(stored, "file", model->location.file);
     il_put_int(stored, "line", model->location.line);
-    il_put_string(stored, "language", il_choice_name(languages, (int)model->language));
+    il_put_string(stored, "language", il_language_name(model->language));
     il_put(stored, "keys", explicit_keys(scratch, model));
     il_put_string(stored, "settings_digest", model->settings_digest);
     il_put_string(stored, "own_digest", model->own_digest);
@@ -110,7 +107,7 @@ static il_definition *restore(il_loading *loading, const il_value *stored) {
     *definition = (il_definition){
         .name = il_get_string(stored, "name"),
         .location = {file, (int)il_get_int(stored, "line", 0)},
-        .language = (il_language)il_get_choice(stored, "language", languages),
+        .language = (il_language)il_get_choice(stored, "language", il_languages),
         .source = il_get_string(stored, il_get(stored, "query") ? "query" : "source"),
         .query = il_get_string(stored, "query"),
         .query_start = {file, (int)il_get_int(stored, "query_line", 0),

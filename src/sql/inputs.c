@@ -64,8 +64,7 @@ static void add_source(finder *state, const il_from *from) {
         add_file(state, from->span.start);
         return;
     }
-    uint32_t name = from->span.start;
-    while (state->tree->tokens[name].role != IL_ROLE_FUNCTION) name++;
+    const uint32_t name = il_from_function(state->tree, from);
     const unsigned traits = il_function_traits(state->tree, name);
     if (traits & IL_READS_FILES)
         add_arguments(state, name + 1);

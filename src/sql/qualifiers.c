@@ -28,8 +28,6 @@ static const char *path_key(const il_tree *tree, uint32_t start, uint32_t parts)
     return key.text;
 }
 
-static uint32_t count_parts(il_span name) { return (name.end - name.start + 1) / 2; }
-
 static bool is_unaliased_table(const il_from *from) {
     return from->kind == IL_FROM_TABLE && !from->alias;
 }
@@ -46,7 +44,7 @@ static void bind(finder *state, const il_select *select, const il_from *from, co
         mark_clash(state, from);
         mark_clash(state, hidden->from);
         /* Of main.orders and crm.main.orders, the short form names the first. */
-        if (count_parts(from->span) > count_parts(hidden->from->span)) added->from = hidden->from;
+        if (il_path_length(from->span) > il_path_length(hidden->from->span)) added->from = hidden->from;
     }
     il_map_put(&state->innermost, key, added);
     IL_PUSH(state->tree->arena, state->stack, added);
@@ -59,7 +57,7 @@ static void enter_select(finder *state, const il_select *select) {
         if (from->alias) {
             bind(state, select, from, il_tree_key(tree, from->alias));
         } else if (from->kind == IL_FROM_TABLE || from->kind == IL_FROM_CTE) {
-            const uint32_t parts = count_parts(from->span), last = from->span.end - 1;
+            const uint32_t parts = il_path_length(from->span), last = from->span.end - 1;
             for (uint32_t used = 1; used <= parts && used <= 3; used++)
                 bind(state, select, from, path_key(tree, last - (2 * (used - 1)), used));
             if (parts == 1 && from->kind == IL_FROM_TABLE)
@@ -93,7 +91,7 @@ static void note(finder *state, const binding *found, uint32_t start, uint32_t p
 /* The longest reading wins, as in the engines. */
 static void resolve_path(finder *state, uint32_t start) {
     const uint32_t end = il_tree_path_end(state->tree, start);
-    const uint32_t names = count_parts((il_span){start, end});
+    const uint32_t names = il_path_length((il_span){start, end});
     /* How many could name a table: all of them before a star or a chained call. */
     const uint32_t most = names - (state->tree->tokens[end].kind != IL_TOKEN_DOT);
     if (!most) return;
@@ -107,7 +105,7 @@ static void resolve_path(finder *state, uint32_t start) {
         note(state, by_two, start, 2);
     } else if (by_first) {
         if (!by_first->ambiguous) note(state, by_first, start, 1);
-    } else if (past_catalog && count_parts(past_catalog->from->span) < 3) {
+    } else if (past_catalog && il_path_length(past_catalog->from->span) < 3) {
         note(state, past_catalog, start, 3);
     }
 }

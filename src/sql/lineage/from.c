@@ -32,12 +32,6 @@ const il_rowset *il_rename_columns(il_tracer *tracer, const il_rowset *rowset,
     return renamed;
 }
 
-static uint32_t function_name(const il_tree *tree, const il_from *from) {
-    uint32_t name = from->span.start;
-    while (tree->tokens[name].role != IL_ROLE_FUNCTION) name++;
-    return name;
-}
-
 /* A file or a table function. Its columns come from its arguments, and from what it reads. */
 static const il_rowset *trace_outside(il_scope *scope, const il_from *from) {
     il_tracer *tracer = scope->tracer;
@@ -45,7 +39,7 @@ static const il_rowset *trace_outside(il_scope *scope, const il_from *from) {
     const il_flow *arguments = il_read_expression(scope, from->span, 0).flow;
     il_blend blend = il_blend_new(&tracer->effort);
     il_blend_add(&blend, arguments);
-    const uint32_t name = from->kind == IL_FROM_FILE ? from->span.start : function_name(tree, from);
+    const uint32_t name = from->kind == IL_FROM_FILE ? from->span.start : il_from_function(tree, from);
     const unsigned traits = from->kind == IL_FROM_FILE ? 0 : il_function_traits(tree, name);
     const bool has_path =
         (traits & IL_READS_FILES) && tree->tokens[name + 2].kind == IL_TOKEN_STRING;
@@ -78,7 +72,7 @@ static il_binding bind(il_scope *scope, const il_from *from) {
     } else {
         binding.rowset = trace_outside(scope, from);
         binding.name = from->kind == IL_FROM_FILE ? file_stem(tree, from->span.start)
-                                                  : il_tree_key(tree, function_name(tree, from));
+                                                  : il_tree_key(tree, il_from_function(tree, from));
     }
     if (from->alias) binding.name = il_tree_key(tree, from->alias);
     binding.rowset = il_rename_columns(tracer, binding.rowset, from->columns);

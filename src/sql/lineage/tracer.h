@@ -98,6 +98,4 @@ void il_blend_positions(il_blend *blend, const il_tree *tree, il_span key, const
 il_rowset *il_trace_values(il_scope *scope);
 il_rowset *il_trace_statement(il_tracer *tracer, il_scope *outer, const il_statement *statement);
 
-static inline uint32_t il_path_length(il_span path) { return (path.end - path.start + 1) / 2; }
-
 #endif

@@ -218,17 +218,17 @@ static void parse_lateral_view(il_parser *parser, il_select *select) {
 
 static il_joining parse_join_words(il_parser *parser, il_select *select) {
     il_joining joining = {0};
+    bool keeps_right = false;
     while (!joining.joined && il_sees_trait(parser, 0, IL_JOINING)) {
         const il_keyword word = il_peek(parser, 0)->keyword;
         il_take(parser, IL_ROLE_KEYWORD);
         joining.joined = word == IL_KW_JOIN;
         joining.natural |= word == IL_KW_NATURAL;
         joining.filters |= word == IL_KW_SEMI || word == IL_KW_ANTI;
-        joining.keeps_left |= word == IL_KW_LEFT || word == IL_KW_FULL;
-        joining.keeps_right |= word == IL_KW_RIGHT || word == IL_KW_FULL;
+        keeps_right |= word == IL_KW_RIGHT || word == IL_KW_FULL;
         if (word == IL_KW_POSITIONAL) select->opaque = "a positional join";
     }
-    if (!joining.joined || (joining.filters && joining.keeps_right))
+    if (!joining.joined || (joining.filters && keeps_right))
         select->opaque = IL_UNKNOWN_SYNTAX;
     if (il_accept(parser, IL_KW_BY) && il_sees_kind(parser, 0, IL_TOKEN_OPEN)) {
         select->opaque = IL_UNKNOWN_SYNTAX;

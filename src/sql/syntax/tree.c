@@ -36,3 +36,9 @@ const il_statement *il_tree_subquery(const il_tree *tree, uint32_t index) {
     const uint32_t link = tree->tokens[tree->tokens[index].link].link;
     return link ? tree->subqueries.items[link - 1] : NULL;
 }
+
+uint32_t il_from_function(const il_tree *tree, const il_from *from) {
+    uint32_t name = from->span.start;
+    while (tree->tokens[name].role != IL_ROLE_FUNCTION) name++;
+    return name;
+}

@@ -83,7 +83,6 @@ typedef struct il_joining {
     bool joined; /* by JOIN, not by a comma */
     bool natural;
     bool filters; /* SEMI and ANTI: it adds no columns */
-    bool keeps_left, keeps_right;
     il_name_tokens using;
 } il_joining;
 
@@ -158,11 +157,17 @@ bool il_tree_is_path(const il_tree *tree, il_span span);
 /* The subquery that opens at `index` in an expression, or NULL. */
 const il_statement *il_tree_subquery(const il_tree *tree, uint32_t index);
 
+/* The token that names the function of an IL_FROM_FUNCTION item. */
+uint32_t il_from_function(const il_tree *tree, const il_from *from);
+
 /* The token after this one, or after the brackets that it opens. */
 static inline uint32_t il_tree_skip(const il_tree *tree, uint32_t index) {
     const il_lexeme *token = &tree->tokens[index];
     return (token->kind == IL_TOKEN_OPEN ? token->link : index) + 1;
 }
+
+/* How many names a dotted path has. */
+static inline uint32_t il_path_length(il_span path) { return (path.end - path.start + 1) / 2; }
 
 /* SUMMARIZE and its kin, which take no WITH and are queries only in brackets. */
 static inline bool il_is_summary(const il_lexeme *token) {
