@@ -68,9 +68,9 @@ il_status il_error_append(il_error *err, il_error *more) {
     if (!err->arena) {
         *err = *more;
     } else if (more->arena) {
-        il_error *last = err;
+        il_error *last = err->tail ? err->tail : err;
         while (last->next) last = last->next;
-        last->next = IL_NEW(err->arena, il_error);
+        last->next = err->tail = IL_NEW(err->arena, il_error);
         *last->next = *more;
         il_arena_adopt(err->arena, more->arena);
     }

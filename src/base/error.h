@@ -34,6 +34,7 @@ typedef struct il_error {
     const char *hint;
     il_location location;
     struct il_error *next; /* further errors of the same operation */
+    struct il_error *tail; /* where the search for the chain's end starts; or NULL */
     il_arena *arena;
 } il_error;
 

@@ -103,7 +103,7 @@ il_stand_in il_weakest_input(il_validation *work, const il_model *model) {
     for (size_t i = 0; weakest.doubt < IL_IN_DOUBT && i < model->upstreams.count; i++) {
         const il_model *upstream = model->upstreams.items[i];
         bool delivers = upstream->materialise == IL_FILE || upstream->materialise == IL_TABLE;
-        for (size_t j = 0; j < read.count; j++) delivers &= read.items[j] != upstream;
+        for (size_t j = 0; delivers && j < read.count; j++) delivers &= read.items[j] != upstream;
         if (delivers)
             weakest =
                 (il_stand_in){.doubt = IL_IN_DOUBT,
