@@ -155,6 +155,16 @@ def test_a_schedule_refreshes_its_model_and_the_descendants(project, serve, sche
     assert listed["last_fired"][:19] < listed["next_fire"][:19]
 
 
+def test_a_schedule_refreshes_no_model_with_a_similar_name(project):
+    hourly = "/* interlace: {schedule: {every: 1h}} */ FROM 'n.csv'"
+    project.models(**{"a b": hourly, "+c": hourly, "a_b": "FROM 'n.csv'", "c": "FROM 'n.csv'"})
+    project.write("n.csv", "n\n1\n")
+    project.run("apply")
+    project.write("n.csv", "n\n2\n")
+    project.run("scheduler --once --no-apply")
+    assert project.rows('FROM "a b", "+c", a_b, c') == [(2, 2, 1, 1)]
+
+
 def test_all_that_was_missed_while_down_fires_once(project, serve):
     project.models(hourly="/* interlace: {schedule: {every: 1h}} */ SELECT 1 AS one")
 

@@ -1,7 +1,7 @@
 #include "ops/triggers.h"
 
 #include <inttypes.h>
-#include <string.h>
+
 
 #include "base/clock.h"
 #include "base/suggest.h"
@@ -94,12 +94,7 @@ il_status il_stream_require(const il_project *project, const char *name, const i
 
 il_value *il_refresh_request(il_arena *arena, il_models models) {
     il_value *request = il_object(arena), *select = il_put_list(request, "select");
-    for (size_t i = 0; i < models.count; i++) {
-        char *selector = il_format(arena, "%s+", models.items[i]->name);
-        /* What a selector would take for its own syntax is matched by a wildcard instead. */
-        for (char *at = selector; at[1]; at++)
-            if (strchr(" ,+:*[\\", *at)) *at = '?';
-        il_add_string(select, selector);
-    }
+    for (size_t i = 0; i < models.count; i++)
+        il_add_string(select, il_format(arena, "%s+", models.items[i]->name));
     return request;
 }

@@ -64,6 +64,10 @@ static const char *term_of(il_arena *arena, const char *selector, uint8_t *mark)
 static bool mark_by_name(const selection *state, const char *selector) {
     uint8_t mark = MATCHED;
     const il_model *model = il_project_model(state->project, selector);
+    if (!model && il_ends_with(selector, "+")) { /* a name may start with a plus */
+        model = il_project_model(state->project, il_strndup(state->arena, selector, strlen(selector) - 1));
+        mark |= WITH_DESCENDANTS;
+    }
     if (!model) model = il_project_model(state->project, term_of(state->arena, selector, &mark));
     if (model) state->marks[model->index] |= mark;
     return model;
