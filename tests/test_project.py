@@ -214,6 +214,16 @@ def test_two_deliveries_may_not_overwrite_each_other(project):
     project.run("models")
 
 
+@pytest.mark.parametrize("path", ["./x.csv", "new/.//../x.csv", "{root}/x.csv", "link/x.csv"])
+def test_two_spellings_of_a_path_are_one_delivery(project, path):
+    os.symlink(".", project.root / "link")
+    file = "materialise: file, path: '{}'".format
+    project.models(a=header(file("x.csv")), b=header(file(path.format(root=project.root))))
+    project.fail("models").says('"a" and "b" have the same "path"')
+    project.models(a=header(file("new/x.csv")))
+    project.run("models")
+
+
 def test_selectors_take_globs_and_exclusions(project):
     project.models(**{"stg/a": "select 1", "stg/b": "from stg.a", "c d": header("tags: Daily")})
     project.models(e="from stg.b")

@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -18,6 +20,17 @@ char *il_path_join(il_arena *arena, const char *directory, const char *path) {
 
 char *il_path_directory(il_arena *arena, const char *path) {
     return il_strdup(arena, dirname(il_strdup(arena, path)));
+}
+
+char *il_path_resolve(il_arena *arena, const char *path) {
+    char *real = realpath(path, NULL), *resolved = il_strdup(arena, real);
+    free(real);
+    if (resolved) return resolved;
+    const char *above = il_path_directory(arena, path), *name = basename(il_strdup(arena, path));
+    if (il_equal(above, path) || strlen(path) >= PATH_MAX) return il_strdup(arena, path);
+    char *parent = il_path_resolve(arena, above);
+    if (il_equal(name, "..")) return il_path_directory(arena, parent);
+    return il_equal(name, ".") ? parent : il_path_join(arena, parent, name);
 }
 
 bool il_path_exists(const char *path) { return access(path, F_OK) == 0 || errno == EACCES; }

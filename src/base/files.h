@@ -7,6 +7,8 @@
 /* `path` itself if it is absolute. */
 char *il_path_join(il_arena *arena, const char *directory, const char *path);
 char *il_path_directory(il_arena *arena, const char *path);
+/* The one spelling of a path that need not exist: absolute, and without links, "." or "..". */
+char *il_path_resolve(il_arena *arena, const char *path);
 /* Also true behind a folder that may not be entered, so that opening it gives the reason. */
 bool il_path_exists(const char *path);
 

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/files.h"
 #include "project/discover.h"
 #include "project/keys.h"
 #include "project/python.h"
@@ -85,7 +86,7 @@ static void check_claims(il_loading *loading) {
     il_map targets = il_map_new(arena), paths = il_map_new_exact(arena), heirs = il_map_new(arena);
     for (size_t i = 0; i < loading->project->models.count; i++) {
         const il_model *model = loading->project->models.items[i];
-        if (model->path) claim(loading, &paths, model, "path", model->path);
+        if (model->path) claim(loading, &paths, model, "path", il_path_resolve(arena, model->path));
         if (model->target.name)
             claim(loading, &targets, model, "target",
                   il_format(arena, "%s %s", model->engine->name,
