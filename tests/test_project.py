@@ -160,6 +160,13 @@ def test_a_file_that_cannot_be_a_model_is_refused(project):
     result.says("empty.sql", "dangling.sql")
 
 
+@pytest.mark.engine
+def test_a_column_can_be_qualified_by_the_warehouses_catalog(project):
+    project.models(orders="select 7 as id", a="select warehouse.orders.id from orders")
+    project.run("apply")
+    assert project.rows("from a") == [(7,)]
+
+
 def test_names_link_by_the_five_rules(project):
     project.write("interlace.yaml", "external: [ext]\nattach: {crm: crm.duckdb}")
     reads = {

@@ -104,7 +104,7 @@ static il_status rewrite(const querying *work, il_sql *sql, il_error *err) {
             return fail_other_engine(work, entry, err);
         }
     }
-    il_query_rewrite(sql, work->parsed, tables, ctes.items, ctes.count);
+    il_query_rewrite(sql, work->parsed, work->engine->catalog, tables, ctes.items, ctes.count);
     return IL_OK;
 }
 

@@ -68,14 +68,14 @@ static il_status render(const compilation *state, const il_linked_query *query, 
     if (!il_equal(dialect, compiler->engine->dialect->name)) {
         il_sql *foreign = il_sql_new(compiler->arena, parsed->text->dialect);
         il_query *translated = NULL;
-        il_query_rewrite(foreign, parsed, tables, NULL, 0);
+        il_query_rewrite(foreign, parsed, compiler->engine->catalog, tables, NULL, 0);
         const il_status status = translate(compiler, dialect, foreign, &translated, err);
         if (!translated) return status;
         parsed = translated;
         tables = IL_NEW_ARRAY(compiler->arena, il_table, parsed->references.count);
     }
     *sql = il_sql_new(compiler->arena, compiler->engine->dialect);
-    il_query_rewrite(*sql, parsed, tables, ctes, cte_count);
+    il_query_rewrite(*sql, parsed, compiler->engine->catalog, tables, ctes, cte_count);
     return IL_OK;
 }
 

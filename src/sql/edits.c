@@ -51,7 +51,7 @@ static void plan_tables(planner *state, bool *edited) {
         const char *text = quote(tree, "", alias_of(tree, from, clashes));
         add_span(
             state,
-            (il_edit){IL_EDIT_QUALIFIER, .reference = (uint32_t)found->reference, .text = text},
+            (il_edit){IL_EDIT_QUALIFIER, .reference = (uint32_t)found->reference, .text = text, .catalog = found->catalog},
             found->span);
         edited[found->span.start] = true;
     }
@@ -170,6 +170,7 @@ il_query_edits *il_find_edits(il_arena *arena, const il_tree *tree) {
     for (size_t i = 0; i < state.edits.count; i++) {
         edits->list.items[i] = state.edits.items[i];
         edits->list.items[i].text = il_strdup(arena, state.edits.items[i].text);
+        edits->list.items[i].catalog = il_strdup(arena, state.edits.items[i].catalog);
     }
     qsort(edits->list.items, edits->list.count, sizeof(il_edit), compare_edits);
     return edits;

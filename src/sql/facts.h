@@ -28,6 +28,7 @@ typedef struct il_edit {
     uint32_t start, end;
     uint32_t reference, since;
     const char *text;
+    const char *catalog; /* as in il_qualifier */
 } il_edit;
 
 typedef enum il_opening {
@@ -51,6 +52,7 @@ il_query_edits *il_find_edits(il_arena *arena, const il_tree *tree);
 typedef struct il_qualifier {
     il_span span; /* the part that names the table */
     size_t reference;
+    const char *catalog; /* it names the table only if this is the engine's catalog; or NULL */
 } il_qualifier;
 
 typedef struct il_qualifiers {

@@ -88,6 +88,15 @@ static void note(finder *state, const binding *found, uint32_t start, uint32_t p
     IL_PUSH(state->tree->arena, state->result.found, {span, found->from->reference});
 }
 
+/* DuckDB takes shop.orders.id for a column of `orders` if shop is its catalog, and otherwise for a
+ * field of a struct. Only the rewriting knows which. */
+static void note_if_catalog(finder *state, uint32_t start) {
+    const binding *found = find(state, start + 2, 1);
+    if (!found || found->ambiguous || !is_unaliased_table(found->from)) return;
+    IL_PUSH(state->tree->arena, state->result.found,
+            {{start, start + 3}, found->from->reference, il_tree_name(state->tree, start)});
+}
+
 /* The longest reading wins, as in the engines. */
 static void resolve_path(finder *state, uint32_t start) {
     const uint32_t end = il_tree_path_end(state->tree, start);
@@ -107,6 +116,8 @@ static void resolve_path(finder *state, uint32_t start) {
         if (!by_first->ambiguous) note(state, by_first, start, 1);
     } else if (past_catalog && il_path_length(past_catalog->from->span) < 3) {
         note(state, past_catalog, start, 3);
+    } else if (most >= 2 && state->tree->text->dialect->id == IL_DUCKDB) {
+        note_if_catalog(state, start);
     }
 }
 

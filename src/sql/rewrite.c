@@ -7,6 +7,7 @@ typedef struct rewriter {
     const il_table *tables; /* NULL leaves every reference alone */
     const il_cte *ctes;
     size_t cte_count;
+    const char *catalog;
 } rewriter;
 
 static void copy_edited(const rewriter *state, size_t start, bool nested);
@@ -79,6 +80,7 @@ static void copy_edited(const rewriter *state, size_t start, bool nested) {
     for (size_t i = 0; i < query->edits->list.count; i++) {
         const il_edit *edit = &query->edits->list.items[i];
         bool applies = state->tables && state->tables[edit->reference].name;
+        if (edit->catalog) applies &= il_equal_nocase(edit->catalog, state->catalog);
         if (edit->kind == IL_EDIT_NAME) applies = last_edit > edit->since;
         if (edit->kind == IL_EDIT_PIVOT) applies = nested || edit->start != query->edits->first_cte;
         if (!applies || edit->start < start) continue;
@@ -95,9 +97,9 @@ static void copy_edited(const rewriter *state, size_t start, bool nested) {
     il_sql_copy(state->out, query->text, start, query->end);
 }
 
-void il_query_rewrite(il_sql *out, const il_query *query, const il_table *tables,
+void il_query_rewrite(il_sql *out, const il_query *query, const char *catalog, const il_table *tables,
                       const il_cte *ctes, size_t cte_count) {
-    const rewriter state = {out, query, tables, ctes, cte_count};
+    const rewriter state = {out, query, tables, ctes, cte_count, catalog};
     const il_opening opening = query->edits->opening;
     const bool merged = cte_count && (opening == IL_OPENS_WITH || opening == IL_OPENS_RECURSIVE);
     const bool wrapped = opening == IL_OPENS_SUMMARY || (cte_count && opening == IL_OPENS_CLOSED);

@@ -31,7 +31,7 @@ static const char *rewrite(il_arena *arena, const il_query *query, const il_valu
         ctes[i] = (il_cte){il_text(il_at(il_at(given, i), 0)),
                            source(arena, query->text->dialect, il_text(il_at(il_at(given, i), 1)))};
     il_sql *out = il_sql_new(arena, query->text->dialect);
-    il_query_rewrite(out, query, tables, ctes, il_size(given));
+    il_query_rewrite(out, query, "memory", tables, ctes, il_size(given));
     return out->buf.text;
 }
 

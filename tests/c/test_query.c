@@ -223,7 +223,7 @@ static const char *rewrite(const il_dialect *dialect, const char *text, const il
     il_table *tables = IL_NEW_ARRAY(arena, il_table, query->references.count);
     tables[0] = (il_table){.name = "new"};
     il_sql *out = il_sql_new(arena, dialect);
-    il_query_rewrite(out, query, tables, cte, cte ? 1 : 0);
+    il_query_rewrite(out, query, NULL, tables, cte, cte ? 1 : 0);
     return out->buf.text;
 }
 

@@ -16,7 +16,7 @@ static void rewrite(il_arena *arena, const il_query *query) {
     const il_dialect *dialect = query->text->dialect;
     il_table *tables = IL_NEW_ARRAY(arena, il_table, query->references.count);
     il_sql *same = il_sql_new(arena, dialect);
-    il_query_rewrite(same, query, tables, NULL, 0);
+    il_query_rewrite(same, query, "warehouse", tables, NULL, 0);
     assert(same->buf.length >= query->end - query->start);
     for (size_t i = 0; i < query->references.count; i++) {
         const il_reference *reference = &query->references.items[i];
@@ -25,7 +25,7 @@ static void rewrite(il_arena *arena, const il_query *query) {
         tables[i] = (il_table){.schema = "s", .name = "t"};
     }
     const il_cte ctes[] = {{"first", same}, {"second", same}};
-    il_query_rewrite(il_sql_new(arena, dialect), query, tables, ctes, IL_COUNT(ctes));
+    il_query_rewrite(il_sql_new(arena, dialect), query, "warehouse", tables, ctes, IL_COUNT(ctes));
 }
 
 static void trace(il_arena *arena, const il_query *query) {
