@@ -35,6 +35,7 @@ def one_model(project):
         ("vars:\n\tv: 1", ["interlace.yaml:2", "tab"]),
         ("database = x.duckdb", ["key: value"]),
         ("parallelism: 0", ["from 1"]),
+        ("parallelism: 257", ["to 256"]),
         ("model_paths: [modles]", ['"modles"', "does not exist"]),
         ("database: ${UNSET_FILE}", ["UNSET_FILE", "interlace.yaml:1"]),
         ("default_engine: pg", ['unknown engine "pg"']),

@@ -120,7 +120,8 @@ def test_counts_match_a_comparison_in_python(project, seed):
 def test_a_mistaken_request_names_the_cause(project):
     deploy(project, {"a": "select 1 as id"}, {"a": "select 2 as id"})
     project.fail("diff -e dve").says('did you mean "dev"')
-    project.fail("diff -e dev --on idd").says('model "a"', 'did you mean "id"')
+    result = project.fail("diff -e dev --on idd")
+    result.says('model "a": its table in dev has no column "idd"', 'did you mean "id"')
     project.fail("diff --source a --target nope").says("nope")
     project.fail("diff", status=2).says("both sides are prod")
     project.fail("diff --source a", status=2).says("--target")

@@ -158,6 +158,13 @@ def test_text_comes_back_as_it_was_written(project, seed):
         assert project.rows(f"FROM {name}") == rows
 
 
+def test_the_query_that_loads_a_seed_is_not_shown_as_its_source(project):
+    load(project, s="n\n1\n")
+    project.write("models/s.csv", "n\n2\n")
+    assert "read_csv" not in project.run("models s").says("models/s.csv").output
+    assert "read_csv" not in project.run("plan").says("1 to build").output
+
+
 def test_gc_removes_old_copies_and_a_lost_one_is_made_again(project):
     load(project, s="n\n1\n")
     for flags, left in [("", 1), ("--grace 0 --dry-run", 1), ("--grace 0", 0)]:

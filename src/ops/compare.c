@@ -96,7 +96,7 @@ static il_status find_key(comparing *work, const il_columns sides[2], il_error *
             if (il_column_find(sides[side], key.items[i])) continue;
             if (!work->request->key_is_required) return IL_OK;
             il_error_set(err, IL_ENOTFOUND, (il_location){0}, "%s has no column \"%s\"",
-                         il_table_label(work->arena, table_of(work, side)), key.items[i]);
+                         work->request->labels[side], key.items[i]);
             return il_hint_columns(err, sides[side], key.items[i]);
         }
     }

@@ -15,6 +15,7 @@ typedef struct il_comparison {
     il_strings key;
     bool key_is_required; /* otherwise a key that a side lacks is dropped */
     int64_t samples;      /* of each kind */
+    const char *labels[2]; /* what the error for a required key calls each side */
 } il_comparison;
 
 /* Adds to `result`:

@@ -6,7 +6,7 @@
 #include "state/changes.h"
 #include "state/runs.h"
 
-enum { MOST_NAMES_SHOWN = 5, MOST_WORKERS = 256 };
+enum { MOST_NAMES_SHOWN = 5 };
 
 const il_option il_option_force = {"force", IL_OPTION_FLAG,
                                    "Publish breaking changes, removals and lost history to prod"};
@@ -153,8 +153,8 @@ static il_status execute(il_call *call, il_execution *execution, const char *com
 il_status il_deploy(il_call *call, const char *command, il_plan_request wanted, il_error *err) {
     IL_TRY(il_call_project(call, err));
     const int64_t parallelism = il_get_int(call->request, "parallelism", call->config->parallelism);
-    if (parallelism < 1 || parallelism > MOST_WORKERS)
-        return il_fail(err, IL_EUSAGE, "parallelism must be between 1 and %d", MOST_WORKERS);
+    if (parallelism < 1 || parallelism > IL_MAX_PARALLELISM)
+        return il_fail(err, IL_EUSAGE, "parallelism must be between 1 and %d", IL_MAX_PARALLELISM);
     IL_TRY(il_call_state(call, err));
     /* A daemon flushes all the time; a run that it queued has nothing to wait for. */
     if (!call->run)

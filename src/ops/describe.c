@@ -22,7 +22,7 @@ il_value *il_describe_check(il_arena *arena, const il_model *model, const il_che
 
 const char *il_model_source(il_arena *arena, const il_model *model) {
     const il_query *query = model->query.parsed;
-    if (!query) return model->python.source;
+    if (model->language != IL_LANGUAGE_SQL) return model->python.source;
     return il_strndup(arena, query->text->buf.text + query->start, query->end - query->start);
 }
 

@@ -5,7 +5,8 @@
 #include "project/model.h"
 
 il_value *il_model_names(il_arena *arena, il_models models);
-const char *il_model_source(il_arena *arena, const il_model *model); /* its query or function */
+/* Its query or function. NULL for a seed, whose query is not its author's. */
+const char *il_model_source(il_arena *arena, const il_model *model);
 /* {model, name, type, severity, columns, file, line} */
 il_value *il_describe_check(il_arena *arena, const il_model *model, const il_check *check);
 

@@ -10,7 +10,7 @@
 #define IL_PRODUCTION "prod"
 #define IL_CONFIG_FILE "interlace.yaml"
 
-enum { IL_MAX_FILE_BYTES = 16 << 20 };
+enum { IL_MAX_FILE_BYTES = 16 << 20, IL_MAX_PARALLELISM = 256 };
 
 typedef enum il_engine_type {
     IL_ENGINE_DUCKDB,

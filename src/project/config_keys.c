@@ -129,7 +129,7 @@ static const il_key config_keys[] = {
     {"vars", IL_SHAPE_MAP, "values for var('name')", .each = &var},
     {"streams", IL_SHAPE_MAP, "event streams, by name", .each = &il_stream_entry},
     {"connections", IL_SHAPE_MAP, "sources for Python models, by name", .each = &connection},
-    {"parallelism", IL_SHAPE_COUNT, "models built at once", .least = 1, .most = 1024},
+    {"parallelism", IL_SHAPE_COUNT, "models built at once", .least = 1, .most = IL_MAX_PARALLELISM},
     {"state_path", IL_SHAPE_TEXT, "the SQLite file that holds state"},
     {"stream_path", IL_SHAPE_TEXT, "the SQLite file that holds the stream log"},
     {"state_url", IL_SHAPE_TEXT, "a postgresql:// address that holds state instead"},
