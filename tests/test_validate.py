@@ -101,9 +101,21 @@ def test_a_python_models_columns_come_from_its_contract(project):
     assert project.json("validate")["valid"] == ["total"]
     declare(["n"])
     assert set(unchecked(project.json("validate"))) == {"source", "total"}
-    declare(["m"])
+    declare({"n": "varchar"})
     project.fail("validate").says("total.sql:1", "come from its contract")
+    for partial in ["m"], {"m": "bigint"}:
+        declare(partial)
+        assert "need not list them all" in unchecked(project.json("validate"))["total"]
     assert not (project.root / "ran").exists()
+
+
+def test_only_a_star_passes_on_the_doubt_about_a_contract(project):
+    project.write("models/source.py", EXTRACT.format(keys="columns={'n': 'int'}", columns="{}"))
+    project.models(star="from source", after_star="select m from star")
+    project.models(listed="select n from source", after_list="select m from listed")
+    result, places = errors(project)
+    assert places == [("models/after_list.sql", 1)]
+    assert set(unchecked(result)) == {"source", "after_star"}
 
 
 def test_a_python_models_columns_come_from_its_last_build(project):

@@ -35,13 +35,14 @@ static bool pivots_on_data(il_binding_site *at, const il_model *model) {
 }
 
 static bool is_certain(const il_error *failure, il_doubt level) {
-    static const char *const missing_column[] = {"not found", "does not have a column",
-                                                 "before it is defined", "UNRESOLVED_COLUMN"};
+    /* What no further column would mend, as DuckDB, Postgres and Spark word it. */
+    static const char *const mismatches[] = {
+        "No function matches", "Function with name", "Cannot compare values", "operator does not exist",
+        ") does not exist", "DATATYPE_MISMATCH", "UNRESOLVED_ROUTINE"};
     if (level == IL_SURE || strcasestr(failure->message, "syntax error")) return true;
-    if (level != IL_TYPES_IN_DOUBT) return false;
-    for (size_t i = 0; i < IL_COUNT(missing_column); i++)
-        if (strstr(failure->message, missing_column[i])) return true;
-    return il_starts_with(failure->message, "column ");
+    for (size_t i = 0; level == IL_INCOMPLETE && i < IL_COUNT(mismatches); i++)
+        if (strstr(failure->message, mismatches[i])) return true;
+    return false;
 }
 
 static void bind_model(il_binding_site *at, const il_model *model) {
@@ -52,8 +53,9 @@ static void bind_model(il_binding_site *at, const il_model *model) {
     il_error failure = {0};
     if (il_rehearse_empty(&rehearsal, model, &failure) == IL_OK) {
         own->tables[at->engine->index] = rehearsal.target;
-        own->doubt = input.doubt;
-        own->origin = input.doubt == IL_SURE ? NULL : input.origin;
+        const bool lists_columns = !work->graph.lineages[model->index].output->loose;
+        own->doubt = input.doubt == IL_INCOMPLETE && lists_columns ? IL_SURE : input.doubt;
+        own->origin = own->doubt == IL_SURE ? NULL : input.origin;
         own->bound = true;
     } else if (is_certain(&failure, input.doubt)) {
         if (failure.status == IL_EENGINE)
@@ -135,6 +137,7 @@ static void examine_all(il_validation *work, bool *wanted) {
         for (size_t j = 0; wanted[i] && j < model->check_upstreams.count; j++)
             wanted[model->check_upstreams.items[j]->index] = true;
     }
+    work->graph = il_trace_columns(work->arena, work->call->project, wanted);
     il_stand_ins_for_streams(work);
     for (size_t i = 0; i < models.count && !il_cancelled(work->call->cancel); i++)
         if (wanted[i]) examine(work, models.items[i]);

@@ -84,13 +84,11 @@ void il_stand_in_assume(il_binding_site *at, const il_model *model) {
 
     il_stand_in *assumed = il_stand_in_for(work, model);
     bool current = built && il_equal(entry->fingerprint, model->fingerprint);
-    assumed->doubt = current || model->columns.count ? IL_SURE : IL_IN_DOUBT;
+    assumed->doubt = current ? IL_SURE : built ? IL_IN_DOUBT : IL_INCOMPLETE;
     for (size_t i = 0; !current && i < model->columns.count; i++)
-        if (!model->columns.items[i].type) assumed->doubt = IL_TYPES_IN_DOUBT;
+        if (!model->columns.items[i].type) assumed->doubt = IL_IN_DOUBT;
     assumed->origin = il_format(work->arena, "the columns of %s come from %s", model->name,
-                                current                ? "its last build"
-                                : model->columns.count ? "its contract"
-                                                       : "a build of an earlier version");
+                                current ? "its last build" : built ? "a build of an earlier version" : "its contract, which need not list them all");
 }
 
 il_stand_in il_weakest_input(il_validation *work, const il_model *model) {

@@ -4,9 +4,15 @@
 
 #include "exec/rehearsal.h"
 #include "ops/call.h"
+#include "ops/columns.h"
 
 /* How far a table's columns can be trusted. An error that doubt could explain is not reported. */
-typedef enum il_doubt { IL_SURE, IL_TYPES_IN_DOUBT, IL_IN_DOUBT, IL_UNKNOWN } il_doubt;
+typedef enum il_doubt {
+    IL_SURE,
+    IL_INCOMPLETE, /* its columns are right, but there may be others */
+    IL_IN_DOUBT,
+    IL_UNKNOWN,
+} il_doubt;
 
 typedef struct il_stand_in {
     il_table *tables; /* by engine index; made on other engines than its own on demand */
@@ -28,6 +34,7 @@ typedef struct il_validation {
     il_engines *servers;
     il_binding_site *sites;
     il_environment *environment;
+    il_column_graph graph;
     il_map stand_ins, streams;
     il_value *valid, *invalid, *unchecked;
     il_error *errors;
