@@ -228,3 +228,16 @@ def test_a_model_of_another_engine_is_translated_and_needs_no_server(project):
     project.write(FIXTURE, "day\n2026-01-02\n")
     project.write(GOLDEN, "year\n2026\n")
     project.run("test")
+
+
+def test_a_golden_file_of_one_column_may_hold_other_separators(project):
+    project.models(a="select unnest(['a;b', 'c;d', 'e|f']) as tags")
+    project.run("test -s a --update-golden")
+    assert project.run("test").says("1 passed").stderr == ""
+
+
+def test_a_title_above_a_fixture_is_skipped_with_a_warning(project):
+    project.models(a="select 0 as m, 0 as n", b="select m + n as total from a")
+    project.write("tests/fixtures/a.csv", "Two numbers\nm,n\n1,2\n")
+    project.write("tests/golden/b.csv", "total\n3\n")
+    project.run("test").says("1 passed", "title", "a.csv:1")

@@ -84,6 +84,21 @@ def test_a_column_takes_the_type_that_holds_all_its_values(project):
     )
 
 
+@pytest.mark.sanitize
+@pytest.mark.native
+def test_a_title_above_a_regular_table_is_skipped_with_a_warning(project):
+    titled = {
+        "plain": "Prices\n" + CLEAN,
+        "padded": "Prices,,,\n,,,\n" + CLEAN,
+        "several": 'Prices\n"Made on May 1, 2026"\n\n' + SAVED_AS["german"],
+    }
+    result = load(project, **titled, untitled="tag\na\nb\nc\nd;e\nf;g\n")
+    for name in titled:
+        result.says(f"title, and is skipped\n  --> models/{name}.csv:1")
+        assert project.rows(f"FROM {name}") == ROWS
+    assert project.value("SELECT list(tag) FROM untitled") == ["a", "b", "c", "d;e", "f;g"]
+
+
 def test_keys_beside_a_seed_state_types_and_spellings(project):
     project.write(
         "models/s.yaml",
@@ -106,9 +121,11 @@ def test_keys_beside_a_seed_state_types_and_spellings(project):
     [
         (b"a,b\n1,2\n3\n", "", ["s.csv:3", "1 value"]),
         (b"a,b\n1,2\n3,4,5\n", "", ["s.csv:3", "3 values"]),
-        (b"Prices\n\na,b\n1,2\n", "", ["s.csv:3", "title"]),
-        (b"Prices\na;b\n1;2\n", "", ["s.csv:1", "title"]),
-        (b"Prices,,\na,b,c\n1,2,3\n", "", ["s.csv:2", "title"]),
+        (b"Prices\n\na,b\n1,2\n3\n", "", ["s.csv:3", "title"]),
+        (b"Prices\na;2026\n1;2\n", "", ["s.csv:1", "title"]),
+        (b"Prices, May\na,b,c\n1,2,3\n", "", ["s.csv:2", "title"]),
+        (b"price\n1,5\n2,5\n", "", ["s.csv:2", "quotes"]),
+        (b"day\nJan 31, 2026\nFeb 1, 2026\n", "", ["s.csv:2", "quotes"]),
         (b"a,b\n1,2\na,b\n", "", ["s.csv:3", "repeats the header"]),
         (b"a,A\n1,2\n", "", ["s.csv:1", 'repeats "A"']),
         (b'a,b\n1,"2\n3,4\n', "", ["s.csv:2", "never closed"]),

@@ -4,6 +4,7 @@
 #define IL_PROJECT_CSV_H
 
 #include "base/error.h"
+#include "base/events.h"
 #include "base/text.h"
 
 typedef struct il_csv_field {
@@ -26,6 +27,7 @@ typedef struct il_csv_reader {
     bool any_unquoted;
     size_t rows, rows_with_other_separator;
     il_csv_row header;
+    il_location title; /* of one that was skipped above the header; or zeroed */
 } il_csv_reader;
 
 il_status il_csv_open(il_arena *arena, const char *path, il_csv_reader *in, il_error *err);
@@ -35,10 +37,13 @@ il_status il_csv_next(il_csv_reader *in, il_csv_row *row, il_error *err);
 typedef struct il_csv {
     il_csv_row header;
     char separator;
+    il_location title;
     IL_VEC(il_csv_row) rows;
 } il_csv;
 
 il_status il_csv_read(il_arena *arena, const char *path, il_csv *csv, il_error *err);
+
+il_warning il_csv_title_warning(il_location title);
 
 void il_csv_add_field(il_buf *csv, const char *text, bool force_quotes);
 
