@@ -57,6 +57,7 @@ def test_a_column_takes_the_type_that_holds_all_its_values(project):
         "country": (["NO", "NA", "\\N"], "VARCHAR", ["NO", "NA", None]),
         "phone": (["+4420", "+331", "+1"], "VARCHAR", ["+4420", "+331", "+1"]),
         "long": (["9" * 25, "1", "2"], "VARCHAR", ["9" * 25, "1", "2"]),
+        "id": (["9007199254740993", "1.5", ""], "VARCHAR", ["9007199254740993", "1.5", None]),
         "part": (["12E3", "4", "5"], "VARCHAR", ["12E3", "4", "5"]),
         "clock": (["01:02:03", "", ""], "TIME", [time(1, 2, 3), None, None]),
         "nothing": (["", "", ""], "VARCHAR", [None] * 3),

@@ -10,7 +10,7 @@
 
 #define DIGITS "0123456789"
 
-enum { DOUBLE_DIGITS = 17, LONGEST_DATE = 64 };
+enum { EXACT_DIGITS = 15, DOUBLE_DIGITS = 17, LONGEST_DATE = 64 };
 
 bool il_csv_stands_for_none(const char *value) {
     return !isdigit((unsigned char)*value) &&
@@ -70,6 +70,7 @@ unsigned il_csv_read_number(const char *value, char decimal) {
         at += 1 + is_signed + exponent;
     }
     if (!(traits & HAS_MARK) && overflows(value, digits)) traits |= IS_CODE;
+    if (!(traits & HAS_MARK) && digits > EXACT_DIGITS) traits |= IS_LONG;
     return digits && !*at ? traits : 0;
 }
 

@@ -13,6 +13,7 @@ enum il_csv_trait {
     HAS_TIME = 1 << 5,
     IS_PAST_MIDNIGHT = 1 << 6,
     HAS_ZONE = 1 << 7,
+    IS_LONG = 1 << 8, /* a whole number that a double may round */
 };
 
 /* Each gives the value's traits, or 0 if it cannot be read that way. */

@@ -148,8 +148,9 @@ static void settle_number(il_csv_column *column) {
     /* That 1.234 would be rounded to fit the stated type does not make it 1234. */
     const bool by_scale = is_only_grouped && column->is_stated && !column->style->decimal &&
                           !is_open && (reading == DECIMAL_COMMA || !uses_commas);
+    const bool would_alter = (traits & IS_CODE) || ((traits & IS_LONG) && (traits & HAS_MARK));
     column->readings = BIT(reading);
-    if (!column->is_stated && (traits & IS_CODE)) {
+    if (!column->is_stated && would_alter) {
         column->readings = 0;
     } else if (by_scale ||
                (is_open && (by_commas || (by_points && column->style->separator == ';')))) {
