@@ -145,6 +145,7 @@ def test_only_model_files_are_found(project):
     project.write("interlace.yaml", "model_paths: [models/, ./models/more]")
     os.symlink("../shared", project.root / "models/linked")
     os.symlink("..", project.root / "models/x/loop")
+    os.symlink("itself", project.root / "models/itself")
     assert set(dependencies(project)) == {"_z", "x.y.Ünï code", "w", "linked.v"}
     project.run("plan").says("models/x/loop", "not followed")
 

@@ -21,6 +21,7 @@ static char python_host[PATH_MAX + sizeof "-python"];
 static void restart(void) {
     start.arguments[0] = python_host;
     dup2(start.output, STDOUT_FILENO);
+    setenv("PYTHONUTF8", "1", 0); /* the library's paths are UTF-8 in every locale */
     if (fchdir(start.directory) == 0) execv(python_host, start.arguments);
     perror(python_host);
     _exit(EXIT_CANNOT_RUN);
