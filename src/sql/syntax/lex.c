@@ -8,7 +8,7 @@ typedef struct lexer {
     il_tree *tree;
     IL_VEC(il_lexeme) tokens;
     uint32_t open[IL_MAX_SQL_DEPTH];
-    size_t depth;
+    size_t depth, open_cases;
 } lexer;
 
 il_status il_fail_too_deep(const il_sql *text, size_t offset, il_error *err) {
@@ -89,6 +89,9 @@ static il_status add_token(lexer *state, il_token token, il_error *err) {
     IL_PUSH(tree->arena, state->tokens, added);
     tree->tokens = state->tokens.items;
     if (token.kind == IL_TOKEN_UNCLOSED) return il_token_fail_unclosed(tree->text, token, err);
+    if (added.keyword == IL_KW_END && state->open_cases) state->open_cases--;
+    if (added.keyword == IL_KW_CASE && ++state->open_cases > IL_MAX_SQL_DEPTH)
+        return il_fail_too_deep(tree->text, token.start, err);
     if (token.kind == IL_TOKEN_CLOSE) return close_bracket(state, token, err);
     if (token.kind != IL_TOKEN_OPEN) return IL_OK;
     if (state->depth == IL_MAX_SQL_DEPTH) return il_fail_too_deep(tree->text, token.start, err);
@@ -129,7 +132,7 @@ il_status il_lex(il_tree *tree, il_error *err) {
     IL_TRY(check_text(tree->text, err));
     lexer state;
     state.tree = tree;
-    state.depth = state.tokens.count = 0;
+    state.depth = state.open_cases = state.tokens.count = 0;
     /* Room for most queries, without asking for much on account of one long string. */
     state.tokens.capacity = tree->text->buf.length < 4096 ? (tree->text->buf.length / 3) + 4 : 2048;
     state.tokens.items = IL_NEW_ARRAY(tree->arena, il_lexeme, state.tokens.capacity);
