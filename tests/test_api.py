@@ -3,6 +3,8 @@
 import http.client
 import json
 import os
+import resource
+import select
 import socket
 
 import pytest
@@ -149,6 +151,7 @@ def test_bad_requests_get_the_right_status_and_a_cause(shop, serve):
     daemon = serve(shop)
     head = b"POST /streams/clicks HTTP/1.1\r\nHost: localhost\r\n"
     stalled = [daemon.send_raw(head), daemon.send_raw(head + b"Content-Length: 9\r\n\r\n{")]
+    trickling = daemon.send_raw(head + b"Content-Length: 9999\r\n\r\n{")
     for method, path, body, status, cause in [
         ("GET", "/model", None, 404, 'did you mean "/models"'),
         ("GET", "/models/ordres", None, 404, 'did you mean "orders"'),
@@ -189,8 +192,41 @@ def test_bad_requests_get_the_right_status_and_a_cause(shop, serve):
     chunked = head + b'Transfer-Encoding: chunked\r\n\r\n4\r\n{"id\r\n4\r\n":1}\r\n0\r\n\r\n'
     assert answer_on(daemon.send_raw(chunked)).json()["accepted"] == 1
     daemon.send_raw(b"GET /plan HTTP/1.1\r\nHost: localhost\r\n\r\n").close()
+    while not select.select([trickling], [], [], 0.5)[0]:
+        trickling.sendall(b" ")
+    answer_on(trickling).refuses(408, "16 KiB a second")
     for line in stalled:
         answer_on(line).refuses(408, "15 seconds")
+
+
+def test_connections_leave_the_daemon_enough_files_for_its_work(shop, serve):
+    usual = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (200, usual[1]))
+    try:
+        daemon = serve(shop)
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, usual)
+    first, *crowd, last = [daemon.send_raw(b"GET /health HTTP/1.1\r\n\r\n") for _ in range(220)]
+    for line in [first, *crowd[:99]]:
+        assert answer_on(line).status == 200
+    first.sendall(b"POST /apply?environment=dev HTTP/1.1\r\nHost: localhost\r\n\r\n")
+    assert answer_on(first).json()["status"] == "succeeded"
+    for line in crowd:
+        line.close()
+    assert answer_on(last).status == 200
+
+
+def test_unfinished_requests_cannot_fill_the_memory(shop, serve):
+    daemon = serve(shop)
+    body = b" " * (31 << 20) + b"{}"
+    head = b"POST /streams/clicks HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n"
+    lines = [daemon.send_raw(head % len(body) + body[:-1]) for _ in range(17)]
+    [refused], _, _ = select.select(lines, [], [], shop.command_seconds)
+    answer_on(refused).refuses(429, "512 MiB")
+    assert daemon.request("POST", "/streams/clicks", {"id": 1}).status == 201
+    for line in lines:
+        line.close()
+    eventually(lambda: daemon.request("POST", "/streams/clicks", body).status == 201)
 
 
 @pytest.mark.engine

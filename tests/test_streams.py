@@ -5,9 +5,11 @@ import itertools
 import json
 import os
 import random
+import re
 import shutil
 import threading
 import time
+from pathlib import Path
 
 import pytest
 
@@ -102,6 +104,7 @@ def test_a_rejected_batch_names_its_fault_and_stores_nothing(project, serve):
         b"": "not valid JSON",
         b'{"extra": ' + b"[" * 64 + b"]" * 64 + b"}": "64 levels",
         b"[" * 1_000_000: "64 levels",
+        b'{"extra": [' + b"0," * 1_000_000 + b"0]}": "a million values",
     }
     for event, cause in faults.items():
         body = b'[{"id": 1},\n' + event + b"]"
@@ -110,6 +113,21 @@ def test_a_rejected_batch_names_its_fault_and_stores_nothing(project, serve):
     daemon.request("POST", "/streams/clicks", b'[{"id": 1}').refuses(400, "']' expected")
     daemon.request("POST", "/streams/click", {}).refuses(404, 'did you mean "clicks"')
     assert daemon.get("/streams/clicks")["head"] == 0
+
+
+def test_nested_values_take_little_more_memory_than_their_text(project, serve):
+    declare(project)
+    daemon = serve(project)
+
+    def peak():
+        status = Path(f"/proc/{daemon.process.pid}/status").read_text()
+        return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) << 10
+
+    before = peak()
+    brackets = {"page": '"' + "[," * 1_000_000 + "\\"}
+    body = json.dumps([*[{"extra": [0] * 1000}] * 2000, brackets], separators=",:").encode()
+    assert daemon.post("/streams/clicks", body) == counts(2001, 2001)
+    assert peak() - before < 25 * len(body)
 
 
 @pytest.mark.sanitize

@@ -16,6 +16,7 @@ struct il_server {
     struct event_base *base;
     struct evhttp *http;
     struct evhttp_bound_socket *socket; /* NULL once the server drains */
+    struct il_connections *connections;
     struct il_ingester *ingester;
     struct il_subscribers *subscribers;
     int unanswered, threads;

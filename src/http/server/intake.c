@@ -46,8 +46,12 @@ static il_field_type natural_type(const json_t *json) {
     return json_is_string(json) ? IL_FIELD_STRING : IL_FIELD_JSON;
 }
 
+/* Only the text stays in the arena, since the trees of a whole request would add up. */
 static const char *json_text(il_arena *arena, json_t *json) {
-    return il_json(arena, il_value_from_json(arena, json));
+    il_arena *tree = il_arena_new();
+    const char *text = il_strdup(arena, il_json(tree, il_value_from_json(tree, json)));
+    il_arena_free(tree);
+    return text;
 }
 
 /* Gives the field its value, if that fits the field's type. */

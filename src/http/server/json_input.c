@@ -4,7 +4,7 @@
 
 #include "base/yaml.h"
 
-enum { ONE_VALUE = JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK };
+enum { ONE_VALUE = JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, MOST_VALUES = 1000000 };
 
 il_json_input il_json_input_new(const char *bytes, size_t length) {
     size_t mark = length >= 3 && memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
@@ -36,19 +36,29 @@ il_status il_json_input_fail(const il_json_input *input, const char *reason, il_
                    column, reason);
 }
 
-static bool is_deeper_than(json_t *json, int levels) {
-    if (!json_is_array(json) && !json_is_object(json)) return false;
-    if (!levels) return true;
-    for (size_t i = 0; i < json_array_size(json); i++)
-        if (is_deeper_than(json_array_get(json, i), levels - 1)) return true;
-    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))
-        if (is_deeper_than(json_object_iter_value(at), levels - 1)) return true;
-    return false;
+static const char *closing_quote(const char *at, const char *end) {
+    for (at++; at < end - 1 && *at != '"'; at++) at += *at == '\\';
+    return at < end ? at : end - 1;
 }
 
-static il_status fail_too_deep(il_error *err) {
-    return il_fail(err, IL_EUSAGE, "the JSON is nested deeper than the limit of %d levels",
-                   IL_MAX_VALUE_DEPTH);
+/* Of the next value, before it is parsed: a tree can take eighty times the memory of its text. */
+static il_status check_limits(il_json_input input, il_error *err) {
+    if (!il_json_input_take(&input, '[') && !il_json_input_take(&input, '{')) return IL_OK;
+    int depth = 1, values = 1;
+    for (const char *at = input.next; depth && at < input.end; at++) {
+        if (*at == '"') at = closing_quote(at, input.end);
+        const bool opens = *at == '[' || *at == '{';
+        depth += opens - (*at == ']' || *at == '}');
+        values += *at == ',' || (opens && at + 1 < input.end && at[1] != ']' && at[1] != '}');
+        if (depth > IL_MAX_VALUE_DEPTH)
+            return il_fail(err, IL_EUSAGE, "the JSON is nested deeper than the limit of %d levels",
+                           IL_MAX_VALUE_DEPTH);
+        if (values > MOST_VALUES)
+            return il_fail(
+                err, IL_EUSAGE,
+                "one JSON object or array holds more than the limit of a million values");
+    }
+    return IL_OK;
 }
 
 static const char *unstorable_part(const json_error_t *failure) {
@@ -69,21 +79,19 @@ static il_status explain(il_json_input *input, json_error_t *failure, il_error *
     input->next += failure->position;
     json_decref(lenient);
     if (lenient) return il_fail(err, IL_EDATA, "%s", unstorable);
-    if (json_error_code(failure) == json_error_stack_overflow) return fail_too_deep(err);
     if (failure->position) input->next--; /* to the last byte that was read */
     return il_json_input_fail(input, failure->text, err);
 }
 
 il_status il_json_input_read(il_json_input *input, json_t **json, il_error *err) {
     json_error_t failure;
+    *json = NULL;
+    IL_TRY(check_limits(*input, err));
     *json = json_loadb(input->next, (size_t)(input->end - input->next),
                        ONE_VALUE | JSON_REJECT_DUPLICATES, &failure);
     if (!*json) return explain(input, &failure, err);
     input->next += failure.position;
-    if (!is_deeper_than(*json, IL_MAX_VALUE_DEPTH)) return IL_OK;
-    json_decref(*json);
-    *json = NULL;
-    return fail_too_deep(err);
+    return IL_OK;
 }
 
 il_status il_json_input_read_all(il_json_input *input, il_arena *arena, il_value **value,

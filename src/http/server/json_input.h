@@ -15,7 +15,7 @@ il_json_input il_json_input_new(const char *bytes, size_t length);
 bool il_json_input_ended(il_json_input *input);
 bool il_json_input_take(il_json_input *input, char punctuation);
 
-/* The caller releases the value. Fails with IL_EUSAGE if the text is malformed or too deep; and
+/* The caller releases the value. Fails with IL_EUSAGE if the text is malformed or past a limit; and
  * with IL_EDATA, having moved past it, if it is JSON that cannot be stored as it is. */
 il_status il_json_input_read(il_json_input *input, json_t **json, il_error *err);
 /* One value, with nothing after it. */

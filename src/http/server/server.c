@@ -9,8 +9,8 @@
 #include <string.h>
 
 #include "http/server/access.h"
+#include "http/server/connections.h"
 #include "http/server/ingest.h"
-#include "http/server/refusals.h"
 #include "http/server/routes.h"
 #include "http/server/subscribers.h"
 
@@ -94,7 +94,7 @@ il_status il_server_open(il_daemon *daemon, il_server **server, il_error *err) {
     opened->http = evhttp_new(opened->base);
     opened->ingester = il_ingester_open(opened);
     opened->subscribers = il_subscribers_open(opened);
-    il_refusals_install(opened->http);
+    opened->connections = il_connections_open(opened);
     evhttp_set_gencb(opened->http, on_request, opened);
     return listen_as_asked(opened, err);
 }
@@ -120,7 +120,7 @@ static void run_for_a_tick(il_server *server) {
 void il_server_run(il_server *server) {
     announce(server);
     while (!server->daemon->draining) {
-        evconnlistener_enable(evhttp_bound_socket_get_listener(server->socket));
+        il_connections_admit(server->connections);
         run_for_a_tick(server);
         il_subscribers_update(server->subscribers);
     }
@@ -136,6 +136,7 @@ void il_server_close(il_server *server) {
     il_subscribers_close(server->subscribers);
     il_ingester_close(server->ingester);
     evhttp_free(server->http);
+    il_connections_close(server->connections);
     event_base_free(server->base);
     free(server);
 }
