@@ -13,8 +13,8 @@ typedef struct il_comparison {
     /* Pairs rows up. Without one, or if it is not unique, a changed row counts once on each side.
      */
     il_strings key;
-    bool key_is_required; /* otherwise a key that a side lacks is dropped */
-    int64_t samples;      /* of each kind */
+    bool key_is_required;  /* otherwise a key that a side lacks is dropped */
+    int64_t samples;       /* of each kind */
     const char *labels[2]; /* what the error for a required key calls each side */
 } il_comparison;
 

@@ -7,7 +7,8 @@
 
 enum { SAMPLE_ROWS = 20 };
 
-static il_status describe(const il_golden *work, const il_table *table, il_columns *columns, il_error *err) {
+static il_status describe(const il_golden *work, const il_table *table, il_columns *columns,
+                          il_error *err) {
     const il_sql *query = il_sql_format(work->arena, &il_duckdb, "SELECT * FROM %T", table);
     return il_describe(work->connection, work->arena, query, columns, err);
 }
@@ -61,15 +62,14 @@ static il_status compare(const il_golden *work, il_fixture golden, il_value *res
 }
 
 const char *il_golden_judge(const il_golden *work, il_table actual, il_value *result,
-                         il_error *err) {
+                            il_error *err) {
     const il_model *model = work->model;
     const char *path = work->path;
     const il_location place = {
         path ? path : il_format(work->arena, IL_GOLDEN_FOLDER "/%s.csv", model->name)};
     il_put_string(result, "golden", place.file);
     if (normalise(work, &actual, err) != IL_OK) return "error";
-    const il_fixture golden = {work->arena, work->connection, place.file, actual,
-                               work->events};
+    const il_fixture golden = {work->arena, work->connection, place.file, actual, work->events};
     il_value *difference = il_object(work->arena);
     if (path && compare(work, golden, difference, err) == IL_OK) {
         if (il_get_bool(difference, "identical")) return "passed";

@@ -16,6 +16,7 @@ typedef struct il_golden {
 } il_golden;
 
 /* Gives the test's status, and adds `golden` and any `difference` to `result`. */
-const char *il_golden_judge(const il_golden *work, il_table actual, il_value *result, il_error *err);
+const char *il_golden_judge(const il_golden *work, il_table actual, il_value *result,
+                            il_error *err);
 
 #endif

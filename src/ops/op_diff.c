@@ -64,7 +64,9 @@ static il_status diff_tables(il_call *call, il_value *result, il_error *err) {
                 "tables are taken as they are named; those of %s are %s__<schema>.<name>",
                 environment, environment);
     const il_engine_config *engine = NULL;
-    il_comparison comparison = {.key_is_required = true, .labels = {il_get_string(request, "source"), il_get_string(request, "target")}};
+    il_comparison comparison = {
+        .key_is_required = true,
+        .labels = {il_get_string(request, "source"), il_get_string(request, "target")}};
     IL_TRY(il_call_engine(call, il_get_string(request, "engine"), &engine, err));
     IL_TRY(parse_table(call, engine->dialect, "source", &comparison.left, err));
     IL_TRY(parse_table(call, engine->dialect, "target", &comparison.right, err));
@@ -111,11 +113,13 @@ static il_status diff_model(const diffing *work, const char *name, il_error *err
         il_put_string(result, "status", status);
         return IL_OK;
     }
-    const il_comparison comparison = {.left = left->build->storage->table,
-                                      .right = right->build->storage->table,
-                                      .key = key_of(call->arena, model),
-                                      .key_is_required = il_get(call->request, "on") != NULL,
-.labels = {il_format(call->arena, "its table in %s", work->left->name), il_format(call->arena, "its table in %s", work->right->name)}};
+    const il_comparison comparison = {
+        .left = left->build->storage->table,
+        .right = right->build->storage->table,
+        .key = key_of(call->arena, model),
+        .key_is_required = il_get(call->request, "on") != NULL,
+        .labels = {il_format(call->arena, "its table in %s", work->left->name),
+                   il_format(call->arena, "its table in %s", work->right->name)}};
     if (compare_on(call, left->build->storage->engine, comparison, result, err) == IL_OK)
         return IL_OK;
     return il_error_prefix(err, "model \"%s\"", name);

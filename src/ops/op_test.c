@@ -182,8 +182,10 @@ static void take_turn(testing *work, const il_model *model, bool tested, il_valu
     il_error failure = {0};
     il_put_string(result, "model", model->name);
     const char *path = il_map_get(&work->files.goldens, model->name);
-    const il_golden golden = {work->arena, work->connection, &work->call->events, model, path, work->update};
-    il_put_string(result, "status", fault ? "error" : il_golden_judge(&golden, table, result, &failure));
+    const il_golden golden = {work->arena, work->connection, &work->call->events, model,
+                              path,        work->update};
+    il_put_string(result, "status",
+                  fault ? "error" : il_golden_judge(&golden, table, result, &failure));
     il_put_string(result, "blocked_by", il_equal(fault, model->name) ? NULL : fault);
     il_put_float(result, "seconds", il_seconds(il_monotonic() - started));
     il_error_append(work->errors, &failure);

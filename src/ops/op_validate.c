@@ -36,9 +36,10 @@ static bool pivots_on_data(il_binding_site *at, const il_model *model) {
 
 static bool is_certain(const il_error *failure, il_doubt level) {
     /* What no further column would mend, as DuckDB, Postgres and Spark word it. */
-    static const char *const mismatches[] = {
-        "No function matches", "Function with name", "Cannot compare values", "operator does not exist",
-        ") does not exist", "DATATYPE_MISMATCH", "UNRESOLVED_ROUTINE"};
+    static const char *const mismatches[] = {"No function matches",   "Function with name",
+                                             "Cannot compare values", "operator does not exist",
+                                             ") does not exist",      "DATATYPE_MISMATCH",
+                                             "UNRESOLVED_ROUTINE"};
     if (level == IL_SURE || strcasestr(failure->message, "syntax error")) return true;
     for (size_t i = 0; level == IL_INCOMPLETE && i < IL_COUNT(mismatches); i++)
         if (strstr(failure->message, mismatches[i])) return true;
@@ -149,10 +150,10 @@ static il_status run(il_call *call, il_error *err) {
     il_arena *arena = call->arena;
     il_value *result = il_object(arena);
     il_validation work = {.call = call,
-                       .arena = arena,
-                       .stand_ins = il_map_new(arena),
-                       .streams = il_map_new(arena),
-                       .errors = err};
+                          .arena = arena,
+                          .stand_ins = il_map_new(arena),
+                          .streams = il_map_new(arena),
+                          .errors = err};
     work.valid = il_put_list(result, "valid");
     work.invalid = il_put_list(result, "invalid");
     work.unchecked = il_put_list(result, "unchecked");

@@ -1,5 +1,6 @@
 #include "ops/planning.h"
 
+#include "base/files.h"
 #include "exec/observe.h"
 #include "plan/guards.h"
 #include "state/load.h"
@@ -109,6 +110,10 @@ static il_status find_lost_tables(il_call *call, const il_plan_request *request,
         const il_entry *entry = il_environment_entry(request->environment, model->name);
         if (model->materialise == IL_VIRTUAL || model->materialise == IL_VIEW)
             IL_TRY(il_warehouse_site(call->warehouse, model->engine->name, &site, err));
+        /* Only here: whoever takes a file away does not expect it again from each apply. */
+        if (request->changed_only && request->roles[i] == IL_SELECTED &&
+            model->materialise == IL_FILE && entry && entry->build && !il_entry_has_view(entry))
+            entry->build->storage->lost = !il_path_exists(model->path);
         if (!il_entry_has_view(entry)) continue;
         il_storage *storage = entry->build->storage;
         if (il_config_engine(call->config, storage->engine))

@@ -88,7 +88,9 @@ void il_stand_in_assume(il_binding_site *at, const il_model *model) {
     for (size_t i = 0; !current && i < model->columns.count; i++)
         if (!model->columns.items[i].type) assumed->doubt = IL_IN_DOUBT;
     assumed->origin = il_format(work->arena, "the columns of %s come from %s", model->name,
-                                current ? "its last build" : built ? "a build of an earlier version" : "its contract, which need not list them all");
+                                current ? "its last build"
+                                : built ? "a build of an earlier version"
+                                        : "its contract, which need not list them all");
 }
 
 il_stand_in il_weakest_input(il_validation *work, const il_model *model) {
@@ -103,9 +105,9 @@ il_stand_in il_weakest_input(il_validation *work, const il_model *model) {
         bool delivers = upstream->materialise == IL_FILE || upstream->materialise == IL_TABLE;
         for (size_t j = 0; delivers && j < read.count; j++) delivers &= read.items[j] != upstream;
         if (delivers)
-            weakest =
-                (il_stand_in){.doubt = IL_IN_DOUBT,
-                        .origin = il_format(work->arena, "%s has yet to deliver", upstream->name)};
+            weakest = (il_stand_in){
+                .doubt = IL_IN_DOUBT,
+                .origin = il_format(work->arena, "%s has yet to deliver", upstream->name)};
     }
     return weakest;
 }

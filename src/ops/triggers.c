@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-
 #include "base/clock.h"
 #include "base/suggest.h"
 #include "state/load.h"

@@ -120,8 +120,9 @@ static void decide_unchanged(const il_plan *plan, il_step *step) {
     if (step->inlined && (followed || refreshes)) {
         act(step, IL_INLINE, "its data is refreshed");
     } else if (!step->inlined && (is_lost(step) || wants_full_refresh(plan, step))) {
-        step->reason =
-            is_lost(step) ? "the warehouse has lost its table" : "a full refresh was asked for";
+        const char *loss =
+            is_delivery(step) ? "its file is gone" : "the warehouse has lost its table";
+        step->reason = is_lost(step) ? loss : "a full refresh was asked for";
         start_new_build(plan, step, false);
     } else if (followed || refreshes) {
         refresh(plan, step);

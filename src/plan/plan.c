@@ -114,6 +114,23 @@ static void recheck_relations(const il_plan *plan) {
     }
 }
 
+bool il_step_checks_age(const il_plan *plan, const il_step *step) {
+    if (!plan->request.changed_only || plan->request.roles[step->model->index] != IL_SELECTED)
+        return false;
+    for (size_t i = 0; i < step->model->checks.count; i++)
+        if (step->model->checks.items[i].type == IL_CHECK_FRESHNESS) return true;
+    return false;
+}
+
+static void recheck_ages(const il_plan *plan) {
+    for (size_t i = 0; i < plan->count; i++) {
+        il_step *step = &plan->steps[i];
+        if (!may_recheck(plan, step) || !il_step_checks_age(plan, step)) continue;
+        step->action = IL_CHECK;
+        step->reason = "its rows have grown older";
+    }
+}
+
 static void plan_removals(il_plan *plan) {
     const il_environment *environment = plan->request.environment;
     for (size_t i = 0; i < environment->entries.count; i++) {
@@ -150,6 +167,7 @@ il_plan *il_plan_make(il_arena *arena, const il_plan_request *request) {
         step->as_in_production = il_step_is_as_in_production(plan, step);
         plan->needs_force |= step->needs_force;
     }
+    recheck_ages(plan);
     recheck_relations(plan);
     recheck_live_inputs(plan);
     if (request->removes) plan_removals(plan);

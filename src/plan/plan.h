@@ -122,5 +122,7 @@ il_storage_kind il_model_storage_kind(const il_model *model);
 const char *il_step_engine(const il_step *step);
 /* A view, or inlined: its rows are computed whenever they are read. */
 bool il_step_is_live(const il_step *step);
+/* Whether it is checked even if `run --changed` skips it, since `freshness` fails by waiting. */
+bool il_step_checks_age(const il_plan *plan, const il_step *step);
 
 #endif

@@ -13,8 +13,8 @@ il_storage *il_transfer_of(const il_records *records, const char *version,
                            const il_engine_config *engine) {
     for (size_t i = records->storages.count; i--;) {
         il_storage *storage = records->storages.items[i];
-        if (is_usable_copy(storage) &&
-            il_equal(storage->version, version) && il_equal(storage->engine, engine->name))
+        if (is_usable_copy(storage) && il_equal(storage->version, version) &&
+            il_equal(storage->engine, engine->name))
             return storage;
     }
     return NULL;
@@ -38,7 +38,9 @@ static void note_reads(il_plan *plan, il_models models, const il_engine_config *
         if (!il_equal(il_step_engine(upstream), engine->name)) {
             const char *key =
                 il_format(plan->arena, "%zu %zu", upstream->model->index, engine->index);
-            if (il_map_get(noted, key) || (has_settled_rows(upstream) && il_map_get(noted, copy_key(plan->arena, upstream->version, engine->name))))
+            if (il_map_get(noted, key) ||
+                (has_settled_rows(upstream) &&
+                 il_map_get(noted, copy_key(plan->arena, upstream->version, engine->name))))
                 continue;
             il_map_put(noted, key, key);
             IL_PUSH(plan->arena, plan->transfers, {upstream, engine});
