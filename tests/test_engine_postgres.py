@@ -140,6 +140,60 @@ def test_a_lock_has_a_time_limit_by_default_and_sessions_are_in_utc(project, war
     assert warehouse.rows("SELECT * FROM main.s") == [("30s", "UTC")]
 
 
+def test_a_server_that_could_lose_or_refuse_commits_by_default_is_overruled(project, warehouse):
+    for default in ("synchronous_commit = off", "default_transaction_isolation = serializable"):
+        warehouse.rows(f"ALTER DATABASE {warehouse.database} SET {default}")
+    names = ["synchronous_commit", "transaction_isolation"]
+    project.models(s="SELECT " + ", ".join(f"current_setting('{n}') AS {n}" for n in names))
+    project.run("apply")
+    assert warehouse.rows("TABLE main.s") == [("on", "read committed")]
+
+
+def run_behind_a_slow_commit(project, postgres, table, start_writer):
+    """Kills a writer whose COMMIT the server has yet to finish, and runs `run` before it does."""
+    waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"
+    with postgres.connect() as gate:
+        gate.execute(f"""
+            CREATE FUNCTION pass_gate() RETURNS trigger LANGUAGE plpgsql
+                AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
+            CREATE CONSTRAINT TRIGGER gate AFTER INSERT ON {table} INITIALLY DEFERRED
+                FOR EACH ROW EXECUTE FUNCTION pass_gate();
+            SELECT pg_advisory_lock(1)""")
+        with start_writer() as first:
+            wait_for(lambda: postgres.value(waiting) == 1, first)
+            first.kill()
+        second = project.start("run")
+        wait_for(lambda: postgres.value(waiting) == 2, second)
+    _, errors = second.communicate()
+    assert second.returncode == 0, errors
+
+
+UNNOTICED_DEATH = {"client_connection_check_interval": 0}
+
+
+def test_a_commit_that_outlives_its_command_is_not_repeated(project, postgres):
+    configure(project, database=postgres.uri, settings=UNNOTICED_DEATH)
+    postgres.rows("CREATE TABLE log (n int)")
+    config = f"materialise: table, strategy: append, target: {postgres.database}.public.log"
+    project.models(log=f"/* interlace: {{{config}}} */ SELECT 1 AS n")
+    run_behind_a_slow_commit(project, postgres, "log", lambda: project.start("apply"))
+    assert postgres.rows("TABLE log") == [(1,)]
+
+
+def test_a_flush_that_outlives_its_daemon_is_not_repeated(project, postgres, serve):
+    streams = {"clicks": {"schema": {"id": "int"}}}
+    configure(project, database=postgres.uri, settings=UNNOTICED_DEATH, streams=streams)
+    project.models(clicks="SELECT id FROM streams.clicks")
+    daemon = serve(project)
+
+    def send_event():
+        daemon.post("/streams/clicks", {"id": 1})
+        return daemon.process
+
+    run_behind_a_slow_commit(project, postgres, "streams.clicks", send_event)
+    assert postgres.rows("SELECT id FROM streams.clicks") == [(1,)]
+
+
 def test_long_names_stay_distinct(project, warehouse):
     stem = "é" * 35
     project.models(**{f"{stem}_a": "SELECT 1 AS n", f"{stem}_b": "SELECT 2 AS n"})

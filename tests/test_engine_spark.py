@@ -147,3 +147,20 @@ def test_an_append_happens_once_across_a_crash(project, warehouse, point):
         project.run(command, status=-signal.SIGKILL, env={"INTERLACE_CRASH_AT": point})
         project.run(command)
     assert warehouse.rows("SELECT n FROM crm.log ORDER BY n") == [(0,), (1,)]
+
+
+@pytest.mark.slow_spark
+@pytest.mark.parametrize("target_exists", [False, True])
+def test_apply_does_not_repeat_a_crashed_append_whose_source_has_grown(
+    project, warehouse, target_exists
+):
+    warehouse.rows("CREATE SCHEMA crm")
+    if target_exists:
+        warehouse.rows("CREATE TABLE crm.log (n int) USING delta")
+    warehouse.rows("CREATE VIEW crm.batch AS SELECT 1 AS n")
+    config = "materialise: table, strategy: append, target: spark_catalog.crm.log"
+    project.models(log=f"/* interlace: {{{config}}} */ SELECT n FROM crm.batch")
+    project.run("apply", status=-signal.SIGKILL, env={"INTERLACE_CRASH_AT": "write:committed"})
+    warehouse.rows("ALTER VIEW crm.batch AS SELECT explode(array(1, 2)) AS n")
+    project.run("apply")
+    assert warehouse.rows("SELECT n FROM crm.log") == [(1,)]

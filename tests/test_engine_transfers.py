@@ -166,6 +166,16 @@ def test_a_time_that_the_target_cannot_hold_is_refused_by_its_column(project, en
     project.fail("apply").says('"until" holds an infinite time', '"seen" holds a time finer')
 
 
+@pytest.mark.parametrize("engine", ["postgres", "ducklake"], indirect=True)
+def test_a_time_of_day_moves_only_in_whole_microseconds(project, engine):
+    project.models(sent="SELECT '01:02:03.000004005'::TIME_NS AS t")
+    project.models(there=on_other("SELECT CAST(t AS text) AS t FROM sent"))
+    project.fail("apply").says('"t" holds a time finer')
+    project.models(sent="SELECT '01:02:03.000004'::TIME_NS AS t")
+    project.run("apply")
+    assert engine.rows("SELECT t FROM main.there") == [("01:02:03.000004",)]
+
+
 @pytest.mark.parametrize(
     "engine", ["postgres", pytest.param("spark", marks=SLOW_ON_SPARK)], indirect=True
 )

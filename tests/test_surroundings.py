@@ -7,7 +7,7 @@ import pytest
 
 from harness import Project
 
-AWKWARD = "Zoë's \"café\" 日本"
+AWKWARD = 'Zoë\'s "café" 日本'
 DELIVERED = f"out/{AWKWARD}.csv"
 
 

@@ -82,6 +82,15 @@ class _Connection:
         counts = result.collect() if re.match("UPDATE|DELETE|MERGE", request["sql"]) else []
         return {"rows": counts[0].num_affected_rows} if counts else None
 
+    def find_append(self, request: Request, _call: Call) -> Reply:
+        """Only the commit that added the rows counts, not one before it that changed a column."""
+        history = self.session.sql(f"DESCRIBE HISTORY {request['table']}")
+        adds_rows = history.operation.isin("WRITE", "CREATE TABLE AS SELECT")
+        return {
+            "found": history.where(adds_rows & (history.userMetadata == request["token"])).count()
+            > 0
+        }
+
     def plan(self, request: Request) -> Any:
         """A DataFrame would be analysed at each step, and gives all its rows at once."""
         return SQL(request["sql"]).to_proto(self.session.client)
@@ -218,6 +227,7 @@ OPERATIONS = {
     "spark.open": _open,
     "spark.connect": _connect,
     "spark.execute": _on_connection(_Connection.execute),
+    "spark.find_append": _on_connection(_Connection.find_append),
     "spark.describe": _on_connection(_Connection.describe),
     "spark.query": _on_connection(_Connection.query),
     "spark.next": _on_connection(_Connection.next_batch),

@@ -46,6 +46,7 @@ typedef struct il_arrival {
     /* If set, the engine cannot take the Arrow type, and a DuckDB on the way selects this. It is a
      * format for il_sql_append, in which %I is the column. */
     const char *conversion;
+    bool drops_nanoseconds; /* its cast or its conversion would, without a word */
 } il_arrival;
 
 typedef struct il_database il_database;
@@ -63,6 +64,9 @@ typedef struct il_backend {
     const char *table_format,
         *scratch_format;      /* for USING; NULL where there is one kind of table */
     const char *view_options; /* between a new view's name and AS */
+    /* A statement that waits for all who write to %T; NULL if none can outlive its process. */
+    const char *await_writers;
+    const char *commit_label; /* without transactions: the setting that each commit records */
     const char *clone; /* a statement that makes %T a copy of %T without reading it; or NULL */
 
     /* `open` is called for the first connection and connects it; `connect` for the others. */
@@ -79,6 +83,8 @@ typedef struct il_backend {
     il_status (*arrive)(il_connection *, il_arena *, il_arrival *, il_error *);
 
     /* Each of these may be NULL. */
+    il_status (*append_find)(il_connection *, il_arena *, const il_table *, const char *label,
+                             bool *found, il_error *);
     il_status (*schema_ensure)(il_connection *, const il_table *, il_error *);
     il_status (*table_filled)(il_connection *, const il_table *, il_error *);
     il_status (*views_publish)(il_connection *, il_arena *, const il_view_change *, size_t count,

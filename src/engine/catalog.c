@@ -50,6 +50,14 @@ il_status il_table_exists(il_connection *connection, const il_table *table, bool
     return status;
 }
 
+il_status il_table_await_writers(il_connection *connection, const il_table *table, il_error *err) {
+    if (!connection->backend->await_writers) return IL_OK;
+    IL_TRY(il_begin(connection, err));
+    il_status status = il_executef(connection, err, connection->backend->await_writers, table);
+    il_rollback(connection);
+    return status;
+}
+
 static il_table schema_of(const il_connection *connection, const il_table *table) {
     return (il_table){.schema = il_qualified(connection, table).catalog, .name = table->schema};
 }

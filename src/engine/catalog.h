@@ -25,6 +25,10 @@ il_status il_catalog_read(il_connection *connection, il_arena *arena, il_catalog
 il_status il_table_exists(il_connection *connection, const il_table *table, bool *exists,
                           il_error *err);
 
+/* Outside a transaction. A server can still be committing for a process that has died, and until it
+ * is done, the table looks as if that commit had failed. */
+il_status il_table_await_writers(il_connection *connection, const il_table *table, il_error *err);
+
 /* Makes the schema that `table` lies in, if it is missing. */
 il_status il_schema_ensure(il_connection *connection, const il_table *table, il_error *err);
 /* Drops the schema only if it is empty. */

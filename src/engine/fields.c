@@ -166,7 +166,8 @@ const char *il_exotic_time(const struct ArrowSchema *field, const struct ArrowAr
     for (int64_t i = 0; i < field->n_children && !found; i++)
         found = il_exotic_time(field->children[i], array->children[i]);
     const bool is_date = il_equal(field->format, "tdD");
-    if (!is_date && !il_starts_with(field->format, "ts")) return found;
+    if (!is_date && !il_starts_with(field->format, "ts") && !il_equal(field->format, "ttn"))
+        return found;
     const int64_t infinity = is_date ? INT32_MAX : INT64_MAX;
     const bool has_nanoseconds = field->format[2] == 'n';
     for (int64_t row = 0; row < array->length; row++) {

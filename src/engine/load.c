@@ -13,7 +13,8 @@ typedef struct loader {
     struct ArrowSchema schema;
     IL_VEC(il_arrival) columns;
     bool casts, converts;
-    bool is_converted; /* the source has passed a DuckDB already */
+    const struct loader *onward; /* if this DuckDB is on the way, the loader that it serves */
+    bool is_converted;           /* the source has passed a DuckDB already */
     int64_t rows;
     bool drained;
     il_error source_error;
@@ -21,14 +22,16 @@ typedef struct loader {
 
 /* Only DuckDB has nanoseconds, and Arrow has no sign for its infinite times. */
 static il_status check_times(const loader *self, const struct ArrowArray *batch, il_error *err) {
-    const il_dialect *dialect = il_connection_dialect(self->connection);
-    for (int64_t i = 0; dialect != &il_duckdb && i < batch->n_children; i++) {
+    const bool holds_all = il_connection_dialect(self->connection) == &il_duckdb;
+    const loader *last = self->onward ? self->onward : self;
+    for (int64_t i = 0; i < batch->n_children; i++) {
+        if (holds_all && !last->columns.items[i].drops_nanoseconds) continue;
         const struct ArrowSchema *field = self->schema.children[i];
         const char *found = il_exotic_time(field, batch->children[i]);
         if (!found) continue;
         il_error_set(err, IL_EDATA, (il_location){0},
-                     "column \"%s\" holds %s, which cannot move to %s", field->name, found,
-                     dialect->name);
+                     "column \"%s\" holds %s, which the engine \"%s\" cannot hold", field->name,
+                     found, il_connection_engine(last->connection)->name);
         return il_hint(err, "round or replace such values, or cast the column to text");
     }
     return IL_OK;
@@ -204,7 +207,7 @@ static il_status convert_in(loader *self, il_connection *duckdb, const il_table 
     il_arena *arena = self->arena;
     IL_TRY(il_executef(duckdb, err, "SET memory_limit = '512MB'"));
     il_table waiting = il_scratch_table(duckdb, arena);
-    loader inward = {.arena = arena, .connection = duckdb, .source = self->source};
+    loader inward = {.arena = arena, .connection = duckdb, .source = self->source, .onward = self};
     IL_TRY(load(&inward, &waiting, err));
     il_sql *sql = il_sql_format(arena, &il_duckdb, "SELECT ");
     for (size_t i = 0; i < self->columns.count; i++) {

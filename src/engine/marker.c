@@ -69,6 +69,7 @@ static il_status find(il_connection *connection, il_arena *arena, const char *ca
     bool exists = false;
     IL_TRY(il_table_exists(connection, &table, &exists, err));
     if (!exists) return IL_OK;
+    IL_TRY(il_table_await_writers(connection, &table, err));
     il_rows rows;
     IL_TRY(il_fetch_plainf(connection, arena, &rows, err, "SELECT subject FROM %T WHERE token = %L",
                            &table, token));
@@ -83,4 +84,23 @@ il_status il_marker_find(il_connection *connection, const char *catalog, const c
     il_status status = find(connection, arena, catalog, token, found, err);
     il_arena_free(arena);
     return status;
+}
+
+il_status il_marker_label_commits(il_connection *connection, const char *token, il_error *err) {
+    connection->shields++;
+    il_status status = il_executef(connection, err, token ? "SET %s = %s" : "RESET %s",
+                                   connection->backend->commit_label, token);
+    connection->shields--;
+    return status;
+}
+
+il_status il_marker_find_append(il_connection *connection, il_arena *arena, const char *table,
+                                const char *token, bool *found, il_error *err) {
+    const il_strings parts = il_split(arena, table, ".");
+    il_table target = {0};
+    for (size_t i = 0; i < parts.count; i++)
+        target = (il_table){target.schema, target.name, parts.items[i]};
+    IL_TRY(il_table_exists(connection, &target, found, err));
+    if (!*found) return IL_OK;
+    return connection->backend->append_find(connection, arena, &target, token, found, err);
 }

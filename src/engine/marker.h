@@ -14,4 +14,11 @@ il_status il_marker_write(il_connection *connection, const char *catalog, const 
 il_status il_marker_find(il_connection *connection, const char *catalog, const char *token,
                          bool *found, il_error *err);
 
+/* Without transactions, an append carries its marker in its own commit. Commits are labelled with
+ * `token` until this is called with NULL. */
+il_status il_marker_label_commits(il_connection *connection, const char *token, il_error *err);
+/* `table` is as il_table_label gives it. */
+il_status il_marker_find_append(il_connection *connection, il_arena *arena, const char *table,
+                                const char *token, bool *found, il_error *err);
+
 #endif

@@ -246,6 +246,7 @@ static il_status flush_all(flush *work, il_error *err) {
     il_stream_progress progress = {0};
     IL_TRY(il_stream_log_progress(work->flusher->log, work->stream->name, &progress, err));
     IL_TRY(ensure_table(work, err));
+    IL_TRY(il_table_await_writers(work->connection, &WATERMARKS, err));
     IL_TRY(read_watermark(work, err));
     IL_TRY(read_columns(work, err));
     while (work->last_stamp < progress.head.stamp) {

@@ -45,28 +45,37 @@ static void adopt_draft(il_work *work, const draft *next) {
     work->task->wrote = true;
 }
 
+static il_status open_intent(il_work *work, const il_intent *intent, const draft *next,
+                             il_error *err) {
+    const il_changes changes = changes_of(work, next);
+    pthread_mutex_lock(&work->execution->lock);
+    il_status status = il_intent_open(work->execution->warehouse->state, intent, &changes, err);
+    pthread_mutex_unlock(&work->execution->lock);
+    return status;
+}
+
+static il_status settle_intent(il_work *work, const il_intent *intent, il_error *err) {
+    pthread_mutex_lock(&work->execution->lock);
+    il_status status =
+        il_intent_settle(work->execution->warehouse->state, intent->token, true, err);
+    pthread_mutex_unlock(&work->execution->lock);
+    return status;
+}
+
 static il_status commit_with_intent(il_work *work, const il_write *write, il_error *err) {
-    il_execution *execution = work->execution;
-    il_state *state = execution->warehouse->state;
     const draft next = draft_write(work, write);
-    const il_changes changes = changes_of(work, &next);
     il_intent intent = {.token = il_random_token(work->arena)};
     IL_PUSH(work->arena, intent.places, {work->model->engine->name, write->target.catalog});
     IL_TRY(il_marker_write(
         write->connection, write->target.catalog,
         il_format(work->arena, "model %s %s", next.storage.owner, work->model->name), intent.token,
         err));
-    pthread_mutex_lock(&execution->lock);
-    il_status status = il_intent_open(state, &intent, &changes, err);
-    pthread_mutex_unlock(&execution->lock);
-    IL_TRY(status);
+    IL_TRY(open_intent(work, &intent, &next, err));
     il_crash_point("write:intended");
     if (il_commit(write->connection, err) != IL_OK) return il_hint_unsettled(err);
     il_crash_point("write:committed");
     adopt_draft(work, &next);
-    pthread_mutex_lock(&execution->lock);
-    status = il_intent_settle(state, intent.token, true, err);
-    pthread_mutex_unlock(&execution->lock);
+    il_status status = settle_intent(work, &intent, err);
     il_crash_point("write:settled");
     return status;
 }
@@ -124,6 +133,28 @@ static il_status rehearse(il_work *work, const il_write *real, il_error *err) {
     return status;
 }
 
+static il_status apply_alone(il_write *write, il_error *err) {
+    il_crash_point("write:intended");
+    IL_TRY(il_write_apply(write, err));
+    il_crash_point("write:committed");
+    return IL_OK;
+}
+
+/* Any other strategy can be repeated, so only this one has to learn whether it happened. */
+static il_status append_with_intent(il_work *work, il_write *write, il_error *err) {
+    const draft expected = draft_write(work, &(il_write){.changed = true});
+    il_intent intent = {.token = il_random_token(work->arena)};
+    IL_PUSH(work->arena, intent.places,
+            {work->model->engine->name, il_table_label(work->arena, &write->target)});
+    IL_TRY(open_intent(work, &intent, &expected, err));
+    IL_TRY(il_marker_label_commits(write->connection, intent.token, err));
+    const il_status status = apply_alone(write, err);
+    il_error ignored = {0}; /* a label that stays is never looked for again */
+    il_marker_label_commits(write->connection, NULL, &ignored);
+    il_error_clear(&ignored);
+    return status == IL_OK ? settle_intent(work, &intent, err) : il_hint_unsettled(err);
+}
+
 /* Without transactions the write is one statement. Until it is known to have happened, the state
  * says that the table has other rows, and has read only part of its input. */
 static il_status write_alone(il_work *work, il_write *write, il_error *err) {
@@ -135,9 +166,8 @@ static il_status write_alone(il_work *work, il_write *write, il_error *err) {
         IL_TRY(store_draft(work, &unsure, err));
     else if (unsure.storage.unconfirmed)
         IL_TRY(store_first_append(work, unsure.storage, err));
-    il_crash_point("write:intended");
-    IL_TRY(il_write_apply(write, err));
-    il_crash_point("write:committed");
+    IL_TRY(work->model->strategy == IL_APPEND ? append_with_intent(work, write, err)
+                                              : apply_alone(write, err));
     const draft next = draft_write(work, write);
     adopt_draft(work, &next);
     return store_draft(work, &next, err);

@@ -14,6 +14,9 @@ static il_status find_marker(il_warehouse *warehouse, const il_intent *intent, b
         const il_commit_place *place = &intent->places.items[i];
         il_site *site = NULL;
         IL_TRY(il_warehouse_site(warehouse, place->engine, &site, err));
+        if (place->catalog && !il_has_transactions(site->connection))
+            return il_marker_find_append(site->connection, warehouse->arena, place->catalog,
+                                         intent->token, committed, err);
         IL_TRY(il_site_ensure_markers(site, place->catalog, err));
         IL_TRY(il_marker_find(site->connection, place->catalog, intent->token, committed, err));
     }

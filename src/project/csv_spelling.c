@@ -14,8 +14,8 @@ enum { EXACT_DIGITS = 15, DOUBLE_DIGITS = 17, LONGEST_DATE = 64 };
 
 bool il_csv_stands_for_none(const char *value) {
     return !isdigit((unsigned char)*value) &&
-           il_is_one_of(value,
-                  (const char *const[]){"", "NULL", "\\N", "NA", "N/A", "#N/A", "None", "-", NULL});
+           il_is_one_of(value, (const char *const[]){"", "NULL", "\\N", "NA", "N/A", "#N/A", "None",
+                                                     "-", NULL});
 }
 
 bool il_csv_is_true(const char *value) {
@@ -44,7 +44,8 @@ static bool overflows(const char *value, size_t digits) {
 
 unsigned il_csv_read_number(const char *value, char decimal) {
     const char *at = value + (*value == '-' || *value == '+');
-    if (il_is_one_of(at, (const char *const[]){"nan", "inf", "infinity", NULL})) return FITS | HAS_MARK;
+    if (il_is_one_of(at, (const char *const[]){"nan", "inf", "infinity", NULL}))
+        return FITS | HAS_MARK;
     size_t digits = strspn(at, DIGITS);
     unsigned traits = FITS;
     if (*value == '+' || (*at == '0' && digits > 1)) traits |= IS_CODE;

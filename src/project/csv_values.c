@@ -37,7 +37,8 @@ enum { USUAL_SCALE = 3 };
 
 static unsigned read_scaled(const il_csv_column *column, const char *value, char decimal) {
     const unsigned traits = il_csv_read_number(value, decimal);
-    return (traits & HAS_MARK) && il_csv_decimal_places(value, decimal) > column->scale ? 0 : traits;
+    return (traits & HAS_MARK) && il_csv_decimal_places(value, decimal) > column->scale ? 0
+                                                                                        : traits;
 }
 
 static unsigned read_as(const il_csv_column *column, int reading, const char *value,

@@ -166,7 +166,8 @@ void il_read_seed(il_loading *loading, il_definition *definition) {
         for (size_t i = 0; i < seed.names.count; i++) voice_doubt(&loading->problems, &seed, i);
         doubt_header(&loading->problems, &seed);
         if (seed.start.title.file)
-            IL_PUSH(loading->arena, loading->problems.warnings, il_csv_title_warning(seed.start.title));
+            IL_PUSH(loading->arena, loading->problems.warnings,
+                    il_csv_title_warning(seed.start.title));
         definition->digest = il_strdup(loading->arena, seed.digest);
         definition->clean_copy = il_format(loading->arena, "%s/%s.csv",
                                            copies_folder(seed.arena, loading->config), seed.digest);

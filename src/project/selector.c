@@ -65,7 +65,8 @@ static bool mark_by_name(const selection *state, const char *selector) {
     uint8_t mark = MATCHED;
     const il_model *model = il_project_model(state->project, selector);
     if (!model && il_ends_with(selector, "+")) { /* a name may start with a plus */
-        model = il_project_model(state->project, il_strndup(state->arena, selector, strlen(selector) - 1));
+        model = il_project_model(state->project,
+                                 il_strndup(state->arena, selector, strlen(selector) - 1));
         mark |= WITH_DESCENDANTS;
     }
     if (!model) model = il_project_model(state->project, term_of(state->arena, selector, &mark));

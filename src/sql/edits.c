@@ -49,10 +49,10 @@ static void plan_tables(planner *state, bool *edited) {
         const bool clashes = qualifiers.clashes[found->reference];
         if (found->span.end == found->span.start + 1 && !clashes) continue;
         const char *text = quote(tree, "", alias_of(tree, from, clashes));
-        add_span(
-            state,
-            (il_edit){IL_EDIT_QUALIFIER, .reference = (uint32_t)found->reference, .text = text, .catalog = found->catalog},
-            found->span);
+        add_span(state,
+                 (il_edit){IL_EDIT_QUALIFIER, .reference = (uint32_t)found->reference, .text = text,
+                           .catalog = found->catalog},
+                 found->span);
         edited[found->span.start] = true;
     }
 }

@@ -44,7 +44,8 @@ static void bind(finder *state, const il_select *select, const il_from *from, co
         mark_clash(state, from);
         mark_clash(state, hidden->from);
         /* Of main.orders and crm.main.orders, the short form names the first. */
-        if (il_path_length(from->span) > il_path_length(hidden->from->span)) added->from = hidden->from;
+        if (il_path_length(from->span) > il_path_length(hidden->from->span))
+            added->from = hidden->from;
     }
     il_map_put(&state->innermost, key, added);
     IL_PUSH(state->tree->arena, state->stack, added);

@@ -46,7 +46,7 @@ typedef struct il_cte {
 /* Appends the query with references[i] replaced by tables[i], or left alone where that has no name,
  * and with `ctes` in scope. Qualified columns and output names keep their meaning. The text ends
  * at the query's last token, so it can be embedded. `catalog` is the engine's own, or NULL. */
-void il_query_rewrite(il_sql *out, const il_query *query, const char *catalog, const il_table *tables,
-                      const il_cte *ctes, size_t cte_count);
+void il_query_rewrite(il_sql *out, const il_query *query, const char *catalog,
+                      const il_table *tables, const il_cte *ctes, size_t cte_count);
 
 #endif

@@ -97,8 +97,8 @@ static void copy_edited(const rewriter *state, size_t start, bool nested) {
     il_sql_copy(state->out, query->text, start, query->end);
 }
 
-void il_query_rewrite(il_sql *out, const il_query *query, const char *catalog, const il_table *tables,
-                      const il_cte *ctes, size_t cte_count) {
+void il_query_rewrite(il_sql *out, const il_query *query, const char *catalog,
+                      const il_table *tables, const il_cte *ctes, size_t cte_count) {
     const rewriter state = {out, query, tables, ctes, cte_count, catalog};
     const il_opening opening = query->edits->opening;
     const bool merged = cte_count && (opening == IL_OPENS_WITH || opening == IL_OPENS_RECURSIVE);

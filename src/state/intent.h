@@ -8,7 +8,7 @@
 
 typedef struct il_commit_place {
     const char *engine;
-    const char *catalog; /* an attach alias, or NULL */
+    const char *catalog; /* an attach alias, or NULL; without transactions, an append's table */
 } il_commit_place;
 
 typedef struct il_intent {

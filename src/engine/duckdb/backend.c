@@ -140,8 +140,8 @@ static il_status arrive_in_lake(il_connection *connection, il_arena *arena, il_a
     IL_TRY(arrive(connection, arena, arrival, err));
     for (size_t i = 0; i < IL_COUNT(unfit) && arrival->type; i++)
         if (strstr(arrival->type, unfit[i])) arrival->type = NULL;
-    if (field->dictionary || il_equal(field->format, "ttn"))
-        arrival->type = il_type_stand_in(field);
+    arrival->drops_nanoseconds = il_equal(field->format, "ttn");
+    if (field->dictionary || arrival->drops_nanoseconds) arrival->type = il_type_stand_in(field);
     if (il_starts_with(field->format, "+w")) arrival->conversion = "%I[:]";
     return IL_OK;
 }

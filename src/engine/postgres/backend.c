@@ -12,11 +12,15 @@ static const il_adbc_library library = {
     .explain = il_postgres_explain,
 };
 
-/* The last two end the work and the locks of a client that has died. */
+/* The check and the keepalives end the work and the locks of a client that has died. The state
+ * records each commit as done, so the server must not be able to lose one. */
 static const char session[] =
     "SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET client_encoding = 'UTF8';"
     " SET standard_conforming_strings = on; SET extra_float_digits = 3; SET lock_timeout = '30s';"
-    " SET client_connection_check_interval = '1s'; SET tcp_keepalives_idle = 60";
+    " SET client_connection_check_interval = '1s'; SET tcp_keepalives_idle = 60;"
+    " SET default_transaction_isolation = 'read committed';"
+    " SELECT set_config('synchronous_commit', 'on', false)"
+    " WHERE current_setting('synchronous_commit') = 'off'";
 
 static const char *with_parameter(il_arena *arena, const char *uri, const char *key,
                                   const char *value) {
@@ -169,6 +173,7 @@ const il_backend il_postgres_backend = {
     .version_query =
         "SELECT 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1)",
     .view_options = "",
+    .await_writers = "LOCK TABLE %T IN SHARE MODE",
     .open = open_database,
     .connect = il_adbc_connect,
     .describe = describe,

@@ -132,6 +132,7 @@ il_status il_postgres_arrive(il_connection *connection, il_arena *arena, il_arri
     arrival->wire_type = wire_type(arena, arrival->field);
     if (!arrival->wire_type) {
         arrival->conversion = conversion(arena, arrival->field);
+        arrival->drops_nanoseconds = strstr(arrival->conversion, " AS TIME") != NULL;
         return IL_OK;
     }
     const char *type =

@@ -105,6 +105,7 @@ const il_backend il_spark_backend = {
     .table_format = "delta",
     .scratch_format = "parquet", /* without a log, it is much quicker to make */
     .clone = "CREATE TABLE %T SHALLOW CLONE %T",
+    .commit_label = "spark.databricks.delta.commitInfo.userMetadata",
     .view_options = "WITH SCHEMA EVOLUTION ",
     .open = il_spark_open,
     .connect = il_spark_connect,
@@ -114,5 +115,6 @@ const il_backend il_spark_backend = {
     .confine = confine,
     .depart = il_spark_depart,
     .arrive = il_spark_arrive,
+    .append_find = il_spark_append_find,
     .column_retype = il_retype_by_rewriting,
 };

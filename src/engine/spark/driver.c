@@ -119,6 +119,18 @@ il_status il_spark_describe(il_connection *connection, il_arena *arena, const il
     return il_statement_leave(connection, status, err);
 }
 
+il_status il_spark_append_find(il_connection *connection, il_arena *arena, const il_table *table,
+                               const char *token, bool *found, il_error *err) {
+    il_value *request = il_object(arena), *reply = NULL;
+    il_put_string(request, "table", il_sql_format(arena, &il_spark, "%T", table)->buf.text);
+    il_put_string(request, "token", token);
+    IL_TRY(il_statement_enter(connection, err));
+    il_status status =
+        ask(connection, "spark.find_append", request, NULL, (il_host_data){0}, &reply, err);
+    *found = il_get_bool(reply, "found");
+    return il_statement_leave(connection, status, err);
+}
+
 /* Takes the schema or the batch from the stream that the operation gives, if it gives one. */
 static il_status receive(il_connection *connection, const char *operation, const il_sql *sql,
                          struct ArrowSchema *schema, struct ArrowArray *batch, il_error *err) {

@@ -5,6 +5,7 @@
  *   "spark.open"        {uri, settings, notes?} -> {session}
  *   "spark.connect"     {session} -> {connection}
  *   "spark.execute"     {sql} -> {rows?}
+ *   "spark.find_append" {table, token} -> {found}
  *   "spark.describe"    {sql} -> {columns: [{name, type}]}
  *   "spark.query"       {sql} -> a stream with the schema and no rows
  *   "spark.next"        {} -> a stream of one batch, or none at the end
@@ -28,6 +29,8 @@ il_status il_spark_open(il_connection *connection, il_error *err);
 il_status il_spark_connect(il_connection *connection, il_error *err);
 il_status il_spark_describe(il_connection *connection, il_arena *arena, const il_sql *query,
                             il_columns *columns, il_error *err);
+il_status il_spark_append_find(il_connection *connection, il_arena *arena, const il_table *table,
+                               const char *token, bool *found, il_error *err);
 
 /* types.c */
 il_status il_spark_depart(il_connection *connection, il_arena *arena, il_departure *departure,

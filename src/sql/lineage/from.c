@@ -39,7 +39,8 @@ static const il_rowset *trace_outside(il_scope *scope, const il_from *from) {
     const il_flow *arguments = il_read_expression(scope, from->span, 0).flow;
     il_blend blend = il_blend_new(&tracer->effort);
     il_blend_add(&blend, arguments);
-    const uint32_t name = from->kind == IL_FROM_FILE ? from->span.start : il_from_function(tree, from);
+    const uint32_t name =
+        from->kind == IL_FROM_FILE ? from->span.start : il_from_function(tree, from);
     const unsigned traits = from->kind == IL_FROM_FILE ? 0 : il_function_traits(tree, name);
     const bool has_path =
         (traits & IL_READS_FILES) && tree->tokens[name + 2].kind == IL_TOKEN_STRING;

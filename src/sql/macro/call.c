@@ -4,7 +4,7 @@
 #include "sql/macro/expansion.h"
 
 const char *il_called_name(const expansion *state, const frame *in, uint32_t index,
-                               uint32_t *open) {
+                           uint32_t *open) {
     const il_tree *tree = in->fragment->tree;
     const il_lexeme *tokens = tree->tokens;
     if (index && tokens[index - 1].kind == IL_TOKEN_DOT) return NULL;

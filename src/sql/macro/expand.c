@@ -155,7 +155,7 @@ static il_status emit_macro(expansion *state, const call *site, il_macro *macro,
     frame body;
     IL_TRY(il_enter_call(state, site, macro, &body));
     return body.macro->is_table ? emit_table(state, site, &body, out)
-                           : emit_atom(state, &body, whole(&body), out);
+                                : emit_atom(state, &body, whole(&body), out);
 }
 
 /* A table of a body, if a caller has a CTE of that name. */

@@ -228,8 +228,7 @@ static il_joining parse_join_words(il_parser *parser, il_select *select) {
         keeps_right |= word == IL_KW_RIGHT || word == IL_KW_FULL;
         if (word == IL_KW_POSITIONAL) select->opaque = "a positional join";
     }
-    if (!joining.joined || (joining.filters && keeps_right))
-        select->opaque = IL_UNKNOWN_SYNTAX;
+    if (!joining.joined || (joining.filters && keeps_right)) select->opaque = IL_UNKNOWN_SYNTAX;
     if (il_accept(parser, IL_KW_BY) && il_sees_kind(parser, 0, IL_TOKEN_OPEN)) {
         select->opaque = IL_UNKNOWN_SYNTAX;
         il_parse_brackets(parser);
