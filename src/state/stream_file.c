@@ -38,7 +38,8 @@ struct il_stream_file {
     il_error failure;
 };
 
-/* SQLite's busy handler polls, and would starve one writer while another commits without pause. */
+/* SQLite's busy handler polls, and would starve one writer while another commits without pause.
+ * Turns also keep a checkpoint apart from a commit, a race in SQLite before 3.51.3. */
 static pthread_mutex_t write_turn = PTHREAD_MUTEX_INITIALIZER;
 
 static bool check(il_stream_file *file, int code) {
