@@ -55,6 +55,11 @@ class Tab:
     def card(self, model):
         return self.page.locator(f'.card[data-model="{model}"]')
 
+    def box(self, model):
+        """Measured inside the page, since a redraw replaces the card between two calls."""
+        measure = "card => document.querySelector(card)?.getBoundingClientRect().toJSON()"
+        return self.page.wait_for_function(measure, arg=f'.card[data-model="{model}"]').json_value()
+
     def row(self, text):
         return self.page.locator("tbody tr", has_text=text).first
 

@@ -110,7 +110,7 @@ def test_a_file_gives_the_same_rows_however_it_was_saved(shop, saved):
 @pytest.mark.parametrize(
     ("saved", "line", "message"),
     [
-        ("Orders 2026\n" + CLEAN, 2, "no title above"),
+        ("Orders 2026\n" + CLEAN + "3,x\n", 2, "remove any title above"),
         (CLEAN + '3,"two\nlines",1,\n4,x\n', 6, "has 2 values"),
         (CLEAN + '3,"open,1,\n', 4, "never closed"),
         (CLEAN + CLEAN, 4, "repeats the header"),

@@ -19,7 +19,7 @@ select orders.id, main.orders.n, orders.*, orders from orders
 select raw.orders.id, orders.s.x, raw.orders.s.x, raw.orders from raw.orders
 select memory.raw.orders.id from raw.orders
 select memory.orders.id, MEMORY.orders.n + 1 as m from orders order by memory.orders.n
-select memory.orders.s.x, (select max(memory.orders.id) from items) as m from raw.orders
+select memory.orders.s.x, (select memory.orders.id + count(*) from items) as m from raw.orders
 select other.orders.id from orders, (select {'orders': {'id': 9}} as other)
 select sum(raw.orders.id), sum(raw.orders.id) + 1 from raw.orders
 select main.orders.n, raw.orders.s from main.orders join raw.orders on main.orders.id = raw.orders.id

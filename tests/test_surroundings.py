@@ -13,7 +13,7 @@ DELIVERED = f"out/{AWKWARD}.csv"
 
 @pytest.fixture
 def shop(tmp_path):
-    project = Project(tmp_path / f"{AWKWARD} [1] 100%?")
+    project = Project(tmp_path / f"{AWKWARD} [1] 100%")
     project.write(f"models/{AWKWARD}/prix.csv", "année,thé\n2026,crème\n")
     project.write(f"models/{AWKWARD}/prix.yaml", "name: prix")
     project.write(f"models/{AWKWARD}/_aidé.py", "SUFFIX = ' brûlée'")
@@ -64,6 +64,15 @@ def test_the_daemon_serves_a_project_with_awkward_paths(shop, serve):
     shop.run("apply --force")
     assert daemon.rows("FROM été") == [("pâte brûlée",)]
     assert (shop.root / DELIVERED).read_bytes() == "mets\npâte brûlée\n".encode()
+
+
+def test_a_question_mark_above_the_warehouse_is_named_with_a_way_out(tmp_path):
+    project = Project(tmp_path / "why?")
+    project.models(a="select 1 as n")
+    project.fail("apply").says('"?" in its name', "`database`")
+    project.write("interlace.yaml", "database: ../warehouse.duckdb")
+    project.run("apply")
+    project.run("query", "select n + 41 from a").says("42")
 
 
 def test_apply_publishes_though_nobody_reads_its_output(project):

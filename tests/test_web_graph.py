@@ -19,12 +19,12 @@ def test_it_opens_on_the_graph_with_states_engines_and_transfers(shop, tab):
     policy = tab.goto(shop.url).headers["content-security-policy"]
     assert "default-src 'none'" in policy and "unsafe" not in policy
     tab.has_cards(*MODELS, selector='.card[data-status="fresh"]')
-    left = [tab.card(m).bounding_box()["x"] for m in ("raw.orders", "orders", "revenue", "report")]
+    left = [tab.box(m)["x"] for m in ("raw.orders", "orders", "revenue", "report")]
     assert left == sorted(set(left))
     expect(tab.locator(".card .engine")).to_have_text(["far_db"])
     tab.shows("transfer between engines", within=".legend")
 
-    before = tab.card("orders").bounding_box()
+    before = tab.box("orders")
     tab.mouse.move(700, 120)
     tab.mouse.down()
     tab.mouse.move(740, 150)
@@ -178,7 +178,7 @@ def test_a_large_graph_is_read_through_neighbourhoods(project, tab, tmp_path):
     tab.keyboard.type("/m305\n")
     tab.shows("5 of 600 models")
     tab.has_cards("m305", selector=CHOSEN)
-    assert tab.card("m305").bounding_box()["height"] > 35
+    assert tab.box("m305")["height"] > 35
     tab.follow("all")
     tab.shows("10 of 600 models")
 

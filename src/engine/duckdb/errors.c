@@ -12,6 +12,9 @@ static const il_remedy remedies[] = {
     {"File too large", IL_EIO, "the disk or `ulimit -f` leaves the file no more space"},
     {"Read-only file system", IL_EIO, "the file and its folder must be writable"},
     {"Permission denied", IL_EIO, "check the permissions of the file and of its folder"},
+    {".wal?", IL_EIO, /* it takes the rest of the path for a URL's query */
+     "DuckDB cannot write below a folder with \"?\" in its name; rename the folder, or set "
+     "`database` to a path outside it"},
     {"a database file with version number", IL_EENGINE,
      "a newer DuckDB wrote this file; upgrade with `pip install --upgrade duckdb`"},
     {"which is not compatible with this version", IL_EENGINE,
