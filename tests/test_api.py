@@ -150,6 +150,12 @@ def answer_on(line):
 def test_bad_requests_get_the_right_status_and_a_cause(shop, serve):
     daemon = serve(shop)
     head = b"POST /streams/clicks HTTP/1.1\r\nHost: localhost\r\n"
+    query = b"""{"sql": "SELECT repeat('x', 1000) FROM range(20000)", "limit": 0}"""
+    read_late = daemon.send_raw(
+        b"POST /query HTTP/1.1\r\nHost: localhost\r\nContent-Length: %d\r\n\r\n" % len(query)
+        + query
+    )
+    read_late.recv(1, socket.MSG_PEEK)
     stalled = [daemon.send_raw(head), daemon.send_raw(head + b"Content-Length: 9\r\n\r\n{")]
     trickling = daemon.send_raw(head + b"Content-Length: 9999\r\n\r\n{")
     for method, path, body, status, cause in [
@@ -197,6 +203,7 @@ def test_bad_requests_get_the_right_status_and_a_cause(shop, serve):
     answer_on(trickling).refuses(408, "16 KiB a second")
     for line in stalled:
         answer_on(line).refuses(408, "15 seconds")
+    assert len(answer_on(read_late).json()["rows"]) == 20000
 
 
 def test_connections_leave_the_daemon_enough_files_for_its_work(shop, serve):

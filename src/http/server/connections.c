@@ -17,6 +17,7 @@ enum {
     LARGEST_HEADERS = 64 << 10,
     LARGEST_HELD = 512 << 20,
     SILENT_SECONDS = 15,
+    UNREAD_SECONDS = 120,
     SLOWEST_BYTES_A_SECOND = 16 << 10,
 };
 
@@ -41,6 +42,7 @@ typedef struct client {
     int64_t began; /* the request, or else the lingering */
     int64_t held;  /* bytes since the last answer */
     const refusal *refused;
+    bool has_unsent;
     LIST_ENTRY(client) link;
 } client;
 
@@ -114,10 +116,19 @@ static bool holds_at(struct evbuffer *buffer, size_t position, const char *text)
            evbuffer_search(buffer, text, strlen(text), &place).pos == place.pos;
 }
 
+/* A client is silent while it reads a long answer, and libevent would time it out for that. */
+static void allow_for_reading(client *self, bool has_unsent) {
+    if (has_unsent == self->has_unsent) return;
+    self->has_unsent = has_unsent;
+    const struct timeval silent = {.tv_sec = SILENT_SECONDS}, unread = {.tv_sec = UNREAD_SECONDS};
+    bufferevent_set_timeouts(self->buffers, has_unsent ? NULL : &silent, &unread);
+}
+
 static void on_output(struct evbuffer *output, const struct evbuffer_cb_info *change, void *self) {
     static const char page_end[] = "</BODY></HTML>\n";
     size_t length = evbuffer_get_length(output);
     if (change->n_added) release_held(self);
+    if (change->n_deleted) allow_for_reading(self, length > 0);
     if (change->n_added < sizeof page_end || !holds_at(output, length - strlen(page_end), page_end))
         return;
     il_arena *arena = il_arena_new();
