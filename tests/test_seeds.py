@@ -100,6 +100,10 @@ def test_a_title_above_a_regular_table_is_skipped_with_a_warning(project):
     assert project.value("SELECT list(tag) FROM untitled") == ["a", "b", "c", "d;e", "f;g"]
 
 
+def test_a_title_above_one_column_is_pointed_out(project):
+    load(project, s="Countries\n\nname\nPeru\n").says("s.csv:1", "if it is a title")
+
+
 def test_keys_beside_a_seed_state_types_and_spellings(project):
     project.write(
         "models/s.yaml",
@@ -125,6 +129,9 @@ def test_keys_beside_a_seed_state_types_and_spellings(project):
         (b"Prices\n\na,b\n1,2\n3\n", "", ["s.csv:3", "title"]),
         (b"Prices\na;2026\n1;2\n", "", ["s.csv:1", "title"]),
         (b"Prices, May\na,b,c\n1,2,3\n", "", ["s.csv:2", "title"]),
+        (b"country,\nUS,United States\nDE,Germany\n", "", ["s.csv:2", "2 values"]),
+        (b"name\nalice\nSmith, John\nDoe, Jane\n", "", ["s.csv:3", "quotes"]),
+        (b"path\na|b\nc|d\n", "", ["s.csv:1", "quotes"]),
         (b"price\n1,5\n2,5\n", "", ["s.csv:2", "quotes"]),
         (b"day\nJan 31, 2026\nFeb 1, 2026\n", "", ["s.csv:2", "quotes"]),
         (b"a,b\n1,2\na,b\n", "", ["s.csv:3", "repeats the header"]),

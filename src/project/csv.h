@@ -43,7 +43,7 @@ typedef struct il_csv {
 
 il_status il_csv_read(il_arena *arena, const char *path, il_csv *csv, il_error *err);
 
-il_warning il_csv_title_warning(il_location title);
+il_warning il_csv_title_warning(il_arena *arena, il_location title, const il_csv_row *header);
 
 void il_csv_add_field(il_buf *csv, const char *text, bool force_quotes);
 

@@ -141,6 +141,11 @@ static void doubt_header(il_problems *problems, const survey *seed) {
         il_problem_warn(problems, seed->start.header.location, "add a header if there is none",
                         "this line is taken for the header, but starts with the value \"%s\"",
                         seed->names.items[0]);
+    else if (seed->names.count == 1 && *seed->start.at == '\n' &&
+             seed->start.at[strspn(seed->start.at, "\n")])
+        il_problem_warn(problems, seed->start.header.location,
+                        "remove it if it is a title, or else the empty line",
+                        "this line is taken for the header, but an empty line follows it");
 }
 
 static const char *query_of(il_arena *arena, const survey *seed, const char *path) {
@@ -162,12 +167,13 @@ void il_read_seed(il_loading *loading, il_definition *definition) {
     if (loading->problems.count > problems_before) return;
     survey seed = {il_arena_new(), definition};
     il_error err = {0};
-    if (survey_file(&seed, &err) == IL_OK) {
+    const il_status status = survey_file(&seed, &err);
+    if (seed.start.title.file)
+        IL_PUSH(loading->arena, loading->problems.warnings,
+                il_csv_title_warning(loading->arena, seed.start.title, &seed.start.header));
+    if (status == IL_OK) {
         for (size_t i = 0; i < seed.names.count; i++) voice_doubt(&loading->problems, &seed, i);
         doubt_header(&loading->problems, &seed);
-        if (seed.start.title.file)
-            IL_PUSH(loading->arena, loading->problems.warnings,
-                    il_csv_title_warning(seed.start.title));
         definition->digest = il_strdup(loading->arena, seed.digest);
         definition->clean_copy = il_format(loading->arena, "%s/%s.csv",
                                            copies_folder(seed.arena, loading->config), seed.digest);
