@@ -232,6 +232,31 @@ def test_two_spellings_of_a_path_are_one_delivery(project, path):
     project.run("models")
 
 
+def test_a_link_to_a_folder_that_is_yet_to_be_made_is_followed(project):
+    os.symlink("out", project.root / "current")
+    os.symlink("loop", project.root / "loop")
+    file = "materialise: file, path: {}/x.csv".format
+    project.models(a=header(file("out")), b=header(file("current")), c=header(file("loop")))
+    project.fail("models").says('"a" and "b" have the same "path"', "out/x.csv")
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [
+        (".interlace/warehouse.duckdb", "overwrite the warehouse"),
+        ("./.interlace/state.db", "overwrite the state"),
+        ("crm.duckdb", "overwrite an attached database"),
+        ("models/prices.csv", "a seed"),
+        ("./in.csv", "a file that the model reads"),
+        ("~/out.csv", '"~" is not expanded'),
+    ],
+)
+def test_a_delivery_cannot_overwrite_what_the_project_needs(project, path, cause):
+    project.write("interlace.yaml", "attach: {crm: crm.duckdb}")
+    project.models(a=header(f"materialise: file, format: csv, path: '{path}'", "from 'in.csv'"))
+    project.fail("apply").says("models/a.sql:1", cause)
+
+
 def test_selectors_take_globs_and_exclusions(project):
     project.models(**{"stg/a": "select 1", "stg/b": "from stg.a", "c d": header("tags: Daily")})
     project.models(e="from stg.b")

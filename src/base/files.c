@@ -22,16 +22,27 @@ char *il_path_directory(il_arena *arena, const char *path) {
     return il_strdup(arena, dirname(il_strdup(arena, path)));
 }
 
-char *il_path_resolve(il_arena *arena, const char *path) {
+static const char *link_target(il_arena *arena, const char *path) {
+    char target[PATH_MAX];
+    const ssize_t length = readlink(path, target, sizeof target);
+    return length > 0 ? il_strndup(arena, target, (size_t)length) : NULL;
+}
+
+/* `links` is how many more may be followed to something that does not exist yet. */
+static char *resolve(il_arena *arena, const char *path, int links) {
     char *real = realpath(path, NULL), *resolved = il_strdup(arena, real);
     free(real);
     if (resolved) return resolved;
     const char *above = il_path_directory(arena, path), *name = basename(il_strdup(arena, path));
     if (il_equal(above, path) || strlen(path) >= PATH_MAX) return il_strdup(arena, path);
-    char *parent = il_path_resolve(arena, above);
+    char *parent = resolve(arena, above, links);
+    const char *link = links ? link_target(arena, path) : NULL;
+    if (link) return resolve(arena, il_path_join(arena, parent, link), links - 1);
     if (il_equal(name, "..")) return il_path_directory(arena, parent);
     return il_equal(name, ".") ? parent : il_path_join(arena, parent, name);
 }
+
+char *il_path_resolve(il_arena *arena, const char *path) { return resolve(arena, path, 4); }
 
 bool il_path_exists(const char *path) { return access(path, F_OK) == 0 || errno == EACCES; }
 

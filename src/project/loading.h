@@ -54,6 +54,9 @@ void il_parse_models(il_loading *loading);
 const il_query *il_parse_query(il_loading *loading, const il_sql *text);
 
 void il_link_model(il_loading *loading, il_model *model);
+/* Deliveries may overwrite neither each other nor what the project needs; a history has one heir.
+ */
+void il_check_claims(il_loading *loading);
 /* The model that `reader` means by this name, or NULL. */
 const il_model *il_resolve(const il_project *project, const il_model *reader, const il_table *table,
                            bool *by_last_segment);

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/files.h"
 #include "project/discover.h"
 #include "project/keys.h"
 #include "project/python.h"
@@ -67,34 +66,6 @@ static bool read_definitions(il_loading *loading, const il_host *host) {
     return false;
 }
 
-static void claim(il_loading *loading, il_map *claims, const il_model *model, const char *key,
-                  const char *what) {
-    const il_model *other = il_map_get(claims, what);
-    il_map_put(claims, what, model);
-    bool clashes = other && !il_equal(key, "target") && !il_equal(key, "path");
-    if (other && (!il_model_accumulates(model) || !il_model_accumulates(other)))
-        for (size_t i = 0; i < model->environments.count; i++)
-            clashes |= il_strings_have(other->environments, model->environments.items[i]);
-    if (clashes)
-        il_problem(&loading->problems, il_get_location(model->definition->keys, key),
-                   "models \"%s\" and \"%s\" have the same \"%s\"", other->name, model->name, key);
-}
-
-/* Two deliveries may not overwrite each other, and a history has one heir. */
-static void check_claims(il_loading *loading) {
-    il_arena *arena = loading->arena;
-    il_map targets = il_map_new(arena), paths = il_map_new_exact(arena), heirs = il_map_new(arena);
-    for (size_t i = 0; i < loading->project->models.count; i++) {
-        const il_model *model = loading->project->models.items[i];
-        if (model->path) claim(loading, &paths, model, "path", il_path_resolve(arena, model->path));
-        if (model->target.name)
-            claim(loading, &targets, model, "target",
-                  il_format(arena, "%s %s", model->engine->name,
-                            il_table_label(arena, &model->target)));
-        if (model->renamed_from) claim(loading, &heirs, model, "renamed_from", model->renamed_from);
-    }
-}
-
 il_status il_project_load(il_arena *arena, const il_config *config, const il_host *host,
                           il_project **project, il_error *err) {
     il_loading loading = il_loading_new(arena, config);
@@ -110,7 +81,7 @@ il_status il_project_load(il_arena *arena, const il_config *config, const il_hos
     il_parse_models(&loading);
     const il_models models = loading.project->models;
     for (size_t i = 0; i < models.count; i++) il_link_model(&loading, (il_model *)models.items[i]);
-    check_claims(&loading);
+    il_check_claims(&loading);
     if (!loading.problems.count) il_refuse_unused_overrides(&loading);
     return il_loading_finish(&loading, project, err);
 }
