@@ -333,6 +333,24 @@ def test_a_generator_is_closed_when_its_rows_are_refused(project):
     assert (project.root / "closed").exists()
 
 
+def test_rows_keep_their_order_whatever_the_sizes_of_their_batches(project):
+    sizes = [70_000] * 9 + [3, 300_000, 0] + [61_440] * 10 + [5]
+    write(
+        project,
+        f"""
+        @model()
+        def m():
+            start = 0
+            for size in {sizes}:
+                yield pa.table({{"n": pa.array(range(start, start + size), pa.int64())}})
+                start += size
+        """,
+    )
+    project.run("apply")
+    numbered = "select n, row_number() over () - 1 as place from m"
+    assert project.value(f"select count(*) from ({numbered}) where n = place") == sum(sizes)
+
+
 def test_a_generator_runs_only_a_little_ahead_of_its_load(project):
     project.write("interlace.yaml", "settings: {memory_limit: 128MB, threads: 2}")
     query = "select range, repeat('x', 60) as s from range(10000000)"

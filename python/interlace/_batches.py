@@ -14,6 +14,14 @@ from interlace.exceptions import ExecutionError, QueryError
 _ROWS = 61440
 _BYTES = 16 << 20
 _BATCHES = 1024
+_BUNDLE = 8  # four row groups in one batch, which DuckDB compresses on several threads
+
+
+def _joined(batches: list[pa.RecordBatch]) -> list[pa.RecordBatch]:
+    if len(batches) > 1:
+        with contextlib.suppress(pa.ArrowInvalid):  # dictionaries may not fit in one
+            batches = pa.Table.from_batches(batches).combine_chunks().to_batches()
+    return batches
 
 
 class Joiner:
@@ -41,9 +49,29 @@ class Joiner:
 
     def flush(self) -> list[pa.RecordBatch]:
         held, self._held, self._rows, self._bytes = self._held, [], 0, 0
-        if len(held) > 1:
-            with contextlib.suppress(pa.ArrowInvalid):  # dictionaries may not fit in one
-                held = pa.Table.from_batches(held).combine_chunks().to_batches()
+        return _joined(held)
+
+
+class Bundler:
+    """A Joiner for a load, which joins full batches further where their rows are narrow enough."""
+
+    def __init__(self) -> None:
+        self._joiner = Joiner()
+        self._held: list[pa.RecordBatch] = []
+
+    def add(self, batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
+        for ready in self._joiner.add(batch):
+            self._held.append(ready)
+            if ready.num_rows != _ROWS or ready.nbytes * _BUNDLE > _BYTES:
+                yield from self._take()
+            elif len(self._held) == _BUNDLE:
+                yield from _joined(self._take())
+
+    def flush(self) -> list[pa.RecordBatch]:
+        return self._take() + self._joiner.flush()
+
+    def _take(self) -> list[pa.RecordBatch]:
+        held, self._held = self._held, []
         return held
 
 

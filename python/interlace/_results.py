@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from interlace._batches import Joiner
+from interlace._batches import Bundler
 from interlace.exceptions import ExecutionError, SchemaError
 
 _HELD_IN_MEMORY = 32 << 20
@@ -188,7 +188,7 @@ class Output:
         self._settled = False
         self._waiting = tempfile.SpooledTemporaryFile(_HELD_IN_MEMORY)  # noqa: SIM115
         self._waiting_count = 0
-        self._joiner = Joiner()
+        self._bundler = Bundler()
 
     def add(self, batch: pa.RecordBatch) -> None:
         batch = _without_row_numbers(batch)
@@ -205,7 +205,7 @@ class Output:
     def end(self) -> None:
         if self._schema is not None and not self._settled:
             self._settle()
-        for ready in self._joiner.flush():
+        for ready in self._bundler.flush():
             self._send(ready)
 
     def close(self) -> None:
@@ -232,5 +232,5 @@ class Output:
         self.close()
 
     def _pass_on(self, batch: pa.RecordBatch) -> None:
-        for ready in self._joiner.add(_conform(batch, self._schema)):
+        for ready in self._bundler.add(_conform(batch, self._schema)):
             self._send(ready)
