@@ -64,6 +64,37 @@ def test_each_strategy_follows_its_naive_version(project, engine, seed, external
     )
 
 
+@pytest.mark.parametrize("engine", ["ducklake"], indirect=True)
+def test_a_lake_gets_one_build_at_a_time(project, engine):
+    project.write(
+        "models/pair.py",
+        """
+        import threading
+        import pyarrow as pa
+        from interlace import model
+
+        meeting = threading.Barrier(2)
+
+        def meet():
+            try:
+                meeting.wait(1)
+            except threading.BrokenBarrierError:
+                pass
+            return pa.table({"met": [not meeting.broken]})
+
+        @model()
+        def a():
+            return meet()
+
+        @model()
+        def b():
+            return meet()
+        """,
+    )
+    project.run("apply")
+    assert engine.rows("SELECT * FROM a UNION ALL SELECT * FROM b") == [(False,), (False,)]
+
+
 @on_each_engine()
 def test_each_strategy_inserts_changes_and_loses_a_row_alike(project, engine):
     def batches(text, timestamp):

@@ -130,6 +130,15 @@ static void weigh(job *all, size_t count) {
     }
 }
 
+/* DuckLake's concurrent commits race: they can crash the process, or damage the catalog. */
+static size_t most_workers(const il_execution *execution) {
+    for (size_t i = 0; i < execution->plan->count; i++)
+        if (execution->tasks[i].reports &&
+            il_engine_reaches_lake(execution->plan->steps[i].model->engine))
+            return 1;
+    return (size_t)execution->parallelism;
+}
+
 void il_pool_run(il_execution *execution) {
     const size_t count = execution->plan->count;
     pool self = {execution, il_arena_new(), PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER};
@@ -141,8 +150,7 @@ void il_pool_run(il_execution *execution) {
         working += execution->tasks[i].reports;
         if (!all[i].blockers) make_ready(&self, &all[i]);
     }
-    const size_t workers =
-        working < (size_t)execution->parallelism ? working : (size_t)execution->parallelism;
+    const size_t most = most_workers(execution), workers = working < most ? working : most;
     pthread_t *threads = IL_NEW_ARRAY(self.arena, pthread_t, workers);
     size_t started = 0;
     while (started + 1 < workers &&

@@ -59,6 +59,7 @@ const il_engine_config *il_config_engine(const il_config *config, const char *na
 void il_unknown_engine(il_problems *problems, const il_config *config, const char *name,
                        il_location location);
 bool il_engine_attaches(const il_engine_config *engine, const char *alias);
+bool il_engine_reaches_lake(const il_engine_config *engine); /* it is one, or attaches one */
 /* `text` with each secret masked; `text` itself if it holds none. Takes NULL for either. */
 const char *il_redact(il_arena *arena, const il_config *config, const char *text);
 

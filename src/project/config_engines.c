@@ -36,6 +36,14 @@ bool il_engine_attaches(const il_engine_config *engine, const char *alias) {
     return false;
 }
 
+bool il_engine_reaches_lake(const il_engine_config *engine) {
+    for (size_t i = 0; i < il_size(engine->attach); i++) {
+        const char *uri = engine->attach->members.items[i].value->text;
+        if (uri && il_starts_with(uri, "ducklake:")) return true;
+    }
+    return engine->type == IL_ENGINE_DUCKLAKE;
+}
+
 const il_choice *il_type_of_address(const char *database) {
     static const struct {
         const char *prefix, *type;
