@@ -18,37 +18,53 @@ static void claim(il_loading *loading, il_map *claims, const il_model *model, co
     if (is_delivery) il_hint(problem, "both write to %s; give each a place of its own", what);
 }
 
-static bool is_file(il_arena *arena, const char *resolved, const char *path) {
-    return path && il_equal(resolved, il_path_resolve(arena, path));
+/* The project's own files, by their resolved paths, and its folders of models. */
+typedef struct reserved {
+    il_map files;
+    il_strings folders;
+} reserved;
+
+static void reserve(il_arena *arena, reserved *own, const char *path, const char *label) {
+    const char *resolved = path ? il_path_resolve(arena, path) : NULL;
+    if (resolved && !il_map_get(&own->files, resolved)) il_map_put(&own->files, resolved, label);
+}
+
+static const reserved *find_reserved(il_arena *arena, const il_config *config) {
+    reserved *own = IL_NEW(arena, reserved);
+    own->files = il_map_new_exact(arena);
+    reserve(arena, own, config->state_path, "the state");
+    reserve(arena, own, config->stream_path, "the stream log");
+    reserve(arena, own, IL_CONFIG_FILE, "the configuration");
+    for (size_t i = 0; i < config->engines.count; i++) {
+        const il_engine_config *engine = config->engines.items[i];
+        reserve(arena, own, engine->database, "the warehouse");
+        for (size_t k = 0; k < il_size(engine->attach); k++)
+            reserve(arena, own, il_at(engine->attach, k)->text, "an attached database");
+    }
+    for (size_t i = 0; i < config->model_paths.count; i++)
+        IL_PUSH(arena, own->folders,
+                il_format(arena, "%s/", il_path_resolve(arena, config->model_paths.items[i])));
+    return own;
 }
 
 /* What a delivery to `path`, which is resolved, would destroy; or NULL. */
-static const char *casualty(il_loading *loading, const il_model *model, const char *path) {
-    il_arena *arena = loading->arena;
-    const il_config *config = loading->project->config;
-    if (is_file(arena, path, config->state_path)) return "the state";
-    if (is_file(arena, path, config->stream_path)) return "the stream log";
-    if (is_file(arena, path, IL_CONFIG_FILE)) return "the configuration";
-    for (size_t i = 0; i < config->engines.count; i++) {
-        const il_engine_config *engine = config->engines.items[i];
-        if (is_file(arena, path, engine->database)) return "the warehouse";
-        for (size_t k = 0; k < il_size(engine->attach); k++)
-            if (is_file(arena, path, engine->attach->members.items[k].value->text))
-                return "an attached database";
-    }
+static const char *casualty(il_arena *arena, const reserved *own, const il_model *model,
+                            const char *path) {
+    const char *label = il_map_get(&own->files, path);
+    if (label) return label;
     for (size_t i = 0; i < model->files.count; i++)
-        if (is_file(arena, path, model->files.items[i])) return "a file that the model reads";
-    for (size_t i = 0; i < config->model_paths.count && il_ends_with(path, ".csv"); i++) {
-        const char *folder = il_path_resolve(arena, config->model_paths.items[i]);
-        if (il_starts_with(path, il_format(arena, "%s/", folder))) return "or make a seed";
-    }
+        if (il_equal(path, il_path_resolve(arena, model->files.items[i])))
+            return "a file that the model reads";
+    for (size_t i = 0; i < own->folders.count && il_ends_with(path, ".csv"); i++)
+        if (il_starts_with(path, own->folders.items[i])) return "or make a seed";
     return NULL;
 }
 
-static void claim_path(il_loading *loading, il_map *claims, const il_model *model) {
+static void claim_path(il_loading *loading, il_map *claims, const reserved *own,
+                       const il_model *model) {
     const il_location location = il_get_location(model->definition->keys, "path");
     const char *path = il_path_resolve(loading->arena, model->path);
-    const char *lost = casualty(loading, model, path);
+    const char *lost = casualty(loading->arena, own, model, path);
     if (*model->path == '~')
         il_hint(il_problem(&loading->problems, location, "\"~\" is not expanded in \"path\""),
                 "write the folder out, or give a path from the project's root");
@@ -62,9 +78,11 @@ static void claim_path(il_loading *loading, il_map *claims, const il_model *mode
 void il_check_claims(il_loading *loading) {
     il_arena *arena = loading->arena;
     il_map targets = il_map_new(arena), paths = il_map_new_exact(arena), heirs = il_map_new(arena);
+    const reserved *own = NULL;
     for (size_t i = 0; i < loading->project->models.count; i++) {
         const il_model *model = loading->project->models.items[i];
-        if (model->path) claim_path(loading, &paths, model);
+        if (model->path && !own) own = find_reserved(arena, loading->project->config);
+        if (model->path) claim_path(loading, &paths, own, model);
         if (model->target.name)
             claim(loading, &targets, model, "target",
                   il_format(arena, "%s on %s", il_table_label(arena, &model->target),
