@@ -50,6 +50,13 @@ il_status il_table_exists(il_connection *connection, const il_table *table, bool
     return status;
 }
 
+il_status il_describe_table(il_connection *connection, il_arena *arena, const il_table *table,
+                            il_columns *columns, il_error *err) {
+    const il_sql *query =
+        il_sql_format(arena, il_connection_dialect(connection), "SELECT * FROM %T", table);
+    return il_describe(connection, arena, query, columns, err);
+}
+
 il_status il_table_await_writers(il_connection *connection, const il_table *table, il_error *err) {
     if (!connection->backend->await_writers) return IL_OK;
     IL_TRY(il_begin(connection, err));
@@ -221,8 +228,7 @@ il_status il_retype_by_rewriting(il_connection *connection, il_arena *arena, con
                                  const il_column *column, il_error *err) {
     const il_dialect *dialect = il_connection_dialect(connection);
     il_columns columns;
-    IL_TRY(il_describe(connection, arena, il_sql_format(arena, dialect, "SELECT * FROM %T", table),
-                       &columns, err));
+    IL_TRY(il_describe_table(connection, arena, table, &columns, err));
     il_rows values;
     IL_TRY(il_fetch_plainf(connection, arena, &values, err,
                            "SELECT 1 FROM %T WHERE %I IS NOT NULL LIMIT 1", table, column->name));

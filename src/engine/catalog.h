@@ -25,6 +25,9 @@ il_status il_catalog_read(il_connection *connection, il_arena *arena, il_catalog
 il_status il_table_exists(il_connection *connection, const il_table *table, bool *exists,
                           il_error *err);
 
+il_status il_describe_table(il_connection *connection, il_arena *arena, const il_table *table,
+                            il_columns *columns, il_error *err);
+
 /* Outside a transaction. A server can still be committing for a process that has died, and until it
  * is done, the table looks as if that commit had failed. */
 il_status il_table_await_writers(il_connection *connection, const il_table *table, il_error *err);

@@ -63,12 +63,8 @@ static il_status compare_content(il_work *work, const il_storage *old, const il_
     *same = false;
     if (old->rows != fresh->rows) return IL_OK;
     IL_TRY(il_work_connect(work, work->model->engine, &connection, err));
-    IL_TRY(il_describe(connection, work->arena,
-                       il_sql_format(work->arena, dialect, "SELECT * FROM %T", &old->table),
-                       &before, err));
-    IL_TRY(il_describe(connection, work->arena,
-                       il_sql_format(work->arena, dialect, "SELECT * FROM %T", &fresh->table),
-                       &after, err));
+    IL_TRY(il_describe_table(connection, work->arena, &old->table, &before, err));
+    IL_TRY(il_describe_table(connection, work->arena, &fresh->table, &after, err));
     if (!same_columns(before, after)) return IL_OK;
     int64_t differing = 0;
     IL_TRY(il_fetch_int(connection,

@@ -2,14 +2,6 @@
 
 #include "exec/column_types.h"
 
-static il_status describe_table(il_work *work, il_connection *connection, const il_table *table,
-                                il_columns *columns, il_error *err) {
-    return il_describe(
-        connection, work->arena,
-        il_sql_format(work->arena, il_connection_dialect(connection), "SELECT * FROM %T", table),
-        columns, err);
-}
-
 static bool is_bookkeeping(const char *name) {
     return il_equal(name, "_hash") || il_equal(name, "_valid_from") || il_equal(name, "_valid_to");
 }
@@ -26,8 +18,8 @@ static il_status verify_columns(il_work *work, const il_write *write, il_error *
         return il_fail(err, IL_EREFUSED,
                        "moving its history to another engine may retype its columns; add --force");
     il_columns before = {0}, after = {0}, selected = {0};
-    IL_TRY(describe_table(work, write->connection, &past->table, &before, err));
-    IL_TRY(describe_table(work, write->connection, &write->target, &after, err));
+    IL_TRY(il_describe_table(write->connection, work->arena, &past->table, &before, err));
+    IL_TRY(il_describe_table(write->connection, work->arena, &write->target, &after, err));
     if (write->query)
         IL_TRY(il_describe(write->connection, work->arena, write->query, &selected, err));
     il_strings yielded = work->python_columns;

@@ -135,9 +135,7 @@ static il_status add_column(flush *work, const char *name, il_field_type type, i
 
 static il_status read_columns(flush *work, il_error *err) {
     il_columns columns = {0};
-    IL_TRY(il_describe(work->connection, work->arena,
-                       il_sql_format(work->arena, work->dialect, "SELECT * FROM %T", &work->table),
-                       &columns, err));
+    IL_TRY(il_describe_table(work->connection, work->arena, &work->table, &columns, err));
     for (size_t i = 0; i < columns.count; i++)
         note_column(work, columns.items[i].name, field_type(work, columns.items[i].type));
     for (size_t i = 0; i < work->stream->fields.count; i++) {

@@ -1,5 +1,6 @@
 #include "ops/compare.h"
 
+#include "engine/catalog.h"
 #include "exec/phrases.h"
 #include "ops/rows.h"
 
@@ -247,8 +248,7 @@ il_status il_compare(const il_comparison *comparison, il_value *result, il_error
     for (int side = 0; side < 2; side++) {
         int64_t count = 0;
         const il_table *table = table_of(&work, side);
-        IL_TRY(il_describe(connection, work.arena, SQL(&work, "SELECT * FROM %T", table),
-                           &sides[side], err));
+        IL_TRY(il_describe_table(connection, work.arena, table, &sides[side], err));
         IL_TRY(il_fetch_int(connection, SQL(&work, "SELECT count(*) AS n FROM %T", table), &count,
                             err));
         il_put_int(counts, side ? "right" : "left", count);

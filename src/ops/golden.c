@@ -7,12 +7,6 @@
 
 enum { SAMPLE_ROWS = 20 };
 
-static il_status describe(const il_golden *work, const il_table *table, il_columns *columns,
-                          il_error *err) {
-    const il_sql *query = il_sql_format(work->arena, &il_duckdb, "SELECT * FROM %T", table);
-    return il_describe(work->connection, work->arena, query, columns, err);
-}
-
 static bool is_bookkeeping(const il_model *model, const char *column) {
     if (model->strategy == IL_HASH_MERGE) return il_equal(column, "_hash");
     return model->strategy == IL_SCD &&
@@ -30,7 +24,7 @@ static const char *steady_form(const char *type) {
 /* Replaces `table` by a copy that is the same on every run. */
 static il_status normalise(const il_golden *work, il_table *table, il_error *err) {
     il_columns columns = {0};
-    IL_TRY(describe(work, table, &columns, err));
+    IL_TRY(il_describe_table(work->connection, work->arena, table, &columns, err));
     il_sql *query = il_sql_new(work->arena, &il_duckdb);
     for (const il_column *column = columns.items; column < columns.items + columns.count;
          column++) {
@@ -49,7 +43,7 @@ static il_status compare(const il_golden *work, il_fixture golden, il_value *res
     const il_table actual = golden.table;
     il_columns columns = {0};
     golden.table = il_scratch_table(work->connection, work->arena);
-    IL_TRY(describe(work, &actual, &columns, err));
+    IL_TRY(il_describe_table(work->connection, work->arena, &actual, &columns, err));
     IL_TRY(il_fixture_load(&golden, columns, err));
     IL_TRY(normalise(work, &golden.table, err));
     const il_comparison comparison = {work->arena,

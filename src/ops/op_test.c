@@ -33,13 +33,6 @@ static il_table new_table(testing *work) {
     return (il_table){.name = il_format(work->arena, "interlace_test_%d", ++work->tables)};
 }
 
-static il_status describe(testing *work, const il_table *table, il_columns *columns,
-                          il_error *err) {
-    return il_describe(work->connection, work->arena,
-                       il_sql_format(work->arena, &il_duckdb, "SELECT * FROM %T", table), columns,
-                       err);
-}
-
 static void offer(testing *work, const il_model *model, il_table table) {
     il_table *kept = IL_NEW(work->arena, il_table);
     *kept = table;
@@ -68,7 +61,7 @@ static il_status refuse_stray_columns(testing *work, const il_model *model,
     const il_rowset *real = il_map_get(&work->graph.tables, model->name);
     if (!real || real->nameless.count) return IL_OK;
     il_columns given = {0}, known = {0};
-    IL_TRY(describe(work, &fixture->table, &given, err));
+    IL_TRY(il_describe_table(work->connection, work->arena, &fixture->table, &given, err));
     for (size_t i = 0; i < real->columns.count; i++)
         IL_PUSH(work->arena, known, {real->columns.items[i]->name});
     for (size_t i = 0; i < given.count; i++) {
@@ -123,7 +116,8 @@ static void describe_fixtures(testing *work, il_models read, il_error *failure) 
         il_columns columns = {0};
         il_strings typed = {0};
         if (!path) continue;
-        describe(work, il_map_get(&work->inputs, name), &columns, &ignored);
+        il_describe_table(work->connection, work->arena, il_map_get(&work->inputs, name), &columns,
+                          &ignored);
         for (size_t j = 0; j < columns.count; j++)
             IL_PUSH(work->arena, typed,
                     il_format(work->arena, "%s %s", columns.items[j].name, columns.items[j].type));

@@ -42,9 +42,8 @@ static il_status match_column(il_write *write, const il_column *source, il_error
 il_status il_columns_match(il_write *write, il_error *err) {
     struct il_write_work *work = write->work;
     if (write->target_exists)
-        IL_TRY(il_describe(write->connection, write->arena,
-                           IL_WRITE_SQL(write, "SELECT * FROM %T", &write->target),
-                           &work->target_columns, err));
+        IL_TRY(il_describe_table(write->connection, write->arena, &write->target,
+                                 &work->target_columns, err));
     for (size_t i = 0; i < work->source_columns.count; i++)
         IL_TRY(match_column(write, &work->source_columns.items[i], err));
     for (size_t i = 0; il_write_is_keyed(write) && i < write->model->key.count; i++) {

@@ -20,9 +20,7 @@ il_status il_source_from_declarations(il_write *write, il_error *err) {
     const il_model *model = write->model;
     il_columns columns = {0};
     if (write->previous)
-        IL_TRY(il_describe(write->connection, write->arena,
-                           IL_WRITE_SQL(write, "SELECT * FROM %T", write->previous), &columns,
-                           err));
+        IL_TRY(il_describe_table(write->connection, write->arena, write->previous, &columns, err));
     for (size_t i = 0; i < model->columns.count; i++)
         declare(write->arena, &columns, model->columns.items[i].name, model->columns.items[i].type);
     if (!columns.count) {
