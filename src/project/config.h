@@ -62,5 +62,8 @@ bool il_engine_attaches(const il_engine_config *engine, const char *alias);
 bool il_engine_reaches_lake(const il_engine_config *engine); /* it is one, or attaches one */
 /* `text` with each secret masked; `text` itself if it holds none. Takes NULL for either. */
 const char *il_redact(il_arena *arena, const il_config *config, const char *text);
+/* A digest of where an `attach` URI or a `connections` entry points. Its secrets do not count, so a
+ * new password keeps it; another host, port, user, database, path or plain header changes it. */
+const char *il_place_digest(il_arena *arena, const il_config *config, const il_value *place);
 
 #endif

@@ -9,9 +9,9 @@
 /* Masking a shorter text wherever it occurs would garble output, and give it away. */
 enum { SHORTEST_SECRET = 4 };
 
-static bool sounds_secret(il_arena *arena, const char *name) {
-    static const char *const parts[] = {"password", "passwd",     "passphrase", "secret",
-                                        "token",    "credential", "apikey",     NULL};
+bool il_sounds_secret(il_arena *arena, const char *name) {
+    static const char *const parts[] = {"password",   "passwd", "passphrase", "secret",     "token",
+                                        "credential", "apikey", "signature",  "accountkey", NULL};
     static const char *const words[] = {"pass",   "pwd", "pw",  "auth", "authorization",
                                         "cookie", "key", "sig", "pat",  NULL};
     static const char *const column_words[] = {"primary", "sort", "partition", "unique", NULL};
@@ -41,7 +41,7 @@ static void note(il_arena *arena, il_config *config, const char *secret) {
 
 void il_secrets_note_named(il_arena *arena, il_config *config, const char *name,
                            const char *value) {
-    if (!sounds_secret(arena, name)) return;
+    if (!il_sounds_secret(arena, name)) return;
     note(arena, config, value);
     const char *space = strchr(value, ' ');
     if (space && il_equal_nocase(name, "authorization")) note(arena, config, space + 1);
@@ -85,7 +85,7 @@ static void note_parameters(il_arena *arena, il_config *config, const char *text
     for (const char *equals = strchr(text, '='); equals; equals = strchr(equals + 1, '=')) {
         const char *name = equals, *value = equals + 1;
         while (name > text && (isalnum((uint8_t)name[-1]) || name[-1] == '_')) name--;
-        if (!sounds_secret(arena, il_strndup(arena, name, (size_t)(equals - name)))) continue;
+        if (!il_sounds_secret(arena, il_strndup(arena, name, (size_t)(equals - name)))) continue;
         bool quoted = *value == '\'';
         size_t length = quoted ? quoted_length(value + 1) : strcspn(value, " &;");
         note(arena, config, il_strndup(arena, value + quoted, length));

@@ -4,6 +4,8 @@
 
 #include "project/config.h"
 
+/* Whether a variable, option or header of this name is likely to hold a secret. */
+bool il_sounds_secret(il_arena *arena, const char *name);
 /* The value of a variable, option or header, if its name says that it is secret. */
 void il_secrets_note_named(il_arena *arena, il_config *config, const char *name, const char *value);
 /* All that is secret in interlace.yaml, once its variables are filled in. */
