@@ -11,6 +11,12 @@ void il_find_inputs(il_arena *arena, const il_tree *tree, il_query *query);
 /* Whether this token brings in the clock, chance or the session. */
 bool il_is_volatile(const il_tree *tree, uint32_t index);
 
+/* Whether this name is one by which the engine tells where a row is stored: rowid, ctid. */
+bool il_is_row_address(const il_tree *tree, uint32_t index);
+
+/* What in the text alone keeps its columns from being followed, or NULL. */
+const char *il_why_opaque(const il_tree *tree);
+
 /* Appends the tokens in the one spelling that all texts of the same meaning share. */
 void il_spell_tokens(il_buf *out, const il_tree *tree, il_span span);
 

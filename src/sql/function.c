@@ -37,6 +37,14 @@ static const struct {
      "any_value arbitrary array_agg collect_list collect_set first first_value group_concat "
      "json_agg json_group_array json_group_object jsonb_agg lag last last_value lead list listagg "
      "nth_value ntile row_number string_agg"},
+    {IL_ANY_ORDER,
+     "approx_count_distinct avg bit_and bit_or bit_xor bitstring_agg bool_and bool_or corr count "
+     "count_if count_star countif covar_pop covar_samp cume_dist dense_rank entropy every favg "
+     "fsum geomean geometric_mean kahan_sum kurtosis kurtosis_pop mad max mean median min "
+     "percent_rank percentile percentile_cont percentile_disc product quantile quantile_cont "
+     "quantile_disc rank rank_dense regr_avgx regr_avgy regr_count regr_intercept regr_r2 "
+     "regr_slope regr_sxx regr_sxy regr_syy sem skewness stddev stddev_pop stddev_samp sum "
+     "var_pop var_samp variance wavg weighted_avg"},
     {IL_AGGREGATE,
      "any_value approx_count_distinct approx_percentile approx_quantile approx_top_k arbitrary "
      "arg_max arg_max_null arg_min arg_min_null argmax argmin array_agg avg bit_and bit_or "

@@ -12,6 +12,7 @@ typedef enum il_function_trait {
     IL_AGGREGATE = 1 << 4,
     IL_SCALAR = 1 << 5,      /* one value for each row; what is unknown may aggregate, or unnest */
     IL_NEEDS_ORDER = 1 << 6, /* without ORDER BY, its value is the engine's choice */
+    IL_ANY_ORDER = 1 << 7,   /* an aggregate or a rank that no order of the rows changes */
 } il_function_trait;
 
 /* The traits of the function that this token names; none if it is unknown. */

@@ -105,6 +105,11 @@ bool il_is_volatile(const il_tree *tree, uint32_t index) {
     return token->kind == IL_TOKEN_STRING && is_relative_time(tree, index);
 }
 
+bool il_is_row_address(const il_tree *tree, uint32_t index) {
+    const char *name = il_tree_key(tree, index);
+    return il_equal(name, "rowid") || il_equal(name, "ctid");
+}
+
 void il_find_inputs(il_arena *arena, const il_tree *tree, il_query *query) {
     finder state = {arena, tree, query, il_map_new_exact(tree->arena)};
     query->unobservable = tree->unobservable;

@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "sql/facts.h"
 #include "sql/lineage/tracer.h"
 
 enum { BASE_BUDGET = 1 << 20, BUDGET_PER_TOKEN = 16 };
@@ -24,14 +25,14 @@ il_lineage il_lineage_opaque(il_arena *arena, const il_rowset *const *inputs, si
     return (il_lineage){output, everything, reason};
 }
 
-static const char *why_opaque(const il_tree *tree) {
+const char *il_why_opaque(const il_tree *tree) {
     for (size_t i = 0; i < tree->selects.count; i++)
         if (tree->selects.items[i]->opaque) return tree->selects.items[i]->opaque;
     return tree->opaque;
 }
 
 static il_lineage trace(const il_tree *tree, const il_rowset *const *inputs, bool digests) {
-    const char *opaque = why_opaque(tree);
+    const char *opaque = il_why_opaque(tree);
     if (opaque) return (il_lineage){.opaque = opaque};
     il_tracer tracer = {
         .effort = {tree->arena, digests, BASE_BUDGET + ((size_t)BUDGET_PER_TOKEN * tree->count)},

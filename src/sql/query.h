@@ -36,6 +36,12 @@ typedef struct il_query {
  * or bracket, and nesting past the limit. Other syntax is left for the engine to judge. */
 il_status il_query_parse(il_arena *arena, const il_sql *text, il_query **query, il_error *err);
 
+/* Whether its values, or which rows it has, can depend on the order in which its inputs' rows
+ * arrive, the rounding of floating-point sums aside. In doubt they can. Parses the text again. */
+bool il_query_needs_order(const il_query *query);
+/* Whether its outermost statement has ORDER BY. Parses the text again. */
+bool il_query_is_ordered(const il_query *query);
+
 /* A query to be placed before another as `name AS (body)`. It can read those that come before it.
  * `name` is one that no user writes. */
 typedef struct il_cte {

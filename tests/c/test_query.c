@@ -242,6 +242,47 @@ static void postgres_keeps_an_inlined_model_outside_a_recursive_with(UNUSED_STAT
                         "\"new\") table b) AS interlace__query");
 }
 
+static void order_matters_unless_every_part_ignores_it(UNUSED_STATE) {
+    static const char *const needs[] = {
+        "from a order by x limit 1",
+        "from (from a offset 2)",
+        "from a fetch first 1 row only",
+        "select distinct on (x) y from a order by x, y",
+        "select row_number() over (order by x) from a",
+        "select sum(x) over w from a window w as (order by y rows unbounded preceding)",
+        "select arg_max(x, y) from a",
+        "select x.list() from a",
+        "select mode(x) from a",
+        "select array(select x from a)",
+        "select a.rowid from a",
+        "select my_macro(x) from a",
+        "select nextval('s') from a",
+        "select min(x collate nocase) from a",
+        "from a using sample 1",
+        "from a positional join b",
+        "from a asof join b using (t)",
+        "from query_table('a')",
+        "pivot a on x",
+    };
+    static const char *const ignores[] = {
+        "select distinct x, upper(y) as rows from a join b using (id) order by 1",
+        "select x, count(*), sum(y) filter (where y in (1, 2)) from a group by rollup (x)",
+        "select rank() over (order by x), sum(y) over (partition by z order by x) from a",
+        "select cast(x as decimal(9, 2)) from a, unnest(a.l), read_csv('x.csv') union from b",
+    };
+    for (size_t i = 0; i < IL_COUNT(needs); i++)
+        if (!il_query_needs_order(parse(&il_duckdb, needs[i]))) fail_msg("%s", needs[i]);
+    for (size_t i = 0; i < IL_COUNT(ignores); i++)
+        if (il_query_needs_order(parse(&il_duckdb, ignores[i]))) fail_msg("%s", ignores[i]);
+}
+
+static void only_the_outermost_order_by_orders_a_query(UNUSED_STATE) {
+    assert_true(il_query_is_ordered(parse(&il_duckdb, "from a union from b order by 1")));
+    assert_true(il_query_is_ordered(parse(&il_duckdb, "with c as (from a) (from c order by 1)")));
+    assert_false(il_query_is_ordered(parse(&il_duckdb, "select list(x order by x) from a")));
+    assert_false(il_query_is_ordered(parse(&il_duckdb, "(from a order by 1) union from b")));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(each_dialect_hides_tables_in_its_own_strings_and_comments),
@@ -255,6 +296,8 @@ int main(void) {
         TEST(nesting_is_followed_to_the_limit_and_refused_past_it),
         TEST(an_alias_goes_where_each_dialect_wants_it),
         TEST(postgres_keeps_an_inlined_model_outside_a_recursive_with),
+        TEST(order_matters_unless_every_part_ignores_it),
+        TEST(only_the_outermost_order_by_orders_a_query),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
