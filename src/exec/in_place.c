@@ -275,7 +275,7 @@ il_status il_work_deliver_file(il_work *work, il_error *err) {
     il_task *task = work->task;
     if (task->new_build) work->step->build = task->new_build;
     il_file_delivery file = {work->arena, work->execution->host, work->execution->warehouse->cancel,
-                             .model = work->model};
+                             .model = work->model, .events = work->execution->warehouse->events};
     IL_TRY(il_work_connect(work, work->model->engine, &file.connection, err));
     IL_TRY(checked_rows(work, &file.query, err));
     IL_TRY(il_write_file_aside(&file, err));

@@ -25,6 +25,10 @@ il_sql *il_phrase_column(il_arena *arena, const il_dialect *dialect, const char 
                          const char *name);
 /* These take a value and its type, and allocate where the value is. */
 const il_sql *il_phrase_text(const il_sql *value, const char *type);
+/* The value in a form that the engine can compare, also with a value of a similar type. */
+const il_sql *il_phrase_equatable(const il_sql *value, const char *type);
+/* A form that is the same only for the very same value of this type, where the engine takes 30 days
+ * for 1 month, -0.0 for 0.0, or "a" for "A". It may be a struct, and need not be NULL for NULL. */
 const il_sql *il_phrase_comparable(const il_sql *value, const char *type);
 /* A date or timestamp as it is, and text read as a timestamp. */
 const il_sql *il_phrase_time(const il_sql *value, const char *type);

@@ -6,6 +6,7 @@
 #ifndef IL_EXEC_WRITE_H
 #define IL_EXEC_WRITE_H
 
+#include "base/events.h"
 #include "engine/arrow.h"
 #include "plan/windows.h"
 #include "project/model.h"
@@ -28,6 +29,8 @@ typedef struct il_write {
     const il_sql *query;
     struct ArrowArrayStream *stream; /* il_write_prepare drains and releases it */
     const il_table *previous;        /* the model's last build, or NULL */
+
+    const il_events *events; /* for warnings; or NULL */
 
     il_window_request windows;
     const char *covered; /* windows done so far, NULL for none; il_write_apply updates it */
@@ -53,6 +56,7 @@ typedef struct il_file_delivery {
     il_connection *connection; /* to the model's engine */
     const il_model *model;
     const il_sql *query;
+    const il_events *events; /* for warnings */
 
     const char *aside;
     int64_t rows;

@@ -1,5 +1,7 @@
 #include "ops/compare.h"
 
+#include <string.h>
+
 #include "engine/catalog.h"
 #include "exec/phrases.h"
 #include "ops/rows.h"
@@ -55,7 +57,9 @@ static bool compare_columns(comparing *work, il_columns left, il_columns right) 
         const il_column *theirs = il_column_find(right, mine->name);
         if (!theirs) continue;
         bool same_type = il_equal(mine->type, theirs->type);
-        bool as_text = !same_type && !are_comparable(work, mine->type, theirs->type);
+        /* To an engine, 30 days equal 1 month. */
+        bool as_text = same_type ? strcasestr(mine->type, "interval") != NULL
+                                 : !are_comparable(work, mine->type, theirs->type);
         IL_PUSH(work->arena, work->columns, {{mine, theirs}, as_text});
         if (same_type) continue;
         il_value *column = il_add_object(retyped);
@@ -74,7 +78,7 @@ static il_sql *select_side(const comparing *work, int side) {
         const il_sql *value = SQL(work, "%I", column->name);
         il_sql_append(sql, "%s%Q AS c%d", i ? ", " : "",
                       work->columns.items[i].as_text ? il_phrase_text(value, column->type)
-                                                     : il_phrase_comparable(value, column->type),
+                                                     : il_phrase_equatable(value, column->type),
                       (int)i);
     }
     il_sql_append(sql, " FROM %T", table_of(work, side));

@@ -102,6 +102,16 @@ static void is_out_of_range(il_sql *out, const il_check *check, const il_column 
     if (check->min) append_bound(out, "<", check->min, column);
     if (check->min && check->max) il_sql_append(out, " OR ");
     if (check->max) append_bound(out, ">", check->max, column);
+    /* The engines sort NaN above every number, so only a `max` would find it. */
+    const il_type type = il_type_parse(out->dialect, column->type);
+    const bool may_be_nan = type.family == IL_TYPE_FLOAT ||
+                            (type.family == IL_TYPE_DECIMAL && out->dialect->id == IL_POSTGRES);
+    const char *double_type = il_phrases_of(out->dialect)->double_type;
+    if (may_be_nan)
+        il_sql_append(out, " OR %I = CAST('NaN' AS %s)", column->name, column->type);
+    else if (type.family == IL_TYPE_TEXT && is_number(check->min ? check->min : check->max))
+        il_sql_append(out, " OR CAST(%I AS %s) = CAST('NaN' AS %s)", column->name, double_type,
+                      double_type);
 }
 
 static const char *bounds_broken(il_arena *arena, const il_check *check) {
