@@ -3,7 +3,6 @@
 import ctypes
 import importlib
 import json
-import re
 from collections.abc import Callable
 
 from interlace.exceptions import ConfigurationError
@@ -19,9 +18,6 @@ _MODULES = {
     "check": "_jobs",
     "spark": "_spark",
 }
-
-# The library reads replies as YAML, which refuses these or takes them for line breaks.
-_UNSAFE = "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]"
 
 
 class _Data(ctypes.Structure):
@@ -67,16 +63,12 @@ def missing_extra(purpose: str, extra: str) -> ConfigurationError:
     )
 
 
-def _escape(match: re.Match[str]) -> str:
-    code = ord(match[0])
-    return f"\\u{0xFFFD if 0xD800 <= code <= 0xDFFF else code:04x}"
-
-
 def _encode(reply: object) -> bytes:
-    text = json.dumps(reply, ensure_ascii=False, separators=(",", ":"))
-    if not text.isascii() or "\x7f" in text:
-        text = re.sub(_UNSAFE, _escape, text)
-    return text.encode()
+    try:
+        text = json.dumps(reply, ensure_ascii=False, allow_nan=False)
+    except ValueError:  # JSON has no NaN or infinity, so they travel as text
+        text = json.dumps(json.loads(json.dumps(reply), parse_constant=str), ensure_ascii=False)
+    return text.encode(errors="replace")
 
 
 def answer(library: ctypes.CDLL, operation: str, request: bytes, data: int) -> bytes:

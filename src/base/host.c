@@ -1,7 +1,6 @@
 #include "base/host.h"
 
 #include "base/json.h"
-#include "base/yaml.h"
 
 void il_host_reply(il_buf *reply, const char *json, size_t length) {
     il_buf_add(reply, json, length);
@@ -22,8 +21,8 @@ il_status il_host_call(const il_host *host, il_arena *arena, const char *operati
     il_buf text = il_buf_new(arena);
     host->call(operation, il_json(arena, request), data ? data : &(il_host_data){0}, &text);
     il_value *answer = NULL;
-    IL_TRY(il_yaml_parse(arena, text.text, text.length, (il_location){0}, &answer, err));
-    if (answer->kind != IL_OBJECT)
+    if (text.length) IL_TRY(il_json_parse(arena, text.text, text.length, &answer, err));
+    if (!answer || answer->kind != IL_OBJECT)
         return il_fail(err, IL_EPYTHON, "Python gave no answer to \"%s\"", operation);
     if (reply) *reply = answer;
     const il_value *failure = il_get(answer, "error");

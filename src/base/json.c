@@ -2,7 +2,7 @@
 
 #include "base/utf8.h"
 
-/* JSON's own escapes, and what YAML takes for a line break or refuses. */
+/* JSON's own escapes, and invisible characters. Fingerprints depend on this set. */
 static bool needs_escape(uint32_t code) {
     return code < 0x20 || code == '"' || code == '\\' || (code >= 0x7F && code <= 0x9F) ||
            code == 0x2028 || code == 0x2029 || code == 0xFEFF || code == 0xFFFE || code == 0xFFFF;

@@ -6,7 +6,6 @@
 #include <sys/socket.h>
 
 #include "base/json.h"
-#include "base/yaml.h"
 
 enum { POLL_MILLISECONDS = 50 };
 
@@ -37,8 +36,7 @@ static il_value *take_line(il_channel *channel, il_arena *arena) {
     size_t length = (size_t)(end - unread->text) + 1;
     il_value *message = NULL;
     il_error unreadable = {0};
-    if (il_yaml_parse(arena, unread->text, length, (il_location){0}, &message, &unreadable))
-        channel->closed = true;
+    if (il_json_parse(arena, unread->text, length, &message, &unreadable)) channel->closed = true;
     il_error_clear(&unreadable);
     unread->length -= length;
     memmove(unread->text, end + 1, unread->length);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/yaml.h"
+#include "base/json.h"
 #include "ops/describe.h"
 #include "ops/operation.h"
 #include "ops/triggers.h"
@@ -22,7 +22,7 @@ static il_value *field_value(il_arena *arena, const il_event_field *field) {
         return il_string(arena, text);
     il_value *value = NULL;
     il_error unread = {0};
-    il_status status = il_yaml_parse(arena, text, strlen(text), (il_location){0}, &value, &unread);
+    il_status status = il_json_parse(arena, text, strlen(text), &value, &unread);
     il_error_clear(&unread);
     return status == IL_OK ? value : il_string(arena, text);
 }

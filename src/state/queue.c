@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "base/json.h"
-#include "base/yaml.h"
 
 /* Past this many starts, the run is taken to be what kills the process. */
 enum { MOST_STARTS = 10 };
@@ -82,7 +81,7 @@ static il_status take(il_state *state, il_arena *arena, il_queued_run *run, il_e
     if (!rows.count) return IL_OK;
     il_value *request = NULL;
     const char *text = il_cell(&rows, 0, 6);
-    IL_TRY(il_yaml_parse(arena, text, strlen(text), (il_location){0}, &request, err));
+    IL_TRY(il_json_parse(arena, text, strlen(text), &request, err));
     *run = (il_queued_run){.id = il_cell_int(&rows, 0, 0),
                            .environment = il_cell(&rows, 0, 1),
                            .command = il_cell(&rows, 0, 2),

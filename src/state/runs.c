@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "base/json.h"
-#include "base/yaml.h"
 
 #define RUN_COLUMNS                                                                                \
     "id, environment, command, status, queued_at, started_at, finished_at, error, triggered_by, "  \
@@ -61,9 +60,8 @@ il_status il_runs_abandon(il_state *state, il_error *err) {
 }
 
 static il_status parse_cell(il_arena *arena, const char *text, il_value **value, il_error *err) {
-    if (!text) text = "";
-    if (il_yaml_parse(arena, text, strlen(text), (il_location){0}, value, err) == IL_OK)
-        return IL_OK;
+    if (!text || !*text) text = "null";
+    if (il_json_parse(arena, text, strlen(text), value, err) == IL_OK) return IL_OK;
     return il_fail(err, IL_ESTATE, "the state is damaged: %s", err->message);
 }
 

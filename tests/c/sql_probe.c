@@ -10,7 +10,6 @@
 
 #include "base/files.h"
 #include "base/json.h"
-#include "base/yaml.h"
 #include "sql/lineage.h"
 
 static il_sql *source(il_arena *arena, const il_dialect *dialect, const char *text) {
@@ -105,8 +104,7 @@ int main(int argc, char **argv) {
     size_t length = 0;
     il_value *requests = NULL, *replies = il_list(arena);
     il_status status = il_file_read(arena, argv[1], SIZE_MAX, &text, &length, &err);
-    if (status == IL_OK)
-        status = il_yaml_parse(arena, text, length, (il_location){0}, &requests, &err);
+    if (status == IL_OK) status = il_json_parse(arena, text, length, &requests, &err);
     for (size_t i = 0; i < il_size(requests); i++)
         answer(arena, il_at(requests, i), il_add_object(replies));
     puts(status == IL_OK ? il_json(arena, replies) : err.message);

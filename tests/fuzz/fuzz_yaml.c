@@ -18,9 +18,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     il_arena *arena = il_arena_new();
     const il_value *value = parse(arena, il_strndup(arena, (const char *)data, size), size);
     const char *json = il_json(arena, value);
-    /* libyaml refuses JSON with a very long key; what is read must be unchanged. */
-    const il_value *again = parse(arena, json, strlen(json));
-    if (again) assert(il_equal(il_json(arena, again), json));
+    il_value *again = NULL;
+    const il_status status = il_json_parse(arena, json, strlen(json), &again, &(il_error){0});
+    assert(status == IL_OK && il_equal(il_json(arena, again), json));
     il_arena_free(arena);
     return 0;
 }

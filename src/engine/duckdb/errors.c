@@ -1,8 +1,8 @@
 #include <string.h>
 
+#include "base/json.h"
 #include "base/suggest.h"
 #include "base/utf8.h"
-#include "base/yaml.h"
 #include "engine/duckdb/duckdb.h"
 #include "engine/wording.h"
 
@@ -35,21 +35,10 @@ static const il_remedy remedies[] = {
 };
 
 static const il_value *parse_json(il_arena *arena, const char *text) {
-    /* DuckDB leaves some characters raw that libyaml refuses. */
-    il_buf clean = il_buf_new(arena);
-    while (*text) {
-        uint32_t point = 0;
-        size_t length = il_utf8_decode(text, &point);
-        if (!length || (point >= 0x7F && point < 0xA0) || point == 0xFFFE || point == 0xFFFF)
-            il_buf_putc(&clean, '?');
-        else
-            il_buf_add(&clean, text, length);
-        text += length ? length : 1;
-    }
+    text = il_utf8_mend(il_strdup(arena, text));
     il_value *value = NULL;
     il_error ignored = {0};
-    il_status status =
-        il_yaml_parse(arena, clean.text, clean.length, (il_location){0}, &value, &ignored);
+    il_status status = il_json_parse(arena, text, strlen(text), &value, &ignored);
     il_error_clear(&ignored);
     return status == IL_OK ? value : NULL;
 }
