@@ -48,6 +48,7 @@ class Project:
 
     def __init__(self, root):
         self.root = Path(root)
+        self.program = [EXECUTABLE]
         self.command_seconds = COMMAND_SECONDS
         inherited = {k: v for k, v in os.environ.items() if k not in ("INTERLACE_ENV", "NO_COLOR")}
         self.env = inherited | {
@@ -71,7 +72,7 @@ class Project:
     def run(self, *command, status=0, **options):
         """Runs `interlace`. Options: env, cwd, input. With status=None any status will do."""
         __tracebackhide__ = True
-        return self.execute([EXECUTABLE, *arguments(command)], status=status, **options)
+        return self.execute([*self.program, *arguments(command)], status=status, **options)
 
     def fail(self, *command, status=1, **options):
         __tracebackhide__ = True
@@ -89,7 +90,7 @@ class Project:
         """Starts `interlace` in the background. The caller ends it."""
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen(
-            [EXECUTABLE, *arguments(command)],
+            [*self.program, *arguments(command)],
             cwd=self.root,
             env=self.env | (env or {}),
             text=True,
