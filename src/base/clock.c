@@ -5,6 +5,8 @@
 #include <strings.h>
 #include <time.h>
 
+#include "base/text.h"
+
 static int64_t read_clock(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
@@ -126,4 +128,24 @@ char *il_duration_format(il_arena *arena, int64_t duration) {
         if (unit && (duration % unit == 0 || i + 1 == IL_COUNT(units)))
             return il_format(arena, "%" PRId64 "%s", duration / unit, units[i]);
     }
+}
+
+bool il_interval_parse(const char *text, il_interval *interval) {
+    static const struct {
+        const char *names[5];
+        int64_t months;
+    } units[] = {
+        {{"mo", "mon", "month", "months"}, 1},
+        {{"q", "quarter", "quarters"}, 3},
+        {{"y", "yr", "year", "years"}, 12},
+    };
+    *interval = (il_interval){0};
+    if (il_duration_parse(text, &interval->length)) return interval->length > 0;
+    *interval = (il_interval){0};
+    int count = 0;
+    if (!take_number(&text, 1, 3, INT32_MAX, &count)) return false;
+    for (size_t i = 0; i < IL_COUNT(units); i++)
+        if (il_is_one_of(text + strspn(text, " "), units[i].names))
+            interval->months = count * units[i].months;
+    return interval->months > 0;
 }

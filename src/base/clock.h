@@ -21,4 +21,12 @@ bool il_time_parse(const char *text, int64_t *instant);
 bool il_duration_parse(const char *text, int64_t *duration);
 char *il_duration_format(il_arena *arena, int64_t duration); /* in one unit: "90s", "7d" */
 
+/* The length of a time window: a duration, or else a number of calendar months. */
+typedef struct il_interval {
+    int64_t length, months;
+} il_interval;
+
+/* A duration above zero, or "1mo", "3 months", "1y". */
+bool il_interval_parse(const char *text, il_interval *interval);
+
 #endif

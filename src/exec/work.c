@@ -58,7 +58,10 @@ static il_window_request windows_of(const il_work *work) {
     const il_plan_request *request = &work->execution->plan->request;
     const bool applies = work->model->strategy == IL_INCREMENTAL_BY_TIME &&
                          request->roles[work->model->index] == IL_SELECTED;
-    return applies ? request->windows : (il_window_request){0};
+    if (!applies) return (il_window_request){0};
+    if (request->repairs)
+        return (il_window_request){.repair = &request->repairs[work->model->index]};
+    return request->windows;
 }
 
 void il_work_stamp(il_work *work, il_build *build) {

@@ -77,6 +77,7 @@ typedef struct il_plan_request {
     bool removes;               /* models that are gone from the project leave the environment */
     bool refresh, changed_only, published_only, forward_only, full_refresh;
     il_window_request windows;
+    const il_repair *repairs; /* by model index, or NULL */
 } il_plan_request;
 
 typedef struct il_planned_transfer {

@@ -42,6 +42,13 @@ il_build *il_records_build(const il_records *records, int64_t id) {
     return find_by_id((const void *)records->builds.items, records->builds.count, id);
 }
 
+void il_records_add_revision(il_arena *arena, il_records *records, il_revision revision) {
+    il_revision *added = IL_NEW(arena, il_revision);
+    *added = revision;
+    IL_PUSH(arena, records->revisions, added);
+    il_map_put(&records->revisions_by_version, added->version, added);
+}
+
 int64_t il_records_objects(const il_records *records) {
     int64_t count = 0;
     for (size_t i = 0; i < records->storages.count; i++)

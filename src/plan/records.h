@@ -40,10 +40,12 @@ typedef struct il_build {
     int64_t id;
     il_storage *storage;
     const char *fingerprint;
-    const char *inputs;  /* its upstreams' versions when it was last written, space-separated */
-    const char *sources; /* a digest of the files and streams that it read; "" for none */
-    const char *helpers; /* il_python_model.helpers */
-    const char *checked; /* the checks_digest that its rows passed; after a !, one they failed */
+    const char *inputs;   /* its upstreams' versions when it was last written, space-separated */
+    const char *sources;  /* a digest of the files and streams that it read; "" for none */
+    const char *places;   /* a digest of the outside databases that it read; NULL if not recorded */
+    const char *readings; /* see plan/readings.h; NULL unless an incremental model needs them */
+    const char *helpers;  /* il_python_model.helpers */
+    const char *checked;  /* the checks_digest that its rows passed; after a !, one they failed */
     int64_t written_at, duration;
     struct il_build *older; /* the next build with this model and fingerprint */
 } il_build;
@@ -64,10 +66,17 @@ typedef struct il_environment {
     il_map by_model;
 } il_environment;
 
+/* How one version of a model's rows differs from an earlier one; see plan/revisions.h. */
+typedef struct il_revision {
+    const char *version, *parent, *changes;
+} il_revision;
+
 typedef struct il_records {
     IL_VEC(il_storage *) storages; /* by rising id */
     IL_VEC(il_build *) builds;     /* by rising id */
     IL_VEC(il_environment *) environments;
+    IL_VEC(il_revision *) revisions;
+    il_map revisions_by_version;
     il_map builds_by_fingerprint; /* the newest; follow `older`, and compare the model */
     int64_t last_id;              /* of storages and builds alike; none is used twice */
     bool unsettled;               /* a commit is under way, or a crash left one open */
@@ -81,6 +90,7 @@ il_environment *il_records_environment(il_arena *arena, const il_records *record
                                        const char *name);
 il_storage *il_records_storage(const il_records *records, int64_t id); /* or NULL */
 il_build *il_records_build(const il_records *records, int64_t id);     /* or NULL */
+void il_records_add_revision(il_arena *arena, il_records *records, il_revision revision);
 
 int64_t il_records_objects(const il_records *records); /* the tables and views that it owns */
 int64_t il_environment_views(const il_environment *environment);

@@ -53,7 +53,8 @@ static void hash_keys(il_hash *hash, il_arena *scratch, const il_model *model) {
     if (model->strategy != IL_REPLACE && model->strategy != IL_APPEND)
         hash_set(hash, scratch, "key", model->key);
     hash_name(hash, scratch, "time_column", model->time_column);
-    hash_number(hash, "interval", model->interval);
+    hash_number(hash, "interval", model->interval.length);
+    hash_number(hash, "months", model->interval.months);
     hash_name(hash, scratch, "cursor", model->cursor);
     if (model->target.name)
         hash_name(hash, scratch, "target", il_table_label(scratch, &model->target));

@@ -2,6 +2,7 @@
 #ifndef IL_PROJECT_MODEL_H
 #define IL_PROJECT_MODEL_H
 
+#include "base/clock.h"
 #include "project/config.h"
 #include "sql/query.h"
 
@@ -106,7 +107,9 @@ struct il_model {
     il_strategy strategy;
     il_strings key;
     const char *time_column, *cursor;
-    int64_t interval, lookback; /* a duration, and a number of windows */
+    il_interval interval;
+    int64_t lookback;       /* a number of windows */
+    bool ignores_late_data; /* its covered windows stay closed */
     il_backfill backfill;
     int64_t backfill_from;
     const il_engine_config *engine;

@@ -33,6 +33,8 @@ const il_choice il_strategies[] = {
     {0},
 };
 
+const il_choice il_late_data_choices[] = {{"follow", false}, {"ignore", true}, {0}};
+
 const il_choice il_file_formats[] = {{"parquet", 0}, {"csv", 1}, {"json", 2}, {0}};
 
 const il_choice il_languages[] = {
@@ -90,6 +92,18 @@ static il_value *read_columns(il_problems *problems, const il_value *value) {
     return columns;
 }
 
+static il_value *read_interval(il_problems *problems, const il_value *value) {
+    il_interval interval;
+    if (value->text && il_interval_parse(value->text, &interval))
+        return il_string(problems->arena, value->text);
+    il_problem(
+        problems, value->location,
+        "\"interval\" takes a duration above zero in s, m, h, d, w, mo or y, such as 15m, 1d "
+        "or 1mo%s",
+        value->text ? il_format(problems->arena, ", not \"%s\"", value->text) : "");
+    return NULL;
+}
+
 static const il_key schedule_keys[] = {
     {"cron", IL_SHAPE_TEXT, "when it runs, as five fields"},
     {"timezone", IL_SHAPE_TEXT, "the zone of the cron expression"},
@@ -116,9 +130,12 @@ static const il_key model_keys[] = {
     {"strategy", IL_SHAPE_CHOICE, "how rows are written", .choices = il_strategies},
     {"key", IL_SHAPE_TEXTS, "the columns that identify a row"},
     {"time_column", IL_SHAPE_TEXT, "the column that holds a row's time"},
-    {"interval", IL_SHAPE_DURATION, "the length of a window, such as 1d"},
+    {"interval", IL_SHAPE_CUSTOM, "the length of a window, such as 1d or 1mo",
+     .read = read_interval},
     {"backfill", IL_SHAPE_TEXT, "where a first build starts: auto, none or a date"},
     {"lookback", IL_SHAPE_COUNT, "how many covered windows each run does again"},
+    {"late_data", IL_SHAPE_CHOICE, "whether late rows reopen covered windows: follow or ignore",
+     .choices = il_late_data_choices},
     {"cursor", IL_SHAPE_TEXT, "the column whose greatest value the function is given"},
     {"engine", IL_SHAPE_TEXT, "the engine that runs the model"},
     {"dialect", IL_SHAPE_CHOICE, "the dialect of the query", .choices = il_dialect_names},

@@ -69,6 +69,7 @@ static void settle_strategy(const settling *in) {
     only_with(in, "interval", by_time, "strategy incremental_by_time");
     only_with(in, "backfill", by_time, "strategy incremental_by_time");
     only_with(in, "lookback", by_time, "strategy incremental_by_time");
+    only_with(in, "late_data", by_time, "strategy incremental_by_time");
     if (keyless && model->key.count)
         il_problem_warn(in->problems, il_get_location(in->keys, "key"),
                         "add strategy: merge to upsert by it",
@@ -181,7 +182,9 @@ void il_settle_keys(il_loading *loading, il_model *model, const il_value *keys) 
     model->key = il_get_strings(in.arena, keys, "key");
     model->time_column = il_get_string(keys, "time_column");
     model->cursor = il_get_string(keys, "cursor");
-    model->interval = il_get_duration(keys, "interval");
+    if (gives(&in, "interval"))
+        il_interval_parse(il_get_string(keys, "interval"), &model->interval);
+    model->ignores_late_data = il_get_choice(keys, "late_data", il_late_data_choices);
     model->lookback = il_get_int(keys, "lookback", 0);
     model->path = il_get_string(keys, "path");
     model->format = il_get_string(keys, "format");

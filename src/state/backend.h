@@ -22,6 +22,7 @@ struct il_state {
     il_arena *arena;
     const il_state_backend *backend;
     const char *place; /* for messages */
+    int format;
     struct sqlite3 *sqlite;
     il_engines *engines;
     il_connection *connection;
@@ -36,7 +37,8 @@ il_status il_state_open_postgres(il_state *state, const il_config *config, const
  * it, every write to the state fails if the server has taken it away. */
 il_status il_state_lock_postgres(il_state *state, const char **holder, il_error *err);
 
-/* Creates the tables if they are missing, and refuses a newer format. */
-il_status il_state_set_up(il_state *state, il_error *err);
+/* Creates the tables if they are missing, and refuses a newer format. Only a writer migrates an
+ * older one, so that a look with a new release does not shut the old one out. */
+il_status il_state_set_up(il_state *state, il_access access, il_error *err);
 
 #endif

@@ -56,19 +56,33 @@ void il_changes_storage(il_changes *changes, const il_storage *storage) {
 void il_changes_build(il_changes *changes, const il_build *build) {
     add_row(changes,
             "INSERT INTO builds (id, storage_id, fingerprint, inputs, sources, helpers, checked,"
-            " written_at, duration)",
+            " written_at, duration, places, readings)",
             " ON CONFLICT (id) DO UPDATE SET inputs = excluded.inputs, sources = excluded.sources,"
             " helpers = excluded.helpers, checked = excluded.checked,"
-            " written_at = excluded.written_at, duration = excluded.duration",
-            "(%D, %D, %L, %L, %L, %L, %L, %D, %D)", build->id, build->storage->id,
+            " written_at = excluded.written_at, duration = excluded.duration,"
+            " places = excluded.places, readings = excluded.readings",
+            "(%D, %D, %L, %L, %L, %L, %L, %D, %D, %L, %L)", build->id, build->storage->id,
             build->fingerprint, build->inputs, build->sources, build->helpers, build->checked,
-            build->written_at, build->duration);
+            build->written_at, build->duration, build->places, build->readings);
+}
+
+void il_changes_revision(il_changes *changes, const il_revision *revision) {
+    add_row(changes, "INSERT INTO revisions (version, parent, changes)",
+            " ON CONFLICT (version) DO UPDATE SET parent = excluded.parent,"
+            " changes = excluded.changes",
+            "(%L, %L, %L)", revision->version, revision->parent, revision->changes);
+}
+
+void il_changes_forget_revision(il_changes *changes, const il_revision *revision) {
+    add_statement(changes, "DELETE FROM revisions WHERE version = %L", revision->version);
 }
 
 void il_changes_overwrite_others(il_changes *changes, const il_build *build) {
     add_statement(
-        changes, "UPDATE builds SET inputs = %L, checked = NULL WHERE storage_id = %D AND id <> %D",
-        IL_OVERWRITTEN_INPUTS, build->storage->id, build->id);
+        changes,
+        "UPDATE builds SET inputs = %L, checked = NULL, readings = (SELECT readings FROM builds"
+        " WHERE id = %D) WHERE storage_id = %D AND id <> %D",
+        IL_OVERWRITTEN_INPUTS, build->id, build->storage->id, build->id);
 }
 
 void il_changes_last_id(il_changes *changes, int64_t last_id) {
@@ -165,6 +179,7 @@ void il_changes_forget_history(il_changes *changes) {
     add_statement(changes, "DELETE FROM runs");
     add_statement(changes, "DELETE FROM check_results");
     add_statement(changes, "DELETE FROM definitions");
+    add_statement(changes, "DELETE FROM revisions");
 }
 
 il_status il_changes_run(il_state *state, const il_changes *changes, il_error *err) {

@@ -16,9 +16,11 @@ typedef struct il_changes {
     const char *open_insert; /* the head of the last statement, while more rows may join it */
 } il_changes;
 
-/* These two add the record or replace it. */
+/* These three add the record or replace it. */
 void il_changes_storage(il_changes *changes, const il_storage *storage);
 void il_changes_build(il_changes *changes, const il_build *build);
+void il_changes_revision(il_changes *changes, const il_revision *revision);
+void il_changes_forget_revision(il_changes *changes, const il_revision *revision);
 /* After a write through `build`, the other builds of its table no longer describe the rows. */
 void il_changes_overwrite_others(il_changes *changes, const il_build *build);
 void il_changes_last_id(il_changes *changes, int64_t last_id);
@@ -29,7 +31,7 @@ void il_changes_definition(il_changes *changes, const il_entry *entry);
 void il_changes_generation(il_changes *changes, const il_environment *before,
                            const il_environment *after, const char *command, int64_t restores);
 void il_changes_forget_environment(il_changes *changes, const il_environment *environment);
-void il_changes_forget_history(il_changes *changes); /* runs, check results and definitions */
+void il_changes_forget_history(il_changes *changes); /* all but the storages and builds */
 
 /* Inside the caller's transaction, or in one of its own. */
 il_status il_changes_run(il_state *state, const il_changes *changes, il_error *err);

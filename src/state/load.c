@@ -44,7 +44,8 @@ static il_status load_builds(il_state *state, il_arena *arena, il_records *recor
     il_rows rows;
     IL_TRY(il_state_query(state, arena, &rows, err,
                           "SELECT id, storage_id, fingerprint, inputs, sources, helpers, checked,"
-                          " written_at, duration FROM builds ORDER BY id"));
+                          " written_at, duration, %s FROM builds ORDER BY id",
+                          il_state_format(state) > 1 ? "places, readings" : "NULL, NULL"));
     il_build *builds = IL_NEW_ARRAY(arena, il_build, rows.count);
     for (size_t i = 0; i < rows.count; i++) {
         builds[i] = (il_build){
@@ -57,12 +58,26 @@ static il_status load_builds(il_state *state, il_arena *arena, il_records *recor
             .checked = il_cell(&rows, i, 6),
             .written_at = il_cell_int(&rows, i, 7),
             .duration = il_cell_int(&rows, i, 8),
+            .places = il_cell(&rows, i, 9),
+            .readings = il_cell(&rows, i, 10),
         };
         if (!builds[i].storage) return fail_inconsistent(err, "the record of a table");
         builds[i].older = il_map_get(&records->builds_by_fingerprint, builds[i].fingerprint);
         il_map_put(&records->builds_by_fingerprint, builds[i].fingerprint, &builds[i]);
         IL_PUSH(arena, records->builds, &builds[i]);
     }
+    return IL_OK;
+}
+
+static il_status load_revisions(il_state *state, il_arena *arena, il_records *records,
+                                il_error *err) {
+    il_rows rows;
+    IL_TRY(
+        il_state_query(state, arena, &rows, err, "SELECT version, parent, changes FROM revisions"));
+    for (size_t i = 0; i < rows.count; i++)
+        il_records_add_revision(
+            arena, records,
+            (il_revision){il_cell(&rows, i, 0), il_cell(&rows, i, 1), il_cell(&rows, i, 2)});
     return IL_OK;
 }
 
@@ -115,12 +130,13 @@ static il_status load_all(il_state *state, il_arena *arena, il_records *records,
     records->unsettled = il_cell_int(&rows, 0, 1) > 0;
     IL_TRY(load_storages(state, arena, records, err));
     IL_TRY(load_builds(state, arena, records, err));
+    if (il_state_format(state) > 1) IL_TRY(load_revisions(state, arena, records, err));
     return load_environments(state, arena, records, err);
 }
 
 il_status il_records_load(il_state *state, il_arena *arena, il_records **records, il_error *err) {
     il_records *loaded = IL_NEW(arena, il_records);
-    loaded->builds_by_fingerprint = il_map_new_exact(arena);
+    loaded->builds_by_fingerprint = loaded->revisions_by_version = il_map_new_exact(arena);
     IL_TRY(il_state_begin(state, IL_READ_ONLY, err));
     IL_TRY(il_state_end(state, load_all(state, arena, loaded, err), err));
     *records = loaded;

@@ -2,10 +2,10 @@
  * the release that crashed, so a later format may only add tables, and columns with defaults. */
 #include "state/backend.h"
 
-enum { FORMAT = 1 };
+enum { FORMAT = 2 };
 
 /* %s is the backend's serial key. */
-static const char *const statements[] = {
+static const char *const format_1[] = {
     "CREATE TABLE interlace_format (format BIGINT NOT NULL, last_id BIGINT NOT NULL)",
 
     "CREATE TABLE storages (id BIGINT PRIMARY KEY, kind BIGINT NOT NULL, ready BIGINT NOT NULL,"
@@ -53,35 +53,59 @@ static const char *const statements[] = {
 
     "CREATE TABLE check_results (environment TEXT NOT NULL, model TEXT NOT NULL,"
     " checked_at BIGINT NOT NULL, results TEXT NOT NULL, PRIMARY KEY (environment, model))",
+    NULL,
 };
 
-static il_status create_tables(il_state *state, il_error *err) {
-    bool set_up = false; /* another process may have been quicker */
-    IL_TRY(state->backend->is_set_up(state, &set_up, err));
-    if (set_up) return IL_OK;
-    if (state->backend->preparation)
-        IL_TRY(il_state_execute(state, err, "%s", state->backend->preparation));
-    for (size_t i = 0; i < IL_COUNT(statements); i++)
-        IL_TRY(il_state_execute(state, err, statements[i], state->backend->serial_key));
-    return il_state_execute(state, err, "INSERT INTO interlace_format VALUES (%d, 0)", FORMAT);
-}
+static const char *const format_2[] = {
+    "ALTER TABLE builds ADD COLUMN places TEXT",
+    "ALTER TABLE builds ADD COLUMN readings TEXT",
+    "CREATE TABLE revisions (version TEXT PRIMARY KEY, parent TEXT NOT NULL, changes TEXT NOT "
+    "NULL)",
+    NULL,
+};
 
-il_status il_state_set_up(il_state *state, il_error *err) {
+/* A new state is made by the same steps that migrate an old one. */
+static const char *const *const migrations[FORMAT] = {format_1, format_2};
+
+/* 0 for a state that has no tables yet. */
+static il_status read_format(il_state *state, int *format, il_error *err) {
     bool set_up = false;
+    *format = 0;
     IL_TRY(state->backend->is_set_up(state, &set_up, err));
-    if (!set_up) {
-        IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
-        IL_TRY(il_state_end(state, create_tables(state, err), err));
-    }
+    if (!set_up) return IL_OK;
     il_rows rows;
     IL_TRY(il_state_query(state, state->arena, &rows, err, "SELECT format FROM interlace_format"));
-    int format = rows.count ? (int)il_cell_int(&rows, 0, 0) : 0;
-    if (format == FORMAT) return IL_OK;
-    if (format < FORMAT)
+    *format = rows.count ? (int)il_cell_int(&rows, 0, 0) : 0;
+    if (*format < 1)
         return il_fail(err, IL_ESTATE, "the state \"%s\" is damaged: it has lost its format number",
                        state->place);
+    if (*format <= FORMAT) return IL_OK;
     il_error_set(err, IL_ESTATE, (il_location){0},
                  "the state \"%s\" has format %d, from a newer Interlace; this one reads format %d",
-                 state->place, format, FORMAT);
+                 state->place, *format, FORMAT);
     return il_hint(err, "upgrade Interlace");
 }
+
+static il_status migrate(il_state *state, il_error *err) {
+    int format = 0; /* another process may have been quicker */
+    IL_TRY(read_format(state, &format, err));
+    if (!format && state->backend->preparation)
+        IL_TRY(il_state_execute(state, err, "%s", state->backend->preparation));
+    for (int step = format; step < FORMAT; step++)
+        for (const char *const *statement = migrations[step]; *statement; statement++)
+            IL_TRY(il_state_execute(state, err, *statement, state->backend->serial_key));
+    return il_state_execute(state, err,
+                            format ? "UPDATE interlace_format SET format = %d"
+                                   : "INSERT INTO interlace_format VALUES (%d, 0)",
+                            FORMAT);
+}
+
+il_status il_state_set_up(il_state *state, il_access access, il_error *err) {
+    IL_TRY(read_format(state, &state->format, err));
+    if (state->format == FORMAT || (state->format && access == IL_READ_ONLY)) return IL_OK;
+    state->format = FORMAT;
+    IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
+    return il_state_end(state, migrate(state, err), err);
+}
+
+int il_state_format(const il_state *state) { return state->format; }

@@ -10,7 +10,7 @@ il_status il_state_open(const il_config *config, const il_host *host, il_access 
     il_status status = config->state_url
                            ? il_state_open_postgres(opened, config, host, err)
                            : il_state_open_sqlite(opened, config->state_path, access, err);
-    if (status == IL_OK) status = il_state_set_up(opened, err);
+    if (status == IL_OK) status = il_state_set_up(opened, access, err);
     if (status == IL_OK)
         *state = opened;
     else

@@ -12,6 +12,8 @@ typedef struct il_state il_state;
 il_status il_state_open(const il_config *config, const il_host *host, il_access access,
                         il_state **state, il_error *err);
 void il_state_close(il_state *state); /* takes NULL */
+/* Under read-only access it can be an older one, which lacks the newer tables and columns. */
+int il_state_format(const il_state *state);
 
 /* Both take il_sql_append's format. */
 il_status il_state_execute(il_state *state, il_error *err, const char *format, ...);

@@ -15,7 +15,7 @@ static int64_t at(const char *text) {
 static int64_t january(int day) { return at("2020-01-01") + (day - 1) * IL_DAY; }
 
 static void start_daily(il_backfill backfill, int64_t lookback) {
-    model = (il_model){.interval = IL_DAY, .backfill = backfill, .lookback = lookback};
+    model = (il_model){.interval = {IL_DAY}, .backfill = backfill, .lookback = lookback};
     windowing = (il_windowing){.arena = arena, .model = &model, .now = january(20) + IL_HOUR};
 }
 
@@ -60,11 +60,31 @@ static const char *write_days(const char *days, il_window_request request) {
 static const char *run(const char *days) { return write_days(days, (il_window_request){0}); }
 
 static void weeks_start_on_monday_and_days_at_midnight(UNUSED_STATE) {
-    assert_int_equal(il_window_start(at("2026-01-04T23:59"), 7 * IL_DAY), at("2025-12-29"));
-    assert_int_equal(il_window_start(at("2026-01-05"), 7 * IL_DAY), at("2026-01-05"));
-    assert_int_equal(il_window_start(at("1969-12-31T23:00"), 7 * IL_DAY), at("1969-12-29"));
-    assert_int_equal(il_window_start(at("1969-12-31T23:00"), IL_DAY), at("1969-12-31"));
-    assert_int_equal(il_window_start(at("2026-01-05T01:00+02"), IL_DAY), at("2026-01-04"));
+    assert_int_equal(il_window_start(at("2026-01-04T23:59"), (il_interval){7 * IL_DAY}),
+                     at("2025-12-29"));
+    assert_int_equal(il_window_start(at("2026-01-05"), (il_interval){7 * IL_DAY}),
+                     at("2026-01-05"));
+    assert_int_equal(il_window_start(at("1969-12-31T23:00"), (il_interval){7 * IL_DAY}),
+                     at("1969-12-29"));
+    assert_int_equal(il_window_start(at("1969-12-31T23:00"), (il_interval){IL_DAY}),
+                     at("1969-12-31"));
+    assert_int_equal(il_window_start(at("2026-01-05T01:00+02"), (il_interval){IL_DAY}),
+                     at("2026-01-04"));
+}
+
+static void months_follow_the_calendar(UNUSED_STATE) {
+    il_interval interval;
+    assert_true(il_interval_parse("1mo", &interval));
+    assert_int_equal(il_window_start(at("2024-02-29T23:59"), interval), at("2024-02-01"));
+    assert_int_equal(il_window_end(at("2024-12-01"), interval), at("2025-01-01"));
+    assert_true(il_interval_parse("3 Months", &interval));
+    assert_int_equal(il_window_start(at("1969-12-31T23:59:59.5"), interval), at("1969-10-01"));
+    assert_int_equal(il_window_end(at("2026-05-17"), interval), at("2026-07-01"));
+    assert_true(il_interval_parse("1y", &interval));
+    assert_int_equal(il_window_start(at("2026-05-17"), interval), at("2026-01-01"));
+    assert_false(il_interval_parse("0mo", &interval));
+    assert_false(il_interval_parse("1mo2d", &interval));
+    assert_false(il_interval_parse("1M", &interval));
 }
 
 static void a_run_redoes_the_last_window_and_catches_up(UNUSED_STATE) {
@@ -140,6 +160,7 @@ static void coverage_from_a_newer_version_is_refused(UNUSED_STATE) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(weeks_start_on_monday_and_days_at_midnight),
+        TEST(months_follow_the_calendar),
         TEST(a_run_redoes_the_last_window_and_catches_up),
         TEST(lookback_redoes_windows_before_the_last),
         TEST(a_partial_window_that_a_bounded_run_passed_over_is_still_redone),

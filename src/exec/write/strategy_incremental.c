@@ -1,24 +1,9 @@
 /* incremental_by_time: the windows that are due are rewritten or, with a key, upserted. */
+#include "exec/times.h"
 #include "exec/write/work.h"
 
 static const il_sql *in_periods(const il_write *write, il_column column, il_periods periods) {
-    const il_dialect *dialect = write->work->dialect;
-    const il_sql *time = il_phrase_time(IL_WRITE_SQL(write, "%I", column.name), column.type);
-    il_sql *condition = IL_WRITE_SQL(write, periods.count ? "" : "false");
-    for (size_t i = 0; i < periods.count; i++) {
-        il_period period = periods.items[i];
-        bool starts = period.start != IL_NO_START, ends = period.end != IL_NO_END;
-        il_sql_append(condition, "%s(%s", i ? " OR " : "", starts || ends ? "" : "true");
-        if (starts)
-            il_sql_append(condition, "%Q >= %Q%s", time,
-                          il_phrase_instant(write->arena, dialect, period.start, column.type),
-                          ends ? " AND " : "");
-        if (ends)
-            il_sql_append(condition, "%Q < %Q", time,
-                          il_phrase_instant(write->arena, dialect, period.end, column.type));
-        il_sql_append(condition, ")");
-    }
-    return condition;
+    return il_time_within(write->arena, write->work->dialect, column, periods);
 }
 
 il_status il_incremental_narrow(il_write *write, il_error *err) {
