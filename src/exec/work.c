@@ -119,6 +119,7 @@ il_status il_work_prepare_write(il_work *work, il_write *write, const il_table *
     const il_model *model = work->model;
     const il_build *last = work->step->entry ? work->step->entry->build : NULL;
     write->arena = work->arena;
+    write->events = work->execution->warehouse->events;
     if (!write->model) write->model = model;
     if (write->model == model) write->windows = windows_of(work);
     if (last && last->storage->kind == IL_STORED_TABLE && !last->storage->lost &&

@@ -1,4 +1,5 @@
 /* The statements that the strategies with a key share. */
+#include "exec/write/overwriting.h"
 #include "exec/write/work.h"
 
 static const il_sql *column_of(const il_write *write, const char *alias, const il_written *column) {
@@ -43,6 +44,7 @@ const il_sql *il_rows_upserted(const il_write *write, const il_sql *rows) {
 }
 
 il_status il_upsert(il_write *write, const il_sql *rows, const char *first_action, il_error *err) {
+    IL_TRY(il_clear_for_overwriting(write, rows, err));
     il_sql *assignments = IL_WRITE_SQL(write, ""), *values = IL_WRITE_SQL(write, "");
     for (size_t i = 0; i < write->work->written.count; i++) {
         const il_written *column = &write->work->written.items[i];
