@@ -39,8 +39,13 @@ static il_write new_write(const il_rehearsal *rehearsal, const il_model *model) 
     copy->backfill = IL_BACKFILL_AUTO;
     copy->engine = rehearsal->compiler.engine;
     if (model->query.parsed) copy->query.targets = all_targets(arena, model, rehearsal->outside);
-    return (il_write){arena, rehearsal->connection, copy, rehearsal->target,
-                      .target_is_private = true};
+    return (il_write){arena,
+                      rehearsal->connection,
+                      copy,
+                      rehearsal->target,
+                      .target_is_private = true,
+                      .previous = rehearsal->previous,
+                      .windows = rehearsal->windows};
 }
 
 static il_status complete(il_write *write, il_status status, il_error *err) {

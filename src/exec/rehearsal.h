@@ -4,6 +4,7 @@
 #define IL_EXEC_REHEARSAL_H
 
 #include "engine/engine.h"
+#include "plan/windows.h"
 #include "project/compile.h"
 
 typedef struct il_rehearsal {
@@ -13,6 +14,8 @@ typedef struct il_rehearsal {
     const il_cancel *cancel;
     const il_map *outside; /* by label, models that stand for tables which are none */
     il_table target;
+    const il_table *previous;  /* gives its columns to a model without rows or schema; or NULL */
+    il_window_request windows; /* may bound an incremental model */
 } il_rehearsal;
 
 il_status il_rehearse(const il_rehearsal *rehearsal, const il_model *model, il_error *err);

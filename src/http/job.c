@@ -160,7 +160,8 @@ il_status il_job_call(il_job *job, const il_operation *operation, il_error *err)
 
 il_status il_job_perform(il_daemon *daemon, il_job *job, const il_operation *operation,
                          il_error *err) {
-    il_status status = il_job_enter(daemon, job, operation->effect == IL_WRITES, err);
+    const bool writes = il_operation_writes(operation, job->call.request);
+    il_status status = il_job_enter(daemon, job, writes, err);
     if (status == IL_OK) status = il_job_call(job, operation, err);
     il_job_leave(job);
     return status;

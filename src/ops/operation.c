@@ -30,6 +30,11 @@ const il_operation *il_operation_find(const char *name) {
     return NULL;
 }
 
+bool il_operation_writes(const il_operation *operation, const il_value *request) {
+    return operation->effect == IL_WRITES ||
+           (operation->writes_with && il_get_bool(request, operation->writes_with->key));
+}
+
 static bool has_kind(const il_value *value, il_option_kind kind) {
     int64_t number = 0;
     if (kind == IL_OPTION_FLAG) return value->kind == IL_BOOL;
@@ -77,7 +82,7 @@ static il_status check_request(const il_operation *operation, const il_value *re
 }
 
 il_status il_perform(const il_operation *operation, il_call *call, il_error *err) {
-    call->writes = operation->effect == IL_WRITES;
+    call->writes = il_operation_writes(operation, call->request);
     il_status status = check_request(operation, call->request, err);
     if (status == IL_OK) status = operation->run(call, err);
     il_call_close(call);

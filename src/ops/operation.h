@@ -36,10 +36,12 @@ typedef struct il_operation {
     const il_option *const *options; /* ends with NULL */
     /* Sets call->result, and may do so on failure too. */
     il_status (*run)(il_call *call, il_error *err);
+    const il_option *writes_with; /* a flag that makes its effect IL_WRITES, or NULL */
 } il_operation;
 
 extern const il_operation *const il_operations[]; /* ends with NULL */
 const il_operation *il_operation_find(const char *name);
+bool il_operation_writes(const il_operation *operation, const il_value *request);
 
 /* Options that many operations share. */
 extern const il_option il_option_environment, il_option_select, il_option_exclude,
