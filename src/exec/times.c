@@ -2,24 +2,27 @@
 
 #include "exec/phrases.h"
 
-il_status il_windows_of_rows(il_connection *connection, il_arena *arena, const il_sql *query,
-                             il_column time, il_interval interval, il_periods *windows,
-                             il_error *err) {
-    const il_dialect *dialect = il_connection_dialect(connection);
+const il_sql *il_time_rounded(il_arena *arena, const il_dialect *dialect, il_column time,
+                              il_interval interval) {
     /* The engine rounds to days where the windows are months, whose lengths differ. */
     const il_interval step = interval.months ? (il_interval){IL_DAY} : interval;
     const il_sql *instant =
         il_phrase_microseconds(il_phrase_column(arena, dialect, NULL, time.name), time.type);
+    return il_sql_format(arena, dialect, "(%Q - mod(mod(%Q - (%D), %D) + %D, %D))", instant,
+                         instant, il_window_start(0, step), step.length, step.length, step.length);
+}
+
+il_status il_windows_of_rows(il_connection *connection, il_arena *arena, const il_sql *query,
+                             il_column time, il_interval interval, il_periods *windows,
+                             il_error *err) {
+    const il_dialect *dialect = il_connection_dialect(connection);
     il_rows rows = {0};
-    IL_TRY(il_fetch(
-        connection, arena,
-        il_sql_format(arena, dialect,
-                      "SELECT DISTINCT instant - mod(mod(instant - (%D), %D) + %D, %D) AS rounded"
-                      " FROM (SELECT %Q AS instant FROM (%Q\n) AS _s) AS times"
-                      " WHERE instant IS NOT NULL ORDER BY 1",
-                      il_window_start(0, step), step.length, step.length, step.length, instant,
-                      query),
-        &rows, err));
+    IL_TRY(il_fetch(connection, arena,
+                    il_sql_format(arena, dialect,
+                                  "SELECT DISTINCT rounded FROM (SELECT %Q AS rounded FROM (%Q\n)"
+                                  " AS _s) AS times WHERE rounded IS NOT NULL ORDER BY 1",
+                                  il_time_rounded(arena, dialect, time, interval), query),
+                    &rows, err));
     *windows = (il_periods){0};
     for (size_t i = 0; i < rows.count; i++) {
         int64_t rounded = 0;
