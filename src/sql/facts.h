@@ -8,6 +8,9 @@
 /* Sets `files`, `quoted` and `unobservable`. */
 void il_find_inputs(il_arena *arena, const il_tree *tree, il_query *query);
 
+/* The literal paths and globs of one FROM item that is no table. */
+il_strings il_find_files(il_arena *arena, const il_tree *tree, const il_from *from);
+
 /* Whether this token brings in the clock, chance or the session. */
 bool il_is_volatile(const il_tree *tree, uint32_t index);
 

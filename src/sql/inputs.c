@@ -75,6 +75,12 @@ static void add_source(finder *state, const il_from *from) {
     if (il_equal(function, "query_table")) add_quoted(state, name + 1, "FROM ");
 }
 
+il_strings il_find_files(il_arena *arena, const il_tree *tree, const il_from *from) {
+    il_query found = {0};
+    add_source(&(finder){arena, tree, &found, il_map_new_exact(tree->arena)}, from);
+    return found.files;
+}
+
 static size_t count_arguments(const il_tree *tree, uint32_t open) {
     size_t count = open + 1 < tree->tokens[open].link;
     for (uint32_t at = open + 1; at < tree->tokens[open].link; at = il_tree_skip(tree, at))

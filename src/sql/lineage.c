@@ -31,20 +31,31 @@ const char *il_why_opaque(const il_tree *tree) {
     return tree->opaque;
 }
 
-static il_lineage trace(const il_tree *tree, const il_rowset *const *inputs, bool digests) {
-    const char *opaque = il_why_opaque(tree);
-    if (opaque) return (il_lineage){.opaque = opaque};
-    il_tracer tracer = {
-        .effort = {tree->arena, digests, BASE_BUDGET + ((size_t)BUDGET_PER_TOKEN * tree->count)},
+il_tracer il_tracer_new(const il_tree *tree, const il_query *query, const il_rowset *const *inputs,
+                        bool digests) {
+    il_arena *arena = tree->arena;
+    const il_rowset **known = IL_NEW_ARRAY(arena, const il_rowset *, query->references.count);
+    for (size_t i = 0; i < query->references.count; i++) {
+        const char *label =
+            inputs[i] ? NULL : il_table_label(arena, &query->references.items[i].table);
+        known[i] = inputs[i] ? inputs[i] : il_rowset_unknown(arena, label, label);
+    }
+    return (il_tracer){
+        .effort = {arena, digests, BASE_BUDGET + ((size_t)BUDGET_PER_TOKEN * tree->count),
+                   il_why_opaque(tree)},
         .tree = tree,
-        .inputs = inputs,
-        .ctes = IL_NEW_ARRAY(tree->arena, const il_rowset *, tree->ctes.count),
-        .spelling = il_buf_new(tree->arena),
+        .inputs = known,
+        .ctes = IL_NEW_ARRAY(arena, const il_rowset *, tree->ctes.count),
+        .spelling = il_buf_new(arena),
     };
-    tracer.mentions = il_blend_new(&tracer.effort);
-    il_rowset *output = il_trace_statement(&tracer, NULL, tree->root);
-    const il_flow *mentions = il_blend_finish(&tracer.mentions);
-    return (il_lineage){output, mentions, tracer.effort.opaque};
+}
+
+static il_lineage trace(il_tracer *tracer) {
+    if (tracer->effort.opaque) return (il_lineage){.opaque = tracer->effort.opaque};
+    tracer->mentions = il_blend_new(&tracer->effort);
+    il_rowset *output = il_trace_statement(tracer, NULL, tracer->tree->root);
+    const il_flow *mentions = il_blend_finish(&tracer->mentions);
+    return (il_lineage){output, mentions, tracer->effort.opaque};
 }
 
 static const il_flow *copy_flow(il_arena *arena, const il_flow *flow) {
@@ -79,20 +90,15 @@ static il_lineage copy_lineage(il_arena *arena, il_lineage lineage) {
 il_lineage il_lineage_trace(il_arena *arena, const il_query *query, const il_rowset *const *inputs,
                             bool digests) {
     il_arena *scratch = il_arena_new();
-    const size_t count = query->references.count;
-    const il_rowset **known = IL_NEW_ARRAY(scratch, const il_rowset *, count);
-    for (size_t i = 0; i < count; i++) {
-        const char *label =
-            inputs[i] ? NULL : il_table_label(scratch, &query->references.items[i].table);
-        known[i] = inputs[i] ? inputs[i] : il_rowset_unknown(scratch, label, label);
-    }
     il_tree *tree = NULL;
     il_error err = {0};
     const il_status status = il_tree_parse(scratch, query->text, &tree, &err);
     assert(status == IL_OK); /* it was parsed before */
-    il_lineage lineage = trace(tree, known, digests);
+    il_tracer tracer = il_tracer_new(tree, query, inputs, digests);
+    il_lineage lineage = trace(&tracer);
     if (lineage.opaque)
-        lineage = il_lineage_opaque(scratch, known, count, query->token_digest, lineage.opaque);
+        lineage = il_lineage_opaque(scratch, tracer.inputs, query->references.count,
+                                    query->token_digest, lineage.opaque);
     lineage = copy_lineage(arena, lineage);
     il_arena_free(scratch);
     return lineage;

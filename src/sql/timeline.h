@@ -19,6 +19,7 @@ typedef struct il_time_rule {
     il_strings columns;        /* that the time is made from; may be empty under NONE and ALL */
     const il_dialect *dialect; /* of the expression; NULL for a lone column */
     bool possible;      /* the columns may be another table's; if this one lacks them, it is NONE */
+    il_strings absent;  /* names that were taken to be no columns of it; if one is, it is ALL */
     const char *digest; /* equal for rules that mean the same, across runs and machines */
     const struct il_formula *formula;
 } il_time_rule;

@@ -115,10 +115,25 @@ static void trace_keys(il_scope *scope, const il_statement *ordering, const il_r
     }
 }
 
+static il_rowset *keep_sight(const il_scope *scope, il_rowset *output) {
+    il_sight *sights = scope->tracer->sights;
+    const il_scope *outer = scope->outer;
+    while (outer && !outer->select) outer = outer->outer;
+    if (sights)
+        sights[scope->select->index] = (il_sight){scope->select,
+                                                  scope->bindings.items,
+                                                  output,
+                                                  scope->merged,
+                                                  outer ? &sights[outer->select->index] : NULL,
+                                                  outer ? outer->bindings.count : 0};
+    return output;
+}
+
 il_rowset *il_trace_select(il_tracer *tracer, il_scope *outer, const il_select *select,
                            const il_statement *ordering) {
     il_scope scope = il_scope_new(tracer, outer, select);
-    if (select->values.start < select->values.end) return il_trace_values(&scope);
+    if (select->values.start < select->values.end)
+        return keep_sight(&scope, il_trace_values(&scope));
     for (size_t i = 0; i < select->windows.count; i++)
         il_map_put(&scope.windows, il_tree_name(tracer->tree, select->windows.items[i].name),
                    &select->windows.items[i].span);
@@ -130,5 +145,5 @@ il_rowset *il_trace_select(il_tracer *tracer, il_scope *outer, const il_select *
     trace_keys(&scope, ordering, output);
     il_blend_number(&scope.rows, scope.aggregates && !keyed);
     output->rows = il_blend_finish(&scope.rows);
-    return output;
+    return keep_sight(&scope, output);
 }

@@ -11,7 +11,8 @@ typedef struct il_tracer {
     const il_rowset *const *inputs; /* by reference */
     const il_rowset **ctes;         /* by il_with.index */
     il_blend mentions;
-    il_buf spelling; /* reused */
+    il_buf spelling;         /* reused */
+    struct il_sight *sights; /* by il_select.index, if they are wanted */
 } il_tracer;
 
 /* A FROM item. */
@@ -20,6 +21,16 @@ typedef struct il_binding {
     const char *name, *schema; /* or NULL */
     bool aliased, filters;
 } il_binding;
+
+/* What was found out about a SELECT, for an analysis that builds on lineage. */
+typedef struct il_sight {
+    const il_select *select;
+    const il_binding *bindings; /* by its FROM items */
+    const il_rowset *output;
+    il_map merged;
+    const struct il_sight *outer;
+    size_t outer_bindings; /* how many of the outer one's it can name */
+} il_sight;
 
 /* A column that `*` gives. */
 typedef struct il_starred {
@@ -63,6 +74,10 @@ typedef struct il_mention {
     bool local; /* it may be a lambda's parameter */
     bool in_aggregate;
 } il_mention;
+
+/* `inputs` may have NULLs, as for il_lineage_trace. */
+il_tracer il_tracer_new(const il_tree *tree, const il_query *query, const il_rowset *const *inputs,
+                        bool digests);
 
 il_scope il_scope_new(il_tracer *tracer, il_scope *outer, const il_select *select);
 void il_scope_add_alias(il_scope *scope, const char *name, const il_reading *reading);

@@ -145,6 +145,7 @@ static void parse_bracketed_joins(il_parser *parser, il_select *select) {
     il_parse_from_list(parser, select);
     while (!il_at_end(parser)) il_parse_unknown(parser, select);
     il_leave(parser, outer);
+    select->nests_joins |= first > 0;
     il_from named = {0};
     parse_alias(parser, &named);
     if (named.alias || (first && select->merges_columns)) select->opaque = "joins in brackets";
@@ -218,17 +219,19 @@ static void parse_lateral_view(il_parser *parser, il_select *select) {
 
 static il_joining parse_join_words(il_parser *parser, il_select *select) {
     il_joining joining = {0};
-    bool keeps_right = false;
     while (!joining.joined && il_sees_trait(parser, 0, IL_JOINING)) {
         const il_keyword word = il_peek(parser, 0)->keyword;
         il_take(parser, IL_ROLE_KEYWORD);
         joining.joined = word == IL_KW_JOIN;
         joining.natural |= word == IL_KW_NATURAL;
         joining.filters |= word == IL_KW_SEMI || word == IL_KW_ANTI;
-        keeps_right |= word == IL_KW_RIGHT || word == IL_KW_FULL;
+        joining.keeps_left |= word == IL_KW_LEFT || word == IL_KW_FULL;
+        joining.keeps_right |= word == IL_KW_RIGHT || word == IL_KW_FULL;
+        joining.nearest |= word == IL_KW_ASOF;
         if (word == IL_KW_POSITIONAL) select->opaque = "a positional join";
     }
-    if (!joining.joined || (joining.filters && keeps_right)) select->opaque = IL_UNKNOWN_SYNTAX;
+    if (!joining.joined || (joining.filters && joining.keeps_right))
+        select->opaque = IL_UNKNOWN_SYNTAX;
     if (il_accept(parser, IL_KW_BY) && il_sees_kind(parser, 0, IL_TOKEN_OPEN)) {
         select->opaque = IL_UNKNOWN_SYNTAX;
         il_parse_brackets(parser);
@@ -259,7 +262,10 @@ static void parse_more_joins(il_parser *parser, il_select *select) {
             parse_item(parser, select, parse_join_words(parser, select));
             right = select->from.count == first + 1 ? select->from.items[first] : NULL;
         } else if (il_accept(parser, IL_KW_ON)) {
-            IL_PUSH(parser->arena, select->conditions, il_parse_expression(parser));
+            const il_span on = il_parse_expression(parser);
+            IL_PUSH(parser->arena, select->conditions, on);
+            if (right) right->joining.on = on;
+            select->nests_joins |= !right;
             right = NULL;
         } else if (il_sees_text(parser, 1, "(") && il_accept(parser, IL_KW_USING)) {
             parse_using(parser, select, right);

@@ -3,6 +3,7 @@
 
 static il_select *start_select(il_parser *parser) {
     il_select *select = IL_NEW(parser->arena, il_select);
+    select->index = parser->tree->selects.count;
     select->span.start = parser->at;
     IL_PUSH(parser->arena, parser->tree->selects, select);
     return select;

@@ -82,8 +82,11 @@ typedef enum il_from_kind {
 typedef struct il_joining {
     bool joined; /* by JOIN, not by a comma */
     bool natural;
-    bool filters; /* SEMI and ANTI: it adds no columns */
+    bool filters;                 /* SEMI and ANTI: it adds no columns */
+    bool keeps_left, keeps_right; /* the rows of that side that match nothing */
+    bool nearest;                 /* ASOF */
     il_name_tokens using;
+    il_span on;
 } il_joining;
 
 typedef struct il_from {
@@ -101,6 +104,7 @@ typedef struct il_from {
 typedef IL_VEC(il_from *) il_froms;
 
 typedef struct il_select {
+    size_t index;          /* in il_tree.selects */
     il_span span;          /* the tokens that can name its FROM items */
     IL_VEC(il_item) items; /* none for VALUES */
     il_froms from;         /* with parenthesised joins flattened */
@@ -111,6 +115,7 @@ typedef struct il_select {
     il_span values;              /* the rows of VALUES */
     bool distinct, grouped, implicit_star;
     bool merges_columns; /* by USING or NATURAL */
+    bool nests_joins;    /* so that `from` does not tell which items a join is between */
     const char *opaque;  /* what keeps its columns from being followed, or NULL */
 } il_select;
 
