@@ -54,6 +54,19 @@ class Player:
     def built(self, command, body):
         assert sorted(self.run(f"{command} --json").json()["built"]) == sorted(body)
 
+    def fresh(self, command, body):
+        plan = self.run(f"{command} --json").json()
+        models = self.project.json("models")
+        others = {note["name"] for note in plan["changes"] + plan["behind"] + plan["unverified"]}
+        assert sorted({model["name"] for model in models} - others) == sorted(body)
+
+    def reads(self, name, body):
+        days = [
+            [(period[end] or "")[:10] for end in ("start", "end")]
+            for period in self.last.json()["windows"][name]
+        ]
+        assert ["..".join(period) for period in days] == body
+
 
 def read_scenarios(path):
     scenarios = []

@@ -46,8 +46,17 @@ static void print_diffs(il_arena *arena, il_output *out, const il_value *changes
     }
 }
 
+static void print_reasons(il_arena *arena, il_output *out, const char *title,
+                          const il_value *notes) {
+    if (il_size(notes)) il_print(out, IL_PLAIN, "\n%s:\n\n", title);
+    for (size_t i = 0; i < il_size(notes); i++)
+        il_print(out, IL_PLAIN, "- %s: %s\n",
+                 as_text(arena, il_get_string(il_at(notes, i), "name")),
+                 as_text(arena, il_get_string(il_at(notes, i), "reason")));
+}
+
 static void print_notes(il_arena *arena, il_output *out, const il_value *plan) {
-    const il_value *transfers = il_get(plan, "transfers"), *behind = il_get(plan, "behind");
+    const il_value *transfers = il_get(plan, "transfers");
     if (il_size(transfers)) il_print(out, IL_PLAIN, "\nTransfers between engines:\n\n");
     for (size_t i = 0; i < il_size(transfers); i++) {
         const il_value *transfer = il_at(transfers, i);
@@ -56,11 +65,8 @@ static void print_notes(il_arena *arena, il_output *out, const il_value *plan) {
                  as_text(arena, il_get_string(transfer, "from")),
                  as_text(arena, il_get_string(transfer, "to")));
     }
-    if (il_size(behind)) il_print(out, IL_PLAIN, "\nBehind their inputs:\n\n");
-    for (size_t i = 0; i < il_size(behind); i++)
-        il_print(out, IL_PLAIN, "- %s: %s\n",
-                 as_text(arena, il_get_string(il_at(behind, i), "name")),
-                 as_text(arena, il_get_string(il_at(behind, i), "reason")));
+    print_reasons(arena, out, "Behind their inputs", il_get(plan, "behind"));
+    print_reasons(arena, out, "Not known to be fresh", il_get(plan, "unverified"));
 }
 
 void il_print_plan_markdown(il_arena *arena, il_output *out, const il_value *plan) {

@@ -94,7 +94,29 @@ static void print_change(il_arena *arena, il_output *out, const il_value *change
     if (diff) print_diff(arena, out, diff);
 }
 
-static void print_notes(il_output *out, const il_value *plan) {
+static void print_note(il_output *out, const char *mark, const il_value *note, size_t width) {
+    il_print(out, IL_YELLOW, "  %s ", mark);
+    print_padded(out, IL_BOLD, il_get_string(note, "name"), width);
+    il_print_lines(out, IL_DIM, "", il_get_string(note, "reason"));
+}
+
+static void print_unverified(il_arena *arena, il_output *out, const il_value *notes) {
+    if (!il_size(notes)) return;
+    il_print(
+        out, IL_PLAIN,
+        "\nNot known to be fresh (`interlace verify` compares them; `restate` redoes them):\n");
+    int64_t inherited = 0;
+    for (size_t i = 0, width = widest(notes, "name", 0); i < il_size(notes); i++) {
+        if (il_get_bool(il_at(notes, i), "inherited"))
+            inherited++;
+        else
+            print_note(out, "?", il_at(notes, i), width);
+    }
+    if (inherited)
+        il_print(out, IL_DIM, "  and %s downstream\n", il_counted(arena, inherited, "model"));
+}
+
+static void print_notes(il_arena *arena, il_output *out, const il_value *plan) {
     const il_value *transfers = il_get(plan, "transfers"), *behind = il_get(plan, "behind");
     if (il_size(transfers)) il_print(out, IL_PLAIN, "\nTransfers between engines:\n");
     for (size_t i = 0; i < il_size(transfers); i++) {
@@ -104,11 +126,9 @@ static void print_notes(il_output *out, const il_value *plan) {
     }
     if (il_size(behind))
         il_print(out, IL_PLAIN, "\nBehind their inputs (`interlace run` refreshes them):\n");
-    for (size_t i = 0, width = widest(behind, "name", 0); i < il_size(behind); i++) {
-        il_print(out, IL_YELLOW, "  ! ");
-        print_padded(out, IL_BOLD, il_get_string(il_at(behind, i), "name"), width);
-        il_print_lines(out, IL_DIM, "", il_get_string(il_at(behind, i), "reason"));
-    }
+    for (size_t i = 0, width = widest(behind, "name", 0); i < il_size(behind); i++)
+        print_note(out, "!", il_at(behind, i), width);
+    print_unverified(arena, out, il_get(plan, "unverified"));
 }
 
 void il_print_plan(il_arena *arena, il_output *out, const il_value *plan) {
@@ -117,7 +137,7 @@ void il_print_plan(il_arena *arena, il_output *out, const il_value *plan) {
     if (!il_size(changes) && !il_size(steps)) {
         il_print(out, IL_GREEN, "No changes.");
         il_print(out, IL_PLAIN, " The definitions in %s match the project.\n", environment);
-        print_notes(out, plan);
+        print_notes(arena, out, plan);
         return;
     }
     const widths width = {widest(changes, "name", widest(steps, "name", 1)),
@@ -128,6 +148,6 @@ void il_print_plan(il_arena *arena, il_output *out, const il_value *plan) {
     for (size_t i = 0; i < il_size(changes); i++)
         print_change(arena, out, il_at(changes, i), width);
     for (size_t i = 0; i < il_size(steps); i++) print_change(arena, out, il_at(steps, i), width);
-    print_notes(out, plan);
+    print_notes(arena, out, plan);
     il_print(out, IL_PLAIN, "\n%s.\n", il_plan_tally(arena, plan));
 }

@@ -1,7 +1,8 @@
 /* Makes a new table or view, which nothing can see until it is published. */
 #include "base/fault.h"
 #include "exec/carry.h"
-#include "exec/task.h"
+#include "exec/content.h"
+#include "exec/late.h"
 
 static il_status build_view(il_work *work, il_storage *storage, il_error *err) {
     const il_compiler compiler = il_work_compiler(work);
@@ -28,6 +29,7 @@ static il_status build_table(il_work *work, il_storage *storage, il_error *err) 
     if (status == IL_OK) il_work_note_write(work, &write, storage);
     if (status == IL_OK && past && work->step->change != IL_UNCHANGED)
         status = il_carry_verify(work, &write, err);
+    if (status == IL_OK) il_late_record(work, &write, storage);
     il_write_finish(&write);
     return status;
 }
@@ -38,21 +40,6 @@ static bool same_columns(il_columns left, il_columns right) {
             !il_equal(left.items[i].type, right.items[i].type))
             return false;
     return left.count == right.count;
-}
-
-/* Rows are compared as text, where 0.0 is not -0.0 and no collation hides a difference. */
-static il_sql *rows_as_text(il_work *work, const il_table *table, il_columns columns) {
-    const il_dialect *dialect = work->model->engine->dialect;
-    il_sql *sql = il_sql_format(work->arena, dialect, "SELECT ");
-    static const char *const casts[] = {
-        [IL_DUCKDB] = "%sencode(CAST(%I AS VARCHAR))",
-        [IL_POSTGRES] = "%sCAST(%I AS text) COLLATE \"C\"",
-        [IL_SPARK] = "%sCAST(CAST(%I AS STRING) AS BINARY)",
-    };
-    for (size_t i = 0; i < columns.count; i++)
-        il_sql_append(sql, casts[dialect->id], i ? ", " : "", columns.items[i].name);
-    il_sql_append(sql, " FROM %T", table);
-    return sql;
 }
 
 static il_status compare_content(il_work *work, const il_storage *old, const il_storage *fresh,
@@ -66,15 +53,10 @@ static il_status compare_content(il_work *work, const il_storage *old, const il_
     IL_TRY(il_describe_table(connection, work->arena, &old->table, &before, err));
     IL_TRY(il_describe_table(connection, work->arena, &fresh->table, &after, err));
     if (!same_columns(before, after)) return IL_OK;
-    int64_t differing = 0;
-    IL_TRY(il_fetch_int(connection,
-                        il_sql_format(work->arena, dialect,
-                                      "SELECT count(*) FROM (%Q EXCEPT ALL %Q) AS differing",
-                                      rows_as_text(work, &fresh->table, after),
-                                      rows_as_text(work, &old->table, before)),
-                        &differing, err));
-    *same = differing == 0;
-    return IL_OK;
+    return il_same_content(connection, work->arena,
+                           il_sql_format(work->arena, dialect, "SELECT * FROM %T", &old->table),
+                           il_sql_format(work->arena, dialect, "SELECT * FROM %T", &fresh->table),
+                           after, work->step->order_shows, same, err);
 }
 
 /* If the content came out the same, the published table stays, and so does its version. */

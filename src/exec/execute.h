@@ -6,7 +6,7 @@
 
 #include "exec/warehouse.h"
 #include "exec/write.h"
-#include "plan/plan.h"
+#include "plan/routes.h"
 
 typedef enum il_outcome {
     IL_SKIPPED, /* never started: something that it needs failed */
@@ -14,6 +14,14 @@ typedef enum il_outcome {
     IL_FAILED,
     IL_INTERRUPTED,
 } il_outcome;
+
+/* Of a rebuilt model, whether the readers that would keep their tables see what they saw. */
+typedef enum il_comparison {
+    IL_NOT_COMPARED,
+    IL_SAME_FOR_ALL,
+    IL_DIFFERS_FOR_SOME,
+    IL_DIFFERS_FOR_ALL,
+} il_comparison;
 
 /* A step being carried out. Its worker may change it and its step; others read both once it ends.
  */
@@ -24,16 +32,21 @@ typedef struct il_task {
     bool reports;        /* it was planned to do something */
     bool shares_build;   /* its published build's record also serves another entry */
     bool owes_late_checks;
-    bool unstored; /* the state does not have its build as it now is */
+    bool is_put_off;               /* it has turned into a delivery, which waits for its turn */
+    bool unstored;                 /* the state does not have its build as it now is */
+    il_revision revision;          /* without a version once it is stored, or if there is none */
+    const char *verified_readings; /* the inputs on which `verify` has just found it right */
 
     il_outcome outcome;
     il_error error;
     int64_t started, duration; /* `started` counts from the run's start */
     bool wrote;
     il_row_counts rows;
+    il_value *windows; /* the periods that an incremental model read, or NULL */
     il_value *checks;
 
-    pthread_mutex_t transfer_lock;
+    pthread_mutex_t transfer_lock;  /* for what follows, which its readers fill */
+    il_comparison comparisons[2];   /* with production's rows, and with this environment's */
     IL_VEC(il_storage *) transfers; /* the copies of its rows that this run has used */
 } il_task;
 
@@ -48,6 +61,7 @@ typedef struct il_execution {
     bool forced; /* the gate is open */
 
     il_task *tasks; /* by model index */
+    const il_routes *routes;
     int64_t started;
     const il_environment *published; /* the environment afterwards */
     pthread_mutex_t lock;            /* for the warehouse, with its arena, state and records */

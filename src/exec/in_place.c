@@ -7,8 +7,8 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "engine/marker.h"
+#include "exec/late.h"
 #include "exec/publish.h"
-#include "exec/task.h"
 #include "plan/freshness.h"
 #include "state/intent.h"
 
@@ -255,6 +255,7 @@ il_status il_work_write_in_place(il_work *work, il_error *err) {
     if (status == IL_OK)
         status = transactional ? write_in_transaction(work, &write, err)
                                : write_alone(work, &write, err);
+    if (status == IL_OK) il_late_record(work, &write, storage);
     il_write_finish(&write);
     return status;
 }
@@ -288,5 +289,6 @@ il_status il_work_deliver_file(il_work *work, il_error *err) {
     draft next = draft_write(work, &(il_write){.rows.inserted = file.rows, .changed = true});
     next.storage.rows = file.rows;
     adopt_draft(work, &next);
+    il_late_record(work, NULL, &next.storage);
     return store_draft(work, &next, err);
 }

@@ -15,8 +15,12 @@
 /* A small file counts by its bytes, so that a fresh checkout is no change. */
 enum { LARGEST_FILE_READ = 256 * 1024 };
 
-static void observe_file(il_hash *hash, const char *path, const struct stat *facts,
-                         bool by_content) {
+typedef struct observer {
+    il_hash hash;
+    il_value *listing; /* if set, each file gets a digest of its own here */
+} observer;
+
+static void hash_file(il_hash *hash, const char *path, const struct stat *facts, bool by_content) {
     il_hash_field(hash, path);
     il_hash_number(hash, facts->st_size);
     il_arena *arena = il_arena_new();
@@ -35,6 +39,14 @@ static void observe_file(il_hash *hash, const char *path, const struct stat *fac
     il_arena_free(arena);
 }
 
+static void observe_file(observer *self, const char *path, const struct stat *facts,
+                         bool by_content) {
+    hash_file(&self->hash, path, facts, by_content);
+    if (!self->listing) return;
+    il_put_string(self->listing, path, il_hash_finish(&self->hash, self->listing->arena));
+    self->hash = il_hash_new();
+}
+
 /* The names in a folder that match, in order. `folder` is empty or ends in a slash. */
 static il_strings list_folder(il_arena *arena, const char *folder, const char *pattern) {
     il_strings names = {0};
@@ -51,25 +63,25 @@ static il_strings list_folder(il_arena *arena, const char *folder, const char *p
 
 /* Matches as DuckDB does, where glob(3) does not: hidden names count, and a whole `**` is any depth
  * of folders that are not links. Returns the number of files. */
-static size_t observe_matches(il_hash *hash, il_arena *arena, const char *folder,
+static size_t observe_matches(observer *self, il_arena *arena, const char *folder,
                               const char *pattern) {
     const size_t length = strcspn(pattern, "/");
     const char *part = il_strndup(arena, pattern, length);
     const char *rest = pattern[length] ? pattern + length + 1 : NULL;
     if (rest && !strpbrk(part, "*?["))
-        return observe_matches(hash, arena, il_format(arena, "%s%s/", folder, part), rest);
+        return observe_matches(self, arena, il_format(arena, "%s%s/", folder, part), rest);
     const bool any_depth = il_equal(part, "**");
-    size_t found = any_depth ? observe_matches(hash, arena, folder, rest ? rest : "*") : 0;
+    size_t found = any_depth ? observe_matches(self, arena, folder, rest ? rest : "*") : 0;
     const il_strings names = list_folder(arena, folder, part);
     for (size_t i = 0; i < names.count; i++) {
         const char *path = il_format(arena, "%s%s", folder, names.items[i]);
         struct stat facts;
         if ((any_depth ? lstat(path, &facts) : stat(path, &facts)) != 0) continue;
         if (S_ISDIR(facts.st_mode) && (any_depth || rest)) {
-            found += observe_matches(hash, arena, il_format(arena, "%s/", path),
+            found += observe_matches(self, arena, il_format(arena, "%s/", path),
                                      any_depth ? pattern : rest);
         } else if (S_ISREG(facts.st_mode) && !any_depth && !rest) {
-            observe_file(hash, path, &facts, false);
+            observe_file(self, path, &facts, false);
             found++;
         }
     }
@@ -77,14 +89,14 @@ static size_t observe_matches(il_hash *hash, il_arena *arena, const char *folder
 }
 
 /* False if there is nothing to observe. The engine may still find it, by `file_search_path`. */
-static bool observe_path(il_hash *hash, il_arena *arena, const char *path) {
+static bool observe_path(observer *self, il_arena *arena, const char *path) {
     const char *home = il_starts_with(path, "~/") ? getenv("HOME") : NULL;
     if (home) path = il_path_join(arena, home, path + 2);
     struct stat facts;
-    if (stat(path, &facts) != 0) return observe_matches(hash, arena, "", path) > 0;
+    if (stat(path, &facts) != 0) return observe_matches(self, arena, "", path) > 0;
     if (S_ISDIR(facts.st_mode))
-        return observe_matches(hash, arena, il_format(arena, "%s/", path), "**") > 0;
-    if (S_ISREG(facts.st_mode)) observe_file(hash, path, &facts, true);
+        return observe_matches(self, arena, il_format(arena, "%s/", path), "**") > 0;
+    if (S_ISREG(facts.st_mode)) observe_file(self, path, &facts, true);
     return S_ISREG(facts.st_mode);
 }
 
@@ -92,15 +104,23 @@ const char *il_observe_sources(il_arena *arena, const il_model *model,
                                const il_map *stream_versions) {
     if (!model->files.count && !model->streams.count) return "";
     il_arena *scratch = il_arena_new();
-    il_hash hash = il_hash_new();
+    observer all = {il_hash_new()};
     bool all_seen = true;
     for (size_t i = 0; i < model->files.count; i++)
-        all_seen &= observe_path(&hash, scratch, model->files.items[i]);
+        all_seen &= observe_path(&all, scratch, model->files.items[i]);
     for (size_t i = 0; i < model->streams.count; i++)
-        il_hash_field(&hash, il_map_get(stream_versions, model->streams.items[i]));
+        il_hash_field(&all.hash, il_map_get(stream_versions, model->streams.items[i]));
     il_arena_free(scratch);
-    const char *digest = il_hash_finish(&hash, arena);
+    const char *digest = il_hash_finish(&all.hash, arena);
     return all_seen ? digest : il_format(arena, IL_UNSEEN_SOURCES "%s", digest);
+}
+
+il_value *il_observe_files(il_arena *arena, const char *pattern) {
+    il_arena *scratch = il_arena_new();
+    observer each = {il_hash_new(), il_object(arena)};
+    observe_path(&each, scratch, pattern);
+    il_arena_free(scratch);
+    return each.listing;
 }
 
 il_status il_observe_streams(il_arena *arena, const il_project *project, bool flushed,

@@ -12,5 +12,7 @@ il_status il_observe_streams(il_arena *arena, const il_project *project, bool fl
 /* A digest that changes when they do; "" for a model that has none. */
 const char *il_observe_sources(il_arena *arena, const il_model *model,
                                const il_map *stream_versions);
+/* {file: a digest that changes when it does}, for a path or a glob. */
+il_value *il_observe_files(il_arena *arena, const char *pattern);
 
 #endif

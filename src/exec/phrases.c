@@ -14,6 +14,8 @@ static const il_phrases phrases[] = {
             .matches = "regexp_matches(%Q, %L)",
             .microseconds = "epoch_us(%Q)",
             .exact_text = "(%Q COLLATE C)",
+            .row_hash = "hash(hash(%Q))",
+            .position = "row_number() OVER ()",
         },
     [IL_POSTGRES] =
         {
@@ -26,6 +28,8 @@ static const il_phrases phrases[] = {
             .incomparable = {"json", "xml", "point", "polygon"},
             .index = "CREATE INDEX ON %T (%C)",
             .analyze = "ANALYZE %T",
+            .row_hash = "hashtextextended(CAST(ROW(%Q) AS text) COLLATE \"C\", 0)",
+            .position = "row_number() OVER ()",
         },
     [IL_SPARK] =
         {
@@ -39,6 +43,8 @@ static const il_phrases phrases[] = {
             .binary_text = "hex(%Q)",
             .incomparable = {"map<", "variant"},
             .overwrite = "INSERT INTO %T REPLACE WHERE %Q %Q",
+            .row_hash = "CAST(xxhash64(%Q) AS decimal(38, 0))",
+            .hash_skips_null = true,
         },
 };
 

@@ -14,8 +14,11 @@ typedef struct il_phrases {
     const char *incomparable[4];           /* types with these in their names have no equality */
     /* One statement that replaces the rows of %T that meet %Q, by %Q. NULL: a transaction does. */
     const char *overwrite;
-    const char *index;   /* makes lookups in %T by %C cheap; NULL where scans already are */
-    const char *analyze; /* tells the planner about a new table %T; or NULL */
+    const char *index;    /* makes lookups in %T by %C cheap; NULL where scans already are */
+    const char *analyze;  /* tells the planner about a new table %T; or NULL */
+    const char *row_hash; /* a number of 64 bits for the values %Q, which can be summed */
+    bool hash_skips_null;
+    const char *position; /* a row's place in its table; NULL where tables have no order */
 } il_phrases;
 
 const il_phrases *il_phrases_of(const il_dialect *dialect);

@@ -63,9 +63,13 @@ static job *take_job(pool *self) {
     }
 }
 
-static void finish_job(pool *self, const job *done) {
+static void finish_job(pool *self, job *done) {
     const bool passed = done->task->outcome == IL_SUCCEEDED;
-    self->failed |= !passed;
+    if (done->task->is_put_off)
+        make_ready(self, done);
+    else
+        self->failed |= !passed;
+    done->task->is_put_off = false;
     for (size_t i = 0; passed && i < done->waiting.count; i++)
         if (--done->waiting.items[i]->blockers == 0) make_ready(self, done->waiting.items[i]);
     self->running--;
@@ -104,8 +108,8 @@ static void link_job(pool *self, job *all, size_t index) {
     const il_model *model = task->step->model;
     job *late = NULL;
     all[index].task = task;
-    for (size_t i = 0; i < model->upstreams.count; i++)
-        wait_for(self->arena, &all[index], &all[model->upstreams.items[i]->index]);
+    for (size_t i = 0; i < model->dependencies.count; i++)
+        wait_for(self->arena, &all[index], &all[model->dependencies.items[i]->index]);
     for (size_t i = 0; task->reports && i < model->check_upstreams.count; i++) {
         const size_t read = model->check_upstreams.items[i]->index;
         if (read > index && !late) {

@@ -1,9 +1,10 @@
 /* Names and records what a run will make before it makes it, so a crash leaves nothing unknown. */
 #include "base/clock.h"
 #include "base/hash.h"
-#include "exec/task.h"
+#include "exec/late.h"
 #include "exec/views.h"
 #include "plan/names.h"
+#include "plan/revisions.h"
 #include "state/changes.h"
 
 static il_table free_name(il_warehouse *warehouse, il_site *site, const il_model *model,
@@ -132,6 +133,15 @@ static il_status prepare_site(il_execution *execution, const il_step *step, il_e
     return il_error_locate(err, model->location);
 }
 
+/* What this run adds comes on top of versions that stay, so it fits the tidied record too. */
+static void tidy_revisions(const il_warehouse *warehouse, il_changes *changes) {
+    const il_compaction tidied = il_revisions_compact(warehouse->arena, warehouse->records);
+    for (size_t i = 0; i < tidied.stored.count; i++)
+        il_changes_revision(changes, tidied.stored.items[i]);
+    for (size_t i = 0; i < tidied.forgotten.count; i++)
+        il_changes_forget_revision(changes, tidied.forgotten.items[i]);
+}
+
 il_status il_reserve_tasks(il_execution *execution, il_error *err) {
     il_warehouse *warehouse = execution->warehouse;
     const size_t count = execution->plan->count;
@@ -140,6 +150,8 @@ il_status il_reserve_tasks(il_execution *execution, il_error *err) {
     for (size_t i = 0; i < count; i++)
         if (execution->tasks[i].reports)
             IL_TRY(prepare_site(execution, execution->tasks[i].step, err));
+    tidy_revisions(warehouse, &changes);
+    il_late_prepare(execution, &changes);
     for (size_t i = 0; i < count; i++)
         if (execution->tasks[i].reports)
             IL_TRY(reserve_build(execution, &execution->tasks[i], &changes, err));
@@ -151,13 +163,28 @@ il_status il_reserve_tasks(il_execution *execution, il_error *err) {
     return il_changes_commit(warehouse->state, &changes, err);
 }
 
+il_status il_reserve_late_build(il_execution *execution, il_task *task, il_error *err) {
+    il_warehouse *warehouse = execution->warehouse;
+    il_changes changes = {.arena = warehouse->arena};
+    task->step->action = IL_BUILD;
+    task->step->build = NULL;
+    IL_TRY(reserve_build(execution, task, &changes, err));
+    il_changes_last_id(&changes, warehouse->records->last_id);
+    return il_changes_commit(warehouse->state, &changes, err);
+}
+
 il_status il_store_tasks(il_execution *execution, il_task *tasks, size_t count, il_error *err) {
     il_changes changes = {.arena = execution->warehouse->arena};
     for (size_t i = 0; i < count; i++)
         if (tasks[i].unstored) il_changes_storage(&changes, tasks[i].step->build->storage);
     for (size_t i = 0; i < count; i++)
         if (tasks[i].unstored) il_changes_build(&changes, tasks[i].step->build);
+    for (size_t i = 0; i < count; i++)
+        if (tasks[i].revision.version) il_changes_revision(&changes, &tasks[i].revision);
     IL_TRY(il_changes_commit(execution->warehouse->state, &changes, err));
-    for (size_t i = 0; i < count; i++) tasks[i].unstored = false;
+    for (size_t i = 0; i < count; i++) {
+        tasks[i].unstored = false;
+        tasks[i].revision.version = NULL;
+    }
     return IL_OK;
 }

@@ -71,8 +71,6 @@ typedef struct resolver {
     const il_engine_config *engine;
 } resolver;
 
-static il_compiler compiler_for(il_work *work, const il_engine_config *engine);
-
 static il_status store_transfer(il_execution *execution, const il_storage *storage, il_error *err) {
     il_changes changes = {.arena = execution->warehouse->arena};
     il_changes_storage(&changes, storage);
@@ -110,7 +108,7 @@ static il_status stage(il_work *work, il_task *upstream, const il_engine_config 
     if (status != IL_OK || (*storage)->ready) return status;
     const il_engine_config *from = NULL;
     IL_TRY(find_engine(work, il_step_engine(upstream->step), &from, err));
-    const il_compiler compiler = compiler_for(work, from);
+    const il_compiler compiler = il_work_compiler_on(work, from);
     il_sql *query = NULL;
     int64_t rows = 0;
     IL_TRY(il_compile_read(&compiler, upstream->step->model, &query, err));
@@ -154,13 +152,15 @@ static il_status resolve(void *context, const il_model *model, il_table *table, 
     return IL_OK;
 }
 
-static il_compiler compiler_for(il_work *work, const il_engine_config *engine) {
+il_compiler il_work_compiler_on(il_work *work, const il_engine_config *engine) {
     resolver *context = IL_NEW(work->arena, resolver);
     *context = (resolver){work, engine};
     return (il_compiler){work->arena, engine, work->execution->host, resolve, context};
 }
 
-il_compiler il_work_compiler(il_work *work) { return compiler_for(work, work->model->engine); }
+il_compiler il_work_compiler(il_work *work) {
+    return il_work_compiler_on(work, work->model->engine);
+}
 
 il_status il_work_stage_checks(il_work *work, il_error *err) {
     const il_compiler compiler = il_work_compiler(work);

@@ -1,6 +1,8 @@
 #include "exec/task.h"
 
 #include "base/clock.h"
+#include "exec/confirm.h"
+#include "exec/late.h"
 #include "exec/observe.h"
 #include "exec/redact.h"
 #include "plan/freshness.h"
@@ -50,9 +52,11 @@ static il_status check_existing(il_work *work, il_error *err) {
 static il_status keep_table(il_work *work, il_error *err) {
     il_step *step = work->step;
     step->build = work->task->new_build;
-    if (step->keeps_up)
+    if (step->keeps_up) {
         step->build->inputs = il_execution_keep(
             work->execution, il_step_inputs(work->arena, work->execution->plan, step));
+        step->build->readings = il_late_readings(work);
+    }
     work->task->unstored = true;
     return check_existing(work, err);
 }
@@ -70,12 +74,50 @@ static il_status deliver(il_work *work, il_error *err) {
                                                : il_work_write_in_place(work, err);
 }
 
+static il_status build_after_all(il_work *work, il_error *err) {
+    pthread_mutex_lock(&work->execution->lock);
+    const il_status status = il_reserve_late_build(work->execution, work->task, err);
+    pthread_mutex_unlock(&work->execution->lock);
+    return status;
+}
+
+static il_status confirm_keeping(il_work *work, il_error *err) {
+    il_step *step = work->step;
+    const il_model *differing = NULL;
+    IL_TRY(il_confirm_inputs(work, &differing, err));
+    const bool same_sources = il_equal(step->build->sources, step->sources);
+    step->keeps_up = !differing && same_sources;
+    if (!differing) return IL_OK;
+    const bool rebuilds = il_step_may_be_rebuilt(work->execution->plan, step);
+    il_warn(work->execution->warehouse->events,
+            "the columns that %s reads came out differently in %s, so it %s", work->model->name,
+            differing->name, rebuilds ? "is rebuilt" : "is behind until `interlace run`");
+    if (!rebuilds) return IL_OK;
+    if (il_model_storage_kind(work->model) != IL_STORED_DELIVERY) return build_after_all(work, err);
+    step->action = IL_DELIVER;
+    work->task->is_put_off = true;
+    return IL_OK;
+}
+
+/* The plan counted on its upstreams' rows, which are known only now. */
+static il_status reconsider(il_work *work, il_error *err) {
+    const il_step *step = work->step;
+    if (step->action == IL_KEEP && step->proposal) return confirm_keeping(work, err);
+    if (step->action != IL_REUSE || step->build->storage->kind == IL_STORED_DELIVERY ||
+        il_build_is_current(work->arena, work->execution->plan, step, step->build))
+        return IL_OK;
+    return build_after_all(work, err);
+}
+
 static il_status perform(il_work *work, il_error *err) {
     il_step *step = work->step;
     if (step->only_if_changed && il_refresh_is_idle(work->arena, work->execution->plan, step)) {
         step->action = IL_NOTHING;
         step->build = step->entry->build;
     }
+    IL_TRY(reconsider(work, err));
+    if (work->task->is_put_off) return IL_OK;
+    if (il_step_writes(step) && !il_step_is_live(step)) IL_TRY(il_late_survey(work, err));
     switch (step->action) {
     case IL_BUILD: return il_work_build(work, err);
     case IL_UPDATE: return il_work_write_in_place(work, err);
@@ -131,13 +173,18 @@ void il_task_run(il_execution *execution, il_task *task, il_connection **connect
             execution, il_observe_sources(work.arena, work.model, execution->stream_versions));
         status = perform(&work, &task->error);
     }
+    if (task->is_put_off) {
+        il_arena_free(work.arena);
+        return;
+    }
     if (status == IL_OK)
         step->version =
             il_execution_keep(execution, il_step_version(work.arena, execution->plan, step));
-    if (status == IL_OK && step->action == IL_BUILD) {
-        step->build->duration = il_monotonic() - began;
+    if (status == IL_OK && il_step_writes(step)) {
+        const bool is_new = step->action == IL_BUILD;
+        if (is_new) step->build->duration = il_monotonic() - began;
         pthread_mutex_lock(&execution->lock);
-        if (step->build->duration >= WORTH_RECORDING)
+        if (!is_new || step->build->duration >= WORTH_RECORDING)
             status = il_store_tasks(execution, task, 1, &task->error);
         pthread_mutex_unlock(&execution->lock);
     }

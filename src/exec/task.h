@@ -4,6 +4,16 @@
 
 #include "exec/checks.h"
 #include "exec/execute.h"
+#include "plan/readings.h"
+
+/* What exec/late.h learns before a write. */
+typedef struct il_survey {
+    il_build earlier;   /* whose rows the new ones follow on, as it was; zeroed for none */
+    const char *parent; /* the version of those rows */
+    il_readings now;
+    il_lateness windows; /* of an incremental model */
+    il_value *passed_on; /* of a replaced table: its revision's changes */
+} il_survey;
 
 /* One worker's hold on one task. */
 typedef struct il_work {
@@ -16,6 +26,7 @@ typedef struct il_work {
     const il_table *candidate; /* stands for the model itself in its checks, or NULL */
     il_buf reads;              /* the ids of the storages that its SQL names */
     il_strings python_columns; /* the names in a Python model's result */
+    il_survey late;
 } il_work;
 
 /* task.c. Each sets the task's outcome. */
@@ -42,6 +53,7 @@ void il_work_note_write(il_work *work, const il_write *write, il_storage *storag
 
 /* resolve.c */
 il_compiler il_work_compiler(il_work *work);
+il_compiler il_work_compiler_on(il_work *work, const il_engine_config *engine);
 /* Stages what the model's checks read, which a transaction could not see if it came later. */
 il_status il_work_stage_checks(il_work *work, il_error *err);
 /* Copies a table, from whichever engine has it, to a new one on the model's. */
@@ -53,6 +65,8 @@ il_status il_reserve_storage(il_execution *execution, il_storage_kind kind, cons
                              const il_engine_config *engine, const char *fingerprint,
                              il_storage **storage, il_error *err);
 il_status il_reserve_tasks(il_execution *execution, il_error *err);
+/* For a task that was to keep or adopt a table, and has to build one after all. */
+il_status il_reserve_late_build(il_execution *execution, il_task *task, il_error *err);
 il_status il_store_tasks(il_execution *execution, il_task *tasks, size_t count, il_error *err);
 
 /* build.c and in_place.c */

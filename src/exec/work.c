@@ -1,7 +1,9 @@
 /* The steps that every kind of task shares. */
 #include "base/clock.h"
 #include "base/hash.h"
+#include "base/json.h"
 #include "exec/compiled.h"
+#include "exec/late.h"
 #include "exec/python.h"
 #include "exec/task.h"
 #include "plan/freshness.h"
@@ -56,24 +58,29 @@ il_status il_work_check_early(il_work *work, const il_sql *touched, il_error *er
 
 static il_window_request windows_of(const il_work *work) {
     const il_plan_request *request = &work->execution->plan->request;
-    const bool applies = work->model->strategy == IL_INCREMENTAL_BY_TIME &&
-                         request->roles[work->model->index] == IL_SELECTED;
-    if (!applies) return (il_window_request){0};
-    if (request->repairs)
-        return (il_window_request){.repair = &request->repairs[work->model->index]};
-    return request->windows;
+    const size_t index = work->model->index;
+    if (request->roles[index] != IL_SELECTED) return (il_window_request){0};
+    if (request->repairs) return (il_window_request){.repair = &request->repairs[index]};
+    return work->model->strategy == IL_INCREMENTAL_BY_TIME ? request->windows
+                                                           : (il_window_request){0};
 }
 
 void il_work_stamp(il_work *work, il_build *build) {
     const il_window_request windows = windows_of(work);
-    if (!windows.has_start && !windows.has_end) {
-        build->inputs = il_execution_keep(
-            work->execution, il_step_inputs(work->arena, work->execution->plan, work->step));
-        build->sources = work->step->sources;
-    } else if (!build->inputs) {
-        build->inputs = IL_PARTIAL_INPUTS;
-        build->sources = "";
-    }
+    const char *earlier = work->late.earlier.inputs;
+    /* After a whole write, the windows themselves say what a bounded one has left out. */
+    const bool is_partial = (windows.has_start || windows.has_end) &&
+                            (!earlier || il_equal(earlier, IL_PARTIAL_INPUTS));
+    build->inputs =
+        is_partial
+            ? IL_PARTIAL_INPUTS
+            : il_execution_keep(work->execution,
+                                il_step_inputs(work->arena, work->execution->plan, work->step));
+    build->sources = work->step->sources;
+    build->readings = il_late_readings(work);
+    build->places = work->step->places ? il_execution_keep(work->execution,
+                                                           il_json(work->arena, work->step->places))
+                                       : "{}";
     build->helpers = work->model->python.helpers;
     build->checked = work->task->owes_late_checks ? NULL : work->model->checks_digest;
     build->written_at = il_now();
@@ -121,7 +128,10 @@ il_status il_work_prepare_write(il_work *work, il_write *write, const il_table *
     write->arena = work->arena;
     write->events = work->execution->warehouse->events;
     if (!write->model) write->model = model;
-    if (write->model == model) write->windows = windows_of(work);
+    if (write->model == model) {
+        write->windows = windows_of(work);
+        il_late_instruct(work, write);
+    }
     if (last && last->storage->kind == IL_STORED_TABLE && !last->storage->lost &&
         il_equal(last->storage->engine, model->engine->name))
         write->previous = &last->storage->table;
@@ -139,6 +149,11 @@ void il_work_note_write(il_work *work, const il_write *write, il_storage *storag
     storage->rows +=
         write->rows.inserted - (work->model->strategy == IL_SCD ? 0 : write->rows.deleted);
     storage->windows = il_execution_keep(work->execution, write->covered);
+    if (write->covered) {
+        pthread_mutex_lock(&work->execution->lock);
+        work->task->windows = il_periods_describe(work->execution->warehouse->arena, write->read);
+        pthread_mutex_unlock(&work->execution->lock);
+    }
     if (write->changed)
         storage->version = il_execution_keep(work->execution, il_random_token(work->arena));
 }

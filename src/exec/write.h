@@ -34,6 +34,16 @@ typedef struct il_write {
 
     il_window_request windows;
     const char *covered; /* windows done so far, NULL for none; il_write_apply updates it */
+    il_lateness late;    /* what became of the inputs since then */
+    bool may_forget;     /* as il_windows_reopen takes it */
+    il_periods read;     /* the periods that it took from the source */
+
+    /* With `traces_changes`, a write to an existing table gives a query for the rows that it
+     * changed, as they were and as they are, with those of `traced_columns` that the table has. It
+     * is for after the commit, and valid until il_write_finish. */
+    bool traces_changes;
+    il_strings traced_columns;
+    const il_sql *changed_rows;
 
     il_row_counts rows;
     bool changed; /* false only if the target's rows and columns are certainly as they were */

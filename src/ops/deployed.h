@@ -2,12 +2,13 @@
 #ifndef IL_OPS_DEPLOYED_H
 #define IL_OPS_DEPLOYED_H
 
+#include "exec/published.h"
 #include "ops/call.h"
-#include "project/compile.h"
 
-/* A compiler under which each model is what the environment has published: its build, its
- * delivery's target or its query. A model that is not published there is an error. */
-il_compiler il_published_compiler(il_call *call, const il_environment *environment,
-                                  const il_engine_config *engine);
+static inline il_compiler il_published_compiler(il_call *call, const il_environment *environment,
+                                                const il_engine_config *engine) {
+    return il_compiler_as_published((il_compiler){call->arena, engine, call->host}, call->records,
+                                    environment);
+}
 
 #endif

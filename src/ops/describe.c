@@ -42,7 +42,7 @@ il_value *il_describe_model(il_arena *arena, const il_model *model) {
     il_put_string(value, "output", il_materialise_name(model->materialise));
     il_put_string(value, "strategy", il_strategy_name(model->strategy));
     il_put_string(value, "engine", model->engine->name);
-    il_put(value, "depends_on", il_model_names(arena, model->upstreams));
+    il_put(value, "depends_on", il_model_names(arena, model->dependencies));
     il_put_string(value, "language", il_language_name(model->language));
     il_put_string(value, "file", model->location.file);
     il_put_string(value, "description", model->description);

@@ -34,6 +34,7 @@ il_value *il_describe_execution(il_value *result, const il_execution *execution)
     il_value *removed = il_put_list(result, "removed"),
              *delivered = il_put_list(result, "delivered");
     il_value *rows = il_put_object(result, "rows"), *timings = il_put_object(result, "timings");
+    il_value *windows = il_put_object(result, "windows");
     il_value *report = il_object(result->arena), *models = il_put_list(report, "models");
     il_value *checks = il_put(result, "checks", il_put_list(report, "checks"));
     for (size_t i = 0; execution->tasks && i < plan->count; i++) {
@@ -44,6 +45,7 @@ il_value *il_describe_execution(il_value *result, const il_execution *execution)
         if (list_for(task)) il_add_string(il_get(result, list_for(task)), name);
         if (task->wrote && task->step->action == IL_DELIVER) il_add_string(delivered, name);
         if (il_task_has_rows(task)) il_put_row_counts(il_put_object(rows, name), task->rows);
+        if (task->wrote && task->windows) il_put(windows, name, task->windows);
         if (task->wrote) il_put_float(timings, name, il_seconds(task->duration));
         for (size_t j = 0; j < il_size(task->checks); j++) il_add(checks, il_at(task->checks, j));
     }

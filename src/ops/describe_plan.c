@@ -32,6 +32,13 @@ static void describe_step(il_value *list, const il_plan *plan, const il_step *st
     il_put_string(value, "diff", source_diff(list->arena, plan, step));
 }
 
+static il_value *add_note(il_value *list, const il_step *step, const char *reason) {
+    il_value *note = il_add_object(list);
+    il_put_string(note, "name", step->model->name);
+    il_put_string(note, "reason", reason);
+    return note;
+}
+
 il_value *il_describe_plan(il_arena *arena, const il_plan *plan) {
     il_value *value = il_object(arena);
     il_put_string(value, "environment", plan->request.environment->name);
@@ -39,14 +46,17 @@ il_value *il_describe_plan(il_arena *arena, const il_plan *plan) {
     il_put_bool(value, "needs_force", plan->needs_force);
     il_value *changes = il_put_list(value, "changes"), *steps = il_put_list(value, "steps");
     il_value *transfers = il_put_list(value, "transfers"), *behind = il_put_list(value, "behind");
+    il_value *unverified = il_put_list(value, "unverified");
     for (size_t i = 0; i < plan->count; i++) {
         const il_step *step = &plan->steps[i];
         if (step->action != IL_NOTHING)
             describe_step(step->change == IL_UNCHANGED ? steps : changes, plan, step);
-        if (!step->behind) continue;
-        il_value *note = il_add_object(behind);
-        il_put_string(note, "name", step->model->name);
-        il_put_string(note, "reason", step->behind);
+        if (step->behind)
+            il_put(add_note(behind, step, step->behind), "windows",
+                   il_periods_describe(arena, step->overdue));
+        if (step->unverified)
+            il_put_bool(add_note(unverified, step, step->unverified), "inherited",
+                        !step->has_doubted_windows);
     }
     for (size_t i = 0; i < plan->removals.count; i++)
         describe_step(changes, plan, &plan->removals.items[i]);

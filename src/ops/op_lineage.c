@@ -17,7 +17,7 @@ static il_value *reach(il_call *call, const il_model *model, bool upstream, bool
     IL_PUSH(call->arena, pending, model);
     while (pending.count) {
         const il_model *current = pending.items[--pending.count];
-        il_models next = upstream ? current->upstreams : current->downstreams;
+        il_models next = upstream ? current->dependencies : current->downstreams;
         for (size_t i = 0; i < next.count; i++) {
             if (reached[next.items[i]->index]) continue;
             reached[next.items[i]->index] = included[next.items[i]->index] = true;
@@ -40,10 +40,10 @@ static void add_graph(il_value *result, il_models models, const bool *included) 
         il_put_string(node, "strategy", il_strategy_name(model->strategy));
         il_put_string(node, "language", il_language_name(model->language));
         il_put_string(node, "engine", model->engine->name);
-        for (size_t j = 0; j < model->upstreams.count; j++) {
-            if (!included[model->upstreams.items[j]->index]) continue;
+        for (size_t j = 0; j < model->dependencies.count; j++) {
+            if (!included[model->dependencies.items[j]->index]) continue;
             il_value *edge = il_add_object(edges);
-            il_put_string(edge, "from", model->upstreams.items[j]->name);
+            il_put_string(edge, "from", model->dependencies.items[j]->name);
             il_put_string(edge, "to", model->name);
         }
     }

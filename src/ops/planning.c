@@ -102,6 +102,18 @@ static il_status choose_definitions(il_call *call, il_planning *planning, il_err
     return IL_OK;
 }
 
+static il_status find_lost_delivery(il_call *call, const il_model *model, il_storage *storage,
+                                    il_error *err) {
+    bool exists = !model->path || il_path_exists(model->path);
+    if (model->materialise == IL_TABLE) {
+        il_site *site = NULL;
+        IL_TRY(il_warehouse_site(call->warehouse, model->engine->name, &site, err));
+        IL_TRY(il_table_exists(site->connection, &model->target, &exists, err));
+    }
+    storage->lost = !exists;
+    return IL_OK;
+}
+
 static il_status find_lost_tables(il_call *call, const il_plan_request *request, il_error *err) {
     il_site *site = NULL;
     for (size_t i = 0; i < request->project->models.count; i++) {
@@ -111,9 +123,9 @@ static il_status find_lost_tables(il_call *call, const il_plan_request *request,
         if (model->materialise == IL_VIRTUAL || model->materialise == IL_VIEW)
             IL_TRY(il_warehouse_site(call->warehouse, model->engine->name, &site, err));
         /* Only here: whoever takes a file away does not expect it again from each apply. */
-        if (request->changed_only && request->roles[i] == IL_SELECTED &&
-            model->materialise == IL_FILE && entry && entry->build && !il_entry_has_view(entry))
-            entry->build->storage->lost = !il_path_exists(model->path);
+        if (request->changed_only && request->roles[i] == IL_SELECTED && entry && entry->build &&
+            !il_entry_has_view(entry))
+            IL_TRY(find_lost_delivery(call, model, entry->build->storage, err));
         if (!il_entry_has_view(entry)) continue;
         il_storage *storage = entry->build->storage;
         if (il_config_engine(call->config, storage->engine))
@@ -168,6 +180,7 @@ il_status il_call_plan(il_call *call, il_planning *planning, il_error *err) {
         request->environment = environment;
     }
     request->records = call->records;
+    request->now = il_now();
     request->forward_only = il_get_bool(call->request, "forward_only");
     request->full_refresh = il_get_bool(call->request, "full_refresh");
     request->published_only = il_get_bool(call->request, "published_only");

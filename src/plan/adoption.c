@@ -1,6 +1,7 @@
 #include "plan/adoption.h"
 
 #include "plan/freshness.h"
+#include "plan/places.h"
 
 /* An environment that publishes the build, production before others; or NULL. */
 static const char *publisher(const il_records *records, const il_step *step,
@@ -27,6 +28,9 @@ static bool may_adopt(const il_plan *plan, const il_step *step, const il_build *
     if (step->past && step->past->storage != build->storage) return false;
     if (il_equal(published_in, IL_PRODUCTION) && !il_plan_in_production(plan)) return true;
     if (step->past || build->storage->accumulated) return false;
+    if (step->places && !build->places && build->storage->kind != IL_STORED_VIEW &&
+        !il_equal(build->storage->owner, plan->request.environment->name))
+        return false; /* nobody knows which databases it read */
     if (!il_equal(build->helpers, step->model->python.helpers)) return false;
     if (!step->unobservable || build->storage->kind == IL_STORED_VIEW) return true;
     /* Its input may have moved on: trust it only while it is the latest look at that input. */
@@ -95,7 +99,8 @@ static bool reads_as_in_production(const il_plan *plan, const il_step *step) {
 
 const il_step *il_kept_in_production(const il_plan *plan, const il_step *step) {
     const il_step *other = step->entry ? NULL : counterpart(plan, step);
-    return other && other->action == IL_KEEP && other->build->storage->kind == IL_STORED_TABLE
+    return other && other->action == IL_KEEP && other->build->storage->kind == IL_STORED_TABLE &&
+                   !il_moved_place(plan->arena, step, other->build)
                ? other
                : NULL;
 }

@@ -13,13 +13,18 @@ static il_lineage read_blindly(il_arena *arena, const il_model *model, const il_
     return il_lineage_opaque(arena, inputs.items, inputs.count, digest, reason);
 }
 
+bool il_model_is_traceable(const il_model *model) {
+    const il_query *query = model->query.parsed;
+    return query && (!model->dialect || il_equal(model->dialect, query->text->dialect->name));
+}
+
 il_lineage il_model_lineage(il_arena *arena, const il_model *model, const il_map *tables,
                             bool digests) {
     const il_query *query = model->query.parsed;
     il_map named = il_map_new(arena);
     if (model->language == IL_LANGUAGE_PYTHON)
         return read_blindly(arena, model, tables, &named, model->own_digest, "Python");
-    if (model->dialect && !il_equal(model->dialect, query->text->dialect->name))
+    if (!il_model_is_traceable(model))
         return read_blindly(arena, model, tables, &named, model->own_digest,
                             il_format(arena, "the dialect %s", model->dialect));
 

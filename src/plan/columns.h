@@ -5,6 +5,9 @@
 #include "project/model.h"
 #include "sql/lineage.h"
 
+/* Whether it is SQL in a dialect that the parser knows. */
+bool il_model_is_traceable(const il_model *model);
+
 /* `tables` maps each upstream's name to its il_rowset. With digests, that of the rows also covers
  * the model's settings, and the upstreams that its query does not name. */
 il_lineage il_model_lineage(il_arena *arena, const il_model *model, const il_map *tables,

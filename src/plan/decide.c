@@ -58,6 +58,7 @@ static void start_new_build(const il_plan *plan, il_step *step, bool may_adopt) 
         step->reason = "it is new here, and no change reaches the table that prod has";
         step->build = kept->build;
         step->keeps_up = true;
+        step->proposal = kept->proposal;
         return;
     }
     step->build = may_adopt ? il_build_to_adopt(plan, step, &adopted_because) : NULL;
@@ -111,17 +112,35 @@ static bool is_lost(const il_step *step) {
     return step->entry && step->entry->build && step->entry->build->storage->lost;
 }
 
+/* The delivery that goes out again, or the upstream that follows one; or NULL. */
+static const il_step *redelivered_input(const il_plan *plan, const il_step *step) {
+    const il_model *model = step->model;
+    for (size_t i = 0; i < model->dependencies.count; i++) {
+        const il_step *input = il_plan_step(plan, model->dependencies.items[i]);
+        if (i < model->upstreams.count ? input->redelivered : input->action == IL_DELIVER)
+            return input;
+    }
+    return NULL;
+}
+
 static void decide_unchanged(const il_plan *plan, il_step *step) {
     const bool is_live = step->inlined || step->model->materialise == IL_VIEW;
     const il_step *followed = is_live ? moving_upstream(plan, step) : NULL;
-    const bool refreshes = wants_refresh(plan, step);
+    /* `apply` does not write to a table of history, which is then behind. */
+    const il_step *delivery = il_model_holds_history(step->model) && !plan->request.refresh
+                                  ? NULL
+                                  : redelivered_input(plan, step);
+    const bool refreshes = delivery || wants_refresh(plan, step);
+    step->redelivered = delivery;
+    if (delivery && !plan->request.refresh)
+        step->reason = il_format(plan->arena, "it reads what %s writes", delivery->model->name);
     if (followed)
         step->reason = il_format(plan->arena, "it follows its upstream %s", followed->model->name);
     if (step->inlined && (followed || refreshes)) {
         act(step, IL_INLINE, "its data is refreshed");
     } else if (!step->inlined && (is_lost(step) || wants_full_refresh(plan, step))) {
-        const char *loss =
-            is_delivery(step) ? "its file is gone" : "the warehouse has lost its table";
+        const char *gone = step->model->path ? "its file is gone" : "its target is gone";
+        const char *loss = is_delivery(step) ? gone : "the warehouse has lost its table";
         step->reason = is_lost(step) ? loss : "a full refresh was asked for";
         start_new_build(plan, step, false);
     } else if (followed || refreshes) {
@@ -146,6 +165,20 @@ static bool may_keep_its_table(const il_plan *plan, const il_step *step) {
            !wants_full_refresh(plan, step);
 }
 
+static bool reads_overwritten(const il_plan *plan, const il_step *step) {
+    for (size_t i = 0; i < step->model->upstreams.count; i++)
+        if (il_plan_step(plan, step->model->upstreams.items[i])->overwrites) return true;
+    return false;
+}
+
+static void keep(const il_plan *plan, il_step *step, il_verdict verdict) {
+    step->action = IL_KEEP;
+    step->build = step->entry->build;
+    step->columns_read = verdict.columns_read;
+    step->proposal = step->was_current && !reads_overwritten(plan, step) ? step : NULL;
+    step->keeps_up = step->same_data || (step->proposal && il_step_may_be_rebuilt(plan, step));
+}
+
 static void decide_changed(const il_plan *plan, il_reach *reach, il_step *step) {
     il_verdict verdict = {.reason = "it is new"};
     if (step->entry && il_equal(step->entry->fingerprint, step->fingerprint))
@@ -162,9 +195,7 @@ static void decide_changed(const il_plan *plan, il_reach *reach, il_step *step) 
         if (refreshes && !(request->changed_only && step->same_data && !step->unobservable)) {
             refresh(plan, step);
         } else {
-            step->action = IL_KEEP;
-            step->keeps_up = step->same_data;
-            step->build = step->entry->build;
+            keep(plan, step, verdict);
         }
         step->category = IL_NON_BREAKING;
         return;
@@ -208,14 +239,14 @@ static void carry_along(const il_plan *plan, il_reach *reach, il_step *step) {
     const il_verdict verdict = il_reach_judge(reach, &kept);
     if (verdict.kind != IL_REACH_NONE) return;
     *step = kept;
-    step->action = step->inlined ? IL_INLINE : IL_KEEP;
+    step->action = IL_INLINE;
+    if (!step->inlined) keep(plan, step, verdict);
     step->change = IL_MODIFIED;
     step->category = IL_NON_BREAKING;
     step->reason = verdict.reason;
-    step->keeps_up = step->same_data;
 }
 
-void il_decide(il_plan *plan, il_reach *reach, il_step *step, bool follows) {
+static void choose_action(il_plan *plan, il_reach *reach, il_step *step, bool follows) {
     const il_plan_request *request = &plan->request;
     const il_role role = request->roles[step->model->index];
     il_freshness_survey(plan, step);
@@ -245,4 +276,10 @@ void il_decide(il_plan *plan, il_reach *reach, il_step *step, bool follows) {
     const bool breaks =
         step->category == IL_BREAKING && role != IL_UNSELECTED && !request->published_only;
     step->needs_force = il_plan_in_production(plan) && (breaks || step->loses_history);
+}
+
+void il_decide(il_plan *plan, il_reach *reach, il_step *step, bool follows) {
+    choose_action(plan, reach, step, follows);
+    step->overwrites = step->action == IL_UPDATE || step->action == IL_DELIVER ||
+                       (il_step_is_live(step) && reads_overwritten(plan, step));
 }

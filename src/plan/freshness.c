@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "plan/overdue.h"
+#include "plan/places.h"
 
 static const il_step *upstream_at(const il_plan *plan, const il_step *step, size_t index) {
     return il_plan_step(plan, step->model->upstreams.items[index]);
@@ -42,10 +44,15 @@ const char *il_step_version(il_arena *arena, const il_plan *plan, const il_step 
                         il_step_inputs(arena, plan, step), step->sources);
 }
 
+static bool has_due_windows(il_arena *arena, const il_build *build) {
+    return build->storage->windows && il_storage_coverage(arena, build->storage).due.count;
+}
+
 bool il_build_is_current(il_arena *arena, const il_plan *plan, const il_step *step,
                          const il_build *build) {
     return il_equal(build->sources, step->sources) &&
-           il_equal(build->inputs, il_step_inputs(arena, plan, step));
+           il_equal(build->inputs, il_step_inputs(arena, plan, step)) &&
+           !il_moved_place(arena, step, build) && !has_due_windows(arena, build);
 }
 
 bool il_refresh_is_idle(il_arena *arena, const il_plan *plan, const il_step *step) {
@@ -66,6 +73,7 @@ void il_freshness_survey(const il_plan *plan, il_step *step) {
         step->unobservable |= upstream->unobservable && il_step_is_live(upstream);
         upstreams_same &= upstream->same_data;
     }
+    step->places = il_step_places(plan, step);
     if (!step->entry) return;
     const il_build *build = step->entry->build;
     const char *inputs = join_versions(plan->arena, plan, step, true);
@@ -76,8 +84,10 @@ void il_freshness_survey(const il_plan *plan, il_step *step) {
         return;
     }
     step->version_before = build->storage->version;
-    step->same_data = upstreams_same && il_equal(build->inputs, inputs) &&
-                      il_equal(build->sources, step->sources);
+    step->was_current = il_equal(build->inputs, inputs) &&
+                        il_equal(build->sources, step->sources) &&
+                        !il_moved_place(plan->arena, step, build);
+    step->same_data = upstreams_same && step->was_current && !has_due_windows(plan->arena, build);
 }
 
 /* The first upstream whose version is not the one in `inputs`. */
@@ -104,6 +114,9 @@ static const char *why_build_is_behind(const il_plan *plan, const il_step *step)
         return "its last write covered only part of its input";
     if (il_equal(build->inputs, IL_OVERWRITTEN_INPUTS))
         return "its table has since been written to from other inputs";
+    if (has_due_windows(plan->arena, build)) return "its last write left out windows that are due";
+    const char *place = il_step_is_live(step) ? NULL : il_moved_place(plan->arena, step, build);
+    if (place) return il_format(plan->arena, "%s pointed elsewhere when it was built", place);
     if (step->keeps_up) return NULL;
     /* A view reads its upstreams as they are, unless it reads a copy of one. */
     if (il_step_is_live(step) && !reads_another_engine(plan, step)) return NULL;
@@ -123,10 +136,11 @@ static const char *why_behind(const il_plan *plan, const il_step *step) {
     if (!step->entry && step->action == IL_NOTHING) return NULL;
     const char *reason =
         step->build && !il_step_writes(step) ? why_build_is_behind(plan, step) : NULL;
-    for (size_t i = 0; !reason && i < step->model->upstreams.count; i++)
-        if (upstream_at(plan, step, i)->behind)
-            reason = il_format(plan->arena, "its upstream %s is behind",
-                               upstream_at(plan, step, i)->model->name);
+    for (size_t i = 0; !reason && i < step->model->dependencies.count; i++) {
+        const il_model *input = step->model->dependencies.items[i];
+        if (il_plan_step(plan, input)->behind)
+            reason = il_format(plan->arena, "its upstream %s is behind", input->name);
+    }
     return reason;
 }
 

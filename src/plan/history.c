@@ -1,6 +1,7 @@
 #include "plan/history.h"
 
 #include "base/suggest.h"
+#include "plan/places.h"
 
 static const il_build *usable_build(const il_environment *environment, const char *name,
                                     const il_model *model) {
@@ -35,8 +36,10 @@ const il_build *il_history_to_carry(const il_plan *plan, const il_step *step) {
     if (request->full_refresh && request->roles[model->index] == IL_SELECTED) return NULL;
     const il_build *own = carried_from(plan, step, request->environment);
     if (own || step->entry || il_model_storage_kind(model) == IL_STORED_DELIVERY) return own;
-    return carried_from(plan, step,
-                        il_records_environment(plan->arena, request->records, IL_PRODUCTION));
+    const il_build *productions = carried_from(
+        plan, step, il_records_environment(plan->arena, request->records, IL_PRODUCTION));
+    /* Its rows and its cursor say nothing of another database. */
+    return productions && !il_moved_place(plan->arena, step, productions) ? productions : NULL;
 }
 
 void il_history_judge(il_step *step) {

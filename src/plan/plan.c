@@ -1,10 +1,12 @@
 #include "plan/plan.h"
 
 #include "plan/adoption.h"
+#include "plan/columns.h"
 #include "plan/decide.h"
 #include "plan/freshness.h"
 #include "plan/guards.h"
 #include "plan/history.h"
+#include "plan/overdue.h"
 #include "plan/transfers.h"
 
 const char *il_action_name(il_action action) {
@@ -41,6 +43,11 @@ bool il_step_is_live(const il_step *step) {
            IL_STORED_VIEW;
 }
 
+bool il_step_may_be_rebuilt(const il_plan *plan, const il_step *step) {
+    return plan->request.roles[step->model->index] != IL_UNSELECTED &&
+           !il_model_holds_history(step->model);
+}
+
 static void pull_in(il_role *roles, il_models models, il_arena *arena, il_models *pending) {
     for (size_t i = 0; i < models.count; i++) {
         if (roles[models.items[i]->index] != IL_UNSELECTED) continue;
@@ -59,7 +66,7 @@ il_role *il_plan_roles(il_arena *arena, const il_project *project, const bool *s
     }
     while (pending.count) {
         const il_model *model = pending.items[--pending.count];
-        pull_in(roles, model->upstreams, arena, &pending);
+        pull_in(roles, model->dependencies, arena, &pending);
         pull_in(roles, model->check_upstreams, arena, &pending);
     }
     return roles;
@@ -91,7 +98,7 @@ static void recheck_live_inputs(const il_plan *plan) {
     for (size_t i = plan->count; i--;) {
         il_step *step = &plan->steps[i];
         const bool computed = is_read[i] && il_step_is_live(step);
-        if (!computed && !il_step_writes(step)) continue;
+        if (!computed && !il_step_writes(step) && !step->proposal) continue;
         for (size_t j = 0; j < step->model->upstreams.count; j++)
             is_read[step->model->upstreams.items[j]->index] = true;
         if (!*step->model->checks_digest || !may_recheck(plan, step)) continue;
@@ -131,6 +138,32 @@ static void recheck_ages(const il_plan *plan) {
     }
 }
 
+static bool depends_on_order(const il_model *model) {
+    return model->materialise == IL_FILE || !il_model_is_traceable(model) ||
+           il_query_needs_order(model->query.parsed);
+}
+
+/* Only where tables will be compared, and downstream of there: it parses the queries again. */
+static void find_where_order_matters(const il_plan *plan) {
+    bool *asked = IL_NEW_ARRAY(plan->arena, bool, plan->count);
+    for (size_t i = 0; i < plan->count; i++) {
+        const il_step *step = &plan->steps[i];
+        asked[i] |= step->proposal || step->only_if_changed;
+        for (size_t j = 0; asked[i] && j < step->model->downstreams.count; j++)
+            asked[step->model->downstreams.items[j]->index] = true;
+    }
+    for (size_t i = plan->count; i--;) {
+        il_step *step = &plan->steps[i];
+        const il_model *model = step->model;
+        if (!asked[i]) continue;
+        for (size_t j = 0; j < model->downstreams.count; j++)
+            step->order_shows |= il_plan_step(plan, model->downstreams.items[j])->needs_order;
+        step->needs_order = step->order_shows || depends_on_order(model);
+        if (step->only_if_changed && !step->order_shows && model->query.parsed)
+            step->order_shows = il_query_is_ordered(model->query.parsed);
+    }
+}
+
 static void plan_removals(il_plan *plan) {
     const il_environment *environment = plan->request.environment;
     for (size_t i = 0; i < environment->entries.count; i++) {
@@ -167,11 +200,13 @@ il_plan *il_plan_make(il_arena *arena, const il_plan_request *request) {
         step->as_in_production = il_step_is_as_in_production(plan, step);
         plan->needs_force |= step->needs_force;
     }
+    find_where_order_matters(plan);
     recheck_ages(plan);
     recheck_relations(plan);
     recheck_live_inputs(plan);
     if (request->removes) plan_removals(plan);
     il_plan_transfers(plan);
+    il_plan_overdue(plan);
     il_warn_of_helpers(plan);
     return plan;
 }

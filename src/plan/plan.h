@@ -6,6 +6,7 @@
 #include "plan/records.h"
 #include "plan/windows.h"
 #include "project/project.h"
+#include "sql/lineage.h"
 
 typedef enum il_action {
     IL_NOTHING,
@@ -54,10 +55,24 @@ typedef struct il_step {
     /* What a consumer records of it: before the plan, and after, where NULL is not yet known. */
     const char *version_before, *version;
     bool same_data; /* it will have read the data that its published build read */
-    bool keeps_up;  /* of a kept table: it is as fresh over the new upstreams as over the old */
-    bool as_in_production; /* its rows will be those of its step in `request.production` */
-    bool rows_differ;      /* history makes its rows differ, whatever its query says */
-    const char *behind;    /* why it will be behind its inputs, or NULL */
+    bool keeps_up;  /* a kept table will count as built from the new upstreams */
+    /* The step whose lineage says that the table may stay: this one, or production's. The executor
+     * confirms it by comparing that step's `columns_read`. NULL if there is nothing to compare. */
+    const struct il_step *proposal;
+    il_origins columns_read;
+    bool overwrites;        /* its earlier rows will be gone, so they cannot be compared */
+    bool needs_order;       /* it, or a model made from it, depends on the order of its input */
+    bool order_shows;       /* the order of its own rows matters */
+    bool redelivered;       /* it is refreshed because a delivery that it reads goes out again */
+    bool as_in_production;  /* its rows will be those of its step in `request.production` */
+    bool rows_differ;       /* history makes its rows differ, whatever its query says */
+    const char *behind;     /* why it will be behind its inputs, or NULL */
+    bool was_current;       /* its published build had read its inputs as they were */
+    const il_value *places; /* see plan/places.h */
+
+    il_periods overdue;       /* the covered windows that the next run will redo */
+    const char *unverified;   /* why its rows may not be what its inputs give, or NULL */
+    bool has_doubted_windows; /* the cause lies in the model itself */
 
     bool loses_history, needs_force;
     int64_t rows_left_behind;
@@ -76,6 +91,7 @@ typedef struct il_plan_request {
     const char *const *sources; /* by model index */
     bool removes;               /* models that are gone from the project leave the environment */
     bool refresh, changed_only, published_only, forward_only, full_refresh;
+    int64_t now;
     il_window_request windows;
     const il_repair *repairs; /* by model index, or NULL */
 } il_plan_request;
@@ -123,6 +139,8 @@ il_storage_kind il_model_storage_kind(const il_model *model);
 const char *il_step_engine(const il_step *step);
 /* A view, or inlined: its rows are computed whenever they are read. */
 bool il_step_is_live(const il_step *step);
+/* Whether a kept table is replaced if its inputs turn out to differ. Otherwise it is behind. */
+bool il_step_may_be_rebuilt(const il_plan *plan, const il_step *step);
 /* Whether it is checked even if `run --changed` skips it, since `freshness` fails by waiting. */
 bool il_step_checks_age(const il_plan *plan, const il_step *step);
 

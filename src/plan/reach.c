@@ -203,6 +203,30 @@ static bool is_untouched(const il_reach *reach, il_arena *scratch, const il_mode
            !gained.count;
 }
 
+static void add_origins(il_arena *arena, il_origins *all, il_map *seen, const il_flow *flow) {
+    for (size_t i = 0; i < flow->origins.count; i++) {
+        const il_origin *origin = &flow->origins.items[i];
+        const char *key = il_format(seen->arena, "%s %d %s", origin->table, origin->possible,
+                                    origin->column ? origin->column : "");
+        if (il_map_get(seen, key)) continue;
+        il_map_put(seen, key, key);
+        IL_PUSH(
+            arena, *all,
+            {il_strdup(arena, origin->table), il_strdup(arena, origin->column), origin->possible});
+    }
+}
+
+static il_origins columns_read(const il_reach *reach, const il_lineage *lineage) {
+    il_origins all = {0};
+    il_map seen = il_map_new(il_arena_new());
+    add_origins(reach->arena, &all, &seen, lineage->mentions);
+    add_origins(reach->arena, &all, &seen, lineage->output->rows);
+    for (size_t i = 0; i < lineage->output->columns.count; i++)
+        add_origins(reach->arena, &all, &seen, lineage->output->columns.items[i]->flow);
+    il_arena_free(seen.arena);
+    return all;
+}
+
 static il_verdict judge(il_reach *reach, il_arena *scratch, const il_step *step,
                         const il_rowset **table) {
     const il_model *model = step->model;
@@ -211,7 +235,8 @@ static il_verdict judge(il_reach *reach, il_arena *scratch, const il_step *step,
     const bool edited = !il_equal(step->entry->own_digest, model->own_digest);
     if (!edited && is_untouched(reach, scratch, model, &lineage)) {
         *table = before;
-        return (il_verdict){IL_REACH_NONE, "it reads no column that changed"};
+        return (il_verdict){IL_REACH_NONE, "it reads no column that changed",
+                            .columns_read = columns_read(reach, &lineage)};
     }
     const il_rowset *after = il_model_table(reach->arena, model, lineage.output, step->fingerprint);
     *table = after;

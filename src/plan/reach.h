@@ -14,7 +14,8 @@ typedef enum il_reach_kind {
 typedef struct il_verdict {
     il_reach_kind kind;
     const char *reason;
-    bool drops_columns; /* it certainly no longer yields a column that it did */
+    bool drops_columns;      /* it certainly no longer yields a column that it did */
+    il_origins columns_read; /* under IL_REACH_NONE */
 } il_verdict;
 
 typedef struct il_reach il_reach;

@@ -1,6 +1,17 @@
 #include "plan/records.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "base/json.h"
+
+const il_value *il_record_value(il_arena *arena, const char *field) {
+    il_value *value = NULL;
+    il_error damage = {0};
+    if (field && il_json_parse(arena, field, strlen(field), &value, &damage) != IL_OK) value = NULL;
+    il_error_clear(&damage);
+    return value;
+}
 
 il_environment *il_environment_new(il_arena *arena, const char *name) {
     il_environment *environment = IL_NEW(arena, il_environment);

@@ -3,6 +3,7 @@
 #define IL_PLAN_RECORDS_H
 
 #include "base/map.h"
+#include "base/value.h"
 #include "sql/dialect.h"
 
 typedef enum il_storage_kind {
@@ -42,7 +43,7 @@ typedef struct il_build {
     const char *fingerprint;
     const char *inputs;   /* its upstreams' versions when it was last written, space-separated */
     const char *sources;  /* a digest of the files and streams that it read; "" for none */
-    const char *places;   /* a digest of the outside databases that it read; NULL if not recorded */
+    const char *places;   /* see plan/places.h; NULL if an earlier release built it */
     const char *readings; /* see plan/readings.h; NULL unless an incremental model needs them */
     const char *helpers;  /* il_python_model.helpers */
     const char *checked;  /* the checks_digest that its rows passed; after a !, one they failed */
@@ -81,6 +82,9 @@ typedef struct il_records {
     int64_t last_id;              /* of storages and builds alike; none is used twice */
     bool unsettled;               /* a commit is under way, or a crash left one open */
 } il_records;
+
+/* A field that holds JSON. NULL if it is NULL or damaged, so it then counts as not recorded. */
+const il_value *il_record_value(il_arena *arena, const char *field);
 
 il_environment *il_environment_new(il_arena *arena, const char *name);
 void il_environment_add(il_arena *arena, il_environment *environment, il_entry *entry);

@@ -1,10 +1,9 @@
 #include "plan/windows.h"
 
-#include <string.h>
 #include <time.h>
 
 #include "base/json.h"
-#include "base/yaml.h"
+#include "plan/records.h"
 
 #define WEEK (7 * IL_DAY)
 #define FIRST_MONDAY (4 * IL_DAY)
@@ -60,11 +59,10 @@ il_status il_coverage_parse(il_arena *arena, const char *text, il_coverage *cove
                             il_error *err) {
     *coverage = (il_coverage){0};
     if (!text || !*text) return IL_OK;
-    il_value *stored = NULL;
+    const il_value *stored = il_starts_with(text, "{") ? il_record_value(arena, text) : NULL;
     if (il_starts_with(text, "v1")) {
         if (parse_words(arena, il_split(arena, text, " "), coverage)) return IL_OK;
-    } else if (il_yaml_parse(arena, text, strlen(text), (il_location){0}, &stored, err) == IL_OK &&
-               il_get(stored, "covered")) {
+    } else if (il_get(stored, "covered")) {
         *coverage = (il_coverage){il_periods_restore(arena, il_get(stored, "covered")),
                                   il_periods_restore(arena, il_get(stored, "partial")),
                                   il_periods_restore(arena, il_get(stored, "due")),

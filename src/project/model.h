@@ -129,7 +129,10 @@ struct il_model {
     il_linked_query query; /* SQL and seeds, with variables and macros expanded */
     il_python_model python;
 
-    il_models upstreams, downstreams;
+    il_models upstreams;
+    il_models deliveries;      /* others, whose file or target it reads */
+    il_models dependencies;    /* the upstreams, then the deliveries */
+    il_models downstreams;     /* those that have it as a dependency */
     il_models check_upstreams; /* other models that its checks read */
     il_strings files, streams; /* inputs of its own, besides models */
     bool unobservable;         /* it has an input of its own that cannot be watched */

@@ -13,7 +13,7 @@ typedef struct frame {
 
 typedef struct walk {
     il_loading *loading;
-    bool follows_checks; /* such a walk passes over cycles */
+    bool follows_checks; /* and deliveries; such a walk passes over cycles */
     progress *progress;
     frame *path;
     size_t depth;
@@ -80,9 +80,12 @@ static void step(walk *state) {
     frame *top = &state->path[state->depth - 1];
     const il_model *model = top->model;
     const size_t edge = top->next_edge++;
-    const size_t checks = state->follows_checks ? model->check_upstreams.count : 0;
-    if (edge < checks) {
-        enter(state, model->check_upstreams.items[edge]);
+    const size_t deliveries = state->follows_checks ? model->deliveries.count : 0;
+    const size_t checks = deliveries + (state->follows_checks ? model->check_upstreams.count : 0);
+    if (edge < deliveries) {
+        enter(state, model->deliveries.items[edge]);
+    } else if (edge < checks) {
+        enter(state, model->check_upstreams.items[edge - deliveries]);
     } else if (edge - checks < model->upstreams.count) {
         enter(state, model->upstreams.items[edge - checks]);
     } else {
@@ -100,15 +103,28 @@ static il_models upstreams_first(il_loading *loading, il_models roots, bool foll
     return state.order;
 }
 
+/* A delivery that is itself made from the model goes out after it, for the next run to read. */
+static void settle_dependencies(il_loading *loading, il_model *model) {
+    const il_models wanted = model->deliveries;
+    model->deliveries = (il_models){0};
+    model->dependencies =
+        (il_models){model->upstreams.items, model->upstreams.count, model->upstreams.count};
+    for (size_t i = 0; i < wanted.count; i++) {
+        if (wanted.items[i]->index > model->index) continue;
+        IL_PUSH(loading->arena, model->deliveries, wanted.items[i]);
+        IL_PUSH(loading->arena, model->dependencies, wanted.items[i]);
+    }
+    for (size_t i = 0; i < model->dependencies.count; i++)
+        IL_PUSH(loading->arena, ((il_model *)model->dependencies.items[i])->downstreams, model);
+}
+
 void il_order_models(il_loading *loading) {
-    /* The first order also honours checks. The second mends it where they made a cycle. */
+    /* The first order also honours checks and deliveries. The second mends it where they made a
+     * cycle. */
     const il_models preferred = upstreams_first(loading, loading->project->models, true);
     const il_models order = upstreams_first(loading, preferred, false);
-    for (size_t i = 0; i < order.count; i++) {
-        il_model *model = (il_model *)order.items[i];
-        model->index = i;
-        for (size_t j = 0; j < model->upstreams.count; j++)
-            IL_PUSH(loading->arena, ((il_model *)model->upstreams.items[j])->downstreams, model);
-    }
+    for (size_t i = 0; i < order.count; i++) ((il_model *)order.items[i])->index = i;
+    for (size_t i = 0; i < order.count; i++)
+        settle_dependencies(loading, (il_model *)order.items[i]);
     loading->project->models = order;
 }

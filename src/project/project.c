@@ -19,6 +19,7 @@ il_loading il_loading_new(il_arena *arena, const il_config *config) {
 }
 
 il_status il_loading_finish(il_loading *loading, il_project **project, il_error *err) {
+    il_link_deliveries(loading);
     il_order_models(loading);
     IL_TRY(il_problems_finish(&loading->problems, err));
     for (size_t i = 0; i < loading->project->models.count; i++)

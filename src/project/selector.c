@@ -103,7 +103,7 @@ static il_status mark_all(selection *state, il_strings selectors, il_error *err)
     for (size_t i = 0; i < models.count; i++)
         pass_on(state->marks, i, models.items[i]->downstreams, WITH_DESCENDANTS);
     for (size_t i = models.count; i--;)
-        pass_on(state->marks, i, models.items[i]->upstreams, WITH_ANCESTORS);
+        pass_on(state->marks, i, models.items[i]->dependencies, WITH_ANCESTORS);
     return IL_OK;
 }
 

@@ -121,6 +121,11 @@ il_status il_difference_apply(il_write *write, const il_difference *difference, 
     write->rows = counts;
     write->changed = counts.inserted || counts.updated || counts.deleted;
     write->touched = il_rows_upserted(write, kept);
+    il_table pairs;
+    if (write->traces_changes && write->changed)
+        IL_TRY(il_trace_upsert(write, all, IL_WRITE_SQL(write, "true"),
+                               IL_WRITE_SQL(write, "_s.%I <> 'vanished'", IL_CHANGE_COLUMN), &pairs,
+                               err));
     if (counts.deleted && !il_has_transactions(write->connection))
         return il_upsert(write, all,
                          "WHEN MATCHED AND _s." IL_CHANGE_COLUMN " = 'vanished' THEN DELETE", err);

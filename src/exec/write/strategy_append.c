@@ -17,6 +17,7 @@ static il_status apply(il_write *write, il_error *err) {
                                IL_WRITE_SQL(write, "true"), &write->changed, err));
     if (!write->changed) return IL_OK;
     write->rows.inserted = write->work->source_rows;
+    write->changed_rows = il_rows_widened(write, il_rows_incoming(write));
     return il_rows_insert(write, il_rows_incoming(write), err);
 }
 

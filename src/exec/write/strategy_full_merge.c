@@ -6,7 +6,7 @@ static il_status apply(il_write *write, il_error *err) {
         .source = il_rows_incoming(write),
         .target = IL_WRITE_SQL(write, "SELECT * FROM %T", &write->target),
         .changed = il_values_differ(write),
-        .finds_vanished = true,
+        .finds_vanished = il_write_is_whole(write),
     };
     IL_TRY(il_difference_find(write, &difference, err));
     return il_difference_apply(write, &difference, err);

@@ -12,10 +12,12 @@ il_status il_incremental_narrow(il_write *write, il_error *err) {
     IL_TRY(il_source_time_column(write, &column, err));
     IL_TRY(il_coverage_parse(write->arena, write->target_exists ? write->covered : NULL,
                              &work->windowing.coverage, err));
+    il_windows_reopen(&work->windowing, write->target_exists ? write->late : (il_lateness){0},
+                      write->may_forget);
+    write->read = il_windows_to_read(&work->windowing);
     /* Rows without a time are read too, so that they are refused and not lost. */
     work->query = IL_WRITE_SQL(write, "SELECT * FROM %Q AS _s WHERE %Q OR %I IS NULL", work->source,
-                               in_periods(write, *column, il_windows_to_read(&work->windowing)),
-                               column->name);
+                               in_periods(write, *column, write->read), column->name);
     return IL_OK;
 }
 
@@ -37,6 +39,10 @@ static il_status apply(il_write *write, il_error *err) {
     write->touched = il_rows_widened(write, il_rows_incoming(write));
     IL_TRY(notice_change(write, condition, err));
     if (!write->rows.inserted && !write->rows.deleted) return IL_OK;
+    if (write->changed)
+        IL_TRY(il_trace_rewrite(
+            write, IL_WRITE_SQL(write, "SELECT * FROM %T WHERE %Q", &write->target, condition),
+            err));
     return il_rows_overwrite(write, condition, err);
 }
 

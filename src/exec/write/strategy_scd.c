@@ -67,7 +67,7 @@ static il_status apply(il_write *write, il_error *err) {
         .source = il_rows_incoming(write),
         .target = IL_WRITE_SQL(write, "SELECT * FROM %T WHERE _valid_to IS NULL", &write->target),
         .changed = il_values_differ(write),
-        .finds_vanished = true,
+        .finds_vanished = il_write_is_whole(write),
     };
     IL_TRY(il_difference_find(write, &difference, err));
     write->rows.inserted = difference.counts.inserted + difference.counts.updated;
@@ -76,6 +76,7 @@ static il_status apply(il_write *write, il_error *err) {
     if (!write->changed) return IL_OK;
     const il_sql *changes = IL_WRITE_SQL(write, "SELECT * FROM %T", &difference.changes);
     write->touched = il_rows_with_keys(write, changes);
+    IL_TRY(il_trace_rewrite(write, write->touched, err));
     il_strings names = il_written_names(write);
     names.count--; /* _valid_to is last, and stays NULL */
     il_sql *values = IL_WRITE_SQL(write, "");

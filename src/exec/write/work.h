@@ -51,6 +51,9 @@ struct il_write_work {
 };
 
 bool il_write_is_keyed(const il_write *write);
+/* Whether the source is all that there is, so that a key which it lacks has gone. An extract that
+ * was given a cursor is not. */
+bool il_write_is_whole(const il_write *write);
 il_table il_write_scratch(il_write *write);
 il_status il_write_analyze(il_write *write, const il_table *table, il_error *err);
 
@@ -122,6 +125,14 @@ il_status il_upsert(il_write *write, const il_sql *rows, const char *first_actio
 const il_sql *il_rows_with_keys(const il_write *write, const il_sql *rows);
 /* What the target holds after il_upsert of `rows`, for those keys. */
 const il_sql *il_rows_upserted(const il_write *write, const il_sql *rows);
+
+/* changed_rows.c. Each comes before the target changes, and sets `changed_rows`. */
+/* For an upsert of the query `rows`. `pairs` gets a row for each that is new or `differs`, in which
+ * _interlace_found is NULL for a new one. */
+il_status il_trace_upsert(il_write *write, const il_sql *rows, const il_sql *differs,
+                          const il_sql *stays, il_table *pairs, il_error *err);
+/* For any change within the query `rows` of the target. It does nothing unless it is asked for. */
+il_status il_trace_rewrite(il_write *write, const il_sql *rows, il_error *err);
 
 /* strategy_incremental.c */
 /* Narrows the query to the windows that are due. */

@@ -16,6 +16,11 @@ bool il_write_is_keyed(const il_write *write) {
     return write->model->key.count && strategy != IL_REPLACE && strategy != IL_APPEND;
 }
 
+bool il_write_is_whole(const il_write *write) {
+    return !write->model->python.takes_cursor ||
+           il_column_find(write->work->added, write->model->cursor);
+}
+
 static bool is_incremental(const il_write *write) {
     return write->model->strategy == IL_INCREMENTAL_BY_TIME;
 }
@@ -220,6 +225,6 @@ void il_write_finish(il_write *write) {
     for (size_t i = 0; i < write->work->scratch.count; i++)
         il_relation_drop(write->connection, &write->work->scratch.items[i], false, &ignored);
     il_error_clear(&ignored);
-    write->touched = NULL;
+    write->touched = write->changed_rows = NULL;
     write->work = NULL;
 }

@@ -1,4 +1,4 @@
-#include "ops/deployed.h"
+#include "exec/published.h"
 
 #include "plan/transfers.h"
 
@@ -31,9 +31,11 @@ static il_status resolve(void *context, const il_model *model, il_table *table, 
     return IL_OK;
 }
 
-il_compiler il_published_compiler(il_call *call, const il_environment *environment,
-                                  const il_engine_config *engine) {
-    viewpoint *context = IL_NEW(call->arena, viewpoint);
-    *context = (viewpoint){call->records, environment, engine};
-    return (il_compiler){call->arena, engine, call->host, resolve, context};
+il_compiler il_compiler_as_published(il_compiler compiler, const il_records *records,
+                                     const il_environment *environment) {
+    viewpoint *context = IL_NEW(compiler.arena, viewpoint);
+    *context = (viewpoint){records, environment, compiler.engine};
+    compiler.resolve = resolve;
+    compiler.context = context;
+    return compiler;
 }

@@ -1,0 +1,14 @@
+/* What a plan says of an incremental model's covered windows: those that late rows have reached,
+ * and those of which Interlace cannot know. */
+#ifndef IL_PLAN_OVERDUE_H
+#define IL_PLAN_OVERDUE_H
+
+#include "plan/plan.h"
+
+/* A table's windows. It is empty if the record cannot be read, which a write will report. */
+il_coverage il_storage_coverage(il_arena *arena, const il_storage *storage);
+
+/* Once freshness is settled, this sets `overdue` and `unverified`, and adds to `behind`. */
+void il_plan_overdue(il_plan *plan);
+
+#endif
