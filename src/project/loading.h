@@ -60,8 +60,9 @@ void il_check_claims(il_loading *loading);
 /* The model that `reader` means by this name, or NULL. */
 const il_model *il_resolve(const il_project *project, const il_model *reader, const il_table *table,
                            bool *by_last_segment);
-/* Fills in the project's models, upstreams first, or reports the cycles. */
+/* Makes each model that reads a delivered file depend on the delivery. */
 void il_link_deliveries(il_loading *loading);
+/* Fills in the project's models, upstreams first, or reports the cycles. */
 void il_order_models(il_loading *loading);
 void il_digest_model(il_loading *loading, il_model *model);
 
