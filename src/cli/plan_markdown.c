@@ -79,6 +79,7 @@ void il_print_plan_markdown(il_arena *arena, il_output *out, const il_value *pla
                  "| Model | Change | Category | Action | Why |\n|---|---|---|---|---|\n");
         print_table_rows(arena, out, changes);
         print_table_rows(arena, out, steps);
+        il_print(out, IL_PLAIN, "\nDigest: `%s`\n", il_get_string(plan, "digest"));
     } else {
         il_print(out, IL_PLAIN, "No changes.\n");
     }

@@ -67,6 +67,17 @@ static const char *work_tally(il_arena *arena, const il_value *result) {
     return il_join(arena, parts, ", ");
 }
 
+/* A daemon of an earlier release does not say. */
+static bool is_false(const il_value *value) { return il_equal(il_text(value), "false"); }
+
+static void print_without_publication(il_output *out, const il_value *result) {
+    const char *outcome = "Nothing changed in";
+    if (il_size(il_get(result, "checks"))) outcome = "Checked";
+    if (il_size(il_get(result, "built"))) outcome = "Refreshed";
+    il_print(out, IL_GREEN, "%s", outcome);
+    il_print(out, IL_PLAIN, " %s", il_get_string(result, "environment"));
+}
+
 void il_render_run(il_cli *cli, const il_value *result) {
     il_output *out = cli->out;
     const il_value *plan = il_get(result, "plan");
@@ -89,6 +100,8 @@ void il_render_run(il_cli *cli, const il_value *result) {
             il_print(out, IL_PLAIN, "`interlace run` would refresh %s with newer inputs.\n",
                      il_counted(cli->arena, behind, "model"));
         return;
+    } else if (is_false(il_get(result, "published"))) {
+        print_without_publication(out, result);
     } else {
         il_print(out, IL_GREEN, "Published");
         il_print(out, IL_PLAIN, " %s, generation %lld", environment,

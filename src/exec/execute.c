@@ -6,6 +6,7 @@
 #include "exec/publish.h"
 #include "exec/task.h"
 #include "exec/views.h"
+#include "state/history.h"
 
 enum { MOST_ERRORS_SHOWN = 20 };
 
@@ -43,17 +44,29 @@ static il_environment *next_environment(const il_execution *execution, bool *dif
     return after;
 }
 
+/* Nobody asked for this, so a failure only leaves the tables to gc. */
+static void trim(il_warehouse *warehouse, const il_environment *before,
+                 const il_environment *after) {
+    il_storages kept;
+    il_error ignored = {0};
+    if (il_kept_storages_load(warehouse->state, warehouse->arena, warehouse->records, after, &kept,
+                              &ignored) == IL_OK)
+        il_drop_quietly(warehouse, il_storages_outworn(warehouse->arena, warehouse->records, kept,
+                                                       before, after));
+    il_error_clear(&ignored);
+}
+
 static il_status publish(il_execution *execution, il_error *err) {
     il_warehouse *warehouse = execution->warehouse;
     const il_environment *before = execution->plan->request.environment;
     bool differs = false;
     il_environment *after = next_environment(execution, &differs);
     if (!differs) return il_views_sync(warehouse, before, before, err);
-    const il_publication publication = {before, after, execution->command};
+    const il_publication publication = {before, after, execution->command,
+                                        .starts_afresh = execution->plan->request.full_refresh};
     IL_TRY(il_publish(warehouse, &publication, err));
     execution->published = after;
-    il_drop_quietly(warehouse,
-                    il_storages_outworn(warehouse->arena, warehouse->records, before, after));
+    trim(warehouse, before, after);
     return IL_OK;
 }
 

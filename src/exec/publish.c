@@ -102,10 +102,11 @@ il_status il_publish(il_warehouse *warehouse, const il_publication *publication,
     il_view_plan plan;
     IL_TRY(il_cancel_check(warehouse->cancel, err));
     IL_TRY(il_views_plan(warehouse, publication->before, publication->after, &plan, err));
-    il_changes changes = {.arena = warehouse->arena};
+    il_changes changes =
+        publication->also ? *publication->also : (il_changes){.arena = warehouse->arena};
     settle_owners(&changes, publication);
     il_changes_generation(&changes, publication->before, publication->after, publication->command,
-                          publication->restores);
+                          publication->restores, publication->starts_afresh);
     IL_TRY(plan.count ? move_views(warehouse, publication, plan, &changes, err)
                       : il_changes_commit(warehouse->state, &changes, err));
     publication->after->generation = publication->before->generation + 1;

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "exec/flush.h"
 #include "http/duties.h"
+#include "http/job.h"
 
 /* Events gather for this long after a flush, so that a busy stream is flushed in bulk. */
 static const int64_t GATHERING = IL_SECOND / 5;
@@ -95,15 +96,27 @@ static il_status enqueue_readers(il_daemon *daemon, watched_stream *watched, int
     return status;
 }
 
+/* A DuckLake's concurrent commits race, so there a flush takes its turn among the writers. */
+static il_status flush(il_drainer *drainer, const il_stream *stream, il_error *err) {
+    il_daemon *daemon = drainer->daemon;
+    const il_flusher flusher = {daemon->opened->config, daemon->engines, drainer->log, NULL,
+                                &(il_events){record_flush, daemon}};
+    if (flusher.config->default_engine->type != IL_ENGINE_DUCKLAKE)
+        return il_flush(&flusher, stream, err);
+    il_job turn = {.outlasts_stop = true};
+    il_status status = il_job_enter(daemon, &turn, true, err);
+    if (status == IL_OK) status = il_flush(&flusher, stream, err);
+    il_job_leave(&turn);
+    return status;
+}
+
 static il_status drain(il_drainer *drainer, watched_stream *watched, bool *flushed, il_error *err) {
     il_daemon *daemon = drainer->daemon;
     il_stream_progress progress;
     IL_TRY(il_stream_log_progress(drainer->log, watched->stream.name, &progress, err));
     bool pending = progress.head.stamp != progress.flushed.stamp;
     if (pending || !watched->has_table) {
-        const il_flusher flusher = {daemon->opened->config, daemon->engines, drainer->log, NULL,
-                                    &(il_events){record_flush, daemon}};
-        IL_TRY(il_flush(&flusher, &watched->stream, err));
+        IL_TRY(flush(drainer, &watched->stream, err));
         IL_TRY(il_stream_log_progress(drainer->log, watched->stream.name, &progress, err));
         watched->has_table = true;
         *flushed |= pending;

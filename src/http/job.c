@@ -32,7 +32,7 @@ il_status il_job_enter(il_daemon *daemon, il_job *job, bool writes, il_error *er
     il_job **end = &daemon->jobs;
     while (*end) end = &(*end)->next;
     *end = job;
-    if (daemon->interrupting) il_cancel_request(&job->cancel);
+    if (daemon->interrupting && !job->outlasts_stop) il_cancel_request(&job->cancel);
     if (writes) await_turn(daemon, job);
     pthread_mutex_unlock(&daemon->mutex);
     return il_cancel_check(&job->cancel, err);
@@ -53,7 +53,8 @@ void il_jobs_drain(il_daemon *daemon, int64_t deadline) {
     while (daemon->jobs && il_monotonic() < deadline)
         il_condition_wait(&daemon->jobs_changed, &daemon->mutex, CANCEL_POLL);
     daemon->interrupting = true;
-    for (il_job *job = daemon->jobs; job; job = job->next) il_cancel_request(&job->cancel);
+    for (il_job *job = daemon->jobs; job; job = job->next)
+        if (!job->outlasts_stop) il_cancel_request(&job->cancel);
     while (daemon->jobs) pthread_cond_wait(&daemon->jobs_changed, &daemon->mutex);
     pthread_mutex_unlock(&daemon->mutex);
 }
@@ -150,6 +151,7 @@ il_status il_job_call(il_job *job, const il_operation *operation, il_error *err)
         call->project = snapshot->project;
         call->engines = daemon->engines;
         call->holds_lock = true;
+        call->daemon_stops = &daemon->draining;
         status = il_perform(operation, call, err);
     }
     if (status == IL_OK) status = follow_up(job, operation, snapshot, err);

@@ -11,7 +11,8 @@ typedef struct il_job {
     il_call call;
     /* Whether it sees the project as it is on the disk now, or as the daemon has published it. */
     bool from_disk;
-    bool is_command; /* forwarded from the command line */
+    bool is_command;    /* forwarded from the command line */
+    bool outlasts_stop; /* the daemon's end does not cancel it */
 
     il_daemon *daemon;
     il_events caller_events;

@@ -12,17 +12,30 @@ static void log_warning(void *context, const il_value *event) {
     if (il_equal(il_get_string(event, "type"), "warning")) il_emit(&daemon->options.log, event);
 }
 
+static void announce_apply(il_daemon *daemon, const il_value *result) {
+    if (il_equal(il_get_string(result, "status"), "held"))
+        il_daemon_notice(daemon,
+                         "The files are not applied at start-up, because %s. The daemon waits for "
+                         "an edit or an explicit `interlace apply`.",
+                         il_get_string(result, "reason"));
+    else
+        il_daemon_notice(
+            daemon, "Applied to %s: %s built.", daemon->options.environment,
+            il_counted(result->arena, (int64_t)il_size(il_get(result, "built")), "model"));
+}
+
 static void apply_at_start(il_runner *runner, il_arena *arena) {
     il_daemon *daemon = runner->daemon;
     il_value *request = il_object(arena);
     il_put_string(request, "environment", daemon->options.environment);
-    il_job job = {.call = {.arena = arena, .request = request, .events = {log_warning, daemon}},
+    il_job job = {.call = {.arena = arena,
+                           .request = request,
+                           .events = {log_warning, daemon},
+                           .is_start_up = true},
                   .from_disk = true};
     il_error err = {0};
     if (il_job_perform(daemon, &job, il_operation_find("apply"), &err) == IL_OK) {
-        il_daemon_notice(
-            daemon, "Applied to %s: %s built.", daemon->options.environment,
-            il_counted(arena, (int64_t)il_size(il_get(job.call.result, "built")), "model"));
+        announce_apply(daemon, job.call.result);
         return;
     }
     runner->failures++;

@@ -21,8 +21,10 @@ typedef struct il_call {
     const il_project *project;
     il_engines *engines;
     bool holds_lock;
-    bool confined; /* the caller came over HTTP, and its SQL may read only the warehouse */
-    int64_t run;   /* the queued run that this call carries out, or 0 */
+    bool confined;    /* the caller came over HTTP, and its SQL may read only the warehouse */
+    bool is_start_up; /* the apply with which a daemon starts, which nobody asked for */
+    const atomic_bool *daemon_stops; /* or NULL; once set, it is not a person who cancels */
+    int64_t run;                     /* the queued run that this call carries out, or 0 */
 
     il_value *result;
 

@@ -3,7 +3,8 @@
 #include "base/clock.h"
 #include "exec/flush.h"
 #include "exec/redact.h"
-#include "state/changes.h"
+#include "ops/hold.h"
+#include "ops/plan_digest.h"
 #include "state/runs.h"
 
 enum { MOST_NAMES_SHOWN = 5 };
@@ -81,14 +82,34 @@ static il_status refuse(il_call *call, const il_plan *plan, il_error *err) {
                    could_carry ? ", or --forward-only to carry the history over" : "");
 }
 
+static void describe_refusal(il_call *call, const il_execution *execution, const char *status) {
+    il_put_string(call->result, "status", status);
+    il_put_bool(call->result, "published", false);
+    il_describe_execution(call->result, execution);
+}
+
+static il_status check_expected(il_call *call, const il_execution *execution, il_error *err) {
+    const char *expected = il_get_string(call->request, "expect");
+    const char *digest = il_get_string(il_get(call->result, "plan"), "digest");
+    if (!expected || il_equal_nocase(expected, digest)) return IL_OK;
+    describe_refusal(call, execution, "refused");
+    il_error_set(err, IL_EREFUSED, (il_location){0},
+                 "nothing was published: the plan has changed; its digest is %s, not \"%s\"",
+                 digest, expected);
+    return il_hint(err,
+                   "review this plan, and confirm it with `--expect %s`; `plan` and `apply` "
+                   "need the same selection and flags",
+                   digest);
+}
+
+/* A person answers under the lock, about the very plan that is then carried out. */
 static il_status pass_gate(il_call *call, il_execution *execution, il_error *err) {
     execution->forced = il_get_bool(call->request, "force");
     if (execution->forced || !execution->plan->needs_force) return IL_OK;
     execution->forced =
         call->confirm && call->confirm(call->confirm_context, il_get(call->result, "plan"));
     if (execution->forced) return IL_OK;
-    il_put_string(call->result, "status", "refused");
-    il_describe_execution(call->result, execution);
+    describe_refusal(call, execution, "refused");
     return refuse(call, execution->plan, err);
 }
 
@@ -124,6 +145,15 @@ static void log_outcome(il_call *call, const il_execution *execution, const char
     il_error_clear(&err);
 }
 
+/* New checks on the same rows make a generation too, but readers see nothing of it. */
+static bool has_published(const il_execution *execution) {
+    const il_plan *plan = execution->plan;
+    if (execution->published == plan->request.environment) return false;
+    for (size_t i = 0; i < plan->count; i++)
+        if (execution->tasks[i].wrote || plan->steps[i].change != IL_UNCHANGED) return true;
+    return plan->removals.count > 0;
+}
+
 static il_status execute(il_call *call, il_execution *execution, const char *command,
                          il_error *err) {
     execution->run = call->run;
@@ -140,6 +170,7 @@ static il_status execute(il_call *call, il_execution *execution, const char *com
     il_put_int(call->result, "run", execution->run);
     il_put_float(call->result, "seconds", seconds);
     il_put_int(call->result, "generation", execution->published->generation);
+    il_put_bool(call->result, "published", has_published(execution));
     il_put_int(call->result, "promoted",
                status == IL_OK ? (int64_t)execution->published->entries.count : 0);
     log_outcome(call, execution, outcome, il_describe_execution(call->result, execution), err);
@@ -150,7 +181,8 @@ static il_status execute(il_call *call, il_execution *execution, const char *com
     return status;
 }
 
-il_status il_deploy(il_call *call, const char *command, il_plan_request wanted, il_error *err) {
+static il_status plan_and_execute(il_call *call, const char *command, il_planning *planning,
+                                  il_error *err) {
     IL_TRY(il_call_project(call, err));
     const int64_t parallelism = il_get_int(call->request, "parallelism", call->config->parallelism);
     if (parallelism < 1 || parallelism > IL_MAX_PARALLELISM)
@@ -159,22 +191,56 @@ il_status il_deploy(il_call *call, const char *command, il_plan_request wanted, 
     /* A daemon flushes all the time; a run that it queued has nothing to wait for. */
     if (!call->run)
         IL_TRY(il_flush_project(call->project, call->engines, call->cancel, &call->events, err));
-    il_planning planning = {.request = wanted};
-    IL_TRY(il_call_plan(call, &planning, err));
-    il_plan *plan = planning.plan;
+    IL_TRY(il_call_plan(call, planning, err));
+    il_plan *plan = planning->plan;
     IL_TRY(check_windows_apply(call, plan, err));
     il_call_warn(call, plan->warnings);
     il_execution execution = {
         .warehouse = call->warehouse,
         .host = call->host,
         .plan = plan,
-        .stream_versions = &planning.stream_versions,
+        .stream_versions = &planning->stream_versions,
         .command = plan->request.published_only ? IL_REFRESH_COMMAND : command,
         .parallelism = (int)parallelism,
     };
     call->result = il_object(call->arena);
     il_put_string(call->result, "environment", plan->request.environment->name);
     il_put(call->result, "plan", il_describe_plan(call->arena, plan));
+    const char *held = NULL;
+    if (call->is_start_up && il_plan_deploys(plan))
+        IL_TRY(il_hold_find(call, plan->request.environment, &held, err));
+    if (held) {
+        describe_refusal(call, &execution, "held");
+        il_put_string(call->result, "reason", held);
+        return IL_OK;
+    }
+    IL_TRY(check_expected(call, &execution, err));
     IL_TRY(pass_gate(call, &execution, err));
     return execute(call, &execution, command, err);
+}
+
+/* Only a deployment of the whole project says that all of the files are wanted. */
+static il_status update_holds(il_call *call, const il_planning *planning, il_status outcome,
+                              il_error *err) {
+    if (!call->records || il_get_bool(call->request, "published_only")) return IL_OK;
+    il_environment *environment = NULL;
+    const bool is_held = il_equal(il_get_string(call->result, "status"), "held");
+    if (outcome == IL_OK && planning->request.removes && !is_held)
+        return il_holds_release(call->state, planning->request.environment->name, err);
+    if (outcome == IL_OK || !il_cancelled(call->cancel) ||
+        (call->daemon_stops && *call->daemon_stops))
+        return IL_OK;
+    IL_TRY(il_call_environment(call, &environment, err));
+    return il_hold_after_cancel(call->state, call->config, call->project, environment->name, err);
+}
+
+il_status il_deploy(il_call *call, const char *command, il_plan_request wanted, il_error *err) {
+    il_planning planning = {.request = wanted};
+    const il_status outcome = plan_and_execute(call, command, &planning, err);
+    il_error unstored = {0};
+    if (update_holds(call, &planning, outcome, &unstored) != IL_OK)
+        il_warn(&call->events, "what a daemon may apply at its start was not stored: %s",
+                unstored.message);
+    il_error_clear(&unstored);
+    return outcome;
 }

@@ -1,5 +1,6 @@
 /* A plan as a value. */
 #include "ops/describe.h"
+#include "ops/plan_digest.h"
 #include "ops/planning.h"
 #include "plan/diff.h"
 
@@ -43,6 +44,7 @@ il_value *il_describe_plan(il_arena *arena, const il_plan *plan) {
     il_value *value = il_object(arena);
     il_put_string(value, "environment", plan->request.environment->name);
     il_put_int(value, "generation", plan->request.environment->generation);
+    il_put_string(value, "digest", il_plan_digest(arena, plan));
     il_put_bool(value, "needs_force", plan->needs_force);
     il_value *changes = il_put_list(value, "changes"), *steps = il_put_list(value, "steps");
     il_value *transfers = il_put_list(value, "transfers"), *behind = il_put_list(value, "behind");

@@ -20,7 +20,7 @@ typedef struct il_planning {
 /* In a call that writes, the plan also knows which tables the engines have lost. */
 il_status il_call_plan(il_call *call, il_planning *planning, il_error *err);
 
-/* {environment, generation, needs_force, changes, steps, transfers, behind} */
+/* {environment, generation, digest, needs_force, changes, steps, transfers, behind} */
 il_value *il_describe_plan(il_arena *arena, const il_plan *plan);
 
 #endif

@@ -8,8 +8,7 @@ static void unmark_all(const il_records *records) {
     for (size_t i = 0; i < records->storages.count; i++) records->storages.items[i]->marked = false;
 }
 
-/* The next storage in a view's `reads`, or NULL at their end. */
-static il_storage *next_read(const il_records *records, const char **reads) {
+il_storage *il_view_next_read(const il_records *records, const char **reads) {
     while (*reads && **reads) {
         char *end = NULL;
         il_storage *storage = il_records_storage(records, strtoll(*reads, &end, 10));
@@ -24,7 +23,8 @@ static void mark_what_views_read(const il_records *records) {
     for (size_t i = records->storages.count; i--;) {
         const char *reads = records->storages.items[i]->reads;
         if (!records->storages.items[i]->marked) continue;
-        for (il_storage *read = next_read(records, &reads); read; read = next_read(records, &reads))
+        for (il_storage *read = il_view_next_read(records, &reads); read;
+             read = il_view_next_read(records, &reads))
             read->marked = true;
     }
 }
@@ -75,11 +75,39 @@ static void add_outworn_transfers(il_arena *arena, const il_records *records,
     }
 }
 
-il_storages il_storages_outworn(il_arena *arena, const il_records *records,
+bool il_same_definition(const il_entry *left, const il_entry *right) {
+    return il_equal_nocase(left->model, right->model) &&
+           il_equal(left->fingerprint, right->fingerprint) &&
+           il_equal(left->checks_digest, right->checks_digest);
+}
+
+bool il_entry_is_refreshed_by(const il_entry *entry, const il_entry *successor) {
+    if (!successor || !il_same_definition(entry, successor)) return false;
+    if (!entry->build || !successor->build) return entry->build == successor->build;
+    const il_storage *old = entry->build->storage, *fresh = successor->build->storage;
+    return old == fresh || !old->history || fresh->accumulated;
+}
+
+static bool reads_transfer(const il_records *records, const il_storage *view) {
+    const char *reads = view->reads;
+    for (const il_storage *read; (read = il_view_next_read(records, &reads));)
+        if (read->kind == IL_STORED_TRANSFER) return true;
+    return false;
+}
+
+/* A rollback can make a view again over newer tables, but it cannot stage another engine's rows. */
+static void mark_kept(const il_records *records, il_storages kept) {
+    for (size_t i = 0; i < kept.count; i++)
+        kept.items[i]->marked |= reads_transfer(records, kept.items[i]);
+    mark_what_views_read(records);
+    for (size_t i = 0; i < kept.count; i++) kept.items[i]->marked = true;
+}
+
+il_storages il_storages_outworn(il_arena *arena, const il_records *records, il_storages kept,
                                 const il_environment *before, const il_environment *after) {
     mark_published(records);
     mark_entries(after);
-    mark_what_views_read(records);
+    mark_kept(records, kept);
     il_storages outworn = {0};
     for (size_t i = 0; i < after->entries.count; i++) {
         const il_entry *entry = after->entries.items[i];
@@ -112,7 +140,8 @@ il_storages il_storages_with_dependents(il_arena *arena, const il_records *recor
     for (size_t i = 0; i < records->storages.count; i++) {
         il_storage *view = records->storages.items[i];
         const char *reads = view->reads;
-        for (il_storage *read = next_read(records, &reads); read; read = next_read(records, &reads))
+        for (il_storage *read = il_view_next_read(records, &reads); read;
+             read = il_view_next_read(records, &reads))
             view->marked |= read->marked;
     }
     il_storages ordered = {0};

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "plan/retention.h"
 
 enum { LONGEST_INSERT = 64 * 1024, REFRESHES_KEPT = 100 };
 
@@ -117,11 +118,15 @@ static void open_entry(il_changes *changes, const char *environment, const il_en
             number);
 }
 
-/* A daemon can publish several times a second, and trims the tables of all but the last. */
+/* A daemon can publish several times a second, and trims the tables of all but the last. The one
+ * before a deployment or a rollback stays, to return to. */
 static void prune_refreshes(il_changes *changes, const char *environment, int64_t before) {
-    add_statement(changes,
-                  "DELETE FROM generations WHERE environment = %L AND command = %L AND number < %D",
-                  environment, IL_REFRESH_COMMAND, before);
+    add_statement(
+        changes,
+        "DELETE FROM generations WHERE environment = %L AND command = %L AND number < %D"
+        " AND coalesce(deployment, 0) = 0 AND number + 1 NOT IN (SELECT number FROM generations"
+        " WHERE environment = %L AND (command <> %L OR deployment = 1))",
+        environment, IL_REFRESH_COMMAND, before, environment, IL_REFRESH_COMMAND);
     add_statement(
         changes,
         "DELETE FROM entries WHERE environment = %L AND until <= %D AND NOT EXISTS (SELECT 1"
@@ -131,37 +136,51 @@ static void prune_refreshes(il_changes *changes, const char *environment, int64_
 }
 
 void il_changes_generation(il_changes *changes, const il_environment *before,
-                           const il_environment *after, const char *command, int64_t restores) {
+                           const il_environment *after, const char *command, int64_t restores,
+                           bool starts_afresh) {
     const int64_t number = before->generation + 1;
     int64_t changed = 0;
+    bool deploys = starts_afresh;
     for (size_t i = 0; i < before->entries.count; i++) {
         const il_entry *entry = before->entries.items[i];
         const il_entry *successor = il_environment_entry(after, entry->model);
         if (successor == entry) continue;
         changed += !successor;
+        const bool is_redefined = !il_entry_is_refreshed_by(entry, successor);
+        deploys |= is_redefined;
         release(changes, entry);
         add_statement(changes,
-                      "UPDATE entries SET until = %D"
+                      "UPDATE entries SET until = %D, kept = %d"
                       " WHERE environment = %L AND model = %L AND until IS NULL",
-                      number, before->name, entry->model);
+                      number, is_redefined || restores, before->name, entry->model);
     }
     for (size_t i = 0; i < after->entries.count; i++) {
         const il_entry *entry = after->entries.items[i];
-        if (il_environment_entry(before, entry->model) == entry) continue;
+        const il_entry *previous = il_environment_entry(before, entry->model);
+        if (previous == entry) continue;
         changed++;
+        deploys |= !previous;
         open_entry(changes, before->name, entry, number);
     }
-    add_statement(changes,
-                  "INSERT INTO generations (environment, number, published_at, command, restores,"
-                  " models, changed) VALUES (%L, %D, %D, %L, NULLIF(%D, 0), %D, %D)",
-                  before->name, number, il_now(), command, restores, (int64_t)after->entries.count,
-                  changed);
+    add_statement(
+        changes,
+        "INSERT INTO generations (environment, number, published_at, command, restores,"
+        " models, changed, deployment) VALUES (%L, %D, %D, %L, NULLIF(%D, 0), %D, %D, %d)",
+        before->name, number, il_now(), command, restores, (int64_t)after->entries.count, changed,
+        deploys && !restores);
     add_statement(changes,
                   "INSERT INTO environments (name, generation) VALUES (%L, %D)"
                   " ON CONFLICT (name) DO UPDATE SET generation = excluded.generation",
                   before->name, number);
     if (number % REFRESHES_KEPT == 0)
         prune_refreshes(changes, before->name, number - REFRESHES_KEPT);
+}
+
+void il_changes_hold(il_changes *changes, const char *environment, const char *cause,
+                     const char *digest) {
+    add_row(changes, "INSERT INTO holds (environment, digest, cause)",
+            " ON CONFLICT (environment, digest) DO UPDATE SET cause = excluded.cause",
+            "(%L, %L, %L)", environment, digest, cause);
 }
 
 void il_changes_forget_environment(il_changes *changes, const il_environment *environment) {
@@ -172,6 +191,7 @@ void il_changes_forget_environment(il_changes *changes, const il_environment *en
     add_statement(changes, "DELETE FROM entries WHERE environment = %L", name);
     add_statement(changes, "DELETE FROM generations WHERE environment = %L", name);
     add_statement(changes, "DELETE FROM check_results WHERE environment = %L", name);
+    add_statement(changes, "DELETE FROM holds WHERE environment = %L", name);
     add_statement(changes, "DELETE FROM environments WHERE name = %L", name);
 }
 
@@ -180,6 +200,7 @@ void il_changes_forget_history(il_changes *changes) {
     add_statement(changes, "DELETE FROM check_results");
     add_statement(changes, "DELETE FROM definitions");
     add_statement(changes, "DELETE FROM revisions");
+    add_statement(changes, "DELETE FROM holds");
 }
 
 il_status il_changes_run(il_state *state, const il_changes *changes, il_error *err) {

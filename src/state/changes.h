@@ -29,7 +29,11 @@ void il_changes_definition(il_changes *changes, const il_entry *entry);
 
 /* The generation after `before`. An entry is unchanged if both hold the same pointer. */
 void il_changes_generation(il_changes *changes, const il_environment *before,
-                           const il_environment *after, const char *command, int64_t restores);
+                           const il_environment *after, const char *command, int64_t restores,
+                           bool starts_afresh);
+/* See ops/hold.h. */
+void il_changes_hold(il_changes *changes, const char *environment, const char *cause,
+                     const char *digest);
 void il_changes_forget_environment(il_changes *changes, const il_environment *environment);
 void il_changes_forget_history(il_changes *changes); /* all but the storages and builds */
 

@@ -1,9 +1,5 @@
 #include "state/load.h"
 
-#define ENTRY_COLUMNS                                                                              \
-    "environment, model, schema_name, table_name, fingerprint, own_digest, checks_digest,"         \
-    " definition_digest, build_id"
-
 static il_status load_storages(il_state *state, il_arena *arena, il_records *records,
                                il_error *err) {
     il_rows rows;
@@ -81,10 +77,7 @@ static il_status load_revisions(il_state *state, il_arena *arena, il_records *re
     return IL_OK;
 }
 
-/* False if the entry's build is gone. */
-static bool add_entry(il_arena *arena, const il_records *records, const il_rows *rows, size_t row,
-                      il_environment *environment) {
-    il_entry *entry = IL_NEW(arena, il_entry);
+bool il_entry_read(const il_records *records, const il_rows *rows, size_t row, il_entry *entry) {
     *entry = (il_entry){
         .model = il_cell(rows, row, 1),
         .schema = il_cell(rows, row, 2),
@@ -95,8 +88,15 @@ static bool add_entry(il_arena *arena, const il_records *records, const il_rows 
         .definition_digest = il_cell(rows, row, 7),
         .build = il_records_build(records, il_cell_int(rows, row, 8)),
     };
-    il_environment_add(arena, environment, entry);
     return !il_cell(rows, row, 8) || (entry->build && entry->build->storage->ready);
+}
+
+static bool add_entry(il_arena *arena, const il_records *records, const il_rows *rows, size_t row,
+                      il_environment *environment) {
+    il_entry *entry = IL_NEW(arena, il_entry);
+    const bool is_whole = il_entry_read(records, rows, row, entry);
+    il_environment_add(arena, environment, entry);
+    return is_whole;
 }
 
 static il_status load_environments(il_state *state, il_arena *arena, il_records *records,
@@ -112,7 +112,7 @@ static il_status load_environments(il_state *state, il_arena *arena, il_records 
         IL_PUSH(arena, records->environments, environment);
     }
     IL_TRY(il_state_query(state, arena, &rows, err,
-                          "SELECT " ENTRY_COLUMNS
+                          "SELECT " IL_ENTRY_COLUMNS
                           " FROM entries WHERE until IS NULL ORDER BY environment, model"));
     for (size_t i = 0; i < rows.count; i++) {
         il_environment *environment = il_map_get(&by_name, il_cell(&rows, i, 0));
@@ -159,7 +159,7 @@ il_status il_generation_load(il_state *state, il_arena *arena, const il_records 
                              il_strings *dropped, il_error *err) {
     il_rows rows;
     IL_TRY(il_state_query(state, arena, &rows, err,
-                          "SELECT " ENTRY_COLUMNS " FROM entries WHERE environment = %L AND"
+                          "SELECT " IL_ENTRY_COLUMNS " FROM entries WHERE environment = %L AND"
                           " since <= %D AND (until IS NULL OR until > %D) ORDER BY model",
                           name, number, number));
     *environment = il_environment_new(arena, name);
@@ -174,13 +174,15 @@ il_status il_generations_load(il_state *state, il_arena *arena, const char *envi
                               int64_t limit, il_generations *generations, il_error *err) {
     il_rows rows;
     IL_TRY(il_state_query(state, arena, &rows, err,
-                          "SELECT number, published_at, command, restores, models, changed"
+                          "SELECT number, published_at, command, restores, models, changed, %s"
                           " FROM generations WHERE environment = %L ORDER BY number DESC LIMIT %D",
-                          environment, limit));
+                          il_state_format(state) > 1 ? "deployment" : "NULL", environment, limit));
     *generations = (il_generations){0};
     for (size_t i = 0; i < rows.count; i++)
         IL_PUSH(arena, *generations,
                 {il_cell_int(&rows, i, 0), il_cell_int(&rows, i, 1), il_cell(&rows, i, 2),
-                 il_cell_int(&rows, i, 3), il_cell_int(&rows, i, 4), il_cell_int(&rows, i, 5)});
+                 il_cell_int(&rows, i, 3), il_cell_int(&rows, i, 4), il_cell_int(&rows, i, 5),
+                 .is_deployment = il_cell_int(&rows, i, 6),
+                 .is_classified = il_cell(&rows, i, 6) != NULL});
     return IL_OK;
 }

@@ -7,6 +7,13 @@
 
 il_status il_records_load(il_state *state, il_arena *arena, il_records **records, il_error *err);
 
+#define IL_ENTRY_COLUMNS                                                                           \
+    "environment, model, schema_name, table_name, fingerprint, own_digest, checks_digest,"         \
+    " definition_digest, build_id"
+
+/* From a row that starts with those columns. False if the entry's build is gone. */
+bool il_entry_read(const il_records *records, const il_rows *rows, size_t row, il_entry *entry);
+
 /* Fills entry->definition, if it is not there yet. */
 il_status il_definition_load(il_state *state, il_arena *arena, il_entry *entry, il_error *err);
 
@@ -20,6 +27,8 @@ typedef struct il_generation {
     const char *command;
     int64_t restores; /* the generation that a rollback brought back, or 0 */
     int64_t models, changed;
+    bool is_deployment; /* it changed a definition, or began afresh; a rollback is none */
+    bool is_classified; /* state format 1 did not record that, and state/history.h works it out */
 } il_generation;
 
 typedef IL_VEC(il_generation) il_generations;

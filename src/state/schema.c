@@ -61,6 +61,12 @@ static const char *const format_2[] = {
     "ALTER TABLE builds ADD COLUMN readings TEXT",
     "CREATE TABLE revisions (version TEXT PRIMARY KEY, parent TEXT NOT NULL, changes TEXT NOT "
     "NULL)",
+
+    /* See state/history.h. `deployment` is NULL in a generation that format 1 stored. */
+    "ALTER TABLE generations ADD COLUMN deployment BIGINT",
+    "ALTER TABLE entries ADD COLUMN kept BIGINT NOT NULL DEFAULT 0",
+    "CREATE TABLE holds (environment TEXT NOT NULL, digest TEXT NOT NULL, cause TEXT NOT NULL,"
+    " PRIMARY KEY (environment, digest))",
     NULL,
 };
 

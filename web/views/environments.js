@@ -61,10 +61,14 @@ async function rollBack(name, to, caveat) {
     dangerous: true,
   });
   if (!agreed) return;
-  const { moved, not_undone } = await post(path`/environments/${name}/rollback`, { to });
+  const { moved, not_undone, newer_data } = await post(path`/environments/${name}/rollback`, {
+    to,
+  });
   toast(`Rolled back: ${counted(moved.length, "model")} moved.`);
   fill(
     caveat,
+    newer_data.length > 0 &&
+      warning(`These have the same definitions, and newer data: ${newer_data.join(", ")}`),
     not_undone.length > 0 &&
       warning(`Rows written in place or delivered are not undone: ${not_undone.join(", ")}`),
   );
@@ -85,14 +89,16 @@ async function drop(name) {
 /** @type {import("../ui/shell.js").View} */
 export function environmentView({ route: { item: name }, signal }) {
   const caveat = h("div");
-  const action = ({ generation, current }) =>
-    current
-      ? badge("current", "fresh")
-      : button("Roll back to this", () => rollBack(name, generation, caveat));
+  const action = ({ generation, current, restorable }) => {
+    if (current) return badge("current", "fresh");
+    if (!restorable) return h("span.muted", "its tables are gone");
+    return button("Roll back to this", () => rollBack(name, generation, caveat));
+  };
   const columns = [
     ["Generation", ({ generation }) => h("span.name", generation)],
     ["Published", ({ published_at }) => time(published_at), "muted"],
     ["By", ({ command, restores }) => (restores ? `rollback to ${restores}` : command), "wide"],
+    ["Kind", ({ deployment }) => (deployment ? badge("deployment", "modified") : "")],
     ["Models", ({ models }) => count(models), "number"],
     ["Changed", ({ changed }) => count(changed), "number"],
     ["", action, "number"],

@@ -79,26 +79,10 @@ function confirmForce(plan) {
   });
 }
 
-/** What a person agrees to. The rest of a plan moves with every refresh by a stream or schedule. */
-const substance = ({ changes, steps }) =>
-  JSON.stringify(
-    [...changes, ...steps.filter((step) => step.needs_force)].map((change) => [
-      change.name,
-      change.previous_fingerprint,
-      change.new_fingerprint,
-      change.needs_force,
-    ]),
-  );
-
 /** Opens the run as soon as it starts; the request itself lasts until the run ends. */
 async function apply(plan, reload, signal) {
-  const { environment, needs_force: force } = plan;
+  const { environment, digest: expect, needs_force: force } = plan;
   if (force && !(await confirmForce(plan))) return;
-  // Consent covers the plan on screen, and a file may have been saved since.
-  if (substance(await get("/plan", { environment })) !== substance(plan)) {
-    reload();
-    return toast("The plan has changed, so nothing was applied. Please look at it again.");
-  }
   const open = (run) => signal.aborted || go(href("runs", run));
   const answered = new AbortController();
   onEvent(
@@ -107,11 +91,18 @@ async function apply(plan, reload, signal) {
       payload.command === "apply" && payload.environment === environment && open(payload.run),
     answered.signal,
   );
-  const { run } = await post("/apply", { environment, force })
-    .catch((error) => (error.result?.run ? error.result : Promise.reject(error)))
+  const outcome = await post("/apply", { environment, force, expect })
+    .catch((error) => {
+      const { run, plan } = error.result ?? {};
+      return run || (plan && plan.digest !== expect) ? error.result : Promise.reject(error);
+    })
     .finally(() => answered.abort());
-  if (run) open(run);
-  else reload();
+  if (outcome.run) return open(outcome.run);
+  // Only an apply finds the tables that the warehouse has lost, so planning again would not help.
+  if (outcome.plan.needs_force && (await get("/plan", { environment })).digest === expect)
+    return apply(outcome.plan, reload, signal);
+  reload();
+  toast("The plan has changed, so nothing was applied. Please look at it again.");
 }
 
 const TRANSFER_COLUMNS = [
@@ -140,6 +131,7 @@ function planBody(plan) {
     transfers.length > 0 &&
       section("Transfers between engines", table(TRANSFER_COLUMNS, transfers)),
     behind.length > 0 && section("Behind their inputs", table(BEHIND_COLUMNS, behind)),
+    changes.length + steps.length > 0 && h("p.muted", "Digest: ", h("code", plan.digest)),
   ];
 }
 

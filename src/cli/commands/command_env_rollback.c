@@ -9,6 +9,8 @@ static il_status run(il_cli *cli, il_error *err) {
         il_put_string(cli->request, "name", environment);
     if (!il_get_bool(cli->flags, "list")) return il_cli_perform(cli, "env_rollback", err);
     if (il_get(cli->request, "to")) return il_fail(err, IL_EUSAGE, "give --list or --to, not both");
+    if (il_get(cli->request, "deployment"))
+        return il_fail(err, IL_EUSAGE, "give --list or --deployment, not both");
     return il_cli_perform(cli, "env_history", err);
 }
 
@@ -20,6 +22,8 @@ static void render(il_cli *cli, const il_value *result) {
         {"Models", "models", IL_CELL_COUNT},
         {"Changed", "changed", IL_CELL_COUNT},
         {"Restores", "restores", IL_CELL_NUMBER},
+        {"Deployment", "deployment"},
+        {"Can return", "restorable"},
         {"Current", "current"},
         {0},
     };
@@ -32,6 +36,11 @@ static void render(il_cli *cli, const il_value *result) {
              il_get_string(result, "environment"), il_get_string(result, "from"),
              il_get_string(result, "to"), il_get_string(result, "generation"),
              il_counted(cli->arena, (int64_t)il_size(il_get(result, "moved")), "model"));
+    il_strings newer = il_get_strings(cli->arena, result, "newer_data");
+    if (newer.count)
+        il_print_lines(cli->out, IL_PLAIN, "",
+                       il_format(cli->arena, "These have the same definitions, and newer data: %s",
+                                 il_join(cli->arena, newer, ", ")));
     il_strings not_undone = il_get_strings(cli->arena, result, "not_undone");
     if (not_undone.count)
         il_print_lines(cli->out, IL_YELLOW, "",
@@ -46,6 +55,7 @@ const il_command il_command_env_rollback = {
     .summary = "Move an environment's views back to an earlier generation",
     .description = "Builds nothing. It does not undo rows that were written in place or delivered.",
     .examples = "interlace env rollback\n"
+                "interlace env rollback --deployment\n"
                 "interlace env rollback --list\n"
                 "interlace env rollback dev --to 3",
     .operation = "env_rollback",

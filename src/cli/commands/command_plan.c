@@ -10,6 +10,7 @@ static void render(il_cli *cli, const il_value *plan) {
         return;
     }
     il_print_plan(cli->arena, cli->out, plan);
+    il_print(cli->out, IL_DIM, "Digest: %s\n", il_get_string(plan, "digest"));
     if (il_get_bool(plan, "needs_force"))
         il_print_lines(cli->out, IL_YELLOW, "",
                        "Applying this plan needs --force, or a yes at a terminal.");

@@ -9,7 +9,8 @@ enum { OPEN = 0, READ = IL_SCOPE_READ, WRITE = IL_SCOPE_WRITE, ADMIN = IL_SCOPE_
     "name: string, output: string, strategy: string, engine: string, depends_on: [string],"        \
     " language: string, fingerprint: string, tags: [string], owner: string or null"
 #define PLAN                                                                                       \
-    "environment: string, needs_force: boolean, transfers: array, changes: [{name: string,"        \
+    "environment: string, digest: string, needs_force: boolean, transfers: array, changes: "       \
+    "[{name: string,"                                                                              \
     " change_type: string, category: string or null, reused: boolean,"                             \
     " previous_fingerprint: string or null, new_fingerprint: string or null}]"
 #define RUN                                                                                        \
@@ -60,7 +61,7 @@ const il_route il_routes[] = {
      "plan", .from_disk = true},
     {"POST", "/apply", WRITE, "Build, check and publish the files on the disk",
      "{environment: string, run: integer, status: string, built: [string], reused: [string],"
-     " promoted: integer, rows: object, timings: object, plan: {" PLAN "}}",
+     " published: boolean, promoted: integer, rows: object, timings: object, plan: {" PLAN "}}",
      "apply", .from_disk = true},
 
     {"GET", "/runs", READ, "List the runs, newest first", "[{" RUN "}]", "runs", .without = "id",
@@ -85,11 +86,13 @@ const il_route il_routes[] = {
     {"GET", "/environments", READ, "List the environments",
      "[{name: string, generation: integer, models: integer}]", "env_list", .from_disk = true},
     {"GET", "/environments/{name}/history", READ, "List an environment's generations",
-     "[{generation: integer, published_at: string, command: string, current: boolean}]",
+     "[{generation: integer, published_at: string, command: string, current: boolean,"
+     " deployment: boolean, restorable: boolean}]",
      "env_history", .path_option = "name"},
     {"POST", "/environments/{name}/rollback", ADMIN, "Move the views to an earlier generation",
-     "{environment: string, from: integer, to: integer, generation: integer}", "env_rollback",
-     .path_option = "name"},
+     "{environment: string, from: integer, to: integer, generation: integer, moved: [string],"
+     " not_undone: [string], newer_data: [string]}",
+     "env_rollback", .path_option = "name"},
     {"DELETE", "/environments/{name}", ADMIN, "Drop an environment",
      "{environment: string, views: integer}", "env_drop", .path_option = "name"},
     {"POST", "/gc", ADMIN, "Drop the builds that no environment uses",
