@@ -21,6 +21,8 @@ static il_status build_table(il_work *work, il_storage *storage, il_error *err) 
         IL_TRY(il_work_copy(work, past, &storage->table, &storage->rows, err));
         write.target_exists = true;
         write.covered = past->windows;
+        write.is_redefined = !il_equal(work->step->past->fingerprint, work->step->fingerprint) &&
+                             work->execution->plan->request.forward_only;
     }
     storage->accumulated = past != NULL;
     const il_table *own_rows = past && !write.target_exists ? &past->table : &storage->table;

@@ -235,7 +235,12 @@ static il_status update_holds(il_call *call, const il_planning *planning, il_sta
 }
 
 il_status il_deploy(il_call *call, const char *command, il_plan_request wanted, il_error *err) {
-    il_planning planning = {.request = wanted};
+    return il_deploy_selected(call, command, wanted, NULL, err);
+}
+
+il_status il_deploy_selected(il_call *call, const char *command, il_plan_request wanted,
+                             const bool *selected, il_error *err) {
+    il_planning planning = {wanted, selected};
     const il_status outcome = plan_and_execute(call, command, &planning, err);
     il_error unstored = {0};
     if (update_holds(call, &planning, outcome, &unstored) != IL_OK)

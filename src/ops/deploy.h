@@ -14,6 +14,10 @@ extern const il_option il_option_force, il_option_published_only;
 /* `wanted` says what to refresh. */
 il_status il_deploy(il_call *call, const char *command, il_plan_request wanted, il_error *err);
 
+/* The same for these models, by index, whatever the request selects. */
+il_status il_deploy_selected(il_call *call, const char *command, il_plan_request wanted,
+                             const bool *selected, il_error *err);
+
 /* From the request's `start` and `end`. */
 il_status il_requested_windows(const il_call *call, il_window_request *windows, il_error *err);
 

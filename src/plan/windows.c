@@ -67,7 +67,8 @@ il_status il_coverage_parse(il_arena *arena, const char *text, il_coverage *cove
                                   il_periods_restore(arena, il_get(stored, "partial")),
                                   il_periods_restore(arena, il_get(stored, "due")),
                                   il_periods_restore(arena, il_get(stored, "doubted")),
-                                  il_get_string(stored, "doubt")};
+                                  il_get_string(stored, "doubt"),
+ il_periods_restore(arena, il_get(stored, "carried"))};
         return IL_OK;
     }
     il_error_set(err, IL_ESTATE, (il_location){0},
@@ -81,6 +82,7 @@ const char *il_coverage_format(il_arena *arena, const il_coverage *coverage) {
     il_put(stored, "partial", il_periods_store(arena, coverage->partial));
     il_put(stored, "due", il_periods_store(arena, coverage->due));
     il_put(stored, "doubted", il_periods_store(arena, coverage->doubted));
+    il_put(stored, "carried", il_periods_store(arena, coverage->carried));
     il_put_string(stored, "doubt", coverage->doubted.count ? coverage->doubt : NULL);
     return il_json(arena, stored);
 }
@@ -215,6 +217,7 @@ il_periods il_windows_advance(il_windowing *windowing, const il_time_span *found
     const il_periods done = il_periods_within(arena, read, known_range(windowing, found));
     coverage->due = il_periods_without(arena, coverage->due, read);
     coverage->doubted = il_periods_without(arena, coverage->doubted, read);
+    coverage->carried = il_periods_without(arena, coverage->carried, read);
     if (done.count) {
         coverage->covered = il_periods_union(arena, coverage->covered, done);
         const il_periods last = il_periods_of(arena, partial_from(windowing, found), IL_NO_END);

@@ -25,6 +25,7 @@ typedef struct il_coverage {
     il_periods due;     /* those that a change has reached, and a bounded write left out */
     il_periods doubted; /* those written before a change whose times are not known */
     const char *doubt;  /* what that change was */
+    il_periods carried; /* those that an earlier definition wrote */
     bool is_untracked;  /* its writes did not follow late rows */
 } il_coverage;
 

@@ -12,6 +12,7 @@ il_status il_incremental_narrow(il_write *write, il_error *err) {
     IL_TRY(il_source_time_column(write, &column, err));
     IL_TRY(il_coverage_parse(write->arena, write->target_exists ? write->covered : NULL,
                              &work->windowing.coverage, err));
+    if (write->is_redefined) work->windowing.coverage.carried = work->windowing.coverage.covered;
     il_windows_reopen(&work->windowing, write->target_exists ? write->late : (il_lateness){0},
                       write->may_forget);
     write->read = il_windows_to_read(&work->windowing);

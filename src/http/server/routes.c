@@ -63,6 +63,11 @@ const il_route il_routes[] = {
      "{environment: string, run: integer, status: string, built: [string], reused: [string],"
      " published: boolean, promoted: integer, rows: object, timings: object, plan: {" PLAN "}}",
      "apply", .from_disk = true},
+    {"POST", "/verify", WRITE, "Compare what is published with a build from nothing",
+     "{environment: string, status: string, downstream: [string], runs: [object],"
+     " models: [{name: string, status: string, missing: integer, extra: integer,"
+     " windows: [object], lost_rows: integer, not_judged: [string]}]}",
+     "verify"},
 
     {"GET", "/runs", READ, "List the runs, newest first", "[{" RUN "}]", "runs", .without = "id",
      .offers_disk = true},
