@@ -1,8 +1,11 @@
 """interlace.sources, against HTTP servers on loopback."""
 
+import copy
 import datetime
 import decimal
 import email.utils
+import json
+import pickle
 import time
 
 import httpx
@@ -23,6 +26,8 @@ from interlace.sources import (
     to_batch,
 )
 from web_api import Reply, web_api
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 SECRET = "hunter2hunter2"
 ROWS = [{"id": n} for n in range(25)]
@@ -54,12 +59,16 @@ def counted(rows, cap=1000, past_the_end=None):
 @pytest.mark.parametrize(
     ("count", "server", "requests"),
     [
-        (25, {}, 3),
+        (25, {}, 4),
         (20, {}, 3),
         (0, {}, 1),
-        (25, {"cap": 4}, 7),
+        (25, {"cap": 4}, 8),
         (3, {"past_the_end": Reply(status=404)}, 2),
-        (3, {"past_the_end": ROWS[:3]}, 2),
+        (3, {"past_the_end": ROWS[:3]}, 3),
+        (25, {"past_the_end": Reply(status=400)}, 4),
+        (25, {"past_the_end": ROWS[:10]}, 4),
+        (25, {"past_the_end": ROWS[-10:]}, 4),
+        (25, {"past_the_end": Reply({})}, 4),
     ],
 )
 def test_counted_pages_give_each_record_once(paginator, count, server, requests):
@@ -238,10 +247,18 @@ def test_a_lasting_failure_is_told_without_the_key(status, headers, requests, me
     assert len(api.asked) == requests
 
 
+@pytest.mark.parametrize("status", [403, 429, 503])
+@pytest.mark.parametrize("wait", ["0", "Thu, 01 Jan 2015 00:00:00 GMT"])
+def test_a_wait_of_nothing_does_not_spend_the_attempts_at_once(status, wait, waits):
+    with web_api([Reply(status=status, headers={"Retry-After": wait})] * 3 + [ROWS]) as api:
+        assert fetch(api) == ROWS
+    assert len(waits) == 3 and waits[2] >= 1
+
+
 def test_a_rate_limit_spaces_requests(waits):
     with web_api(counted(ROWS)) as api:
         fetch(api, Offset(limit=10), rate_limit=0.001)
-    assert waits == [pytest.approx(1000, abs=120)] * 2
+    assert waits == [pytest.approx(1000, abs=120)] * 3
 
 
 def test_a_schema_turns_json_into_typed_columns():
@@ -284,9 +301,73 @@ def test_keys_that_come_and_go_are_null_where_absent():
         (["soon"], pa.date32()),
         ([1, "a"], None),
         ([0.125], pa.decimal128(9, 2)),
+        ([[0.125]], pa.list_(pa.decimal128(9, 2))),
+        ([["a"]], pa.list_(pa.decimal128(9, 2))),
+        ([{"a": 1.5}], pa.map_(pa.string(), pa.int64())),
+        (["ab"], pa.list_(pa.string())),
+        ([2], pa.bool_()),
+        ([2**64], None),
+        ([2**63], pa.int64()),
+        ([2**53 + 1, 0.5], None),
     ],
 )
 def test_a_value_that_does_not_fit_names_its_field(values, type_):
     schema = type_ and pa.schema({"price": type_})
     with pytest.raises(InterlaceError, match='field "price"'):
         to_batch([{"price": value} for value in values], schema=schema)
+
+
+def decoded(text):
+    with web_api([text.encode()]) as api:
+        return fetch(api)
+
+
+EXACT = "1.123456789012345678"
+WIDE = pa.decimal128(38, 18)
+
+
+@pytest.mark.parametrize(
+    ("text", "type_", "value"),
+    [
+        (EXACT, WIDE, decimal.Decimal(EXACT)),
+        ("1123456789012345678E-18", WIDE, decimal.Decimal(EXACT)),
+        ("9" * 38, pa.decimal128(38, 0), 10**38 - 1),
+        ("9007199254740993.0", pa.int64(), 2**53 + 1),
+        ("18446744073709551615", pa.uint64(), 2**64 - 1),
+        (EXACT, pa.float64(), float(EXACT)),
+        (EXACT, pa.string(), EXACT),
+        (f'{{"a": [{EXACT}, null]}}', pa.string(), f'{{"a": [{EXACT}, null]}}'),
+        (f'[{{"a": {EXACT}}}]', pa.list_(pa.struct({"a": WIDE})), [{"a": decimal.Decimal(EXACT)}]),
+    ],
+)
+def test_a_number_reaches_its_column_with_all_its_digits(text, type_, value):
+    records = decoded(f'[{{"n": {text}}}, {{}}]')
+    assert to_batch(records, schema=pa.schema({"n": type_})).to_pydict() == {"n": [value, None]}
+
+
+@pytest.mark.parametrize(
+    ("text", "type_"),
+    [
+        ("1.0000000000000000001", pa.int64()),
+        ("1.0000000000000000001", WIDE),
+        ("1e999", pa.float64()),
+        ("1e-999", WIDE),
+    ],
+)
+def test_digits_that_a_float_would_hide_do_not_fit(text, type_):
+    with pytest.raises(InterlaceError, match='field "n" does not fit'):
+        to_batch(decoded(f'[{{"n": {text}}}]'), schema=pa.schema({"n": type_}))
+
+
+def test_a_long_number_is_still_a_float_to_the_models_code():
+    [record] = decoded(f'[{{"n": {EXACT}}}]')
+    assert record["n"] * 2.0 == float(EXACT) * 2
+    assert json.loads(json.dumps(record)) == {"n": float(EXACT)}
+    for again in (record, copy.deepcopy(record), pickle.loads(pickle.dumps(record))):
+        assert str(again["n"]) == EXACT
+
+
+def test_rounding_without_a_schema_is_told():
+    assert to_batch(decoded('[{"n": 0.10000000000000001}]')).to_pydict() == {"n": [0.1]}
+    with pytest.warns(UserWarning, match='field "n" .* rounded'):
+        to_batch(decoded(f'[{{"n": {{"a": [{EXACT}]}}}}]'))

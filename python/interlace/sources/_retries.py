@@ -41,6 +41,7 @@ def _retry_after(response: httpx.Response) -> float | None:
 def wait_after(response: httpx.Response, attempt: int) -> float | None:
     """Seconds until the next attempt, or None if the answer is final."""
     asked = _retry_after(response)
-    if response.status_code in (408, 429) or response.is_server_error:
-        return backoff(attempt) if asked is None else asked
-    return asked if response.status_code == 403 else None  # some rate limits answer 403
+    is_limited = response.status_code == 403 and asked is not None  # as some rate limits answer
+    if is_limited or response.status_code in (408, 429) or response.is_server_error:
+        return max(asked or 0.0, backoff(attempt))  # a wait of 0 would spend all attempts at once
+    return None

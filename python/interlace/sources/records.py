@@ -1,52 +1,113 @@
 """JSON records as Arrow batches."""
 
-import json
+import math
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal, InvalidOperation
 from typing import Any
 
 import pyarrow as pa
 
 from interlace.exceptions import SchemaError
+from interlace.sources._json import LongNumber, dumps
+
+_DIGITS_OF_A_DOUBLE = 17
 
 
 def _text(value: object) -> str | None:
     if isinstance(value, dict | list | bool):
-        return json.dumps(value, ensure_ascii=False)
+        return dumps(value)
     return None if value is None else str(value)
 
 
-def _refuse_rounding(value: Any, type_: pa.DataType) -> None:
-    """Inside a list or a struct, Arrow would cut 1.5 down to 1."""
-    if isinstance(value, float) and pa.types.is_integer(type_) and not value.is_integer():
+def _is_text(type_: pa.DataType) -> bool:
+    return bool(pa.types.is_string(type_) or pa.types.is_large_string(type_))
+
+
+def _whole(value: float | Decimal) -> int:
+    exact = Decimal(str(value))
+    if not math.isfinite(value) or exact != exact.to_integral_value():
         raise pa.ArrowInvalid(f"{value} is no whole number")
-    if isinstance(value, list) and hasattr(type_, "value_type"):
-        for item in value:
-            _refuse_rounding(item, type_.value_type)
-    if isinstance(value, dict) and pa.types.is_struct(type_):
-        for field in type_:
-            _refuse_rounding(value.get(field.name), field.type)
+    return int(exact)
 
 
-def _converted(values: list[object], type_: pa.DataType | None) -> pa.Array:
-    if type_ is None:
-        return pa.array(values)
+def _fitted(value: Any, type_: pa.DataType) -> Any:
+    """What Arrow takes whole. Left to itself it cuts 1.5 down to 1, and "ab" into a list."""
+    if value is None:
+        return None
     if pa.types.is_nested(type_):
-        _refuse_rounding(values, pa.list_(type_))
-        return pa.array(values, type_)
-    # JSON has no dates or decimals, and APIs quote numbers now and then: Arrow parses the text.
-    wants_text = pa.types.is_string(type_) or pa.types.is_large_string(type_)
-    if wants_text or pa.types.is_decimal(type_) or any(isinstance(v, str) for v in values):
+        return _fitted_members(value, type_)
+    if _is_text(type_):
+        return _text(value)
+    if pa.types.is_decimal(type_):
+        return Decimal(str(value))
+    if pa.types.is_integer(type_) and isinstance(value, float | Decimal):
+        return _whole(value)
+    if pa.types.is_boolean(type_) and isinstance(value, int | float) and value not in (0, 1):
+        raise pa.ArrowInvalid(f"{value} is neither true nor false")
+    if isinstance(value, LongNumber) and math.isinf(value):
+        raise pa.ArrowInvalid(f"{value} is too large")
+    return value
+
+
+def _fitted_members(value: Any, type_: pa.DataType) -> Any:
+    if isinstance(value, dict) and pa.types.is_struct(type_):
+        return {field.name: _fitted(value.get(field.name), field.type) for field in type_}
+    if isinstance(value, dict) and pa.types.is_map(type_):
+        return {key: _fitted(item, type_.item_type) for key, item in value.items()}
+    if isinstance(value, list) and hasattr(type_, "value_type"):
+        return [_fitted(item, type_.value_type) for item in value]
+    if isinstance(value, str | dict):
+        raise pa.ArrowInvalid(f"it holds {value!r:.40}")
+    return value
+
+
+def _converted(values: list[object], type_: pa.DataType) -> pa.Array:
+    if _is_text(type_) or pa.types.is_decimal(type_):
         return pa.array(map(_text, values), pa.string()).cast(type_)
+    kinds = set(map(type, values)) - {type(None)}
+    if kinds == {int} and pa.types.is_integer(type_):
+        return pa.array(values, type_)
+    if kinds not in ({str}, {bool}) and (kinds != {float} or not pa.types.is_floating(type_)):
+        values = [_fitted(value, type_) for value in values]
+    # JSON has no dates, and APIs quote numbers now and then: Arrow parses the text.
+    if str in kinds and not pa.types.is_nested(type_):
+        return pa.array(map(_text, values), pa.string()).cast(type_)
+    if pa.types.is_nested(type_) or (pa.types.is_integer(type_) and bool not in kinds):
+        return pa.array(values, type_)
     return pa.array(values).cast(type_)
 
 
+def _rounded(values: Iterable[object]) -> Iterator[LongNumber]:
+    """Without those that are only a double printed at length, as 0.10000000000000001 is."""
+    for value in values:
+        if isinstance(value, list | dict):
+            yield from _rounded(value.values() if isinstance(value, dict) else value)
+        elif isinstance(value, LongNumber):
+            if Decimal(str(value)) != Decimal(f"{value:.{_DIGITS_OF_A_DOUBLE}g}"):
+                yield value
+
+
+def _inferred(values: list[object], name: str) -> pa.Array:
+    array = pa.array(values)
+    if "double" in str(array.type) and any(True for _ in _rounded(values)):
+        warnings.warn(
+            f'field "{name}" has numbers with more digits than a double holds, which are rounded;'
+            " give it a decimal type in schema=...",
+            stacklevel=2,
+        )
+    return array
+
+
 def _column(records: Sequence[Any], name: str, type_: pa.DataType | None) -> pa.Array:
+    values = [record.get(name) for record in records]
     try:
-        return _converted([record.get(name) for record in records], type_)
-    except (pa.ArrowException, OverflowError) as error:
-        problem = "holds values of several types" if type_ is None else f"does not fit {type_}"
+        return _inferred(values, name) if type_ is None else _converted(values, type_)
+    except (pa.ArrowException, OverflowError, InvalidOperation) as error:
+        problem = "fits no one type" if type_ is None else f"does not fit {type_}"
+        reason = "it holds no number" if isinstance(error, InvalidOperation) else error
         raise SchemaError(
-            f'field "{name}" {problem}: {error}',
+            f'field "{name}" {problem}: {reason}',
             {"hint": "give it a type in schema=...; pa.string() takes any value"},
         ) from None
 

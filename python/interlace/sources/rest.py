@@ -4,17 +4,18 @@ import datetime
 import itertools
 import time
 from collections.abc import Iterator, Mapping
-from typing import Any, Self
+from typing import Any, Literal, Self
 from urllib.parse import quote_plus
 
 import httpx
 
 from interlace import __version__
 from interlace.exceptions import ConfigurationError, ExecutionError
+from interlace.sources._json import MISSING, dumps, loads, placed, select
+from interlace.sources._reading import Answer, Reading, shown
 from interlace.sources._retries import LONGEST_WAIT, Throttle, backoff, wait_after
 from interlace.sources.auth import Auth, BasicAuth, NoAuth
 from interlace.sources.paging import (
-    MISSING,
     Cursor,
     LinkHeader,
     Offset,
@@ -23,7 +24,6 @@ from interlace.sources.paging import (
     Paginator,
     Params,
     SinglePage,
-    select,
 )
 from interlace.sources.records import batches, to_batch
 
@@ -42,7 +42,6 @@ __all__ = [
 _MOST_REDIRECTS = 20
 _BODY_SHOWN = 300
 _SHORTEST_SECRET = 4
-_NO_SUCH_PAGE = (400, 404, 416, 422)
 
 
 def _query(params: Mapping[str, Any] | None) -> Params:
@@ -59,24 +58,10 @@ def _with_params(url: httpx.URL, params: Params) -> httpx.URL:
     return url.copy_merge_params(params) if params else url
 
 
-def _shown(request: httpx.Request) -> str:
-    """Without the query, which may hold a key."""
-    return f"{request.method} {request.url.copy_with(query=None, userinfo=b'')}"
-
-
-def _records_in(body: object, data_key: str | None, request: httpx.Request) -> list[Any]:
-    found = select(body, data_key) if data_key else body
-    if found is None or isinstance(found, list):
-        return found or []
-    if isinstance(found, dict) and not any(isinstance(value, list) for value in found.values()):
-        return [found]
-    holder = body if found is MISSING else found
-    keys = f"; the answer has {', '.join(holder)}" if isinstance(holder, dict) else ""
-    place = f' at "{data_key}"' if data_key else ""
-    raise ExecutionError(
-        f"{_shown(request)} gave no list of records{place}",
-        {"hint": f"set data_key to the list's path{keys}"},
-    )
+def _first_in_body(paginator: Paginator, json: Any) -> Params:
+    """The paginator's first parameters, with the values that the caller's body gives them."""
+    given = {name: select(json, name) for name in paginator.first({})}
+    return paginator.first({k: v for k, v in given.items() if v not in (MISSING, None)})
 
 
 class RestClient:
@@ -106,7 +91,7 @@ class RestClient:
             BasicAuth(base.username, base.password) if base.username else NoAuth()
         )
         self._headers = {name: value.strip() for name, value in (headers or {}).items()}
-        self._params = dict(base.params) | _query(params)
+        self._params = {name: base.params.get_list(name) for name in base.params} | _query(params)
         self._throttle = Throttle(rate_limit)
         self._max_retries = max_retries
         self._client = httpx.Client(
@@ -128,11 +113,7 @@ class RestClient:
         self, method: str, url: str, *, params: Mapping[str, Any] | None = None, json: Any = None
     ) -> httpx.Response:
         """Retries, and follows redirects. A failure raises one of httpx's errors."""
-        target = httpx.URL(url)
-        if target.is_relative_url:
-            joined = f"{str(self._base).rstrip('/')}/{url.lstrip('/')}"
-            target = httpx.URL(joined) if url else self._base
-        target = _with_params(target, _query(params))
+        target = _with_params(self._resolved(url), _query(params))
         for _ in range(_MOST_REDIRECTS):
             response = self._send(method, target, json)
             if not (redirect := response.next_request):
@@ -155,39 +136,31 @@ class RestClient:
         params: Mapping[str, Any] | None = None,
         paginator: Paginator | None = None,
         data_key: str | None = None,
+        json: Any = None,
+        method: str | None = None,
+        page_in: Literal["body", "query"] | None = None,
     ) -> Iterator[list[Any]]:
-        """Each page's records, fetched when asked for. `data_key` is their path in the body."""
+        """Each page's records, fetched when asked for. `data_key` is their path in the body.
+
+        With `json`, the method is POST, and the paginator's parameters are paths in that body.
+        """
+        if page_in not in (None, "body", "query"):
+            raise ConfigurationError(f'page_in is "body" or "query", not {page_in!r}')
         paginator = paginator or SinglePage()
-        page: Page | None = (url, paginator.first(_query(params)))
-        asked: set[int] = set()
-        previous, may_have_ended, longest = "", False, 0
-        while page:
-            asked.add(hash(repr(page)))
-            try:
-                response = self.request("GET", page[0], params=page[1])
-            except httpx.HTTPStatusError as error:
-                if may_have_ended and error.response.status_code in _NO_SUCH_PAGE:
-                    return
-                raise
-            body = self._decoded(response)
-            records = _records_in(body, data_key, response.request)
-            repeated = bool(records) and repr(records) == previous
-            if repeated and may_have_ended:
-                return
-            page = paginator.next(response, body, records, *page)
-            if repeated or (records and hash(repr(page)) in asked):
-                raise ExecutionError(
-                    f"{_shown(response.request)} gives the same page again",
-                    {"hint": "check that the paginator uses this API's parameter names"},
-                )
-            if hash(repr(page)) in asked:  # a feed that has run dry repeats its last token
-                return
-            previous, may_have_ended = repr(records), paginator.may_end_with(records)
-            if records:
-                yield records
-            if may_have_ended and len(records) < longest:
-                return
-            longest = max(longest, len(records))
+        in_body = page_in == "body" or (page_in is None and json is not None)
+        verb = (method or ("POST" if in_body or json is not None else "GET")).upper()
+
+        def fetch(page: Page) -> Answer:
+            target, query = page
+            body = json
+            if in_body:
+                for path, value in query.items():
+                    body = placed(body, path, value)
+                query = _query(params) if target == url else {}  # a link has its own
+            return self._page(verb, target, query, body, is_link=target != url)
+
+        first = _first_in_body(paginator, json) if in_body else paginator.first(_query(params))
+        yield from Reading(fetch, self._excerpt, paginator, data_key).pages((url, first))
 
     def records(
         self,
@@ -196,9 +169,37 @@ class RestClient:
         params: Mapping[str, Any] | None = None,
         paginator: Paginator | None = None,
         data_key: str | None = None,
+        json: Any = None,
+        method: str | None = None,
+        page_in: Literal["body", "query"] | None = None,
     ) -> Iterator[Any]:
-        for page in self.paginate(url, params=params, paginator=paginator, data_key=data_key):
+        for page in self.paginate(
+            url,
+            params=params,
+            paginator=paginator,
+            data_key=data_key,
+            json=json,
+            method=method,
+            page_in=page_in,
+        ):
             yield from page
+
+    def _page(self, method: str, url: str, query: Params, json: Any, *, is_link: bool) -> Answer:
+        if json is not None and is_link and not self._is_home(self._resolved(url)):
+            host = self._resolved(url).netloc.decode()
+            raise ExecutionError(f"the next link would send the request's body to {host}")
+        response = self.request(method, url, params=query, json=json)
+        if json is not None and response.request.method != method:
+            raise ExecutionError(
+                f"a redirect turned the {method} into {shown(response.request)}, without its body",
+                {"hint": "ask for that address directly"},
+            )
+        return Answer(response, self._decoded(response))
+
+    def _resolved(self, url: str) -> httpx.URL:
+        if not httpx.URL(url).is_relative_url:
+            return httpx.URL(url)
+        return httpx.URL(f"{str(self._base).rstrip('/')}/{url.lstrip('/')}") if url else self._base
 
     def _is_home(self, url: httpx.URL) -> bool:
         base = self._base
@@ -209,15 +210,18 @@ class RestClient:
 
     def _build(self, method: str, url: httpx.URL, json: Any) -> httpx.Request:
         params = self._params | self._auth.params()
+        content = None if json is None else dumps(json).encode()
+        headers = httpx.Headers({"Content-Type": "application/json"} if content else {})
         if self._is_home(url):
             url = _with_params(url, {k: v for k, v in params.items() if k not in url.params})
-            headers = httpx.Headers(self._headers)
+            headers.update(self._headers)
             headers.update(self._auth.headers())
-            return self._client.build_request(method, url, headers=headers, json=json)
+            return self._client.build_request(method, url, headers=headers, content=content)
         for name, value in params.items():
-            if url.params.get(name) == str(value):  # the API copied it into the link
+            ours = httpx.QueryParams({name: value}).get_list(name)
+            if url.params.get_list(name) == ours:  # the API copied it into the link
                 url = url.copy_remove_param(name)
-        request = self._client.build_request(method, url, json=json)
+        request = self._client.build_request(method, url, headers=headers, content=content)
         request.headers.pop("Cookie", None)  # cookies do not tell one port from another
         return request
 
@@ -231,7 +235,7 @@ class RestClient:
                 is_ours = isinstance(error, httpx.LocalProtocolError | httpx.UnsupportedProtocol)
                 if is_ours or attempt >= self._max_retries:
                     reason = self._masked(str(error))
-                    raise type(error)(f"{_shown(request)}: {reason}", request=request) from None
+                    raise type(error)(f"{shown(request)}: {reason}", request=request) from None
                 time.sleep(backoff(attempt))
                 continue
             wait = wait_after(response, attempt)
@@ -256,12 +260,12 @@ class RestClient:
 
     def _failure(self, response: httpx.Response, remark: str) -> httpx.HTTPStatusError:
         status = f"{response.status_code} {response.reason_phrase}"
-        message = f"{_shown(response.request)} answered {status}{remark}{self._excerpt(response)}"
+        message = f"{shown(response.request)} answered {status}{remark}{self._excerpt(response)}"
         return httpx.HTTPStatusError(message, request=response.request, response=response)
 
     def _decoded(self, response: httpx.Response) -> Any:
         try:
-            return response.json() if response.status_code != 204 else None
+            return loads(response.content) if response.status_code != 204 else None
         except ValueError:
-            message = f"{_shown(response.request)} did not give JSON{self._excerpt(response)}"
+            message = f"{shown(response.request)} did not give JSON{self._excerpt(response)}"
             raise ExecutionError(message) from None
