@@ -39,6 +39,11 @@ def _hint(error: BaseException) -> str | None:
             "install it where Interlace is installed; the project's own modules are found "
             "beside the model and under the project root"
         )
+    if "Conflicting lock is held in PID -1" in str(error):  # see src/engine/duckdb/locks.h
+        return (
+            "Interlace has this file open, and DuckDB cannot open it twice; read it in a SQL "
+            "model, name that in depends_on, and take it as a parameter"
+        )
     return None
 
 

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "base/file_lock.h"
 #include "engine/arrow.h"
 #include "engine/catalog.h"
 #include "sql/query.h"
@@ -108,6 +109,7 @@ struct il_database {
     void *handle;        /* the driver's; NULL until it is open */
     const char *catalog; /* its name, where a schema's could be taken for it; or NULL */
     il_strings session;  /* statements for each new connection */
+    IL_VEC(il_file_lock *) file_locks;
 };
 
 struct il_engines {

@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "engine/backend.h"
 
@@ -23,6 +24,9 @@ void il_engines_retain(il_engines *engines) { atomic_fetch_add(&engines->users, 
 
 static void close_database(il_database *database) {
     if (database->handle) database->backend->driver->close(database->handle);
+    for (size_t i = 0; i < database->file_locks.count; i++)
+        il_file_lock_close(database->file_locks.items[i]);
+    memset(&database->file_locks, 0, sizeof database->file_locks);
     il_arena_free(database->arena);
     database->handle = NULL;
     database->arena = NULL;

@@ -1,15 +1,14 @@
 #include "state/lock.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
+#include "base/file_lock.h"
 #include "base/files.h"
 #include "state/backend.h"
 
 struct il_lock {
     il_arena *arena;
-    int file;
+    il_file_lock *file;
     il_state *session;
 };
 
@@ -19,20 +18,17 @@ static il_status refuse(il_error *err, const char *holder) {
     return il_hint(err, "wait for it to finish, or stop it");
 }
 
-/* A record lock, because a child that a Python model forks does not inherit one. */
 static il_status lock_file(il_lock *lock, const char *state_path, il_error *err) {
     const char *path = il_format(lock->arena, "%s.lock", state_path);
     IL_TRY(il_make_directories(il_path_directory(lock->arena, path), err));
-    lock->file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (lock->file < 0) return il_fail_errno(err, "write", path);
-    for (;;) {
-        struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-        if (fcntl(lock->file, F_SETLK, &whole) == 0) return IL_OK;
-        if ((errno != EACCES && errno != EAGAIN) || fcntl(lock->file, F_GETLK, &whole) != 0)
-            return il_fail_errno(err, "lock", path);
-        if (whole.l_type != F_UNLCK)
-            return refuse(err, il_format(lock->arena, "PID %d", (int)whole.l_pid));
+    lock->file = il_file_lock_open(path, O_RDWR | O_CREAT, lock);
+    if (!lock->file) return il_fail_errno(err, "write", path);
+    while (!il_file_lock_take(lock->file, F_WRLCK)) {
+        if (errno != EACCES && errno != EAGAIN) return il_fail_errno(err, "lock", path);
+        const int holder = il_file_lock_holder(lock->file, F_WRLCK);
+        if (holder) return refuse(err, il_format(lock->arena, "PID %d", holder));
     }
+    return IL_OK;
 }
 
 static il_status lock_session(il_lock *lock, const il_config *config, const il_host *host,
@@ -47,7 +43,7 @@ il_status il_lock_acquire(const il_config *config, const il_host *host, il_lock 
                           il_error *err) {
     il_arena *arena = il_arena_new();
     il_lock *taken = IL_NEW(arena, il_lock);
-    *taken = (il_lock){.arena = arena, .file = -1};
+    *taken = (il_lock){.arena = arena};
     il_status status = config->state_url ? lock_session(taken, config, host, err)
                                          : lock_file(taken, config->state_path, err);
     if (status == IL_OK)
@@ -59,7 +55,7 @@ il_status il_lock_acquire(const il_config *config, const il_host *host, il_lock 
 
 void il_lock_release(il_lock *lock) {
     if (!lock) return;
-    if (lock->file >= 0) close(lock->file);
+    il_file_lock_close(lock->file);
     il_state_close(lock->session);
     il_arena_free(lock->arena);
 }

@@ -1,7 +1,6 @@
-#include <sqlite3.h>
-
 #include "base/files.h"
 #include "state/backend.h"
+#include "state/sqlite_locks.h"
 
 enum { BUSY_MILLISECONDS = 30000 };
 
@@ -92,8 +91,7 @@ il_status il_state_open_sqlite(il_state *state, const char *path, il_access acce
         IL_TRY(il_make_directories(il_path_directory(state->arena, path), err));
     else if (!il_path_exists(path))
         path = ":memory:";
-    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    if (sqlite3_open_v2(path, &state->sqlite, flags, NULL) != SQLITE_OK) return fail(state, err);
+    if (il_sqlite_open(path, &state->sqlite) != SQLITE_OK) return fail(state, err);
     sqlite3_busy_timeout(state->sqlite, BUSY_MILLISECONDS);
     bool set_up = false;
     IL_TRY(is_set_up(state, &set_up, err));

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "base/files.h"
+#include "state/sqlite_locks.h"
 
 enum { FORMAT = 1, APPLICATION_ID = 0x494C534C /* "ILSL" */, BUSY_MILLISECONDS = 30000 };
 
@@ -135,8 +136,7 @@ static il_status create_tables(il_stream_file *file, il_error *err) {
 }
 
 static il_status open_database(il_stream_file *file, const char *path, il_error *err) {
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    check(file, sqlite3_open_v2(path, &file->database, flags, NULL));
+    check(file, il_sqlite_open(path, &file->database));
     sqlite3_busy_timeout(file->database, BUSY_MILLISECONDS);
     bool empty = false;
     IL_TRY(check_format(file, &empty, err));

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "engine/adbc.h"
 #include "engine/duckdb/duckdb.h"
+#include "engine/duckdb/locks.h"
 
 static const il_adbc_library library = {
     .name = "duckdb",
@@ -27,10 +28,13 @@ static bool is_read_only(const il_database *database) {
     return database->engines->access == IL_READ_ONLY;
 }
 
+static const char *without_lake_prefix(const char *uri) {
+    return il_starts_with(uri, lake_prefix) ? uri + strlen(lake_prefix) : uri;
+}
+
 /* Readies the place of a database that is a local file. A reader finds a missing one empty. */
 static il_status locate(const il_database *database, const char **uri, il_error *err) {
-    const char *path = *uri;
-    if (il_starts_with(path, lake_prefix)) path += strlen(lake_prefix);
+    const char *path = without_lake_prefix(*uri);
     if (strchr(path, ':') || *path == '~' || il_path_exists(path)) return IL_OK;
     if (!is_read_only(database))
         return il_make_directories(il_path_directory(database->arena, path), err);
@@ -44,7 +48,7 @@ static void add_option(il_arena *arena, il_strings *options, const char *key, co
 }
 
 static il_status start(il_connection *connection, const char *path, il_error *err) {
-    const il_database *database = connection->database;
+    il_database *database = connection->database;
     il_arena *arena = database->arena;
     il_strings options = {0};
     add_option(arena, &options, "path", path);
@@ -63,7 +67,9 @@ static il_status start(il_connection *connection, const char *path, il_error *er
         if (is_start_up_setting(setting->key) && setting->value->text)
             add_option(arena, &options, setting->key, setting->value->text);
     }
-    IL_TRY(il_adbc_open(connection, &library, options, err));
+    il_duckdb_opening opening = {.database = database, .path = path};
+    IL_TRY(il_duckdb_opening_begin(&opening, err));
+    IL_TRY(il_duckdb_opening_end(&opening, il_adbc_open(connection, &library, options, err), err));
     return il_executef(connection, err,
                        "SET GLOBAL errors_as_json = true; SET GLOBAL TimeZone = 'UTC'");
 }
@@ -111,7 +117,7 @@ static il_status create_secret(il_connection *connection, const il_member *secre
 
 static il_status attach_as(il_connection *connection, const char *uri, const char *alias,
                            il_strings options, il_error *err) {
-    const il_database *database = connection->database;
+    il_database *database = connection->database;
     il_arena *arena = database->arena;
     IL_TRY(locate(database, &uri, err));
     if (il_equal(uri, memory)) return il_executef(connection, err, "ATTACH %L AS %I", uri, alias);
@@ -119,8 +125,12 @@ static il_status attach_as(il_connection *connection, const char *uri, const cha
         IL_PUSH(arena, options, "TYPE postgres");
     if (il_starts_with(uri, "mysql://")) IL_PUSH(arena, options, "TYPE mysql");
     if (is_read_only(database)) IL_PUSH(arena, options, "READ_ONLY");
-    return il_executef(connection, err, options.count ? "ATTACH %L AS %I (%s)" : "ATTACH %L AS %I",
-                       uri, alias, il_join(arena, options, ", "));
+    il_duckdb_opening opening = {.database = database, .path = without_lake_prefix(uri)};
+    IL_TRY(il_duckdb_opening_begin(&opening, err));
+    const il_status status =
+        il_executef(connection, err, options.count ? "ATTACH %L AS %I (%s)" : "ATTACH %L AS %I",
+                    uri, alias, il_join(arena, options, ", "));
+    return il_duckdb_opening_end(&opening, status, err);
 }
 
 static il_status attach(il_connection *connection, const il_member *entry, il_error *err) {
