@@ -4,7 +4,7 @@
 
 #include "base/files.h"
 #include "engine/catalog.h"
-#include "exec/write.h"
+#include "exec/write/export.h"
 
 /* The file aside has another ending, so the engine cannot tell this by itself. */
 static const char *compression_of(const il_model *model) {
@@ -13,7 +13,7 @@ static const char *compression_of(const il_model *model) {
     return il_ends_with(model->path, ".zst") ? "zstd" : "uncompressed";
 }
 
-static il_status copy_to_file(il_file_delivery *file, il_connection *duckdb, const il_sql *query,
+static il_status copy_rows(il_file_delivery *file, il_connection *duckdb, const il_sql *query,
                               il_error *err) {
     const char *format = file->model->format, *compression = compression_of(file->model);
     IL_TRY(il_execute(
@@ -29,6 +29,15 @@ static il_status copy_to_file(il_file_delivery *file, il_connection *duckdb, con
                                       "SELECT count(*) FROM read_%s(%L, compression = %L)", format,
                                       file->aside, compression),
                         &file->rows, err);
+}
+
+static il_status copy_to_file(il_file_delivery *file, il_connection *duckdb, const il_sql *query,
+                              il_error *err) {
+    il_export export = {file, duckdb, query};
+    il_status status = il_export_prepare(&export, err);
+    if (status == IL_OK) status = copy_rows(file, duckdb, export.query, err);
+    il_export_finish(&export);
+    return status;
 }
 
 /* Other engines cannot reach this machine's files. */

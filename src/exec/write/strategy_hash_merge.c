@@ -49,8 +49,8 @@ static il_status apply(il_write *write, il_error *err) {
         .target = IL_WRITE_SQL(write, "SELECT * FROM %T", &write->target),
         .changed = IL_WRITE_SQL(write, "(_s._hash IS DISTINCT FROM _t._hash)"),
     };
-    /* Rows that are carried over may have been written by another strategy since their hash. */
-    if (write->target_is_private)
+    /* Rows that are carried over, or repaired, may have been altered since their hash. */
+    if (write->target_is_private || write->windows.repair)
         difference.changed =
             IL_WRITE_SQL(write, "(%Q OR %Q)", difference.changed, il_values_differ(write));
     IL_TRY(il_difference_find(write, &difference, err));
