@@ -123,6 +123,7 @@ class Project:
         file.parent.mkdir(parents=True, exist_ok=True)
         with duckdb.connect(str(file), config={"autoinstall_known_extensions": False}) as db:
             db.execute("SET TimeZone = 'UTC'")
+            db.execute("SET file_search_path = ?", [str(self.root)])
             return db.execute(sql).fetchall()
 
     def value(self, sql, database=WAREHOUSE):
