@@ -123,7 +123,9 @@ def race_reuse(root, rows, rounds):
     for project, select in zip(projects[1:], KEPT_READERS.values(), strict=True):
         write_models(project, reader=select)
     write_orders(root / "orders.parquet", year_of(rows), 0)
-    times = [[add_column(project, version) for project in projects] for version in range(rounds + 1)]
+    times = [
+        [add_column(project, version) for project in projects] for version in range(rounds + 1)
+    ]
     alone, *confirmed = map(statistics.median, zip(*times[1:], strict=True))
     problems = []
     for reader, seconds in zip(KEPT_READERS, confirmed, strict=True):

@@ -200,7 +200,9 @@ class Play:
         place = self.warehouse.places.get((environment, name))
         if place in self.history:
             return self.history[place]
-        steps = [step for key in ("changes", "steps") for step in result.get("plan", {}).get(key, [])]
+        steps = [
+            step for key in ("changes", "steps") for step in result.get("plan", {}).get(key, [])
+        ]
         if any(step["name"] == name and step["rows_left_behind"] for step in steps):
             return NOTHING
         before = places_before.get((environment, name), places_before.get(("prod", name)))

@@ -48,7 +48,8 @@ static void describe_finding(il_value *model, const il_step *step, const il_find
 
 static void describe_survey(il_value *result, const il_survey *survey) {
     const bool *follows = il_survey_downstream(survey);
-    il_value *models = il_put_list(result, "models"), *downstream = il_put_list(result, "downstream");
+    il_value *models = il_put_list(result, "models"),
+             *downstream = il_put_list(result, "downstream");
     for (size_t i = 0; i < survey->plan->count; i++) {
         const il_step *step = &survey->plan->steps[i];
         const il_finding *finding = &survey->findings[i];
@@ -90,15 +91,17 @@ static il_status report_differences(const il_call *call, const il_survey *survey
     const int64_t lost = il_survey_gated_rows(survey);
     const char *scope = same_scope(call, survey, names);
     if (!lost) return il_hint(err, "`interlace verify --repair%s` redoes what differs", scope);
-    return il_hint(err, "`interlace verify --repair --force%s` redoes what differs, and gives up %s of history",
-                   scope, il_counted(call->arena, lost, "row"));
+    return il_hint(
+        err,
+        "`interlace verify --repair --force%s` redoes what differs, and gives up %s of history",
+        scope, il_counted(call->arena, lost, "row"));
 }
 
 /* From here on the call sees the published definitions, so that no edit on disk is evaluated. */
 static il_status use_published_project(il_call *call, il_error *err) {
     il_environment *environment = NULL;
-    il_value *request = call->request ? il_value_copy(call->arena, call->request)
-                                      : il_object(call->arena);
+    il_value *request =
+        call->request ? il_value_copy(call->arena, call->request) : il_object(call->arena);
     il_put_bool(request, "published_only", true);
     call->request = request;
     IL_TRY(il_call_project(call, err));

@@ -68,7 +68,7 @@ il_status il_coverage_parse(il_arena *arena, const char *text, il_coverage *cove
                                   il_periods_restore(arena, il_get(stored, "due")),
                                   il_periods_restore(arena, il_get(stored, "doubted")),
                                   il_get_string(stored, "doubt"),
- il_periods_restore(arena, il_get(stored, "carried"))};
+                                  il_periods_restore(arena, il_get(stored, "carried"))};
         return IL_OK;
     }
     il_error_set(err, IL_ESTATE, (il_location){0},

@@ -41,7 +41,8 @@ static void print_names(il_cli *cli, const char *label, const il_value *object, 
     if (!count) return;
     if (count > MOST_NAMES_SHOWN) names.count = MOST_NAMES_SHOWN;
     il_print(cli->out, IL_PLAIN, "%s: %s%s\n", label, il_join(cli->arena, names, ", "),
-             count > names.count ? il_format(cli->arena, " and %zu more", count - names.count) : "");
+             count > names.count ? il_format(cli->arena, " and %zu more", count - names.count)
+                                 : "");
 }
 
 static void print_difference(il_cli *cli, const il_value *model) {
@@ -92,8 +93,9 @@ static void print_tally(il_cli *cli, const il_value *result) {
         for (size_t j = 0; j < il_size(models); j++)
             count += has_status(il_at(models, j), kinds[i].status);
         if (count)
-            IL_PUSH(cli->arena, parts,
-                    il_format(cli->arena, "%s %s", il_show_count(cli->arena, count), kinds[i].label));
+            IL_PUSH(
+                cli->arena, parts,
+                il_format(cli->arena, "%s %s", il_show_count(cli->arena, count), kinds[i].label));
     }
     const bool passes = has_status(result, "identical") || has_status(result, "repaired");
     il_print(cli->out, passes ? IL_GREEN : IL_PLAIN, passes ? "Verified" : "Compared");

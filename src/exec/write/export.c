@@ -49,16 +49,17 @@ static il_status look_for(const il_export *export, const hazard *risk, const il_
                           const char *name, il_error *err) {
     const il_file_delivery *file = export->file;
     int64_t found = 0;
-    IL_TRY(il_fetch_int(export->duckdb,
-                        SQL(export,
-                            "SELECT 1 FROM (SELECT %I AS v FROM %Q AS _s) WHERE v IS NOT NULL AND (%s) LIMIT 1",
-                            values->column.name, values->from, risk->altered),
-                        &found, err));
+    IL_TRY(il_fetch_int(
+        export->duckdb,
+        SQL(export,
+            "SELECT 1 FROM (SELECT %I AS v FROM %Q AS _s) WHERE v IS NOT NULL AND (%s) LIMIT 1",
+            values->column.name, values->from, risk->altered),
+        &found, err));
     if (!found) return IL_OK;
-    const il_warning loss = {
-        il_format(file->arena, "column \"%s\" has %s, which %s cannot keep as it is", name,
-                  risk->fault, file->model->path),
-        "cast it to VARCHAR in the model", file->model->location};
+    const il_warning loss = {il_format(file->arena,
+                                       "column \"%s\" has %s, which %s cannot keep as it is", name,
+                                       risk->fault, file->model->path),
+                             "cast it to VARCHAR in the model", file->model->location};
     if (risk->carrier) {
         il_error_set(err, IL_EDATA, loss.location, "%s", loss.message);
         return il_hint(err, "%s", loss.hint);
@@ -92,7 +93,8 @@ il_status il_export_prepare(il_export *export, il_error *err) {
     il_columns columns = {0};
     IL_TRY(il_describe(export->duckdb, arena, export->query, &columns, err));
     bool any_at_risk = false;
-    for (size_t i = 0; i < columns.count; i++) any_at_risk |= is_at_risk(export, columns.items[i].type);
+    for (size_t i = 0; i < columns.count; i++)
+        any_at_risk |= is_at_risk(export, columns.items[i].type);
     if (!any_at_risk) return IL_OK;
     /* The rows are read more than once, and the model runs only once. */
     export->staged = il_scratch_table(export->duckdb, arena);
@@ -105,7 +107,8 @@ il_status il_export_prepare(il_export *export, il_error *err) {
         const char *name = values.column.name, *type = NULL;
         IL_TRY(examine(export, &values, name, &type, err));
         if (i) il_sql_append(query, ", ");
-        if (!il_equal(type, values.column.type)) il_sql_append(query, "CAST(%I AS %s) AS ", name, type);
+        if (!il_equal(type, values.column.type))
+            il_sql_append(query, "CAST(%I AS %s) AS ", name, type);
         il_sql_append(query, "%I", name);
     }
     il_sql_append(query, " FROM %T", &export->staged);

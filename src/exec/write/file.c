@@ -14,7 +14,7 @@ static const char *compression_of(const il_model *model) {
 }
 
 static il_status copy_rows(il_file_delivery *file, il_connection *duckdb, const il_sql *query,
-                              il_error *err) {
+                           il_error *err) {
     const char *format = file->model->format, *compression = compression_of(file->model);
     IL_TRY(il_execute(
         duckdb,

@@ -147,14 +147,16 @@ static il_status settle_parts(settling *job, const side *source, const il_nested
     *type = NULL;
     for (size_t i = 0; i < met->parts.count; i++) {
         const il_column *part = &met->parts.items[i];
-        const il_column *old = part->name ? il_column_find(kept->parts, part->name) : &kept->parts.items[i];
+        const il_column *old =
+            part->name ? il_column_find(kept->parts, part->name) : &kept->parts.items[i];
         if (!old) {
             IL_PUSH(arena, both.parts, *part);
             is_changed = true;
             continue;
         }
         const size_t at = (size_t)(old - kept->parts.items);
-        const side from = il_values_of_part(source, met, i), to = il_values_of_part(target, kept, at);
+        const side from = il_values_of_part(source, met, i),
+                   to = il_values_of_part(target, kept, at);
         IL_TRY(settle(job, &from, &to, &both.parts.items[at].type, err));
         if (!both.parts.items[at].type) return IL_OK;
         is_changed |= !il_equal(both.parts.items[at].type, old->type);
@@ -188,10 +190,11 @@ static il_status settle(settling *job, const side *source, const side *target, c
 
 static void warn_of_codes(const il_write *write, const il_column *source) {
     const il_warning warning = {
-        il_format(write->arena,
-                  "column \"%s\" is text in the table, and this batch's numbers are stored as text; "
-                  "they have no leading zeros",
-                  source->name),
+        il_format(
+            write->arena,
+            "column \"%s\" is text in the table, and this batch's numbers are stored as text; "
+            "they have no leading zeros",
+            source->name),
         "have the model read it as text, as in read_csv(..., types = {'code': 'VARCHAR'})",
         write->model->location};
     il_emit(write->events, il_warning_to_value(write->arena, &warning));
@@ -212,7 +215,8 @@ il_status il_column_reconcile(il_write *write, const il_column *source, il_writt
     IL_TRY(settle(&job, &from, &to, &type, err));
     if (!type) return refuse(write, &from, &to, err);
     if (job.joins_codes) warn_of_codes(write, source);
-    if (!il_equal(type, column->type)) IL_PUSH(write->arena, write->work->retyped, {column->name, type});
+    if (!il_equal(type, column->type))
+        IL_PUSH(write->arena, write->work->retyped, {column->name, type});
     column->type = type;
     column->value = IL_WRITE_SQL(write, "CAST(%I AS %s)", source->name, type);
     return IL_OK;

@@ -57,14 +57,43 @@ const char *il_why_unjudged(const il_plan *plan, const il_step *step, const il_l
 }
 
 static bool names_a_sum(const il_sql *text) {
-    static const char *const sums[] = {
-        "avg",        "corr",       "covar_pop",  "covar_samp",   "entropy",        "favg",
-        "fsum",       "geomean",    "kahan_sum",  "kurtosis",     "geometric_mean", "kurtosis_pop",
-        "mean",       "product",    "regr_avgx",  "regr_avgy",    "regr_intercept", "regr_r2",
-        "regr_slope", "regr_sxx",   "regr_sxy",   "regr_syy",     "sem",            "skewness",
-        "std",        "stddev",     "stddev_pop", "stddev_samp",  "sum",            "sumkahan",
-        "try_avg",    "try_sum",    "var_pop",    "var_samp",     "variance",       "wavg",
-        "weighted_avg"};
+    static const char *const sums[] = {"avg",
+                                       "corr",
+                                       "covar_pop",
+                                       "covar_samp",
+                                       "entropy",
+                                       "favg",
+                                       "fsum",
+                                       "geomean",
+                                       "kahan_sum",
+                                       "kurtosis",
+                                       "geometric_mean",
+                                       "kurtosis_pop",
+                                       "mean",
+                                       "product",
+                                       "regr_avgx",
+                                       "regr_avgy",
+                                       "regr_intercept",
+                                       "regr_r2",
+                                       "regr_slope",
+                                       "regr_sxx",
+                                       "regr_sxy",
+                                       "regr_syy",
+                                       "sem",
+                                       "skewness",
+                                       "std",
+                                       "stddev",
+                                       "stddev_pop",
+                                       "stddev_samp",
+                                       "sum",
+                                       "sumkahan",
+                                       "try_avg",
+                                       "try_sum",
+                                       "var_pop",
+                                       "var_samp",
+                                       "variance",
+                                       "wavg",
+                                       "weighted_avg"};
     il_token name = il_token_next(text, 0);
     while (name.kind != IL_TOKEN_END) {
         const il_token next = il_token_next(text, name.end);

@@ -22,8 +22,9 @@ static bool reads_changes(const round *next, const il_model *model) {
 static round plan_round(const il_repairing *work, const il_survey *survey) {
     const il_plan *plan = survey->plan;
     il_arena *arena = work->call->arena;
-    round next = {IL_NEW_ARRAY(arena, il_repair, plan->count), IL_NEW_ARRAY(arena, bool, plan->count),
-                  IL_NEW_ARRAY(arena, bool, plan->count), IL_NEW_ARRAY(arena, bool, plan->count)};
+    round next = {IL_NEW_ARRAY(arena, il_repair, plan->count),
+                  IL_NEW_ARRAY(arena, bool, plan->count), IL_NEW_ARRAY(arena, bool, plan->count),
+                  IL_NEW_ARRAY(arena, bool, plan->count)};
     for (size_t i = 0; i < plan->count; i++) {
         const il_step *step = &plan->steps[i];
         const il_finding *finding = &survey->findings[i];

@@ -57,7 +57,7 @@ static il_status evaluate(examination *work, const il_table *table, il_error *er
 
 static bool is_bookkeeping(const il_model *model, const char *name) {
     if (model->strategy == IL_HASH_MERGE) return il_equal_nocase(name, "_hash");
-    return model->strategy == IL_SCD && 
+    return model->strategy == IL_SCD &&
            (il_equal(name, "_valid_from") || il_equal(name, "_valid_to"));
 }
 
@@ -86,7 +86,8 @@ static il_status choose_columns(examination *work, il_error *err) {
             IL_PUSH(lasting, work->finding->extra_columns,
                     il_strdup(lasting, stored->items[i].name));
     if (unstable.count)
-        LEAVE_OUT(work, "the column%s %s: chance, the clock or the order of rows decides the values",
+        LEAVE_OUT(work,
+                  "the column%s %s: chance, the clock or the order of rows decides the values",
                   unstable.count > 1 ? "s" : "", il_join(arena, unstable, ", "));
     return IL_OK;
 }
@@ -120,8 +121,9 @@ static il_status note_history(examination *work, il_error *err) {
     if (!pairing->keeps_absent_keys) return IL_OK;
     if (is_incremental(pairing->model)) IL_TRY(il_tally_repeated_keys(pairing, &count, err));
     if (count)
-        return il_fail(err, IL_EREFUSED,
-                       "keyed history: its source repeats keys, so the order of the writes decided");
+        return il_fail(
+            err, IL_EREFUSED,
+            "keyed history: its source repeats keys, so the order of the writes decided");
     IL_TRY(il_tally_absent_keys(pairing, &count, err));
     LEAVE_OUT(work, "keyed history: it keeps the keys that leave its source (%s)",
               count ? il_counted(pairing->arena, count, "row") : "none so far");

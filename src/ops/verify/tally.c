@@ -88,7 +88,8 @@ static const il_sql *rows_of(const il_pairing *pairing, side which) {
 }
 
 static int key_position(const il_pairing *pairing, size_t part) {
-    return (int)(column_on(pairing, FRESH, pairing->key.items[part]) - pairing->fresh_columns.items);
+    return (int)(column_on(pairing, FRESH, pairing->key.items[part]) -
+                 pairing->fresh_columns.items);
 }
 
 /* The stored rows whose key a fresh row has, or else those whose key none has. */
