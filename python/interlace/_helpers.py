@@ -1,7 +1,8 @@
 """Finds the project's helpers, constants and captured values that a function relies on.
 
 Each gets a label and a digest, so that a plan can name the one that changed. Like a function's own
-digest, these are the same on every machine and version of Python.
+digest, these are the same on every machine and version of Python. The same walk finds whether any
+of them reads what a digest cannot cover.
 """
 
 import ast
@@ -11,16 +12,18 @@ import decimal
 import enum
 import functools
 import inspect
+import logging
 import os
 import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MethodType, ModuleType
 
 from interlace._importer import Importer
 from interlace._origins import is_project_file, relative
+from interlace._outside import looks_outside, only_computes
 from interlace._scopes import captured, globals_read
 from interlace._syntax import digest, spell
 
@@ -37,6 +40,7 @@ class _Helper:
     label: str | None = None  # None for what is reported only through what it uses
     digest: str = ""
     uses: list["_Helper"] = field(default_factory=list)
+    outside: bool = False
 
 
 def _dotted_names(tree: ast.AST) -> Iterator[list[str]]:
@@ -71,7 +75,7 @@ class Tracer:
         self._references: dict[tuple[str, CodeType], tuple[list[list[str]], list[_Helper]]] = {}
         self._open_values: list[int] = []
 
-    def helpers(self, given: object, function: FunctionType) -> list[dict[str, str]]:
+    def trace(self, given: object, function: FunctionType) -> dict[str, object]:
         """`function` is the one with the model's body; `given` may wrap it."""
         start = _Helper()
         self._spell_value(given, start)
@@ -85,10 +89,11 @@ class Tracer:
         for helper in seen - {own}:
             if helper.label:
                 digests.setdefault(helper.label, set()).add(helper.digest)
-        return [
+        helpers = [
             {"label": label, "digest": digest(*sorted(found))[:16]}
             for label, found in sorted(digests.items())
         ]
+        return {"helpers": helpers, "reads_outside": any(helper.outside for helper in seen)}
 
     def _function(self, function: FunctionType) -> _Helper:
         if function in self._known:
@@ -96,6 +101,9 @@ class Tracer:
         helper = self._known[function] = _Helper()
         path = function.__code__.co_filename
         if not is_project_file(path) or not os.path.isfile(path):
+            # Not __module__, which a wrapper copies. Code without a file comes from dataclasses.
+            home = function.__globals__.get("__name__")
+            helper.outside = os.path.isfile(path) and not only_computes(home, function.__name__)
             for value in (getattr(function, "__wrapped__", None), *captured(function).values()):
                 if isinstance(value, FunctionType):
                     helper.uses.append(self._function(value))
@@ -133,8 +141,11 @@ class Tracer:
                 yield self._importer.child(paths[-1], alias.name) or paths[-1]
 
     def _imports(self, tree: ast.AST, file: str) -> list[_Helper]:
+        """And whether the tree itself looks outside."""
         paths = {path for node in ast.walk(tree) for path in self._imported_paths(node, file)}
-        return [self._file(path) for path in paths if path.endswith(".py")]
+        outside = looks_outside(tree, lambda module: bool(self._importer.locate(module, file)))
+        files = [self._file(path) for path in paths if path.endswith(".py")]
+        return [*files, _Helper(outside=outside)]
 
     def _file(self, path: str) -> _Helper:
         """A module that is imported only at run time, or passed around, counts whole."""
@@ -166,9 +177,9 @@ class Tracer:
         statements = self._importer.source(path).bindings.get(name, [])
         if len(statements) == 1 and isinstance(origin := statements[0], ast.ImportFrom):
             homes = self._importer.locate(origin.module or "", path, origin.level)
-            if not homes:
-                return _Helper()
             original = next(a.name for a in origin.names if name == (a.asname or a.name))
+            if not homes:
+                return _Helper(outside=not only_computes(origin.module, original))
             return self._global(vars(self._importer.module(homes[-1])), [original])
         helper = _Helper(f"{name} in {relative(path)}")
         spelled = self._spell_value(value, helper)
@@ -200,6 +211,8 @@ class Tracer:
             helper.uses += [self._global(namespace, dotted) for dotted in names]
             helper.uses += [file for node in nodes for file in self._imports(node, path)]
             helper.uses += map(self._class, cls.__bases__)
+        else:
+            helper.outside = not only_computes(cls.__module__, cls.__name__)
         return helper
 
     def _spell_value(self, value: object, user: _Helper) -> str:
@@ -208,6 +221,7 @@ class Tracer:
             user.uses.append(self._class(type(value)))
             return f"{type(value).__name__}.{value.name}"
         if isinstance(value, str | PurePath):
+            user.outside |= isinstance(value, Path)
             return ascii(str(value).replace(self._root, "."))
         if isinstance(value, int):
             return str(value) if isinstance(value, bool) else hex(value)
@@ -234,6 +248,8 @@ class Tracer:
         if isinstance(value, ModuleType):
             if is_project_file(_file_of(value)):
                 user.uses.append(self._file(_file_of(value)))
+            else:
+                user.outside |= not only_computes(value.__name__)
             return value.__name__
         if isinstance(value, functools.partial):
             user.uses.append(self._value("arguments of partial", [value.args, value.keywords]))
@@ -257,4 +273,5 @@ class Tracer:
             return f"{kind.__name__}({','.join(each(getattr(value, '__dict__', slots)))})"
         if _PRINTABLE_BY_NAME.intersection(base.__name__ for base in kind.__mro__):
             return ascii(str(value))
+        user.outside |= not isinstance(value, logging.Logger)
         return f"<opaque {kind.__name__}>"

@@ -10,8 +10,9 @@ import pyarrow as pa
 
 from interlace._batches import EngineRows
 from interlace._failures import describe
+from interlace._frames import storable
 from interlace._host import Call
-from interlace._loader import function_of
+from interlace._loader import enter_function
 from interlace._results import Output, batches_of, is_arrow
 from interlace._worker import Worker
 from interlace.exceptions import CheckError
@@ -29,12 +30,13 @@ class _Job:
             for entry, address in zip(request["inputs"], call.inputs, strict=True)
         }
         self.worker = Worker(request["label"], call.cancelled)
+        self.warnings: dict[str, str] = {}
         self._token = request["function"]
 
     def start(self, work: Callable[[Callable[..., object]], None]) -> None:
         def run() -> None:
             try:
-                work(function_of(self._token))
+                work(enter_function(self._token))
             finally:
                 self._close_inputs()
 
@@ -83,7 +85,7 @@ def _start_model(request: dict[str, Any], call: Call) -> dict[str, object]:
 
         def take(part: object) -> None:
             for batch in batches_of(part):
-                output.add(batch)
+                output.add(storable(batch, job.warnings.__setitem__))
 
         with contextlib.closing(Output(job.worker.send)) as output:
             job.worker.unfold(_call(function, given), take)
@@ -101,8 +103,10 @@ def _start_model(request: dict[str, Any], call: Call) -> dict[str, object]:
     return {"job": name}
 
 
-def _finish_model(request: dict[str, str], _call: Call) -> None:
-    _jobs.pop(request["job"]).finish()
+def _finish_model(request: dict[str, str], _call: Call) -> dict[str, object]:
+    job = _jobs.pop(request["job"])
+    job.finish()
+    return {"warnings": [{"message": text, "hint": hint} for text, hint in job.warnings.items()]}
 
 
 class _Verdict:

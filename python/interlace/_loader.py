@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import contextvars
 import datetime
 import decimal
 import enum
@@ -35,11 +36,15 @@ _STARS: dict[int, str] = {
 }
 
 _lock = threading.Lock()
-_functions: dict[str, ModelFn] = {}
+_functions: dict[str, tuple[ModelFn, connections.Entries]] = {}
 
 
-def function_of(token: str) -> ModelFn:
-    return _functions[token]
+def enter_function(token: str) -> ModelFn:
+    """For the thread that is about to call it, which then sees the connections of its load."""
+    function, entries = _functions[token]
+    connections.OF_THIS_THREAD.set(entries)
+    connections.CONFIGURED = entries
+    return function
 
 
 def _plain(value: object, key: str) -> object:
@@ -128,19 +133,19 @@ class _Report:
             entry["parameters"] = _parameters(definition.fn)
         self.reply["models"].append(entry)
 
-    def issue_tokens(self) -> None:
+    def issue_tokens(self, entries: connections.Entries) -> None:
         """A load of the same code takes over the same tokens, so that a daemon does not grow."""
         files = [repr(source.content) for _, source in sorted(self._importer.sources.items())]
-        version = digest(repr(self.reply), *files)[:16]
+        version = digest(repr(self.reply), repr(entries), *files)[:16]
         for number, (entry, function) in enumerate(self._functions):
             entry["function"] = f"{version}.{number}"
-            _functions[entry["function"]] = function
+            _functions[entry["function"]] = (function, entries)
 
     def _add_function(self, entry: dict[str, Any], given: ModelFn, declared: Declaration) -> None:
         body = _body_of(given)
         self._refuse_loop_variable(given, body.__code__, declared)
         entry |= self._source(body.__code__)
-        entry["helpers"] = self._tracer.helpers(given, body)
+        entry |= self._tracer.trace(given, body)
         self._functions.append((entry, given))
 
     def _refuse_loop_variable(self, given: ModelFn, code: CodeType, declared: Declaration) -> None:
@@ -188,7 +193,8 @@ def _import_files(request: dict[str, Any]) -> Importer:
     for name in REGISTRY.modules - {"__main__"}:
         sys.modules.pop(name, None)
     REGISTRY.clear()
-    connections.CONFIGURED = request.get("connections") or {}
+    # Polars reads this as it is imported, and else refuses a whole table for one interval column.
+    os.environ.setdefault("POLARS_IMPORT_INTERVAL_AS_STRUCT", "1")
     linecache.clearcache()
     importer = Importer()
     for file in request["files"]:
@@ -202,7 +208,9 @@ def _import_files(request: dict[str, Any]) -> Importer:
 
 
 def _load(request: dict[str, Any], _call: Call) -> object:
+    entries = request.get("connections") or {}
     with _lock, interruptible():
+        connections.OF_THIS_THREAD.set(entries)
         report = _Report(_import_files(request))
         REGISTRY.closed = True
         for declaration in REGISTRY.declarations:
@@ -210,7 +218,7 @@ def _load(request: dict[str, Any], _call: Call) -> object:
                 report.add(declaration)
             except Exception as error:
                 raise _placed(error, declaration.file, declaration.line) from error
-        report.issue_tokens()
+        report.issue_tokens(entries)
         return report.reply
 
 
@@ -224,4 +232,4 @@ def shut_down() -> None:
                     item.flush()
 
 
-OPERATIONS = {"load": _load}
+OPERATIONS = {"load": lambda request, call: contextvars.copy_context().run(_load, request, call)}

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from interlace._batches import Bundler
+from interlace._frames import exportable
 from interlace.exceptions import ExecutionError, SchemaError
 
 _HELD_IN_MEMORY = 32 << 20
@@ -50,7 +51,7 @@ def _reader_of(rows: object) -> pa.RecordBatchReader:
     if not is_arrow(rows):
         raise _not_rows(rows)
     try:
-        return pa.RecordBatchReader.from_stream(rows)
+        return pa.RecordBatchReader.from_stream(exportable(rows))
     except pa.ArrowInvalid as error:
         if "non-struct" in str(error):  # a single column
             raise _not_rows(rows) from None

@@ -1,5 +1,6 @@
 """The entries of `connections` in interlace.yaml, for the models that extract from them."""
 
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -22,20 +23,25 @@ class PostgresConnection:
     type: Literal["postgres"] = "postgres"
 
 
-#: As the library validated them at the latest load. A unit test may put its own here.
-CONFIGURED: dict[str, dict[str, Any]] = {}
+Entries = dict[str, dict[str, Any]]
+
+#: Of the model that started last, for the threads that it starts. A unit test may put its own here.
+CONFIGURED: Entries = {}
+#: A daemon loads the files on disk for a plan while it runs models that it loaded earlier.
+OF_THIS_THREAD: ContextVar[Entries] = ContextVar("connections")
 
 
 def connection(name: str) -> Any:
     """An `HttpConnection` or a `PostgresConnection`, as the entry's `type` says."""
-    if name not in CONFIGURED:
+    entries = OF_THIS_THREAD.get(CONFIGURED)
+    if name not in entries:
         from difflib import get_close_matches
 
-        nearest = get_close_matches(name, CONFIGURED, n=1)
+        nearest = get_close_matches(name, entries, n=1)
         hint = "add it under connections in interlace.yaml"
         hint = f'did you mean "{nearest[0]}"?' if nearest else hint
         raise ConfigurationError(f'unknown connection "{name}"', {"hint": hint})
-    keys = CONFIGURED[name]
+    keys = entries[name]
     if "unusable" in keys:
         raise ConfigurationError(
             f'connection "{name}" cannot be used: {keys["unusable"]}',

@@ -27,6 +27,7 @@ typedef struct il_member {
 struct il_value {
     il_value_kind kind;
     const char *text; /* every scalar but null, as it was written; a bool is "true" or "false" */
+    bool plain;       /* YAML text without quotes */
     IL_VEC(il_member) members;
     il_location location;
     il_arena *arena;

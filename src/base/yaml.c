@@ -1,5 +1,6 @@
 #include "base/yaml.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
 
@@ -83,13 +84,41 @@ il_value_kind il_number_kind(const char *text) {
     return *text ? IL_STRING : kind;
 }
 
+static const char *in_base_ten(il_arena *arena, const char *digits, int base) {
+    const size_t length = strspn(digits, base == 8 ? "01234567" : "0123456789abcdefABCDEF");
+    if (!length || length > 8 || digits[length]) return NULL;
+    return il_format(arena, "%lld", strtoll(digits, NULL, base));
+}
+
+const char *il_number_spelling(il_arena *arena, const char *text) {
+    static const char digits[] = "0123456789";
+    if (il_starts_with(text, "0x")) return in_base_ten(arena, text + 2, 16);
+    if (il_starts_with(text, "0o")) return in_base_ten(arena, text + 2, 8);
+    if (*text == '+' && strspn(text + 1, digits) > 6) return NULL;
+    il_buf number = il_buf_new(arena);
+    if (*text == '-') il_buf_putc(&number, '-');
+    text += *text == '-' || *text == '+';
+    const size_t leading = strspn(text, digits);
+    if (!leading && (*text != '.' || !strspn(text + 1, digits))) return NULL;
+    il_buf_add(&number, leading ? text : "0", leading ? leading : 1);
+    for (text += leading; leading <= 3 && *text == '_' && strspn(text + 1, digits) == 3; text += 4)
+        il_buf_add(&number, text + 1, 3);
+    if (*text == '.' && !strspn(text + 1, digits))
+        il_buf_printf(&number, ".0%s", text + 1);
+    else
+        il_buf_puts(&number, text);
+    return il_number_kind(number.text) == IL_STRING ? NULL : number.text;
+}
+
 static il_value *scalar(const reader *in) {
     const char *text = (const char *)in->event.data.scalar.value;
     if (!in->event.data.scalar.plain_implicit) return il_string(in->arena, text);
     if (!*text || il_equal(text, "~") || il_equal_nocase(text, "null")) return il_null(in->arena);
     if (il_equal_nocase(text, "true")) return il_bool(in->arena, true);
     if (il_equal_nocase(text, "false")) return il_bool(in->arena, false);
-    return il_scalar(in->arena, il_number_kind(text), text);
+    il_value *value = il_scalar(in->arena, il_number_kind(text), text);
+    value->plain = true;
+    return value;
 }
 
 static il_status read_value(reader *in, int depth, il_value **value);

@@ -14,5 +14,8 @@ il_status il_yaml_parse(il_arena *arena, const char *text, size_t length, il_loc
 
 /* IL_INT or IL_FLOAT for a number as JSON spells it, and otherwise IL_STRING. */
 il_value_kind il_number_kind(const char *text);
+/* JSON's spelling of a number that YAML also takes as .5, 5., +5, 1_000, 0x1F or 0o17; else NULL.
+ * What is more likely a code is none: 007, a telephone number, a long hash. */
+const char *il_number_spelling(il_arena *arena, const char *text);
 
 #endif

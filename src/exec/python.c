@@ -1,9 +1,9 @@
 /* The library's half of three host operations; python/interlace/_jobs.py is the other.
  *
- *   "model.start"   {function, label, inputs: [{parameter, name}], absent: [parameters that get
- *                   None], cursor_parameter} -> {job}, and the output stream unless it has no
- * schema "model.finish"  {job} -> the function's error, if it raised "check"         {function,
- * label, inputs} -> {failures, sample}
+ * - "model.start" {function, label, inputs: [{parameter, name}], absent: [parameters that get
+ *   None], cursor_parameter} -> {job}, and the output stream unless it has no schema
+ * - "model.finish" {job} -> {warnings: [{message, hint}]}, or the function's error
+ * - "check" {function, label, inputs} -> {failures, sample}
  *
  * Each entry of `inputs` names the Arrow stream at the same position. */
 #include "exec/python.h"
@@ -141,14 +141,26 @@ static il_status blame_cancellation(const il_cancel *cancel, il_status status, i
     return status != IL_OK && il_cancelled(cancel) ? il_cancel_check(cancel, err) : status;
 }
 
+static void pass_on_warnings(const il_python_call *call, const il_value *warnings) {
+    for (size_t i = 0; i < il_size(warnings); i++) {
+        const il_warning warning = {il_format(call->arena, "model \"%s\": %s", call->model->name,
+                                              il_get_string(il_at(warnings, i), "message")),
+                                    il_get_string(il_at(warnings, i), "hint"),
+                                    call->model->location};
+        il_emit(call->events, il_warning_to_value(call->arena, &warning));
+    }
+}
+
 il_status il_python_finish(il_python_call *call, il_status status, il_error *err) {
     release(&call->rows);
     if (call->job) {
-        il_value *body = il_object(call->arena);
+        il_value *body = il_object(call->arena), *reply = NULL;
         il_put_string(body, "job", call->job);
         call->job = NULL;
-        if (il_host_call(call->host, call->arena, "model.finish", body, NULL, NULL, err) != IL_OK)
+        if (il_host_call(call->host, call->arena, "model.finish", body, NULL, &reply, err) != IL_OK)
             status = il_error_locate(err, call->model->location);
+        else
+            pass_on_warnings(call, il_get(reply, "warnings"));
     }
     return blame_cancellation(call->cancel, status, err);
 }

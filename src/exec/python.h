@@ -2,6 +2,7 @@
 #ifndef IL_EXEC_PYTHON_H
 #define IL_EXEC_PYTHON_H
 
+#include "base/events.h"
 #include "engine/arrow.h"
 #include "project/model.h"
 
@@ -13,6 +14,7 @@ typedef struct il_python_call {
     const il_model *model;
     const il_sql *const *inputs; /* a query on the model's engine for each of its parameters */
     const il_table *previous;    /* what `this` and `cursor` read; NULL on a first build */
+    const il_events *events;
 
     struct ArrowArrayStream rows; /* `release` is NULL if it gave no rows and no schema */
     const char *job;

@@ -85,7 +85,8 @@ static il_status reserve_build(il_execution *execution, il_task *task, il_change
     return IL_OK;
 }
 
-static void draft_entry(il_arena *arena, il_task *task, il_changes *definitions) {
+static void draft_entry(il_arena *arena, const il_config *config, il_task *task,
+                        il_changes *definitions) {
     const il_step *step = task->step;
     const il_model *model = step->model;
     il_entry *entry = task->new_entry = IL_NEW(arena, il_entry);
@@ -96,7 +97,7 @@ static void draft_entry(il_arena *arena, il_task *task, il_changes *definitions)
         entry->definition_digest = step->entry->definition_digest;
         return;
     }
-    entry->definition = il_model_definition(arena, model);
+    entry->definition = il_model_definition(arena, config, model);
     entry->definition_digest = il_digest(arena, entry->definition);
     il_changes_definition(definitions, entry);
 }
@@ -157,7 +158,8 @@ il_status il_reserve_tasks(il_execution *execution, il_error *err) {
             IL_TRY(reserve_build(execution, &execution->tasks[i], &changes, err));
     for (size_t i = 0; i < count; i++)
         if (execution->tasks[i].reports)
-            draft_entry(warehouse->arena, &execution->tasks[i], &changes);
+            draft_entry(warehouse->arena, execution->warehouse->config, &execution->tasks[i],
+                        &changes);
     if (warehouse->records->last_id != last_id)
         il_changes_last_id(&changes, warehouse->records->last_id);
     return il_changes_commit(warehouse->state, &changes, err);

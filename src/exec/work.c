@@ -113,7 +113,8 @@ static il_status prepare_from_python(il_work *work, il_write *write, const il_ta
                              .engines = execution->warehouse->engines,
                              .model = work->model,
                              .inputs = (const il_sql *const *)inputs,
-                             .previous = own_rows};
+                             .previous = own_rows,
+                             .events = write->events};
     il_status status = il_python_start(call, err);
     write->stream = status == IL_OK && call->rows.release ? &call->rows : NULL;
     if (write->stream) status = note_stream_columns(work, write->stream, err);

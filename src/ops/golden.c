@@ -1,16 +1,19 @@
 #include "ops/golden.h"
 
 #include "engine/catalog.h"
+#include "exec/column_types.h"
 #include "exec/fixture.h"
 #include "ops/compare.h"
 #include "ops/test_files.h"
 
 enum { SAMPLE_ROWS = 20 };
 
-static bool is_bookkeeping(const il_model *model, const char *column) {
+/* Validity that comes from the data, not the clock, counts if the golden file lists it. */
+static bool is_bookkeeping(const il_model *model, const char *column, const il_columns *listed) {
     if (model->strategy == IL_HASH_MERGE) return il_equal(column, "_hash");
     return model->strategy == IL_SCD &&
-           (il_equal(column, "_valid_from") || il_equal(column, "_valid_to"));
+           (il_equal(column, "_valid_from") || il_equal(column, "_valid_to")) &&
+           (!model->time_column || (listed && !il_column_find(*listed, column)));
 }
 
 /* Without what varies between machines: the last digits of a sum of floats, line ends, and the type
@@ -22,13 +25,14 @@ static const char *steady_form(const char *type) {
 }
 
 /* Replaces `table` by a copy that is the same on every run. */
-static il_status normalise(const il_golden *work, il_table *table, il_error *err) {
+static il_status normalise(const il_golden *work, il_table *table, const il_columns *listed,
+                           il_error *err) {
     il_columns columns = {0};
     IL_TRY(il_describe_table(work->connection, work->arena, table, &columns, err));
     il_sql *query = il_sql_new(work->arena, &il_duckdb);
     for (const il_column *column = columns.items; column < columns.items + columns.count;
          column++) {
-        if (is_bookkeeping(work->model, column->name)) continue;
+        if (is_bookkeeping(work->model, column->name, listed)) continue;
         il_sql_append(query, query->buf.length ? ", " : "SELECT ");
         il_sql_append(query, steady_form(column->type), column->name);
         il_sql_append(query, " AS %I", column->name);
@@ -40,12 +44,15 @@ static il_status normalise(const il_golden *work, il_table *table, il_error *err
 
 static il_status compare(const il_golden *work, il_fixture golden, il_value *result,
                          il_error *err) {
-    const il_table actual = golden.table;
+    il_table actual = golden.table;
     il_columns columns = {0};
     golden.table = il_scratch_table(work->connection, work->arena);
     IL_TRY(il_describe_table(work->connection, work->arena, &actual, &columns, err));
     IL_TRY(il_fixture_load(&golden, columns, err));
-    IL_TRY(normalise(work, &golden.table, err));
+    IL_TRY(normalise(work, &golden.table, NULL, err));
+    il_columns listed = {0};
+    IL_TRY(il_describe_table(work->connection, work->arena, &golden.table, &listed, err));
+    IL_TRY(normalise(work, &actual, &listed, err));
     const il_comparison comparison = {work->arena,
                                       work->connection,
                                       actual,
@@ -62,7 +69,7 @@ const char *il_golden_judge(const il_golden *work, il_table actual, il_value *re
     const il_location place = {
         path ? path : il_format(work->arena, IL_GOLDEN_FOLDER "/%s.csv", model->name)};
     il_put_string(result, "golden", place.file);
-    if (normalise(work, &actual, err) != IL_OK) return "error";
+    if (normalise(work, &actual, NULL, err) != IL_OK) return "error";
     const il_fixture golden = {work->arena, work->connection, place.file, actual, work->events};
     il_value *difference = il_object(work->arena);
     if (path && compare(work, golden, difference, err) == IL_OK) {

@@ -6,6 +6,7 @@
 #include "exec/column_types.h"
 #include "exec/fixture.h"
 #include "exec/rehearsal.h"
+#include "ops/bound_types.h"
 #include "ops/columns.h"
 #include "ops/golden.h"
 #include "ops/operation.h"
@@ -25,6 +26,7 @@ typedef struct testing {
     bool update;
     il_map inputs; /* by model name, the table that its readers get */
     il_map faults; /* or else the name of the model or file that is to blame */
+    il_map types;  /* of the models that fixtures stand for */
     int tables;
     il_error *errors;
 } testing;
@@ -78,8 +80,12 @@ static il_status load_input(testing *work, const il_model *model, const char *pa
     const il_rehearsal rehearsal = new_rehearsal(work);
     il_columns promised = {0};
     for (size_t i = 0; i < model->columns.count; i++)
-        IL_PUSH(work->arena, promised,
-                {model->columns.items[i].name, model->columns.items[i].type});
+        if (model->columns.items[i].type || !il_map_get(&work->types, model->name))
+            IL_PUSH(work->arena, promised,
+                    {model->columns.items[i].name, model->columns.items[i].type});
+    const il_columns *bound = il_map_get(&work->types, model->name);
+    for (size_t i = 0; bound && i < bound->count; i++)
+        IL_PUSH(work->arena, promised, bound->items[i]);
     const il_fixture fixture = {work->arena, work->connection, path, rehearsal.target,
                                 &work->call->events};
     IL_TRY(path ? il_fixture_load(&fixture, promised, err)
@@ -188,12 +194,17 @@ static void take_turn(testing *work, const il_model *model, bool tested, il_valu
 static il_value *run_tests(testing *work, const bool *tested) {
     const il_models models = work->call->project->models;
     bool *needed = IL_NEW_ARRAY(work->arena, bool, models.count);
+    bool *stood_for = IL_NEW_ARRAY(work->arena, bool, models.count);
     for (size_t i = models.count; i--;) {
         if (!tested[i] && !needed[i]) continue;
         const il_models read = il_models_read(work->arena, models.items[i], &(il_map){0});
-        for (size_t j = 0; j < read.count; j++)
-            needed[read.items[j]->index] = !il_map_get(&work->files.fixtures, read.items[j]->name);
+        for (size_t j = 0; j < read.count; j++) {
+            const bool has_fixture = il_map_get(&work->files.fixtures, read.items[j]->name);
+            (has_fixture ? stood_for : needed)[read.items[j]->index] = true;
+        }
     }
+    const il_rehearsal scratch = new_rehearsal(work);
+    work->types = il_bound_types(&scratch, models, stood_for);
     il_value *result = il_object(work->arena), *tests = il_put_list(result, "tests");
     il_value *without_fixture = il_put_list(result, "without_fixture");
     for (size_t i = 0; i < models.count && !il_cancelled(work->call->cancel); i++) {

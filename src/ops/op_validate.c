@@ -34,7 +34,15 @@ static bool pivots_on_data(il_binding_site *at, const il_model *model) {
     return refused;
 }
 
-static bool is_certain(const il_error *failure, il_doubt level) {
+static bool is_certain(const il_error *failure, const il_stand_in *input) {
+    static const char *const unknown_names[] = {"not found in FROM clause", "have a column named",
+                                                "UNRESOLVED_COLUMN"};
+    const il_doubt level = input->doubt;
+    for (size_t i = 0; input->named && i < IL_COUNT(unknown_names); i++)
+        if (strstr(failure->message, unknown_names[i])) return true;
+    if (input->named && il_starts_with(failure->message, "column ") &&
+        strstr(failure->message, " does not exist"))
+        return true;
     /* What no further column would mend, as DuckDB, Postgres and Spark word it. */
     static const char *const mismatches[] = {"No function matches",   "Function with name",
                                              "Cannot compare values", "operator does not exist",
@@ -58,7 +66,8 @@ static void bind_model(il_binding_site *at, const il_model *model) {
         own->doubt = input.doubt == IL_INCOMPLETE && lists_columns ? IL_SURE : input.doubt;
         own->origin = own->doubt == IL_SURE ? NULL : input.origin;
         own->bound = true;
-    } else if (is_certain(&failure, input.doubt)) {
+        own->named = input.named;
+    } else if (is_certain(&failure, &input)) {
         if (failure.status == IL_EENGINE)
             il_model_hint_reference(work->call->project, model, &failure);
         if (input.origin && input.doubt != IL_UNKNOWN && !failure.detail)

@@ -1,5 +1,7 @@
 #include "ops/stand_ins.h"
 
+#include <string.h>
+
 #include "engine/arrow.h"
 #include "engine/catalog.h"
 
@@ -72,8 +74,25 @@ static bool declare(il_binding_site *at, const il_model *model, const il_table *
     return made;
 }
 
+/* A model with an error still says what its columns are called. */
+static bool assume_names(il_binding_site *at, const il_model *model) {
+    il_validation *work = at->work;
+    il_stand_in *own = il_stand_in_for(work, model);
+    const il_rowset *table = il_map_get(&work->graph.tables, model->name);
+    if (!own->rejected || table->loose || table->nameless.count) return false;
+    il_model named = *model;
+    memset(&named.columns, 0, sizeof named.columns);
+    const il_rowset *output = work->graph.lineages[model->index].output;
+    for (size_t i = 0; i < output->columns.count; i++)
+        IL_PUSH(work->arena, named.columns, {output->columns.items[i]->name});
+    if (!declare(at, &named, NULL)) return false;
+    own->doubt = IL_IN_DOUBT;
+    return own->named = true;
+}
+
 void il_stand_in_assume(il_binding_site *at, const il_model *model) {
     il_validation *work = at->work;
+    if (assume_names(at, model)) return;
     const il_entry *entry = il_environment_entry(work->environment, model->name);
     if (!entry)
         entry = il_environment_entry(
@@ -96,10 +115,13 @@ void il_stand_in_assume(il_binding_site *at, const il_model *model) {
 il_stand_in il_weakest_input(il_validation *work, const il_model *model) {
     const il_models read = il_models_read(work->arena, model, &work->streams);
     il_stand_in weakest = {0};
+    bool named = true;
     for (size_t i = 0; i < read.count; i++) {
         const il_stand_in *input = il_stand_in_for(work, read.items[i]);
         if (input->doubt > weakest.doubt || (!weakest.origin && input->origin)) weakest = *input;
+        named &= input->named || input->doubt == IL_SURE;
     }
+    weakest.named = named;
     for (size_t i = 0; weakest.doubt < IL_IN_DOUBT && i < model->upstreams.count; i++) {
         const il_model *upstream = model->upstreams.items[i];
         bool delivers = upstream->materialise == IL_FILE || upstream->materialise == IL_TABLE;

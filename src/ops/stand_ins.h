@@ -19,6 +19,7 @@ typedef struct il_stand_in {
     il_doubt doubt;
     const char *origin; /* of columns that binding did not give, or of the doubt */
     bool bound, rejected;
+    bool named; /* whatever the doubt about their types, its columns have these names */
 } il_stand_in;
 
 typedef struct il_binding_site {
@@ -48,7 +49,7 @@ il_binding_site *il_stand_ins_reach(il_validation *work, const il_engine_config 
 il_rehearsal il_stand_ins_rehearsal(il_binding_site *at);
 
 void il_stand_ins_for_streams(il_validation *work);
-/* For a model that could not be bound: its contract, and its last build. */
+/* For a model that could not be bound: its contract, its last build, and the names in its query. */
 void il_stand_in_assume(il_binding_site *at, const il_model *model);
 /* Of the model's inputs, the one that is least certain. */
 il_stand_in il_weakest_input(il_validation *work, const il_model *model);

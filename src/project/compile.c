@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "project/sealing.h"
 #include "project/seed.h"
 
 typedef struct compilation {
@@ -64,6 +65,7 @@ static il_status render(const compilation *state, const il_linked_query *query, 
     const il_compiler *compiler = state->compiler;
     const il_query *parsed = query->parsed;
     const il_table *tables = tables_of(state, query);
+    IL_TRY(il_require_unsealed(parsed->text->buf.text, err));
     if (!dialect) dialect = parsed->text->dialect->name;
     if (!il_equal(dialect, compiler->engine->dialect->name)) {
         il_sql *foreign = il_sql_new(compiler->arena, parsed->text->dialect);

@@ -138,6 +138,7 @@ static void read_settings(il_config_reading *in, il_strings var_overrides) {
     check_connections(in);
     il_value *vars = section_with_unusable_marked(in, "vars");
     il_vars_settle(&in->problems, vars, var_overrides);
+    il_secrets_note_vars(in->problems.arena, config, vars);
     config->vars = vars;
 }
 

@@ -10,7 +10,7 @@
 
 #define DIGITS "0123456789"
 
-enum { EXACT_DIGITS = 15, DOUBLE_DIGITS = 17, LONGEST_DATE = 64 };
+enum { EXACT_DIGITS = 15, DOUBLE_DIGITS = 17, LONGEST_DATE = 64, MICROSECOND_DIGITS = 6 };
 
 bool il_csv_stands_for_none(const char *value) {
     return !isdigit((unsigned char)*value) &&
@@ -42,6 +42,15 @@ static bool overflows(const char *value, size_t digits) {
     return digits > 18 && !il_parse_int(value, &number);
 }
 
+/* Of the digits from `start` to `end`, the zeros at either end do not count. */
+static bool outgrows_double(const char *start, const char *end, size_t whole_digits) {
+    size_t digits = 0;
+    for (start += strspn(start, "+-0.,"); end > start && strchr("0.,", end[-1]);) end--;
+    for (; start < end; start++) digits += !!isdigit((unsigned char)*start);
+    /* A program prints its doubles with up to 17, but an amount this large is meant exactly. */
+    return digits > (whole_digits > 12 ? EXACT_DIGITS : DOUBLE_DIGITS);
+}
+
 unsigned il_csv_read_number(const char *value, char decimal) {
     const char *at = value + (*value == '-' || *value == '+');
     if (il_is_one_of(at, (const char *const[]){"nan", "inf", "infinity", NULL}))
@@ -59,6 +68,9 @@ unsigned il_csv_read_number(const char *value, char decimal) {
         if (!fraction) return 0;
         traits |= HAS_MARK;
         if (digits > DOUBLE_DIGITS) traits |= IS_CODE;
+        if (at[fraction - 1] == '0') traits |= IS_PADDED;
+        if (digits + fraction > EXACT_DIGITS && outgrows_double(value, at + fraction, digits))
+            traits |= IS_FINE;
         digits += fraction;
         at += fraction;
     }
@@ -93,11 +105,24 @@ const char *il_csv_clean_number(il_arena *arena, const char *value, char decimal
     return clean;
 }
 
+size_t il_csv_fraction_of_second(const char *value, const char **digits) {
+    const char *colon = strchr(value, ':'), *point = colon ? strchr(colon, '.') : NULL;
+    *digits = point ? point + 1 : "";
+    size_t count = strspn(*digits, DIGITS);
+    while (count && (*digits)[count - 1] == '0') count--;
+    return count;
+}
+
+static unsigned fineness(const char *time) {
+    return il_csv_fraction_of_second(time, &time) > MICROSECOND_DIGITS ? IS_FINE : 0;
+}
+
 unsigned il_csv_read_iso(const char *value, int64_t *instant) {
     if (il_equal(value + (*value == '-'), "infinity")) return FITS;
     if (!il_time_parse(value, instant)) return 0;
     const char *time = strpbrk(value, "Tt ");
-    return FITS | (time ? HAS_TIME : 0) | (*instant % IL_DAY ? IS_PAST_MIDNIGHT : 0) |
+    return FITS | fineness(value) | (time ? HAS_TIME : 0) |
+           (*instant % IL_DAY ? IS_PAST_MIDNIGHT : 0) |
            (time && strpbrk(time + 1, "Zz+-U") ? HAS_ZONE : 0);
 }
 
@@ -123,5 +148,5 @@ unsigned il_csv_read_time(const char *value) {
     struct tm parts = {0};
     const char *rest = strptime(value, strlen(value) == strlen("13:05") ? "%R" : "%T", &parts);
     if (rest && *rest == '.' && rest[1]) rest += 1 + strspn(rest + 1, DIGITS);
-    return rest && !*rest && parts.tm_sec < 60 ? FITS : 0;
+    return rest && !*rest && parts.tm_sec < 60 ? FITS | fineness(value) : 0;
 }

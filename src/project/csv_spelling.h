@@ -13,7 +13,9 @@ enum il_csv_trait {
     HAS_TIME = 1 << 5,
     IS_PAST_MIDNIGHT = 1 << 6,
     HAS_ZONE = 1 << 7,
-    IS_LONG = 1 << 8, /* a whole number that a double may round */
+    IS_LONG = 1 << 8,   /* a whole number that a double may round */
+    IS_PADDED = 1 << 9, /* its fraction ends in a zero */
+    IS_FINE = 1 << 10,  /* it has more digits than a double, or than microseconds */
 };
 
 /* Each gives the value's traits, or 0 if it cannot be read that way. */
@@ -29,6 +31,8 @@ bool il_csv_stands_for_none(const char *value);
 bool il_csv_is_true(const char *value);
 /* How many places after the mark it takes to hold a number unrounded. */
 long il_csv_decimal_places(const char *value, char decimal);
+/* The digits after the point in a time's seconds, without the zeros that end them. */
+size_t il_csv_fraction_of_second(const char *value, const char **digits);
 /* With a decimal point, and no groups. */
 const char *il_csv_clean_number(il_arena *arena, const char *value, char decimal);
 

@@ -104,7 +104,7 @@ il_csv_column il_csv_column_new(il_arena *arena, const il_csv_style *style, cons
 static int first_of(uint32_t readings) { return __builtin_ctz(readings); }
 
 /* Returns whether the value shows something that those before it did not. */
-static bool narrow_to_value(il_csv_column *column, const char *value) {
+static bool narrow_to_value(il_csv_column *column, const char *value, int line) {
     bool is_first_grouped = false;
     for (uint32_t left = column->readings; left; left &= left - 1) {
         int64_t instant = 0;
@@ -113,6 +113,9 @@ static bool narrow_to_value(il_csv_column *column, const char *value) {
         if (!traits || (traits & column->forbidden)) column->readings &= ~BIT(reading);
         is_first_grouped |= traits & ~column->traits[reading] & IS_GROUPED;
         column->traits[reading] |= traits;
+        if (!(traits & IS_FINE) || column->finest) continue;
+        column->finest = value;
+        column->finest_line = line;
     }
     return is_first_grouped || !column->readings || column->fitting == 0;
 }
@@ -129,7 +132,7 @@ void il_csv_column_see(il_csv_column *column, const char *value, int line) {
         *(looks_typed(value) ? &column->fitting : &column->misfitting) += 1;
         return;
     }
-    if (narrow_to_value(column, value)) {
+    if (narrow_to_value(column, value, line)) {
         column->example = value;
         column->example_line = line;
     }
@@ -173,7 +176,19 @@ static void settle_date(il_csv_column *column) {
         column->doubt = IL_CSV_TWO_DATES;
     if (column->type) return;
     column->type = column->traits[reading] & HAS_TIME ? "TIMESTAMP" : "DATE";
-    if (column->traits[reading] & HAS_ZONE) column->type = "TIMESTAMP WITH TIME ZONE";
+    if (column->traits[reading] & HAS_ZONE)
+        column->type = "TIMESTAMP WITH TIME ZONE";
+    else if (column->traits[reading] & IS_FINE)
+        column->type = "TIMESTAMP_NS";
+}
+
+static void doubt_precision(il_csv_column *column) {
+    const bool keeps_it = il_equal(column->type, "TIMESTAMP_NS") ||
+                          (column->is_stated && (column->readings & NUMBERS));
+    if (!column->finest || !column->readings || column->doubt || keeps_it) return;
+    column->doubt = IL_CSV_ROUNDED;
+    column->example = column->finest;
+    column->example_line = column->finest_line;
 }
 
 void il_csv_column_settle(il_csv_column *column) {
@@ -191,12 +206,19 @@ void il_csv_column_settle(il_csv_column *column) {
     else if (column->readings && !column->type)
         column->type = column->readings & BIT(BOOLEAN) ? "BOOLEAN" : "TIME";
     if (!column->type) column->type = "VARCHAR";
+    doubt_precision(column);
+}
+
+bool il_csv_column_is_padded(const il_csv_column *column) {
+    return !column->is_stated && (column->readings & NUMBERS) &&
+           (column->traits[first_of(column->readings)] & IS_PADDED);
 }
 
 const char *il_csv_column_fault(il_arena *arena, const il_csv_column *column, const char *name) {
     static const char *const faults[] = {
         [IL_CSV_MIXED] = "makes text of",
         [IL_CSV_PUNCTUATED] = "is read as text in",
+        [IL_CSV_ROUNDED] = "loses its last digits in",
         [IL_CSV_MISFIT] = "does not fit the type of",
         [IL_CSV_TWO_NUMBERS] = "can be read as two different numbers in",
         [IL_CSV_TWO_DATES] = "can be read as two different dates in",
@@ -217,6 +239,11 @@ const char *il_csv_column_clean(il_arena *arena, const il_csv_column *column, co
     int64_t instant = 0;
     read_as(column, reading, value, &instant);
     char *clean = il_time_format(arena, instant);
+    if (il_equal(column->type, "TIMESTAMP_NS")) {
+        const char *digits = NULL;
+        const size_t count = il_csv_fraction_of_second(value, &digits);
+        return il_format(arena, "%.*s.%.*s0", (int)strcspn(clean, ".Z"), clean, (int)count, digits);
+    }
     if (!(column->traits[reading] & (IS_PAST_MIDNIGHT | HAS_ZONE))) *strchr(clean, 'T') = '\0';
     return clean;
 }

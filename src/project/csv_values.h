@@ -15,6 +15,7 @@ typedef enum il_csv_doubt {
     IL_CSV_CLEAR,
     IL_CSV_MIXED,      /* it is text because of `example`, unlike most of its values */
     IL_CSV_PUNCTUATED, /* it is text, but `example` may be a number */
+    IL_CSV_ROUNDED,    /* its type drops digits of `example` */
     IL_CSV_MISFIT,     /* `example` does not have the stated type */
     IL_CSV_TWO_NUMBERS,
     IL_CSV_TWO_DATES,
@@ -33,13 +34,17 @@ typedef struct il_csv_column {
     uint32_t readings;          /* those that fit so far */
     unsigned *traits;           /* by reading */
     size_t fitting, misfitting; /* values */
+    const char *finest;         /* the first value with more digits than its type may keep */
+    int finest_line;
 } il_csv_column;
 
 /* `type` may be NULL. Then show it each value, and settle it. */
 il_csv_column il_csv_column_new(il_arena *arena, const il_csv_style *style, const char *type);
 void il_csv_column_see(il_csv_column *column, const char *value, int line);
 void il_csv_column_settle(il_csv_column *column);
-/* Says what the doubt is. Unless it only leaves the column as text, it is an error. */
+/* Whether it has become numbers, some of which end in a zero that they will lose. */
+bool il_csv_column_is_padded(const il_csv_column *column);
+/* Says what the doubt is. */
 const char *il_csv_column_fault(il_arena *arena, const il_csv_column *column, const char *name);
 static inline bool il_csv_column_fails(const il_csv_column *column) {
     return column->doubt >= IL_CSV_MISFIT;

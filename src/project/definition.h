@@ -21,6 +21,7 @@ typedef struct il_definition {
 
     const char *function, *helpers; /* as in il_python_model */
     il_strings parameters;
+    bool reads_outside;                     /* the function may read more than its parameters */
     IL_VEC(const il_value *) python_checks; /* as in project/python.h */
 
     /* Of a stored definition: from each name that it reads to the model which that name meant. */

@@ -5,7 +5,7 @@
 #include "project/loading.h"
 #include "project/vars.h"
 
-static il_status find_variable(void *context, const char *name, bool has_default,
+static il_status find_variable(void *context, const char *name, il_var_default fallback,
                                const il_dialect *dialect, const char **literal, il_error *err) {
     il_loading *loading = context;
     const il_value *vars = loading->config->vars, *var = il_map_get(&loading->vars, name);
@@ -13,8 +13,12 @@ static il_status find_variable(void *context, const char *name, bool has_default
         il_map_put(&loading->used_vars, il_strdup(loading->arena, name), vars);
     const char *unusable = il_get_string(var, "unusable");
     if (unusable) return il_fail(err, IL_EDEFINITION, "the variable \"%s\": %s", name, unusable);
-    if (var) *literal = il_var_literal(loading->arena, dialect, var);
-    if (var || has_default) return IL_OK;
+    const char *as_typed = il_get_string(var, "undeclared");
+    if (as_typed && fallback == IL_TEXT_DEFAULT)
+        *literal = il_sql_format(loading->arena, dialect, "%L", as_typed)->buf.text;
+    else if (var)
+        *literal = il_var_literal(loading->arena, dialect, var);
+    if (var || fallback != IL_NO_DEFAULT) return IL_OK;
     il_error_set(err, IL_EDEFINITION, (il_location){0}, "unknown variable \"%s\"", name);
     il_hint(err, "add it under \"vars\" in " IL_CONFIG_FILE ", or pass --var %s=VALUE", name);
     il_suggestion nearest = {.typed = name};

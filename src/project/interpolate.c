@@ -193,6 +193,7 @@ il_value *il_interpolate(il_interpolator *interpolator, const il_value *value, i
     if (value->text) fill(&job, with_braces(arena, value->text), 0);
     il_value *copy = il_scalar(arena, value->kind, value->text ? job.out.text : NULL);
     copy->location = value->location;
+    copy->plain = value->plain && il_equal(copy->text, value->text);
     for (size_t i = 0; i < il_size(value); i++) {
         il_member member = value->members.items[i];
         member.key = with_braces(arena, member.key);

@@ -57,7 +57,9 @@ static il_value *mismatch(il_problems *problems, const char *label, const il_val
 
 static il_value *read_scalar(il_problems *problems, const char *label, const il_value *value) {
     if (!value->text) return mismatch(problems, label, value, "a single value");
-    return placed(problems, il_scalar(problems->arena, value->kind, value->text), value);
+    il_value *read = il_scalar(problems->arena, value->kind, value->text);
+    read->plain = value->plain;
+    return placed(problems, read, value);
 }
 
 static il_value *read_text(il_problems *problems, const char *label, const il_value *value) {

@@ -55,7 +55,7 @@ il_status il_project_require(const il_project *project, const char *name, const 
 il_status il_model_hint_reference(const il_project *project, const il_model *model, il_error *err);
 
 /* A self-contained JSON text from which il_project_overlay can make the model again. */
-const char *il_model_definition(il_arena *arena, const il_model *model);
+const char *il_model_definition(il_arena *arena, const il_config *config, const il_model *model);
 
 /* A project like `base`, in which these stored definitions take the place of the models of the same
  * names or are added. It is how a published definition is used while the file on disk differs. */

@@ -40,6 +40,7 @@ static void add_definition(il_loading *loading, const il_value *entry) {
         definition->digest = il_get_string(entry, "source_digest");
         definition->parameters = il_get_strings(loading->arena, entry, "parameters");
         definition->helpers = helper_lines(loading->arena, il_get(entry, "helpers"));
+        definition->reads_outside = il_get_bool(entry, "reads_outside");
     } else {
         definition->source = definition->query = name_of(entry, "sql");
         definition->query_start = definition->location;
@@ -194,5 +195,13 @@ void il_link_parameters(il_loading *loading, il_model *model) {
         il_problem_warn(&loading->problems, model->location, "add a parameter named cursor",
                         "model \"%s\" has a cursor column, but its function does not take it",
                         model->name);
-    model->unobservable = python->takes_cursor || !python->parameters.count;
+    if (python->takes_cursor && !python->takes_this && !il_get(model->definition->keys, "strategy"))
+        il_problem_warn(
+            &loading->problems, model->location,
+            "add strategy=\"merge\" and a key, or take \"this\" and return its rows too",
+            "model \"%s\" fetches only the rows past its cursor, and each run replaces "
+            "the table with those",
+            model->name);
+    model->unobservable =
+        python->takes_cursor || !python->parameters.count || model->definition->reads_outside;
 }

@@ -4,7 +4,7 @@
  *   {models:  [{name, file, line, config: {the decorator's keys, as given},
  *               sql}                                                       for a ModelDef, or
  *               function: token, source, source_digest, parameters: [names],
- *               helpers: [{label, digest}]}],
+ *               helpers: [{label, digest}], reads_outside}],
  *    checks:  [{name, model, severity, file, line, function: token, source_digest}],
  *    streams: [{name, file, line, config: {schema, idempotency_key, ...}}]}
  *

@@ -7,7 +7,7 @@
 #define MASK "***"
 
 /* Masking a shorter text wherever it occurs would garble output, and give it away. */
-enum { SHORTEST_SECRET = 4 };
+enum { SHORTEST_SECRET = 4, LONGEST_WORD = 10 };
 
 bool il_sounds_secret(il_arena *arena, const char *name) {
     static const char *const parts[] = {"password",   "passwd", "passphrase", "secret",     "token",
@@ -15,9 +15,14 @@ bool il_sounds_secret(il_arena *arena, const char *name) {
     static const char *const words[] = {"pass",   "pwd", "pw",  "auth", "authorization",
                                         "cookie", "key", "sig", "pat",  NULL};
     static const char *const column_words[] = {"primary", "sort", "partition", "unique", NULL};
+    /* TOKEN_TYPE and MAX_TOKENS only speak of one. */
+    static const char *const aspects[] = {"column", "field",  "file", "length", "method",
+                                          "mode",   "name",   "path", "schema", "table",
+                                          "ttl",    "tokens", "type", "user",   NULL};
+    const il_strings pieces = il_split(arena, name, "_-.");
+    if (pieces.count > 1 && il_is_one_of(pieces.items[pieces.count - 1], aspects)) return false;
     for (const char *const *part = parts; *part; part++)
         if (strcasestr(name, *part)) return true;
-    const il_strings pieces = il_split(arena, name, "_-.");
     for (size_t i = 0; i < pieces.count; i++) {
         if (il_is_one_of(pieces.items[i], column_words)) return false;
         if (il_is_one_of(pieces.items[i], words)) return true;
@@ -39,9 +44,24 @@ static void note(il_arena *arena, il_config *config, const char *secret) {
     }
 }
 
+/* DEDUPE_KEY=order_id names a column, and API_KEY=order_id is still a key. */
+static bool names_columns(il_arena *arena, const char *name, const char *value) {
+    static const char *const locks[] = {"access",  "account",    "api",     "app",
+                                        "client",  "encryption", "license", "master",
+                                        "private", "service",    "signing", NULL};
+    const il_strings pieces = il_split(arena, name, "_-.");
+    for (size_t i = 0; i < pieces.count; i++)
+        if (il_is_one_of(pieces.items[i], locks) ||
+            (!il_equal_nocase(pieces.items[i], "key") && il_sounds_secret(arena, pieces.items[i])))
+            return false;
+    return pieces.count > 1 && !il_starts_with(value, "sk_") &&
+           (!value[strspn(value, "abcdefghijklmnopqrstuvwxyz_, ")] ||
+            !value[strspn(value, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_, ")]);
+}
+
 void il_secrets_note_named(il_arena *arena, il_config *config, const char *name,
                            const char *value) {
-    if (!il_sounds_secret(arena, name)) return;
+    if (!il_sounds_secret(arena, name) || names_columns(arena, name, value)) return;
     note(arena, config, value);
     const char *space = strchr(value, ' ');
     if (space && il_equal_nocase(name, "authorization")) note(arena, config, space + 1);
@@ -129,6 +149,17 @@ void il_secrets_note_file(il_arena *arena, il_config *config, const il_value *fi
         note_members(arena, config, il_get(il_at(connections, i), "headers"));
 }
 
+void il_secrets_note_vars(il_arena *arena, il_config *config, il_value *vars) {
+    for (size_t i = 0; i < il_size(vars); i++) {
+        const char *value = il_get_string(il_at(vars, i), "value");
+        if (!value || !il_equal(il_get_string(il_at(vars, i), "type"), "string")) continue;
+        il_secrets_note_named(arena, config, vars->members.items[i].key, value);
+        note_url_password(arena, config, value);
+        note_parameters(arena, config, value);
+        if (il_redact(arena, config, value) != value) il_put_bool(il_at(vars, i), "secret", true);
+    }
+}
+
 static bool stands_as_password(const char *text, const char *found, size_t length) {
     static const char keyword[] = "password=";
     size_t before = (size_t)(found - text), keyword_length = sizeof keyword - 1;
@@ -137,12 +168,22 @@ static bool stands_as_password(const char *text, const char *found, size_t lengt
     return before >= keyword_length && il_starts_with(text + before - keyword_length, keyword);
 }
 
+static bool is_in_word(char character) { return isalnum((uint8_t)character) || character == '_'; }
+
+/* The password "order" is not what "orders" and "order_id" show. */
+static bool is_part_of_word(const char *text, const char *found, size_t length) {
+    return length <= LONGEST_WORD && strspn(found, "abcdefghijklmnopqrstuvwxyz") >= length &&
+           ((found > text && is_in_word(found[-1])) || is_in_word(found[length]));
+}
+
 static const char *mask(il_arena *arena, const char *text, const char *secret, bool anywhere) {
     il_buf masked = il_buf_new(arena);
     const char *rest = text;
     size_t length = strlen(secret);
     for (const char *found = strstr(text, secret); found; found = strstr(found + length, secret)) {
-        if (!anywhere && !stands_as_password(text, found, length)) continue;
+        if (anywhere ? is_part_of_word(text, found, length)
+                     : !stands_as_password(text, found, length))
+            continue;
         il_buf_add(&masked, rest, (size_t)(found - rest));
         il_buf_puts(&masked, MASK);
         rest = found + length;

@@ -10,5 +10,7 @@ bool il_sounds_secret(il_arena *arena, const char *name);
 void il_secrets_note_named(il_arena *arena, il_config *config, const char *name, const char *value);
 /* All that is secret in interlace.yaml, once its variables are filled in. */
 void il_secrets_note_file(il_arena *arena, il_config *config, const il_value *file);
+/* The settled variables, with --var's. Marks each that holds a secret as "secret". */
+void il_secrets_note_vars(il_arena *arena, il_config *config, il_value *vars);
 
 #endif

@@ -98,7 +98,6 @@ static il_status survey_file(survey *seed, il_error *err) {
     seed->columns = IL_NEW_ARRAY(seed->arena, il_csv_column, seed->start.header.fields.count);
     IL_TRY(read_names(seed, &by_name, err));
     IL_TRY(state_types(seed, &by_name, &hash, err));
-    seed->digest = il_hash_finish(&hash, seed->arena);
     il_csv_reader in = seed->start;
     il_csv_row row = {0};
     do {
@@ -106,7 +105,14 @@ static il_status survey_file(survey *seed, il_error *err) {
         for (size_t i = 0; i < row.fields.count; i++)
             il_csv_column_see(&seed->columns[i], row.fields.items[i].text, row.location.line);
     } while (row.fields.count);
-    for (size_t i = 0; i < seed->names.count; i++) il_csv_column_settle(&seed->columns[i]);
+    for (size_t i = 0; i < seed->names.count; i++) {
+        il_csv_column *column = &seed->columns[i];
+        il_csv_column_settle(column);
+        /* So that a build which cut the nanoseconds is not taken for this one. */
+        if (!column->is_stated && il_equal(column->type, "TIMESTAMP_NS"))
+            il_hash_field(&hash, column->type);
+    }
+    seed->digest = il_hash_finish(&hash, seed->arena);
     return IL_OK;
 }
 
@@ -114,6 +120,7 @@ static void voice_doubt(il_problems *problems, const survey *seed, size_t index)
     static const char *const remedies[] = {
         [IL_CSV_MIXED] = "correct the value",
         [IL_CSV_PUNCTUATED] = "for numbers, state the decimal mark as in csv: {decimal: \",\"}",
+        [IL_CSV_ROUNDED] = "round it, or state a type that holds it, such as decimal(38,18)",
         [IL_CSV_MISFIT] = "correct the value",
         [IL_CSV_TWO_NUMBERS] = "state the decimal mark, csv: {decimal: \".\"} or \",\"",
         [IL_CSV_TWO_DATES] = "state their spelling, as in csv: {date_format: \"%d/%m/%Y\"}",
@@ -130,6 +137,47 @@ static void voice_doubt(il_problems *problems, const survey *seed, size_t index)
         il_hint(il_problem(problems, place, "%s", message), "%s", hint);
     else
         il_problem_warn(problems, place, hint, "%s", message);
+}
+
+/* Returns whether `value` is the same number as an earlier one that was spelled otherwise. */
+static bool doubt_twin(il_problems *problems, const survey *seed, il_map *spellings,
+                       const il_csv_row *row, size_t index) {
+    const char *value = row->fields.items[index].text, *name = seed->names.items[index];
+    size_t length = strlen(value);
+    if (!strpbrk(value, ".,") || strpbrk(value, "eE")) return false;
+    while (value[length - 1] == '0') length--;
+    const char *bare = value[length] ? il_strndup(seed->arena, value, length) : value;
+    const char *earlier = il_map_get(spellings, bare);
+    if (!earlier) il_map_put(spellings, bare, value);
+    if (!earlier || il_equal(earlier, value)) return false;
+    il_problem_warn(problems, row->location,
+                    il_format(problems->arena, "put columns: {%s: varchar}, or double, in %s", name,
+                              keys_path(seed->arena, row->location.file, "yaml")),
+                    "\"%.80s\" and \"%.80s\" become one number in the column \"%s\"", earlier,
+                    value, name);
+    return true;
+}
+
+/* 3.1 and 3.10 may be two versions. */
+static void doubt_twins(il_problems *problems, const survey *seed) {
+    il_map *spellings = IL_NEW_ARRAY(seed->arena, il_map, seed->names.count);
+    size_t open = 0;
+    for (size_t i = 0; i < seed->names.count; i++) {
+        if (!il_csv_column_is_padded(&seed->columns[i])) continue;
+        spellings[i] = il_map_new_exact(seed->arena);
+        open++;
+    }
+    il_csv_reader in = seed->start;
+    il_csv_row row = {0};
+    il_error none = {0}; /* the file was read before */
+    while (open && il_csv_next(&in, &row, &none) == IL_OK && row.fields.count) {
+        for (size_t i = 0; i < row.fields.count; i++) {
+            if (!spellings[i].arena || !doubt_twin(problems, seed, &spellings[i], &row, i))
+                continue;
+            spellings[i].arena = NULL;
+            open--;
+        }
+    }
 }
 
 /* Years are common names for columns, so only the first name is held against the header. */
@@ -173,6 +221,7 @@ void il_read_seed(il_loading *loading, il_definition *definition) {
                 il_csv_title_warning(loading->arena, seed.start.title, &seed.start.header));
     if (status == IL_OK) {
         for (size_t i = 0; i < seed.names.count; i++) voice_doubt(&loading->problems, &seed, i);
+        doubt_twins(&loading->problems, &seed);
         doubt_header(&loading->problems, &seed);
         definition->digest = il_strdup(loading->arena, seed.digest);
         definition->clean_copy = il_format(loading->arena, "%s/%s.csv",

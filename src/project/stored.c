@@ -3,6 +3,7 @@
 #include "base/yaml.h"
 #include "project/loading.h"
 #include "project/model_keys.h"
+#include "project/sealing.h"
 
 #include <string.h>
 
@@ -46,7 +47,7 @@ static il_value *explicit_keys(il_arena *arena, const il_model *model) {
     return keys;
 }
 
-const char *il_model_definition(il_arena *arena, const il_model *model) {
+const char *il_model_definition(il_arena *arena, const il_config *config, const il_model *model) {
     const il_definition *definition = model->definition;
     il_arena *scratch = il_arena_new();
     il_value *stored = il_object(scratch);
@@ -75,6 +76,7 @@ const char *il_model_definition(il_arena *arena, const il_model *model) {
     for (size_t i = 0; i < definition->python_checks.count; i++)
         il_replace(il_add(checks, il_value_copy(scratch, definition->python_checks.items[i])),
                    "function", NULL);
+    il_seal(config, stored);
     const char *json = il_strdup(arena, il_json(scratch, stored));
     il_arena_free(scratch);
     return json;
@@ -85,6 +87,7 @@ static void borrow_functions(il_definition *definition, const il_definition *on_
     if (on_disk->function && il_equal(on_disk->digest, definition->digest)) {
         definition->function = on_disk->function;
         definition->helpers = on_disk->helpers;
+        definition->reads_outside = on_disk->reads_outside;
     }
     for (size_t i = 0; i < definition->python_checks.count; i++) {
         il_value *check = (il_value *)definition->python_checks.items[i];
@@ -208,8 +211,10 @@ static void add_copy(il_loading *loading, const il_model *model) {
 il_status il_project_overlay(il_arena *arena, const il_project *base, il_strings definitions,
                              il_project **project, il_error *err) {
     il_value **stored = IL_NEW_ARRAY(arena, il_value *, definitions.count);
-    for (size_t i = 0; i < definitions.count; i++)
+    for (size_t i = 0; i < definitions.count; i++) {
         IL_TRY(parse_stored(arena, definitions.items[i], &stored[i], err));
+        il_unseal(base->config, stored[i]);
+    }
     il_loading loading = il_loading_new(arena, base->config);
     for (size_t i = 0; i < base->streams.count; i++)
         il_register_stream(&loading, &base->streams.items[i]);

@@ -8,11 +8,13 @@
 
 /* The kind that YAML would give this text, written plain. */
 static il_value_kind plain_kind(il_arena *arena, const char *text) {
-    il_value *value = NULL;
-    il_error err = {0};
-    il_status status = il_yaml_parse(arena, text, strlen(text), (il_location){0}, &value, &err);
-    il_error_clear(&err);
-    return status == IL_OK && il_equal_nocase(value->text, text) ? value->kind : IL_STRING;
+    const char *number = il_number_spelling(arena, text);
+    if (number) return il_number_kind(number);
+    return il_equal_nocase(text, "true") || il_equal_nocase(text, "false") ? IL_BOOL : IL_STRING;
+}
+
+static il_value_kind kind_of(il_arena *arena, const il_value *value) {
+    return value->plain ? plain_kind(arena, value->text) : value->kind;
 }
 
 static il_var_type type_of_kind(il_value_kind kind) {
@@ -33,6 +35,7 @@ static const char *canonical(il_arena *arena, il_var_type type, const char *text
     }
     if (type == IL_VAR_INT || type == IL_VAR_FLOAT) {
         il_value_kind kind = plain_kind(arena, text);
+        text = il_number_spelling(arena, text);
         if (kind == IL_INT) return type == IL_VAR_INT ? text : il_format(arena, "%s.0", text);
         return kind == IL_FLOAT && type == IL_VAR_FLOAT ? text : NULL;
     }
@@ -54,7 +57,9 @@ static void settle(il_problems *problems, const char *name, il_value *var) {
     il_value *value = il_get(var, "value");
     if (!value || il_get(var, "unusable")) return;
     if (!il_get(var, "type"))
-        il_put_string(var, "type", il_choice_name(il_var_types, (int)type_of_kind(value->kind)));
+        il_put_string(
+            var, "type",
+            il_choice_name(il_var_types, (int)type_of_kind(kind_of(problems->arena, value))));
     il_var_type type = (il_var_type)il_get_choice(var, "type", il_var_types);
     const char *text = canonical(problems->arena, type, value->text);
     if (text)
@@ -78,11 +83,11 @@ static void override(il_problems *problems, il_value *vars, const char *assignme
     while (index < il_size(vars) && !il_equal_nocase(vars->members.items[index].key, name)) index++;
     const il_value *old = il_at(vars, index), *old_value = il_get(old, "value");
     if (!old || il_get(old, "undeclared")) {
-        il_put_bool(var, "undeclared", true);
+        il_put_string(var, "undeclared", text);
     } else if (il_get(old, "type")) {
         il_put(var, "type", il_get(old, "type"));
-    } else if (old_value && !(old_value->kind == IL_INT && kind == IL_FLOAT)) {
-        kind = old_value->kind;
+    } else if (old_value && !(kind_of(arena, old_value) == IL_INT && kind == IL_FLOAT)) {
+        kind = kind_of(arena, old_value);
     }
     il_put(var, "value", il_scalar(arena, kind, text));
     il_replace(vars, old ? vars->members.items[index].key : name, var);

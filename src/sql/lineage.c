@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "sql/facts.h"
+#include "sql/function.h"
 #include "sql/lineage/tracer.h"
 
 enum { BASE_BUDGET = 1 << 20, BUDGET_PER_TOKEN = 16 };
@@ -28,6 +29,14 @@ il_lineage il_lineage_opaque(il_arena *arena, const il_rowset *const *inputs, si
 const char *il_why_opaque(const il_tree *tree) {
     for (size_t i = 0; i < tree->selects.count; i++)
         if (tree->selects.items[i]->opaque) return tree->selects.items[i]->opaque;
+    /* query_table('o') reads a CTE, and what else such a function does is not known. */
+    for (size_t i = 0; tree->tables.count && i < tree->others.count; i++) {
+        const il_from *from = tree->others.items[i];
+        if (from->kind == IL_FROM_FUNCTION &&
+            !(il_function_traits(tree, il_from_function(tree, from)) &
+              (IL_READS_FILES | IL_MAKES_ROWS)))
+            return "a table function that is not known";
+    }
     return tree->opaque;
 }
 

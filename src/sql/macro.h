@@ -8,12 +8,14 @@
 
 enum { IL_MAX_MACRO_DEPTH = 64, IL_MAX_MACRO_CALLS = 100000, IL_MAX_EXPANSION_BYTES = 4 << 20 };
 
+typedef enum il_var_default { IL_NO_DEFAULT, IL_TEXT_DEFAULT, IL_OTHER_DEFAULT } il_var_default;
+
 typedef struct il_macros {
     il_arena *arena;
     il_map by_name; /* starts empty, in `arena` */
     /* Gives the literal for var('name'). If there is none, it fails, unless the call has a default:
      * then it leaves `literal` NULL. */
-    il_status (*variable)(void *context, const char *name, bool has_default,
+    il_status (*variable)(void *context, const char *name, il_var_default fallback,
                           const il_dialect *dialect, const char **literal, il_error *err);
     void *context;
 } il_macros;

@@ -13,10 +13,10 @@ static const char *next_part(il_arena *arena, const char **text) {
     return end ? il_strndup(arena, start, (size_t)(end - start)) : start;
 }
 
-static il_status variable(void *context, const char *name, bool has_default,
+static il_status variable(void *context, const char *name, il_var_default fallback,
                           const il_dialect *dialect, const char **literal, il_error *err) {
     (void)context, (void)name, (void)dialect, (void)err;
-    *literal = has_default ? NULL : "'value'";
+    *literal = fallback != IL_NO_DEFAULT ? NULL : "'value'";
     return IL_OK;
 }
 
@@ -44,7 +44,7 @@ static void use(il_arena *arena, const il_project *project, const char *selector
         const il_model *model = project->models.items[i];
         il_sql *sql = NULL;
         il_compile_model(&compiler, model, &sql, &err);
-        const char *stored = il_model_definition(arena, model);
+        const char *stored = il_model_definition(arena, project->config, model);
         il_project *overlaid = NULL;
         il_project_overlay(arena, project, (il_strings){&stored, 1}, &overlaid, &err);
         assert(overlaid);

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from typing import Protocol
 
 import pyarrow as pa
 import pyarrow.compute  # makes pa.compute work after a bare `import pyarrow as pa`
 
+from interlace._frames import for_polars
 from interlace.exceptions import ExecutionError
 
 
@@ -51,6 +53,10 @@ class RelationHandle:
             yield from self._take()
 
         self._require_unread()
+        has_intervals = any(map(pa.types.is_interval, self.schema.types))
+        caller = sys._getframe(1).f_globals.get("__name__", "")
+        if has_intervals and caller.partition(".")[0] == "polars":
+            return for_polars(self.table()).__arrow_c_stream__(requested_schema)
         reader = pa.RecordBatchReader.from_batches(self.schema, batches())
         return reader.__arrow_c_stream__(requested_schema)
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/yaml.h"
 #include "exec/check/work.h"
 #include "exec/python.h"
 
@@ -50,8 +51,12 @@ static bool is_number(const il_value *value) {
 
 /* A quoted literal takes the column's type. A float's 0.1 is not the decimal 0.1. */
 static void append_value(il_sql *out, const il_value *value, const il_column *column, bool bare) {
-    if (il_type_parse(out->dialect, column->type).family == IL_TYPE_FLOAT)
-        il_sql_append(out, "CAST(%L AS %s)", value->text, column->type);
+    const il_type type = il_type_parse(out->dialect, column->type);
+    const char *number = il_number_spelling(out->buf.arena, value->text);
+    if (type.family == IL_TYPE_FLOAT)
+        il_sql_append(out, "CAST(%L AS %s)", number ? number : value->text, column->type);
+    else if (number && il_type_is_number(type))
+        il_sql_append(out, "%s", number);
     else
         il_sql_append(out, bare && is_number(value) ? "%s" : "%L", value->text);
 }

@@ -14,6 +14,7 @@ typedef struct search {
     il_blend blend;
     bool qualified;   /* some of the path names a FROM item */
     bool claimed;     /* something nearer could be what is meant */
+    bool whole_row;   /* it may be a FROM item itself */
     il_scope *owner;  /* the nearest scope that it surely reads */
     const char *name; /* the column's own spelling, if the path ends at it */
 } search;
@@ -106,6 +107,7 @@ static bool take_column(search *state, il_scope *scope, size_t binding, uint32_t
 }
 
 static void take_row(search *state, il_scope *scope, size_t binding) {
+    state->whole_row = true;
     il_blend_place(&state->blend, scope, binding);
     il_blend_columns(&state->blend, scope->bindings.items[binding].rowset);
 }
@@ -182,6 +184,10 @@ il_reading il_resolve_mention(il_scope *scope, il_mention mention) {
     while (at && !take_qualified(&state, at)) at = at->outer;
     if (at != scope || il_path_length(mention.path) > 2)
         for (at = scope; at && !take_unqualified(&state, at, first);) at = at->outer;
+    /* The engine may know a reading that is not listed here, so no reuse rests on such a query. */
+    if (!at && !state.claimed && !state.owner && !state.whole_row && !mention.local &&
+        tracer->effort.digests)
+        il_give_up(&tracer->effort, "a name that does not resolve");
     if (!at)
         il_blend_tokens(&state.blend, tracer, (il_span){mention.path.end - 1, mention.path.end});
     il_reading reading = {il_blend_finish(&state.blend), state.name};

@@ -60,6 +60,14 @@ il_status il_expand_argument(expansion *state, const frame *in, il_span span, ar
     return emit_atom(state, in, span, value);
 }
 
+static il_var_default default_of(const call *site) {
+    if (site->arguments.count < 2) return IL_NO_DEFAULT;
+    const il_span given = site->arguments.items[1];
+    const bool is_text = given.end == given.start + 1 &&
+                         site->in->fragment->tree->tokens[given.start].kind == IL_TOKEN_STRING;
+    return is_text ? IL_TEXT_DEFAULT : IL_OTHER_DEFAULT;
+}
+
 static il_status emit_variable(expansion *state, const call *site, output *out) {
     const il_spans given = site->arguments;
     argument first = {0};
@@ -73,7 +81,7 @@ static il_status emit_variable(expansion *state, const call *site, output *out) 
                        "var() takes a name in single quotes, and a default if it has one: "
                        "var('region')");
     const il_macros *macros = state->macros;
-    if (macros->variable(macros->context, name, given.count == 2, state->dialect, &literal,
+    if (macros->variable(macros->context, name, default_of(site), state->dialect, &literal,
                          state->err) != IL_OK)
         return il_sql_blame(site->in->text, offset_of(site->in, site->name), state->err);
     if (!literal) return emit_atom(state, site->in, given.items[1], out);

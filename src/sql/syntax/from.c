@@ -110,12 +110,35 @@ static bool take_version(il_parser *parser, il_select *select) {
     return true;
 }
 
+static bool is_qualifier(il_parser *parser, uint32_t name) {
+    const il_tree *tree = parser->tree;
+    if (!parser->qualifiers.arena) {
+        parser->qualifiers = il_map_new(parser->arena);
+        for (uint32_t at = 1; at < tree->count; at++)
+            if (tree->tokens[at].kind == IL_TOKEN_DOT)
+                il_map_put(&parser->qualifiers, il_tree_key(tree, at - 1), tree);
+    }
+    return il_map_get(&parser->qualifiers, il_tree_key(tree, name));
+}
+
+/* In `JOIN u NEAREST 1 BY ...`, the first word of unknown syntax stands where an alias would. It is
+ * none if the query goes on calling the table by its name. */
+static bool sees_unknown_syntax(il_parser *parser, const il_from *from) {
+    const bool goes_on = il_sees_kind(parser, 1, IL_TOKEN_NUMBER) ||
+                         il_sees_kind(parser, 1, IL_TOKEN_STRING) ||
+                         (il_sees_name(parser, 1) && !il_sees_clause(parser, 1) &&
+                          !il_sees_trait(parser, 1, IL_JOINING) && !il_sees(parser, 1, IL_KW_AT));
+    return goes_on && from->kind == IL_FROM_TABLE && from->span.end &&
+           !is_qualifier(parser, parser->at) && is_qualifier(parser, from->span.end - 1);
+}
+
 static void parse_alias(il_parser *parser, il_from *from) {
     if (il_accept(parser, IL_KW_AS)) {
         if (sees_table_name(parser)) from->alias = il_take(parser, IL_ROLE_LABEL);
     } else if (il_sees_name(parser, 0) && !il_sees_clause(parser, 0) &&
                !il_sees_trait(parser, 0, IL_JOINING) &&
-               !(il_sees(parser, 0, IL_KW_AT) && parser->dialect == IL_DUCKDB)) {
+               !(il_sees(parser, 0, IL_KW_AT) && parser->dialect == IL_DUCKDB) &&
+               !sees_unknown_syntax(parser, from)) {
         from->alias = il_take(parser, IL_ROLE_LABEL);
     } else {
         return;

@@ -14,7 +14,8 @@ typedef struct il_parser {
     il_dialect_id dialect;
     uint32_t at, end; /* `end` is the token that closes the innermost brackets */
     unsigned depth;
-    il_map ctes; /* the innermost CTE of each name */
+    il_map ctes;       /* the innermost CTE of each name */
+    il_map qualifiers; /* the names that stand before a dot; filled when first needed */
     const il_star *last_star;
     uint32_t last_pivot;
     bool in_pivot; /* where, even inside brackets, an alias needs no AS */
