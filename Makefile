@@ -6,6 +6,7 @@ PIP_INSTALL := $(PYTHON) -m pip install --quiet --disable-pip-version-check
 PYTEST := $(BIN)/pytest -n 2 --dist loadgroup
 OLDEST_DUCKDB := 1.5.5
 SPARK := 4.2.0
+RELEASE := 4dd419a
 ENGINES := build/spark/delta build/ducklake
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
@@ -55,6 +56,13 @@ build/spark/delta: tests/delta-pom.xml | build/spark/pyspark
 build/ducklake: | build/duckdb-$(OLDEST_DUCKDB)/libduckdb.so
 	@$(PIP_INSTALL) --no-deps --target $@ duckdb-extension-ducklake==$(OLDEST_DUCKDB)
 
+# The upgrade tests open what the last release really wrote.
+build/release: | $(PYTHON)
+	@rm -rf $@.new && mkdir -p $@.new && git archive $(RELEASE) | tar -x -C $@.new
+	@cmake -S $@.new -B $@.new/build -G Ninja -DPython_EXECUTABLE=$(abspath $(PYTHON)) >/dev/null
+	@cmake --build $@.new/build --target interlace -- --quiet
+	@cp $@.new/build/libinterlace.so $@.new/python/interlace && mv $@.new $@
+
 # Building
 
 cmake.dev := -DCMAKE_BUILD_TYPE=RelWithDebInfo -DINTERLACE_TESTS=ON
@@ -92,7 +100,7 @@ unit: build build/duckdb/libduckdb.so ## the C tests; T=test_name runs one
 	@$(if $(T),,$(call ninja,dev,all))
 	@$(call ctest,dev,duckdb) $(addprefix -R ,$(T))
 
-pytest: build $(ENGINES) | $(BIN)/pytest ## the end-to-end tests and the scenarios
+pytest: build build/release $(ENGINES) | $(BIN)/pytest ## the end-to-end tests and the scenarios
 	@$(PYTEST) -m 'not packaging and not slow_spark'
 
 engines: build $(ENGINES) | $(BIN)/pytest ## the tests of the engines, with the slow ones on Spark

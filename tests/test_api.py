@@ -38,6 +38,7 @@ ROUTES = [
     ("read", "POST", "/query", {"sql": "FROM orders"}),
     ("write", "POST", "/streams/{clicks}", {"id": 1}),
     ("write", "POST", "/checks/run", None),
+    ("write", "POST", "/verify", None),
     ("write", "POST", "/apply", {"environment": "dev"}),
     ("write", "POST", "/apply", {"environment": "dev", "var": "size=3"}),
     ("admin", "POST", "/environments/{dev}/rollback", {"generation": 1}),

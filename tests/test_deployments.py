@@ -138,6 +138,7 @@ def test_deployments_that_the_state_did_not_record_are_worked_out(project):
 
 @on_each_engine(but="duckdb", spark=SLOW_ON_SPARK)
 def test_each_engine_returns_over_refreshes(project, engine):
+    configure(project, **engine.config)
     view = "/* interlace: {materialise: view} */ SELECT n + %d AS n FROM base"
     project.models(base="SELECT 1 AS n", shown=view % 1)
     project.run("apply")
@@ -146,7 +147,7 @@ def test_each_engine_returns_over_refreshes(project, engine):
     for _ in range(2):
         project.run("run")
     project.run("env rollback --deployment")
-    assert engine.rows("SELECT n FROM shown") == [(2,)]
+    assert engine.rows("SELECT n FROM main.shown") == [(2,)]
 
 
 @pytest.mark.parametrize("engine", ["ducklake"], indirect=True)

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import signal
+from subprocess import DEVNULL
 
 import pytest
 
@@ -106,14 +107,14 @@ def test_the_locks_die_with_their_process_though_its_child_lives(project):
         @model
         def m():
             if (child := os.fork()) == 0:
-                os.closerange(0, 3)
                 time.sleep(100)
                 os._exit(0)
             pathlib.Path("child").write_text(str(child))
             os.kill(os.getpid(), signal.SIGKILL)
         """
     model = project.write("models/m.py", code)
-    project.fail("apply", status=-signal.SIGKILL)
+    # The child would hold a pipe open.
+    assert project.start("apply", stdout=DEVNULL, stderr=DEVNULL).wait() == -signal.SIGKILL
     try:
         model.unlink()
         project.models(a="select 1 as n")

@@ -1,5 +1,5 @@
-"""Projects that the last release built, opened by this one. `make build` does not build that
-release; `make release` does, from the repository's history."""
+"""Projects that the last release built, opened by this one. `make build/release` builds that
+release from the repository's history."""
 
 import shutil
 import signal
@@ -57,7 +57,7 @@ class Released(Project):
 
     def __init__(self, root):
         super().__init__(root)
-        assert (RELEASE / "interlace/libinterlace.so").exists(), "run `make release`"
+        assert (RELEASE / "interlace/libinterlace.so").exists(), "run `make build/release`"
         self.env["PYTHONPATH"] = str(RELEASE)
         self.program = [sys.executable, "-P", "-m", "interlace"]
 

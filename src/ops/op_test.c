@@ -85,7 +85,8 @@ static il_status load_input(testing *work, const il_model *model, const char *pa
                     {model->columns.items[i].name, model->columns.items[i].type});
     const il_columns *bound = il_map_get(&work->types, model->name);
     for (size_t i = 0; bound && i < bound->count; i++)
-        IL_PUSH(work->arena, promised, bound->items[i]);
+        if (!il_equal(bound->items[i].type, "\"NULL\""))
+            IL_PUSH(work->arena, promised, bound->items[i]);
     const il_fixture fixture = {work->arena, work->connection, path, rehearsal.target,
                                 &work->call->events};
     IL_TRY(path ? il_fixture_load(&fixture, promised, err)

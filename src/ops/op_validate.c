@@ -128,7 +128,12 @@ static bool check_binds(il_binding_site *at, const il_model *model, const il_che
 
 static void examine_checks(il_validation *work, const il_model *model) {
     il_binding_site *at = &work->sites[model->engine->index];
-    bool sure = il_stand_in_for(work, model)->doubt == IL_SURE, valid = true;
+    const il_stand_in *own = il_stand_in_for(work, model);
+    bool sure = own->doubt == IL_SURE, valid = true;
+    if (own->named && !sure) { /* it was bound against names without their types */
+        leave_unchecked(work, model, own->origin);
+        return;
+    }
     if (sure) valid = check_binds(at, model, NULL);
     for (size_t i = 0; i < model->check_upstreams.count; i++)
         sure &= il_stand_in_for(work, model->check_upstreams.items[i])->doubt == IL_SURE;

@@ -152,9 +152,11 @@ class Reading:
     def _repeated(self, texts: list[str]) -> int:
         """A server that filters a page after cutting it leaves an offset behind."""
         was_filtered = len(self._previous) < max(self._longest, len(texts))
-        if isinstance(self._paginator, Offset) and was_filtered and self._has_identity():
-            return _overlap(self._previous, texts)
-        return 0
+        if not (isinstance(self._paginator, Offset) and self._has_identity()):
+            return 0
+        count = _overlap(self._previous, texts)
+        # Under a cap on the pages' size, one record may just equal the next.
+        return count if was_filtered or (count > 1 and self._previous_was_short) else 0
 
     def _remember(self, answer: Answer, records: list[Any], texts: list[str]) -> None:
         if texts and texts == self._first and isinstance(self._paginator, _COUNTED):

@@ -68,7 +68,8 @@ def _converted(values: list[object], type_: pa.DataType) -> pa.Array:
     kinds = set(map(type, values)) - {type(None)}
     if kinds == {int} and pa.types.is_integer(type_):
         return pa.array(values, type_)
-    if kinds not in ({str}, {bool}) and (kinds != {float} or not pa.types.is_floating(type_)):
+    are_floats = kinds == {float} and pa.types.is_floating(type_)
+    if pa.types.is_nested(type_) or not (are_floats or kinds in ({str}, {bool})):
         values = [_fitted(value, type_) for value in values]
     # JSON has no dates, and APIs quote numbers now and then: Arrow parses the text.
     if str in kinds and not pa.types.is_nested(type_):
