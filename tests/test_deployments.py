@@ -138,7 +138,7 @@ def test_deployments_that_the_state_did_not_record_are_worked_out(project):
 
 @on_each_engine(but="duckdb", spark=SLOW_ON_SPARK)
 def test_each_engine_returns_over_refreshes(project, engine):
-    configure(project, **engine.config)
+    configure(project, engines={"default": engine.config})
     view = "/* interlace: {materialise: view} */ SELECT n + %d AS n FROM base"
     project.models(base="SELECT 1 AS n", shown=view % 1)
     project.run("apply")

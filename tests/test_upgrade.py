@@ -5,6 +5,7 @@ import shutil
 import signal
 import sqlite3
 import sys
+import sysconfig
 from contextlib import closing
 
 import pytest
@@ -49,7 +50,6 @@ PYTHON_MODELS = """
 ORDERS = ["1,2024-01-01,1", "2,2024-01-02,2", "3,2024-01-09,4", "4,2024-01-30,8"]
 LATE_ORDER = "5,2024-01-02,100"
 LATE_DAY = {"start": "2024-01-02T00:00:00Z", "end": "2024-01-03T00:00:00Z"}
-LATE_WEEK = {"start": "2024-01-01T00:00:00Z", "end": "2024-01-08T00:00:00Z"}
 
 
 class Released(Project):
@@ -58,8 +58,9 @@ class Released(Project):
     def __init__(self, root):
         super().__init__(root)
         assert (RELEASE / "interlace/libinterlace.so").exists(), "run `make build/release`"
-        self.env["PYTHONPATH"] = str(RELEASE)
-        self.program = [sys.executable, "-P", "-m", "interlace"]
+        # Without -S, the editable install would be imported instead.
+        self.env["PYTHONPATH"] = f"{RELEASE}:{sysconfig.get_path('purelib')}"
+        self.program = [sys.executable, "-S", "-P", "-m", "interlace"]
 
 
 def write_orders(project, *rows):
@@ -161,8 +162,10 @@ def assert_follows_a_late_row(project):
     behind = {entry["name"]: entry for entry in project.json("plan")["behind"]}
     assert behind["daily"]["windows"] == [LATE_DAY]
     windows = project.json("run")["windows"]
-    assert windows["daily"] == [LATE_DAY, {"start": "2024-01-30T00:00:00Z", "end": None}]
-    assert windows["weekly"] == [LATE_WEEK, {"start": "2024-01-29T00:00:00Z", "end": None}]
+    earlier = {"start": None, "end": "2024-01-01T00:00:00Z"}
+    assert windows["daily"] == [earlier, LATE_DAY, {"start": "2024-01-30T00:00:00Z", "end": None}]
+    earlier["end"] = "2024-01-08T00:00:00Z"
+    assert windows["weekly"] == [earlier, {"start": "2024-01-29T00:00:00Z", "end": None}]
     assert project.rows("SELECT n FROM weekly ORDER BY week") == [(103,), (4,), (8,)]
     assert project.value("SELECT n FROM doubled") == 230
     assert_fresh(project)
