@@ -10,6 +10,7 @@
 #include "exec/late.h"
 #include "exec/publish.h"
 #include "plan/freshness.h"
+#include "plan/overdue.h"
 #include "state/intent.h"
 
 /* The records as they will be if the write commits. */
@@ -122,7 +123,8 @@ static il_status rehearse(il_work *work, const il_write *real, il_error *err) {
                       .target_is_private = true,
                       .query = real->query,
                       .is_retry = real->is_retry,
-                      .covered = real->covered};
+                      .covered = real->covered,
+                      .abandoned = real->abandoned};
     if (real->target_exists) IL_TRY(il_scratch_clone(real->connection, &copy, &real->target, err));
     il_status status = il_work_prepare_write(work, &write, NULL, err);
     if (status == IL_OK) status = il_write_apply(&write, err);
@@ -218,6 +220,11 @@ il_status il_confirm_deliveries(il_execution *execution, il_error *err) {
     return il_changes_commit(execution->warehouse->state, &changes, err);
 }
 
+static bool wrote_to(il_arena *arena, const il_build *build, const il_table *target) {
+    return build &&
+           il_equal(il_table_label(arena, &build->storage->table), il_table_label(arena, target));
+}
+
 static il_status prepare_delivery(il_work *work, il_write *write, il_error *err) {
     il_execution *execution = work->execution;
     const il_build *past = work->step->past;
@@ -231,10 +238,13 @@ static il_status prepare_delivery(il_work *work, il_write *write, il_error *err)
     pthread_mutex_unlock(&execution->lock);
     IL_TRY(status);
     IL_TRY(il_table_exists(write->connection, &write->target, &write->target_exists, err));
-    if (past && il_equal(il_table_label(work->arena, &past->storage->table),
-                         il_table_label(work->arena, &write->target)))
+    const il_build *published = work->step->entry ? work->step->entry->build : NULL;
+    if (!write->target_exists)
+        write->covered = NULL;
+    else if (wrote_to(work->arena, past, &write->target))
         write->covered = past->storage->windows;
-    if (!write->target_exists) write->covered = NULL;
+    else if (!write->covered && wrote_to(work->arena, published, &write->target))
+        write->abandoned = il_storage_coverage(work->arena, published->storage).covered;
     return IL_OK;
 }
 

@@ -35,6 +35,7 @@ typedef struct il_write {
     il_window_request windows;
     const char *covered; /* windows done so far, NULL for none; il_write_apply updates it */
     bool is_redefined;   /* another definition wrote those */
+    il_periods abandoned; /* with none covered, those that an earlier definition delivered */
     il_lateness late;    /* what became of the inputs since then */
     bool may_forget;     /* as il_windows_reopen takes it */
     il_periods read;     /* the periods that it took from the source */

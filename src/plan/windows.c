@@ -230,3 +230,20 @@ il_periods il_windows_advance(il_windowing *windowing, const il_time_span *found
     if (!request->restate || !request->has_start || !request->has_end) return done;
     return il_periods_union(arena, done, bounds(windowing));
 }
+
+il_periods il_windows_take_over(il_windowing *windowing, il_periods read, il_periods abandoned) {
+    il_arena *arena = windowing->arena;
+    il_coverage *coverage = &windowing->coverage;
+    const il_periods left = il_periods_without(arena, abandoned, coverage->covered);
+    const il_periods unread = il_periods_without(arena, left, read);
+    const il_periods empty = il_periods_within(arena, left, read);
+    /* The source may have forgotten its oldest rows, so the target keeps them. */
+    const il_periods older = il_periods_within(
+        arena, empty, il_periods_of(arena, IL_NO_START, il_periods_extent(coverage->covered).start));
+    coverage->covered =
+        il_periods_union(arena, coverage->covered, il_periods_union(arena, unread, older));
+    coverage->due = il_periods_union(arena, coverage->due, unread);
+    coverage->doubted = il_periods_union(arena, coverage->doubted, older);
+    if (older.count) coverage->doubt = "the model was changed";
+    return il_periods_without(arena, empty, older);
+}

@@ -72,5 +72,8 @@ void il_windows_reopen(il_windowing *windowing, il_lateness changes, bool may_fo
 il_periods il_windows_to_read(const il_windowing *windowing);
 /* Given what the reading found, the periods to rewrite. Advances the coverage. */
 il_periods il_windows_advance(il_windowing *windowing, const il_time_span *found);
+/* After advancing, for a delivery that starts afresh in a target where an earlier definition wrote
+ * `abandoned`. Returns the further periods to rewrite. */
+il_periods il_windows_take_over(il_windowing *windowing, il_periods read, il_periods abandoned);
 
 #endif

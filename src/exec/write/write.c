@@ -63,6 +63,10 @@ static il_status examine_rows(il_write *write, const il_sql *from, il_error *err
     il_time_span span = {0};
     if (is_timed(write)) IL_TRY(il_source_measure_times(write, from, &span, err));
     if (is_incremental(write)) work->rewritten = il_windows_advance(&work->windowing, &span);
+    if (is_incremental(write) && !il_write_is_keyed(write))
+        work->rewritten =
+            il_periods_union(write->arena, work->rewritten,
+                             il_windows_take_over(&work->windowing, write->read, write->abandoned));
     if (!il_write_is_keyed(write)) return IL_OK;
     return il_refuse_duplicate_keys(write, from, "the model gives", err);
 }
