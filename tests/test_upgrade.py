@@ -135,8 +135,11 @@ def fingerprints(project):
 
 
 def assert_fresh(project):
+    """Only the windows that the release wrote are in doubt, as it passed over late rows."""
     plan = project.json("plan")
-    assert [plan[key] for key in ("changes", "steps", "behind", "unverified")] == [[]] * 4
+    assert [plan[key] for key in ("changes", "steps", "behind")] == [[]] * 3
+    doubts = [entry["reason"] for entry in plan["unverified"] if not entry["inherited"]]
+    assert all("an earlier release" in doubt for doubt in doubts), doubts
 
 
 def assert_opens_whole(old, new):
@@ -208,9 +211,26 @@ def test_a_late_row_reaches_its_windows_and_history_goes_on(project):
     assert project.value("SELECT count(*) FROM log", "crm.duckdb") == 3 + 3 + 4
 
 
+def test_a_repair_ends_the_doubt_and_rewrites_nothing_that_was_right(project):
+    tables = contents(project)
+    project.run("plan").says("an earlier release", "verify")
+    project.run("verify --repair")
+    assert project.json("plan")["unverified"] == []
+    assert contents(project) == tables
+
+
 def test_a_late_file_is_loaded(project):
+    project.run("run")
     project.write("drop/late.csv", "day,n\n2024-01-02,100\n")
     project.run("run")
+    assert project.value("SELECT sum(n) FROM dropped") == 102
+
+
+def test_a_file_that_the_release_may_have_read_is_doubted_and_repaired(project):
+    project.write("drop/late.csv", "day,n\n2024-01-02,100\n")
+    project.run("run")
+    assert "dropped" in [entry["name"] for entry in project.json("plan")["unverified"]]
+    project.run("verify --repair")
     assert project.value("SELECT sum(n) FROM dropped") == 102
 
 
