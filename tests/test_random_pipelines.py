@@ -141,6 +141,7 @@ class Play:
         self.evaluator, self.warehouse = Evaluator(root), Warehouse(root)
         self.models, self.texts, self.data_version = {}, {}, 0
         self.history = {}  # a physical table's rows before this step
+        self.accumulated = {}  # whether a physical table's rows are history, to be carried on
         self.counts, self.log = Counter(), []
 
     def take(self, step):
@@ -194,6 +195,7 @@ class Play:
         for (environment, name), place in self.warehouse.places.items():
             if name in self.models:
                 self.history[place] = self.warehouse.read(environment, self.models[name])
+                self.accumulated.setdefault(place, self.models[name].kind not in ("replace", "view"))
 
     def history_of(self, environment, name, result, places_before):
         """The rows that the model's table had. A new table starts empty only if the plan said so."""
@@ -206,7 +208,7 @@ class Play:
         if any(step["name"] == name and step["rows_left_behind"] for step in steps):
             return NOTHING
         before = places_before.get((environment, name), places_before.get(("prod", name)))
-        return self.history.get(before, NOTHING)
+        return self.history[before] if self.accumulated.get(before) else NOTHING
 
     def compare(self, environment, plan, result, places_before):
         lists = ("changes", "steps", "behind", "unverified")
@@ -249,7 +251,10 @@ class Play:
 
     def check_mending(self, command, plan):
         if command in ("run", "run --changed", RESTATE_ALL, REPAIR):
-            assert plan["changes"] == plan["behind"] == [], plan
+            behind = {entry["name"] for entry in plan["behind"]}
+            if command == REPAIR and self.models["sent"].kind == "append":
+                behind -= {"sent"}  # a repair cannot take back what was appended
+            assert not plan["changes"] and not behind, plan
         if command in (RESTATE_ALL, REPAIR):
             assert plan["unverified"] == [], plan
 

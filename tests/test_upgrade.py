@@ -211,12 +211,12 @@ def test_a_late_row_reaches_its_windows_and_history_goes_on(project):
     assert project.value("SELECT count(*) FROM log", "crm.duckdb") == 3 + 3 + 4
 
 
-def test_a_repair_ends_the_doubt_and_rewrites_nothing_that_was_right(project):
+def test_a_repair_ends_the_doubt_and_changes_no_row_that_was_right(project):
     tables = contents(project)
     project.run("plan").says("an earlier release", "verify")
     project.run("verify --repair")
     assert project.json("plan")["unverified"] == []
-    assert contents(project) == tables
+    assert contents(project).items() >= tables.items()
 
 
 def test_a_late_file_is_loaded(project):

@@ -121,7 +121,8 @@ static il_lateness follow_lead(il_work *work, const il_lead *lead, il_readings t
     default:
         return (il_lateness){
             .doubt =
-                il_format(work->arena, "what %s reads from outside may have changed", lead->name)};
+                il_format(work->arena, "what %s reads from outside may have changed", lead->name),
+            .is_unobserved = true};
     }
 }
 

@@ -90,7 +90,10 @@ const char *il_coverage_format(il_arena *arena, const il_coverage *coverage) {
 void il_lateness_add(il_arena *arena, il_lateness *sum, il_lateness added) {
     if (added.periods.count) sum->periods = il_periods_union(arena, sum->periods, added.periods);
     sum->untraced |= added.untraced;
-    if (!sum->doubt) sum->doubt = added.doubt;
+    if (added.doubt && (!sum->doubt || sum->is_unobserved)) {
+        sum->doubt = added.doubt;
+        sum->is_unobserved = added.is_unobserved;
+    }
 }
 
 /* Uncovered windows before this are not wanted. */
@@ -154,7 +157,7 @@ void il_windows_reopen(il_windowing *windowing, il_lateness changes, bool may_fo
         coverage->doubt = "late rows were ignored";
     }
     coverage->due = il_periods_union(arena, coverage->due, windowing->late);
-    if (changes.doubt || changes.untraced)
+    if ((changes.doubt && !changes.is_unobserved) || changes.untraced)
         coverage->due = il_periods_union(arena, coverage->due, open);
 }
 

@@ -39,6 +39,7 @@ typedef struct il_lateness {
     il_periods periods; /* whole windows, which changed rows reach */
     bool untraced;      /* rows of a model changed, and their times were not recorded */
     const char *doubt;  /* a change that reopens no window, such as a dimension's; or NULL */
+    bool is_unobserved; /* that change has not been seen, and can never be ruled out */
 } il_lateness;
 
 void il_lateness_add(il_arena *arena, il_lateness *sum, il_lateness added);
