@@ -192,6 +192,11 @@ class Play:
         return done.json()
 
     def remember_tables(self):
+        # The name of a dropped table can be given to another.
+        tables = self.warehouse.db.sql("SELECT table_name FROM duckdb_tables").fetchall()
+        for place in list(self.history):
+            if (place.split(".")[-1].rstrip(";"),) not in tables:
+                del self.history[place], self.accumulated[place]
         for (environment, name), place in self.warehouse.places.items():
             if name in self.models:
                 self.history[place] = self.warehouse.read(environment, self.models[name])
@@ -207,7 +212,10 @@ class Play:
         ]
         if any(step["name"] == name and step["rows_left_behind"] for step in steps):
             return NOTHING
-        before = places_before.get((environment, name), places_before.get(("prod", name)))
+        carries = any(step["name"] == name and step["carries_history"] for step in steps)
+        before = places_before.get(
+            (environment, name), places_before.get(("prod", name)) if carries else None
+        )
         return self.history[before] if self.accumulated.get(before) else NOTHING
 
     def compare(self, environment, plan, result, places_before):
@@ -260,9 +268,11 @@ class Play:
 
     def count_savings(self, environment, result, places_before, fresh):
         places = self.warehouse.places
+        is_apply = self.log[-1].startswith("interlace apply")  # a run builds for new data too
         for change in result.get("plan", {}).get("changes", []):
             key = (environment, change["name"])
-            if self.models[change["name"]].is_table and key in places_before:
+            is_reader = "its definition changed" not in change["reason"]
+            if is_apply and is_reader and self.models[key[1]].is_table and key in places_before:
                 self.counts["tables reached by edits"] += 1
                 self.counts["tables kept"] += places[key] == places_before[key]
         if self.log[-1].startswith("interlace run"):

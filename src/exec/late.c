@@ -1,6 +1,7 @@
 #include "exec/late.h"
 
 #include "base/json.h"
+#include "exec/content.h"
 #include "exec/observe.h"
 #include "exec/probe.h"
 #include "plan/overdue.h"
@@ -164,11 +165,11 @@ static void survey_replacement(il_work *work, il_route_list routes, const il_bui
     const il_readings then = il_readings_of(work->arena, earlier);
     const bool redefined = !il_equal(earlier->fingerprint, work->step->fingerprint);
     const bool rewritten = !il_equal(earlier->helpers, work->model->python.helpers);
-    work->late.passed_on = il_object(work->arena);
     /* Another definition can give other rows for the same input, so nothing is noted of it. */
-    for (size_t i = 0; !redefined && !rewritten && i < routes.count; i++)
-        il_revision_note(work->late.passed_on, &routes.items[i]->probe,
-                         follow_route(work, routes.items[i], then));
+    if (redefined || rewritten) return;
+    work->late.passed_on = IL_NEW_ARRAY(work->arena, il_lateness, routes.count);
+    for (size_t i = 0; i < routes.count; i++)
+        work->late.passed_on[i] = follow_route(work, routes.items[i], then);
 }
 
 il_status il_late_survey(il_work *work, il_error *err) {
@@ -215,13 +216,64 @@ static il_value *probe_write(il_work *work, const il_write *write, il_route_list
     return changes;
 }
 
+/* Sets `*rows` to the rows that only one of the two tables has, or to NULL if there are none. */
+static il_status find_difference(il_work *work, const il_table *old, const il_table *fresh,
+                                 const il_sql **rows, il_error *err) {
+    const il_dialect *dialect = work->model->engine->dialect;
+    const il_sql *before = il_sql_format(work->arena, dialect, "SELECT * FROM %T", old),
+                 *after = il_sql_format(work->arena, dialect, "SELECT * FROM %T", fresh);
+    il_connection *connection = NULL;
+    il_columns columns = {0};
+    bool same = false;
+    IL_TRY(il_work_connect(work, work->model->engine, &connection, err));
+    IL_TRY(il_describe_table(connection, work->arena, fresh, &columns, err));
+    IL_TRY(il_same_content(connection, work->arena, before, after, columns, false, &same, err));
+    *rows = same ? NULL
+                 : il_sql_format(work->arena, dialect,
+                                 "(%Q EXCEPT ALL %Q) UNION ALL (%Q EXCEPT ALL %Q)", before, after,
+                                 after, before);
+    return IL_OK;
+}
+
+/* Ties can fall differently in windows that no changed input reaches, so the tables themselves are
+ * compared. Not after a change that is to reopen nothing: the difference would include it. */
+static void probe_difference(il_work *work, const il_storage *storage, il_route_list routes) {
+    const char *doubt = il_format(work->arena, "%s changed", work->model->name);
+    il_lateness *found = work->late.passed_on;
+    bool wanted = false;
+    for (size_t i = 0; i < routes.count; i++) wanted |= !found[i].doubt;
+    if (!wanted || !il_step_may_vary(work->arena, work->execution->plan, work->step)) return;
+    const il_sql *rows = NULL;
+    il_error refusal = {0};
+    const bool compared = find_difference(work, &work->late.earlier.storage->table, &storage->table,
+                                          &rows, &refusal) == IL_OK;
+    il_error_clear(&refusal);
+    for (size_t i = 0; i < routes.count; i++) {
+        if (found[i].doubt) continue;
+        found[i] = (il_lateness){.untraced = !compared};
+        if (!rows) continue;
+        found[i] = il_probe_rows(work, work->model->engine, rows, &routes.items[i]->probe, doubt);
+        /* EXCEPT takes 30 days for a month, and 'a' for 'A' under a collation. */
+        found[i].untraced |= !found[i].periods.count && !found[i].doubt;
+    }
+}
+
+static il_value *pass_on(il_work *work, const il_storage *storage, il_route_list routes) {
+    il_value *changes = il_object(work->arena);
+    if (!work->late.passed_on) return changes;
+    probe_difference(work, storage, routes);
+    for (size_t i = 0; i < routes.count; i++)
+        il_revision_note(changes, &routes.items[i]->probe, work->late.passed_on[i]);
+    return changes;
+}
+
 void il_late_record(il_work *work, const il_write *write, const il_storage *storage) {
     il_execution *execution = work->execution;
     const il_route_list routes = execution->routes->probed[work->model->index];
     const char *parent = work->late.parent;
     if (!routes.count || !parent || il_equal(parent, storage->version)) return;
     const il_value *changes =
-        il_model_accumulates(work->model) ? probe_write(work, write, routes) : work->late.passed_on;
+        il_model_accumulates(work->model) ? probe_write(work, write, routes) : pass_on(work, storage, routes);
     const il_revision revision = {storage->version, parent,
                                   il_execution_keep(execution, il_json(work->arena, changes))};
     pthread_mutex_lock(&execution->lock);

@@ -88,12 +88,20 @@ static il_status confirm_keeping(il_work *work, il_error *err) {
     const bool same_sources = il_equal(step->build->sources, step->sources);
     step->keeps_up = !differing && same_sources;
     if (!differing) return IL_OK;
-    const bool rebuilds = il_step_may_be_rebuilt(work->execution->plan, step);
+    const il_plan *plan = work->execution->plan;
+    const bool is_delivery = il_model_storage_kind(work->model) == IL_STORED_DELIVERY;
+    /* A run was asked to bring history up to date, which `apply` is not. */
+    if (plan->request.refresh && plan->request.roles[work->model->index] == IL_SELECTED &&
+        il_model_holds_history(work->model) && !is_delivery) {
+        step->past = step->build;
+        return build_after_all(work, err);
+    }
+    const bool rebuilds = il_step_may_be_rebuilt(plan, step);
     il_warn(work->execution->warehouse->events,
             "the columns that %s reads came out differently in %s, so it %s", work->model->name,
             differing->name, rebuilds ? "is rebuilt" : "is behind until `interlace run`");
     if (!rebuilds) return IL_OK;
-    if (il_model_storage_kind(work->model) != IL_STORED_DELIVERY) return build_after_all(work, err);
+    if (!is_delivery) return build_after_all(work, err);
     step->action = IL_DELIVER;
     work->task->is_put_off = true;
     return IL_OK;

@@ -12,7 +12,7 @@ typedef struct il_survey {
     const char *parent; /* the version of those rows */
     il_readings now;
     il_lateness windows; /* of an incremental model */
-    il_value *passed_on; /* of a replaced table: its revision's changes */
+    il_lateness *passed_on; /* of a replaced table, for each probe; NULL if nothing is known */
 } il_survey;
 
 /* One worker's hold on one task. */

@@ -143,6 +143,24 @@ static bool depends_on_order(const il_model *model) {
            il_query_needs_order(model->query.parsed);
 }
 
+bool il_step_may_vary(il_arena *arena, const il_plan *plan, const il_step *step) {
+    il_map reached = il_map_new(arena);
+    il_models pending = {0};
+    IL_PUSH(arena, pending, step->model);
+    while (pending.count) {
+        const il_model *model = pending.items[--pending.count];
+        if (depends_on_order(model)) return true;
+        for (size_t i = 0; i < model->upstreams.count; i++) {
+            const il_model *upstream = model->upstreams.items[i];
+            if (!il_step_is_live(il_plan_step(plan, upstream)) || il_map_get(&reached, upstream->name))
+                continue;
+            il_map_put(&reached, upstream->name, upstream);
+            IL_PUSH(arena, pending, upstream);
+        }
+    }
+    return false;
+}
+
 /* Only where tables will be compared, and downstream of there: it parses the queries again. */
 static void find_where_order_matters(const il_plan *plan) {
     bool *asked = IL_NEW_ARRAY(plan->arena, bool, plan->count);

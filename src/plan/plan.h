@@ -141,6 +141,8 @@ const char *il_step_engine(const il_step *step);
 bool il_step_is_live(const il_step *step);
 /* Whether a kept table is replaced if its inputs turn out to differ. Otherwise it is behind. */
 bool il_step_may_be_rebuilt(const il_plan *plan, const il_step *step);
+/* Whether the same rows of the stored models under it can give it other rows, as ties do. */
+bool il_step_may_vary(il_arena *arena, const il_plan *plan, const il_step *step);
 /* Whether it is checked even if `run --changed` skips it, since `freshness` fails by waiting. */
 bool il_step_checks_age(const il_plan *plan, const il_step *step);
 
