@@ -62,6 +62,7 @@ EXTRAS = ["", "k * 2", "id % 5", "count(*) OVER (PARTITION BY id % 3)"]
 
 KEYED = ["merge", "hash_merge", "full_merge", "scd"]
 KEEP_ABSENT_KEYS = ["merge", "hash_merge", "scd", "keyed windows"]
+WITHOUT_HISTORY = ["replace", "view", "ephemeral"]
 KINDS_OF_MODEL = [
     *["windows"] * 9,
     *["replace"] * 4,
@@ -173,6 +174,8 @@ class Story:
         for _ in range(count - 2):
             if step.what == "run" and self.random.random() < 0.4:
                 step = replace(step, what=self.pick([RESTATE_ALL, REPAIR]))
+            elif step.what.startswith("edit") and self.random.random() < 0.5:
+                step, waiting = Step("apply", environment="prod"), 0
             elif self.random.random() < [0.15, 0.6, 0.9][min(waiting, 2)]:
                 step, waiting = self.command(), 0
             else:
@@ -207,8 +210,11 @@ class Story:
         )
 
     def edit(self):
-        ties = [model for model in self.models.values() if model.shape == "ties"]
-        old = self.pick([*self.models.values(), *ties * 3])
+        # Only under a model without history can readers keep their tables.
+        read = {name for model in self.models.values() for name in model.inputs}
+        plain = [m for m in self.models.values() if m.name in read and m.kind in WITHOUT_HISTORY]
+        ties = [model for model in plain if model.shape == "ties"]
+        old = self.pick([*self.models.values(), *plain * 4, *ties * 3])
         edits = [replace(old, c=old.c % 3 + 1)] * 3
         edits += [replace(old, extra=extra) for extra in [*EXTRAS, EXTRAS[-1]]]
         edits += [model for model in self.earlier if model.name == old.name][-2:]

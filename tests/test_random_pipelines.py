@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from harness import WAREHOUSE, Project, seeds
-from pipelines import COLUMNS, KEEP_ABSENT_KEYS, REPAIR, RESTATE_ALL, Story
+from pipelines import COLUMNS, KEEP_ABSENT_KEYS, REPAIR, RESTATE_ALL, WITHOUT_HISTORY, Story
 
 STEPS = 100
 ENVIRONMENTS = {"main": "prod", "dev__main": "dev"}  # by schema
@@ -200,7 +200,7 @@ class Play:
         for (environment, name), place in self.warehouse.places.items():
             if name in self.models:
                 self.history[place] = self.warehouse.read(environment, self.models[name])
-                self.accumulated.setdefault(place, self.models[name].kind not in ("replace", "view"))
+                self.accumulated.setdefault(place, self.models[name].kind not in WITHOUT_HISTORY)
 
     def history_of(self, environment, name, result, places_before):
         """The rows that the model's table had. A new table starts empty only if the plan said so."""
@@ -318,7 +318,7 @@ def play(root, seed):
 
 def test_all_that_is_called_fresh_equals_a_build_from_nothing(tmp_path):
     counts = Counter()
-    for seed in seeds(3):
+    for seed in seeds(4):
         counts += play(tmp_path / str(seed), seed)
         print(f"seed {seed}: {dict(counts)}", flush=True)
     assert counts["fresh models"] > counts["models"] / 3, counts
