@@ -30,11 +30,13 @@ static const il_sql *content_digest(il_arena *arena, const il_sql *rows, il_colu
 il_status il_same_content(il_connection *connection, il_arena *arena, const il_sql *one,
                           const il_sql *other, il_columns columns, bool in_order, bool *same,
                           il_error *err) {
-    il_rows first = {0}, second = {0};
-    IL_TRY(il_fetch(connection, arena, content_digest(arena, one, columns, in_order), &first, err));
-    IL_TRY(
-        il_fetch(connection, arena, content_digest(arena, other, columns, in_order), &second, err));
-    *same = il_equal(il_cell(&first, 0, 0), il_cell(&second, 0, 0)) &&
-            il_equal(il_cell(&first, 0, 1), il_cell(&second, 0, 1));
+    /* Numbering rows takes one thread, so the two scans are to run side by side. */
+    const il_sql *both = il_sql_format(arena, one->dialect, "%Q UNION ALL %Q",
+                                       content_digest(arena, one, columns, in_order),
+                                       content_digest(arena, other, columns, in_order));
+    il_rows digests = {0};
+    IL_TRY(il_fetch(connection, arena, both, &digests, err));
+    *same = il_equal(il_cell(&digests, 0, 0), il_cell(&digests, 1, 0)) &&
+            il_equal(il_cell(&digests, 0, 1), il_cell(&digests, 1, 1));
     return IL_OK;
 }
