@@ -272,8 +272,8 @@ void il_late_record(il_work *work, const il_write *write, const il_storage *stor
     const il_route_list routes = execution->routes->probed[work->model->index];
     const char *parent = work->late.parent;
     if (!routes.count || !parent || il_equal(parent, storage->version)) return;
-    const il_value *changes =
-        il_model_accumulates(work->model) ? probe_write(work, write, routes) : pass_on(work, storage, routes);
+    const il_value *changes = il_model_accumulates(work->model) ? probe_write(work, write, routes)
+                                                                : pass_on(work, storage, routes);
     const il_revision revision = {storage->version, parent,
                                   il_execution_keep(execution, il_json(work->arena, changes))};
     pthread_mutex_lock(&execution->lock);

@@ -11,7 +11,7 @@ typedef struct il_survey {
     il_build earlier;   /* whose rows the new ones follow on, as it was; zeroed for none */
     const char *parent; /* the version of those rows */
     il_readings now;
-    il_lateness windows; /* of an incremental model */
+    il_lateness windows;    /* of an incremental model */
     il_lateness *passed_on; /* of a replaced table, for each probe; NULL if nothing is known */
 } il_survey;
 

@@ -33,12 +33,12 @@ typedef struct il_write {
     const il_events *events; /* for warnings; or NULL */
 
     il_window_request windows;
-    const char *covered; /* windows done so far, NULL for none; il_write_apply updates it */
-    bool is_redefined;   /* another definition wrote those */
+    const char *covered;  /* windows done so far, NULL for none; il_write_apply updates it */
+    bool is_redefined;    /* another definition wrote those */
     il_periods abandoned; /* with none covered, those that an earlier definition delivered */
-    il_lateness late;    /* what became of the inputs since then */
-    bool may_forget;     /* as il_windows_reopen takes it */
-    il_periods read;     /* the periods that it took from the source */
+    il_lateness late;     /* what became of the inputs since then */
+    bool may_forget;      /* as il_windows_reopen takes it */
+    il_periods read;      /* the periods that it took from the source */
 
     /* With `traces_changes`, a write to an existing table gives a query for the rows that it
      * changed, as they were and as they are, with those of `traced_columns` that the table has. It

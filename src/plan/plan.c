@@ -152,7 +152,8 @@ bool il_step_may_vary(il_arena *arena, const il_plan *plan, const il_step *step)
         if (depends_on_order(model)) return true;
         for (size_t i = 0; i < model->upstreams.count; i++) {
             const il_model *upstream = model->upstreams.items[i];
-            if (!il_step_is_live(il_plan_step(plan, upstream)) || il_map_get(&reached, upstream->name))
+            if (!il_step_is_live(il_plan_step(plan, upstream)) ||
+                il_map_get(&reached, upstream->name))
                 continue;
             il_map_put(&reached, upstream->name, upstream);
             IL_PUSH(arena, pending, upstream);

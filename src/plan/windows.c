@@ -242,7 +242,8 @@ il_periods il_windows_take_over(il_windowing *windowing, il_periods read, il_per
     const il_periods empty = il_periods_within(arena, left, read);
     /* The source may have forgotten its oldest rows, so the target keeps them. */
     const il_periods older = il_periods_within(
-        arena, empty, il_periods_of(arena, IL_NO_START, il_periods_extent(coverage->covered).start));
+        arena, empty,
+        il_periods_of(arena, IL_NO_START, il_periods_extent(coverage->covered).start));
     coverage->covered =
         il_periods_union(arena, coverage->covered, il_periods_union(arena, unread, older));
     coverage->due = il_periods_union(arena, coverage->due, unread);
