@@ -342,3 +342,12 @@ def test_a_model_knows_the_streams_that_it_reads(project):
     project.models(b=header("depends_on: streams.clicks"))
     streams = [project.json("models", name)["streams"] for name in "ab"]
     assert streams == [["clicks", "clicks__quarantine"], ["clicks"]]
+
+
+@pytest.mark.parametrize(("alias", "name"), [("", "u."), ("near", ""), ("near", "near.")])
+def test_a_word_of_unknown_syntax_is_not_taken_for_an_alias(project, alias, name):
+    """DuckDB 1.5 has no NEAREST join, so this is not marked `engine`."""
+    join = f"JOIN u {alias} NEAREST 1 BY DISTANCE abs(t.a - {name}id)"
+    project.models(t="SELECT 1 AS a", u="SELECT 1 AS id, 7 AS c", m=f"SELECT {name}c FROM t {join}")
+    project.run("apply")
+    assert project.rows("FROM m") == [(7,)]

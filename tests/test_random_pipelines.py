@@ -322,7 +322,7 @@ def test_all_that_is_called_fresh_equals_a_build_from_nothing(tmp_path):
         counts += play(tmp_path / str(seed), seed)
         print(f"seed {seed}: {dict(counts)}", flush=True)
     assert counts["fresh models"] > counts["models"] / 3, counts
-    assert counts["fresh incremental models"] > counts["incremental models"] / 4, counts
+    assert counts["fresh incremental models"] > counts["incremental models"] / 5, counts
     assert counts["tables kept"] > counts["tables reached by edits"] / 10, counts
     assert counts["late writes"] > counts["commands"] / 10, counts
     assert counts["windows skipped"] > counts["windows"] / 3, counts

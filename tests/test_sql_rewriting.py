@@ -136,11 +136,3 @@ def test_an_inlined_pivot_can_read_another_inlined_model(deployed):
     ]
     rewritten = parse("from f", tables={"f": ["interlace__f"]}, ctes=ctes)["rewritten"]
     assert result(deployed, rewritten) == (["a", "b"], [(15, 20)])
-
-
-@pytest.mark.parametrize(("alias", "name"), [("", "u."), ("near", ""), ("near", "near.")])
-def test_a_word_of_unknown_syntax_is_not_taken_for_an_alias(project, alias, name):
-    join = f"JOIN u {alias} NEAREST 1 BY DISTANCE abs(t.a - {name}id)"
-    project.models(t="SELECT 1 AS a", u="SELECT 1 AS id, 7 AS c", m=f"SELECT {name}c FROM t {join}")
-    project.run("apply")
-    assert project.rows("FROM m") == [(7,)]

@@ -32,6 +32,7 @@ def test_a_breaking_plan_is_applied_only_when_confirmed_and_can_be_rolled_back(p
     tab.keyboard.press("Enter")
     tab.press_button("Apply")
     edit(project, "orders", "* 2", "* 3")
+    tab.tolerate("status of 409")
     tab.press_button("Apply anyway")
     tab.shows("The plan has changed", within=".toasts")
     tab.shows("amount * 3", within=f"{orders} ins")

@@ -115,7 +115,7 @@ const BEHIND_COLUMNS = [
 ];
 
 function planBody(plan) {
-  const { environment, changes, steps, transfers, behind } = plan;
+  const { environment, changes, steps, transfers, behind, unverified } = plan;
   const rows = rowsAtRisk(plan);
   return [
     changes.length + steps.length
@@ -131,6 +131,7 @@ function planBody(plan) {
     transfers.length > 0 &&
       section("Transfers between engines", table(TRANSFER_COLUMNS, transfers)),
     behind.length > 0 && section("Behind their inputs", table(BEHIND_COLUMNS, behind)),
+    unverified.length > 0 && section("Not known to be fresh", table(BEHIND_COLUMNS, unverified)),
     changes.length + steps.length > 0 && h("p.muted", "Digest: ", h("code", plan.digest)),
   ];
 }

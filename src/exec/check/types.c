@@ -46,7 +46,7 @@ static il_status pose_not_null(const il_subject *subject, il_trial *trial, il_er
 }
 
 static bool is_number(const il_value *value) {
-    return value->kind == IL_INT || value->kind == IL_FLOAT;
+    return value && (value->kind == IL_INT || value->kind == IL_FLOAT);
 }
 
 /* A quoted literal takes the column's type. A float's 0.1 is not the decimal 0.1. */

@@ -1,4 +1,6 @@
 /* Settles a column whose type has changed, so that no value on either side is altered. */
+#include <assert.h>
+
 #include "exec/nested.h"
 #include "exec/write/work.h"
 
@@ -157,9 +159,12 @@ static il_status settle_parts(settling *job, const side *source, const il_nested
         const size_t at = (size_t)(old - kept->parts.items);
         const side from = il_values_of_part(source, met, i),
                    to = il_values_of_part(target, kept, at);
-        IL_TRY(settle(job, &from, &to, &both.parts.items[at].type, err));
-        if (!both.parts.items[at].type) return IL_OK;
-        is_changed |= !il_equal(both.parts.items[at].type, old->type);
+        const char *settled = NULL;
+        IL_TRY(settle(job, &from, &to, &settled, err));
+        if (!settled) return IL_OK;
+        assert(at < both.parts.count);
+        both.parts.items[at].type = settled;
+        is_changed |= !il_equal(settled, old->type);
     }
     if (!is_changed)
         *type = target->column.type;
@@ -182,7 +187,7 @@ static il_status settle(settling *job, const side *source, const side *target, c
     if (!found) return IL_OK;
     const il_nested met = il_nested_parse(write->arena, write->work->dialect, source->column.type);
     const il_nested kept = il_nested_parse(write->arena, write->work->dialect, target->column.type);
-    if (met.kind && met.kind != IL_NEST_UNION && met.kind == kept.kind &&
+    if (kept.parts.items && met.kind != IL_NEST_UNION && met.kind == kept.kind &&
         il_equal(met.length, kept.length))
         IL_TRY(settle_parts(job, source, &met, target, &kept, type, err));
     return *type ? IL_OK : choose_type(job, source, target, type, err);

@@ -54,7 +54,7 @@ static const il_sql *compared_value(const il_pairing *pairing, side which, const
     const il_column *own = column_on(pairing, which, fresh->name);
     const char *type = common_type(pairing, fresh);
     const il_sql *value = own ? SQL(pairing, "%I", own->name) : SQL(pairing, "NULL");
-    if (!type) {
+    if (own && !type) {
         type = il_phrases_of(value->dialect)->text_type;
         value = il_phrase_text(value, own->type);
     } else if (!own || !il_equal(own->type, type)) {
