@@ -90,8 +90,10 @@ test: setup ## run every check below, as CI does
 	@scripts/stage build T=all build/ducklake
 	@$(MAKE) --jobs=2 --keep-going $(addprefix stage-,$(STAGES))
 
+# What runs under the sanitizers and on the oldest DuckDB does not need a third run.
 stage-%:
-	@$(if $(filter pytest,$*),,nice) scripts/stage $* --old-file=build
+	@$(if $(filter pytest,$*),,nice) scripts/stage $* --old-file=build \
+	    NOT_HERE='and not (sanitize and engine)'
 
 ctest = LD_LIBRARY_PATH=$(abspath build/$(2)) ctest --test-dir build/$(1) --output-on-failure \
         --no-tests=error --timeout 300
@@ -101,7 +103,7 @@ unit: build build/duckdb/libduckdb.so ## the C tests; T=test_name runs one
 	@$(call ctest,dev,duckdb) $(addprefix -R ,$(T))
 
 pytest: build build/release $(ENGINES) | $(BIN)/pytest ## the end-to-end tests and the scenarios
-	@$(PYTEST) -m 'not packaging and not slow_spark'
+	@$(PYTEST) -m 'not packaging and not slow_spark $(NOT_HERE)'
 
 engines: build $(ENGINES) | $(BIN)/pytest ## the tests of the engines, with the slow ones on Spark
 	@$(PYTEST) tests/test_engine_*.py
@@ -151,6 +153,7 @@ fuzz: build/fuzz/build.ninja ## a short seeded run of each fuzzer; T=name SECOND
 untracked := git ls-files --others --exclude-standard
 FILES ?= $(shell git diff --name-only $$(git merge-base HEAD @{upstream} 2>/dev/null || echo HEAD); \
                  $(untracked))
+TIDIED := %.c
 files = $(wildcard $(filter $(1),$(FILES)))
 each = $(if $(call files,$(2)),printf '%s\n' $(call files,$(2)) | xargs $(1) || failed=1;)
 
@@ -171,11 +174,13 @@ lint: build/dev/build.ninja | $(BIN)/pytest ## lint the changed files, or FILES=
 	 $(if $(call files,python/%.py),$(BIN)/mypy --no-error-summary || failed=1;) \
 	 $(call each,node_modules/.bin/prettier --log-level warn --check,%.js %.css) \
 	 $(call each,node_modules/.bin/eslint,%.js) \
-	 $(call each,-P 2 -n 1 $(BIN)/clang-tidy -p build/dev --quiet,%.c) \
+	 $(call each,-P 2 -n 1 $(BIN)/clang-tidy -p build/dev --quiet,$(TIDIED)) \
 	 exit $${failed:-0}
 
 lint-all: FILES = $(shell git ls-files; $(untracked))
-lint-all: lint ## lint every file
+# clang-tidy takes over a second a file, and has seen those of the last release.
+lint-all: TIDIED = $(filter %.c,$(shell git diff --name-only $(RELEASE); $(untracked)))
+lint-all: lint ## lint every file; clang-tidy those changed since the last release
 
 # Measuring
 

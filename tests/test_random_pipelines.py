@@ -203,7 +203,7 @@ class Play:
                 self.accumulated.setdefault(place, self.models[name].kind not in WITHOUT_HISTORY)
 
     def history_of(self, environment, name, result, places_before):
-        """The rows that the model's table had. A new table starts empty only if the plan said so."""
+        """The rows that its table had. A new table starts empty only if the plan said so."""
         place = self.warehouse.places.get((environment, name))
         if place in self.history:
             return self.history[place]

@@ -212,6 +212,21 @@ def test_streams_and_the_queue_work_with_the_warehouse_and_the_state_in_postgres
     daemon.await_rows("SELECT n FROM latest ORDER BY id", [("1",), ("widened under a view",)])
 
 
+def test_a_view_that_cannot_follow_a_widened_field_is_not_lost(project, serve, postgres):
+    declare(project, on_schema_drift="evolve")
+    with (project.root / "interlace.yaml").open("a") as config:
+        config.write(f"database: {postgres.uri}\n")
+    daemon = serve(project)
+    daemon.post("/streams/clicks", {"id": 1, "n": 1})
+    daemon.await_rows("SELECT * FROM totals", [(1, 1)])
+    postgres.rows("CREATE VIEW public.mine AS SELECT n + 1 AS n FROM streams.clicks")
+    daemon.post("/streams/clicks", {"id": 2, "n": "text"})
+    eventually(lambda: "change or drop that view" in daemon.log)
+    assert postgres.rows("SELECT n FROM public.mine") == [(2,)]
+    postgres.rows("DROP VIEW public.mine")
+    daemon.await_rows("SELECT * FROM totals", [(2, 2)])
+
+
 def test_a_key_deduplicates_across_requests_and_restarts(project, serve):
     declare(project, idempotency_key="id")
     daemon = serve(project)

@@ -185,9 +185,11 @@ static il_status fit_table(flush *work, il_arena *arena, il_stream_rows *rows, i
         if (!stored) {
             IL_TRY(add_column(work, needed->name, needed->type, err));
         } else if (stored->type != needed->type) {
-            IL_TRY(il_column_retype(work->connection, &work->table,
-                                    &(il_column){stored->name, engine_type(work, needed->type)},
-                                    err));
+            const il_column column = {stored->name, engine_type(work, needed->type)};
+            /* Postgres drops the views over the table, and makes them again. */
+            IL_TRY(il_begin(work->connection, err));
+            IL_TRY(finish(work->connection,
+                          il_column_retype(work->connection, &work->table, &column, err), err));
             stored->type = needed->type;
         }
     }
