@@ -62,6 +62,7 @@ build/release: | $(PYTHON)
 	@cmake -S $@.new -B $@.new/build -G Ninja -DPython_EXECUTABLE=$(abspath $(PYTHON)) >/dev/null
 	@cmake --build $@.new/build --target interlace -- --quiet
 	@cp $@.new/build/libinterlace.so $@.new/python/interlace && mv $@.new $@
+	@$(PYTHON) -m compileall -q $@/python
 
 # Building
 
@@ -80,6 +81,7 @@ build: build/dev/build.ninja ## build the library and the command, .venv/bin/int
 	@$(call ninja,dev,interlace interlace-native $(T))
 	@install --compare build/dev/bin/interlace $(BIN)/interlace
 	@ln -sf ../../build/dev/libinterlace.so python/interlace/libinterlace.so
+	@$(PYTHON) -m compileall -q python
 
 # Testing
 
