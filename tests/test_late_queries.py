@@ -50,7 +50,8 @@ SAME = [
 # A change reaches its own day and later ones.
 LATER = [
     "SELECT day AS d, sum(n) OVER (ORDER BY day) AS n FROM a",
-    "SELECT day AS d, sum(sum(n)) OVER (PARTITION BY k ORDER BY day ASC) AS n FROM a GROUP BY day, k",
+    "SELECT day AS d, sum(sum(n)) OVER (PARTITION BY k ORDER BY day ASC) AS n"
+    " FROM a GROUP BY day, k",
     "SELECT day::TIMESTAMP AS d, lag(n, 2) OVER (ORDER BY day, id) AS n FROM a",
     "SELECT x.day AS d, y.n FROM a x JOIN a y ON y.day <= x.day",
     "SELECT x.day AS d, y.n FROM a x LEFT JOIN a y ON y.day = x.day - 1",
@@ -68,8 +69,10 @@ ALL = [
     "SELECT day AS d, lead(n) OVER (ORDER BY day, id) AS n FROM a",
     "SELECT day AS d, lag(n, -1) OVER (ORDER BY day, id) AS n FROM a",
     "SELECT day AS d, cume_dist() OVER (ORDER BY day) AS n FROM a",
-    "SELECT day AS d, sum(n) OVER (ORDER BY day, id ROWS BETWEEN 1 PRECEDING AND 3 FOLLOWING) FROM a",
-    "SELECT day AS d, id FROM a QUALIFY row_number() OVER (PARTITION BY k ORDER BY day DESC, id) = 1",
+    "SELECT day AS d, sum(n) OVER (ORDER BY day, id ROWS BETWEEN 1 PRECEDING AND 3 FOLLOWING)"
+    " FROM a",
+    "SELECT day AS d, id FROM a"
+    " QUALIFY row_number() OVER (PARTITION BY k ORDER BY day DESC, id) = 1",
     "SELECT DISTINCT ON (k) day AS d, id FROM a ORDER BY k, day, id",
     "SELECT min(day) AS d, k, sum(n) AS n FROM a GROUP BY k",
     "SELECT day AS d, id FROM a ORDER BY n, id LIMIT 9",

@@ -1,4 +1,4 @@
-"""Which Python models are trusted to read nothing but their parameters, and what they connect to."""
+"""Which Python models are trusted to read only their parameters, and what they connect to."""
 
 import textwrap
 

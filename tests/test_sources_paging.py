@@ -121,7 +121,7 @@ def test_a_mistyped_data_key_is_an_error_at_once(first):
     "failure", [{"error": "slow down"}, {"rows": None, "errors": [{}]}, {"ok": False}]
 )
 def test_an_error_that_comes_with_status_200_is_not_the_end(failure):
-    with pytest.raises(InterlaceError, match="an error in place of records: {"):
+    with pytest.raises(InterlaceError, match=r"an error in place of records: \{"):
         Api([{"rows": ROWS, "next": "a"}, failure]).read(TOKEN, "rows")
 
 

@@ -170,9 +170,7 @@ class Reading:
         if self._empty_pages == _MOST_EMPTY_PAGES:
             raise ExecutionError(
                 f"{shown(answer.response.request)} gave {_MOST_EMPTY_PAGES} empty pages in a row",
-                {
-                    "hint": "if this feed has no end, subclass the paginator to stop at an empty page"
-                },
+                {"hint": "if the feed has no end, subclass the paginator to stop at an empty page"},
             )
 
     def _confirm_single_page(self, start: Page, repeat: Answer) -> None:

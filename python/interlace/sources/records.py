@@ -79,14 +79,17 @@ def _converted(values: list[object], type_: pa.DataType) -> pa.Array:
     return pa.array(values).cast(type_)
 
 
+def _is_a_double(number: LongNumber) -> bool:
+    """Whether it is only a double printed at length, as 0.10000000000000001 is."""
+    return Decimal(str(number)) == Decimal(f"{number:.{_DIGITS_OF_A_DOUBLE}g}")
+
+
 def _rounded(values: Iterable[object]) -> Iterator[LongNumber]:
-    """Without those that are only a double printed at length, as 0.10000000000000001 is."""
     for value in values:
         if isinstance(value, list | dict):
             yield from _rounded(value.values() if isinstance(value, dict) else value)
-        elif isinstance(value, LongNumber):
-            if Decimal(str(value)) != Decimal(f"{value:.{_DIGITS_OF_A_DOUBLE}g}"):
-                yield value
+        elif isinstance(value, LongNumber) and not _is_a_double(value):
+            yield value
 
 
 def _inferred(values: list[object], name: str) -> pa.Array:
