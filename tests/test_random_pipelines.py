@@ -84,6 +84,15 @@ def numbered_otherwise(published, source):
     return all(published.bag(columns) == source.bag(columns) for columns in (others, ["k", "n"]))
 
 
+def met_a_moved_row_twice(done):
+    """A row that moves within a rewritten file stays in its closed window as well."""
+    error = done.json().get("error", {})
+    return all(
+        "duplicate key" in each.get("message", "") and "old windows of" in each["hint"]
+        for each in [error, *error.get("more", [])]
+    )
+
+
 class Evaluator:
     """The models' own SQL in a plain DuckDB. An answer is kept while its inputs are the same."""
 
@@ -153,7 +162,7 @@ class Play:
             here = result if environment == step.environment else {}
             plan = self.project.json("plan", "-e", environment)
             fresh = self.compare(environment, plan, here, places)
-            if here:
+            if here and "error" not in here:
                 self.check_mending(step.what, plan)
                 self.count_savings(environment, here, places, fresh)
         if step.environment:
@@ -188,7 +197,8 @@ class Play:
         refusal = REFUSALS.get(" ".join(words[:2]))
         if done.status == 1 and refusal and re.search(refusal, done.output):
             return {}
-        assert done.status == 0, done.output
+        assert done.status == 0 or met_a_moved_row_twice(done), done.output
+        self.counts["refused for a moved row"] += done.status
         return done.json()
 
     def remember_tables(self):

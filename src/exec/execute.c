@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/fault.h"
 #include "exec/drop.h"
+#include "exec/late.h"
 #include "exec/publish.h"
 #include "exec/task.h"
 #include "exec/views.h"
@@ -72,6 +73,7 @@ static il_status publish(il_execution *execution, il_error *err) {
 
 static il_status gather_errors(il_execution *execution, il_error *err) {
     size_t failures = 0;
+    il_late_explain_failures(execution);
     for (size_t i = 0; i < execution->plan->count; i++) {
         const il_task *task = &execution->tasks[i];
         if (task->outcome != IL_FAILED || failures++ >= MOST_ERRORS_SHOWN) continue;

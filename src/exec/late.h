@@ -18,5 +18,8 @@ void il_late_instruct(const il_work *work, il_write *write);
 /* After a write has committed, and before il_write_finish: records how `storage` differs from the
  * rows that the model had. `write` is NULL for a file. */
 void il_late_record(il_work *work, const il_write *write, const il_storage *storage);
+/* After the tasks have run. A row that has moved within a rewritten file is in its old window too,
+ * so where rows broke a rule downstream of unverified windows, the hint names those. */
+void il_late_explain_failures(il_execution *execution);
 
 #endif
