@@ -5,7 +5,7 @@
 #include "sql/query.h"
 #include "sql/syntax/tree.h"
 
-/* Sets `files`, `quoted` and `unobservable`. */
+/* Sets `files`, `quoted`, `unobservable` and `is_volatile`. */
 void il_find_inputs(il_arena *arena, const il_tree *tree, il_query *query);
 
 /* The literal paths and globs of one FROM item that is no table. */

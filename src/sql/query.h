@@ -28,6 +28,7 @@ typedef struct il_query {
     /* Its rows can change while its references and files stay the same: now(), random(), a sample,
      * a URL, a computed path, a table function that is not known to be pure. */
     bool unobservable;
+    bool is_volatile; /* it is unobservable by its own text, and not only by what it reads */
     const char *token_digest; /* the same for texts that differ only in formatting */
     struct il_query_edits *edits;
 } il_query;

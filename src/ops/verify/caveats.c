@@ -37,7 +37,7 @@ bool il_column_is_unstable(il_arena *arena, const il_lineage *lineage, const cha
 
 static bool has_unstable_rows(il_arena *arena, const il_model *model, const il_lineage *lineage) {
     if (lineage->output->rows->unstable) return true;
-    if (lineage->opaque && model->query.parsed && model->query.parsed->unobservable) return true;
+    if (lineage->opaque && model->query.parsed && model->query.parsed->is_volatile) return true;
     for (size_t i = 0; il_model_accumulates(model) && i < model->key.count; i++)
         if (il_column_is_unstable(arena, lineage, model->key.items[i])) return true;
     return model->strategy == IL_INCREMENTAL_BY_TIME &&
