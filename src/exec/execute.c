@@ -73,10 +73,11 @@ static il_status publish(il_execution *execution, il_error *err) {
 
 static il_status gather_errors(il_execution *execution, il_error *err) {
     size_t failures = 0;
-    il_late_explain_failures(execution);
     for (size_t i = 0; i < execution->plan->count; i++) {
         const il_task *task = &execution->tasks[i];
-        if (task->outcome != IL_FAILED || failures++ >= MOST_ERRORS_SHOWN) continue;
+        if (task->outcome != IL_FAILED) continue;
+        if (!failures) il_late_explain_failures(execution);
+        if (failures++ >= MOST_ERRORS_SHOWN) continue;
         il_error copy = {0};
         il_error_from_value(&copy, il_error_to_value(execution->warehouse->arena, &task->error),
                             IL_EENGINE);

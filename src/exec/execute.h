@@ -41,7 +41,6 @@ typedef struct il_task {
     il_error error;
     int64_t started, duration; /* `started` counts from the run's start */
     bool wrote;
-    bool leaves_doubt; /* its write has left windows that are not known to be fresh */
     il_row_counts rows;
     il_value *windows; /* the periods that an incremental model read, or NULL */
     il_value *checks;

@@ -271,8 +271,6 @@ void il_late_record(il_work *work, const il_write *write, const il_storage *stor
     il_execution *execution = work->execution;
     const il_route_list routes = execution->routes->probed[work->model->index];
     const char *parent = work->late.parent;
-    work->task->leaves_doubt = storage->windows && !work->model->ignores_late_data &&
-                               il_storage_coverage(work->arena, storage).doubted.count;
     if (!routes.count || !parent || il_equal(parent, storage->version)) return;
     const il_value *changes = il_model_accumulates(work->model) ? probe_write(work, write, routes)
                                                                 : pass_on(work, storage, routes);
@@ -284,10 +282,6 @@ void il_late_record(il_work *work, const il_write *write, const il_storage *stor
     pthread_mutex_unlock(&execution->lock);
 }
 
-static bool has_doubt(const il_task *task) {
-    return task->wrote ? task->leaves_doubt : task->step->has_doubted_windows;
-}
-
 void il_late_explain_failures(il_execution *execution) {
     const il_plan *plan = execution->plan;
     il_arena *arena = execution->warehouse->arena;
@@ -295,14 +289,15 @@ void il_late_explain_failures(il_execution *execution) {
                            ? ""
                            : il_format(arena, " -e %s", plan->request.environment->name);
     const char **doubted = IL_NEW_ARRAY(arena, const char *, plan->count); /* an ancestor of each */
+    bool *has_doubt = IL_NEW_ARRAY(arena, bool, plan->count);
     for (size_t i = 0; i < plan->count; i++) {
         const il_models upstreams = plan->steps[i].model->upstreams;
         for (size_t j = 0; !doubted[i] && j < upstreams.count; j++) {
             const il_model *upstream = upstreams.items[j];
             doubted[i] = doubted[upstream->index];
-            if (!doubted[i] && has_doubt(&execution->tasks[upstream->index]))
-                doubted[i] = upstream->name;
+            if (!doubted[i] && has_doubt[upstream->index]) doubted[i] = upstream->name;
         }
+        has_doubt[i] = il_step_doubts(arena, &plan->steps[i]).doubted.count;
         il_error *error = &execution->tasks[i].error;
         if (!doubted[i] || (error->status != IL_EDATA && error->status != IL_ECHECK)) continue;
         il_hint(error,

@@ -74,16 +74,19 @@ static void list_all_windows(il_plan *plan) {
     }
 }
 
-static void find_doubt(const il_plan *plan, il_step *step) {
+il_coverage il_step_doubts(il_arena *arena, const il_step *step) {
     const il_build *rows = step->build ? step->build : step->past;
-    if (rows && rows->storage->windows && !step->model->ignores_late_data) {
-        const il_coverage coverage = il_storage_coverage(plan->arena, rows->storage);
-        step->has_doubted_windows = coverage.doubted.count;
-        if (step->has_doubted_windows)
-            step->unverified =
-                il_format(plan->arena, "%s after these windows were written: %s", coverage.doubt,
-                          il_periods_text(plan->arena, coverage.doubted));
-    }
+    if (!rows || !rows->storage->windows || step->model->ignores_late_data) return (il_coverage){0};
+    return il_storage_coverage(arena, rows->storage);
+}
+
+static void find_doubt(const il_plan *plan, il_step *step) {
+    const il_coverage coverage = il_step_doubts(plan->arena, step);
+    step->has_doubted_windows = coverage.doubted.count;
+    if (step->has_doubted_windows)
+        step->unverified =
+            il_format(plan->arena, "%s after these windows were written: %s", coverage.doubt,
+                      il_periods_text(plan->arena, coverage.doubted));
     for (size_t i = 0; !step->unverified && i < step->model->upstreams.count; i++) {
         const il_model *upstream = step->model->upstreams.items[i];
         if (il_plan_step(plan, upstream)->unverified)

@@ -7,6 +7,8 @@
 
 /* A table's windows. It is empty if the record cannot be read, which a write will report. */
 il_coverage il_storage_coverage(il_arena *arena, const il_storage *storage);
+/* The same for a step's rows as they now are. It is empty if the model ignores late data. */
+il_coverage il_step_doubts(il_arena *arena, const il_step *step);
 
 /* Once freshness is settled, this sets `overdue` and `unverified`, and adds to `behind`. */
 void il_plan_overdue(il_plan *plan);
