@@ -86,7 +86,8 @@ if(INTERLACE_DAEMON AND EVENT_INCLUDE AND JANSSON_INCLUDE)
   target_link_libraries(dependencies INTERFACE ${EVENT_LIBRARY} ${EVENT_THREADS_LIBRARY}
                                                ${JANSSON_LIBRARY})
 else()
-  list(FILTER SOURCES EXCLUDE REGEX "src/http/server/")
+  list(FILTER SOURCES EXCLUDE REGEX "src/http/")
+  list(APPEND SOURCES src/http/absent.c)
 endif()
 
 add_library(core OBJECT ${SOURCES})

@@ -11,6 +11,8 @@ LAYERS = [
     "state",
     "exec",
     "ops",
+    "workspace",
+    "daemon",
     "http",
     "cli",
     "native",

@@ -3,7 +3,7 @@
 #define IL_CLI_DAEMON_H
 
 #include "cli/command.h"
-#include "http/daemon.h"
+#include "daemon/daemon.h"
 
 extern const il_option il_option_interval, il_option_no_apply;
 

@@ -3,7 +3,7 @@
 #include "cli/input.h"
 #include "cli/plan_text.h"
 #include "cli/progress.h"
-#include "http/forward.h"
+#include "workspace/forward.h"
 
 typedef struct asker {
     il_cli *cli;

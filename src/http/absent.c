@@ -1,7 +1,7 @@
 /* Stands in for the HTTP server in a build without its libraries. */
 #include "http/server.h"
 
-il_status il_server_open(il_daemon *daemon, il_server **server, il_error *err) {
+static il_status refuse(il_daemon *daemon, il_server **server, il_error *err) {
     (void)daemon;
     *server = NULL;
     il_error_set(err, IL_EREFUSED, (il_location){0},
@@ -10,6 +10,4 @@ il_status il_server_open(il_daemon *daemon, il_server **server, il_error *err) {
                         "Interlace again with pip's --no-cache-dir --force-reinstall");
 }
 
-void il_server_run(il_server *server) { (void)server; }
-
-void il_server_close(il_server *server) { (void)server; }
+const il_front_end il_http_front_end = {.open = refuse};

@@ -1,5 +1,5 @@
 /* The rule on where a daemon may listen. No socket is opened. */
-#include "http/server/access.h"
+#include "http/access.h"
 #include "testing.h"
 
 static bool may_listen(const char *text, size_t keys, bool allows_open) {

@@ -1,5 +1,6 @@
 #include "base/clock.h"
 #include "cli/daemon.h"
+#include "http/server.h"
 
 enum { USUAL_PORT = 8000, USUAL_BACKLOG = 1000000 };
 
@@ -24,6 +25,7 @@ static il_status run(il_cli *cli, il_error *err) {
         return il_fail(err, IL_EUSAGE, "--port must be between 0 and %d", UINT16_MAX);
     il_daemon_options options = {
         .fires_schedules = !il_get_bool(cli->flags, "no_scheduler"),
+        .front_end = &il_http_front_end,
         .address = host ? host : "127.0.0.1",
         .port = (int)port,
         .allows_open = il_get_bool(cli->flags, "allow_open"),

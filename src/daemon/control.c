@@ -1,0 +1,166 @@
+#include "daemon/control.h"
+
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/files.h"
+#include "daemon/job.h"
+#include "workspace/channel.h"
+
+/* A command that is suspended must not hold up the daemon's writer for longer. */
+static const struct timeval SEND_TIME = {.tv_sec = 10};
+static const int64_t POLL = IL_SECOND / 20;
+
+struct il_control {
+    il_daemon *daemon;
+    int listener;
+    pthread_t acceptor;
+    atomic_bool stopping;
+    atomic_int sessions;
+};
+
+typedef enum answer { UNANSWERED, YES, NO } answer;
+
+/* One thread listens to the command, while another performs its operation. */
+typedef struct session {
+    il_control *control;
+    il_channel channel;
+    const il_operation *operation;
+    il_job job;
+    pthread_mutex_t sending;
+    _Atomic answer answer;
+    atomic_bool done;
+} session;
+
+static void send_to_command(session *current, const char *key, const il_value *value) {
+    pthread_mutex_lock(&current->sending);
+    if (!il_channel_send(&current->channel, key, value))
+        shutdown(current->channel.socket, SHUT_RDWR);
+    pthread_mutex_unlock(&current->sending);
+}
+
+static void send_event(void *context, const il_value *event) {
+    send_to_command(context, "event", event);
+}
+
+static bool ask_command(void *context, const il_value *plan) {
+    session *current = context;
+    current->answer = UNANSWERED;
+    send_to_command(current, "confirm", plan);
+    while (current->answer == UNANSWERED && !il_cancelled(&current->job.cancel)) il_sleep(POLL);
+    return current->answer == YES;
+}
+
+static void *perform(void *argument) {
+    session *current = argument;
+    il_call *call = &current->job.call;
+    il_error err = {0};
+    if (current->operation) {
+        il_job_perform(current->control->daemon, &current->job, current->operation, &err);
+    } else {
+        il_error_set(&err, IL_EREFUSED, (il_location){0},
+                     "the running daemon is Interlace " IL_VERSION ", which cannot do this");
+        il_hint(&err, "restart the daemon, so that it is the same version as this command");
+    }
+    il_value *last = il_object(call->arena);
+    il_put_bool(last, "done", true);
+    if (call->result) il_put(last, "result", call->result);
+    if (err.status) il_put(last, "error", il_error_to_value(call->arena, &err));
+    send_to_command(current, NULL, last);
+    il_error_clear(&err);
+    current->done = true;
+    return NULL;
+}
+
+static void serve_command(session *current, const il_value *opening, il_arena *arena) {
+    if (il_get_int(opening, "protocol", 0) == IL_CONTROL_PROTOCOL)
+        current->operation = il_operation_find(il_get_string(opening, "operation"));
+    il_arena *call_arena = il_arena_new();
+    current->job.from_disk = current->job.is_command = true;
+    current->job.call =
+        (il_call){.arena = call_arena,
+                  .request = il_value_copy(call_arena, il_get(opening, "request")),
+                  .events = {send_event, current},
+                  .confirm = il_get_bool(opening, "can_confirm") ? ask_command : NULL,
+                  .confirm_context = current};
+    pthread_t performer;
+    il_thread_start(&performer, perform, current);
+    while (!current->done && !current->channel.closed) {
+        const il_value *message = il_channel_receive(&current->channel, arena);
+        if (il_get(message, "answer")) current->answer = il_get_bool(message, "answer") ? YES : NO;
+        if (il_get(message, "cancel") || current->channel.closed)
+            il_cancel_request(&current->job.cancel);
+    }
+    pthread_join(performer, NULL);
+    il_arena_free(call_arena);
+}
+
+static void *hold_session(void *argument) {
+    session *current = argument;
+    il_control *control = current->control;
+    il_arena *arena = il_arena_new();
+    current->channel.unread = il_buf_new(arena);
+    const il_value *opening = NULL;
+    while (!opening && !current->channel.closed && !control->stopping)
+        opening = il_channel_receive(&current->channel, arena);
+    if (opening) serve_command(current, opening, arena);
+    close(current->channel.socket);
+    il_arena_free(arena);
+    free(current);
+    control->sessions--;
+    return NULL;
+}
+
+static void *accept_commands(void *argument) {
+    il_control *control = argument;
+    while (!control->stopping) {
+        int accepted = accept4(control->listener, NULL, NULL, SOCK_CLOEXEC);
+        if (accepted < 0) {
+            if (!control->stopping) il_sleep(POLL);
+            continue;
+        }
+        setsockopt(accepted, SOL_SOCKET, SO_SNDTIMEO, &SEND_TIME, sizeof SEND_TIME);
+        session *started = il_heap_alloc(sizeof *started);
+        *started = (session){
+            .control = control, .channel.socket = accepted, .sending = PTHREAD_MUTEX_INITIALIZER};
+        control->sessions++;
+        pthread_t thread;
+        il_thread_start(&thread, hold_session, started);
+        pthread_detach(thread);
+    }
+    return NULL;
+}
+
+il_status il_control_open(il_daemon *daemon, il_control **control, il_error *err) {
+    IL_TRY(il_make_directories(".interlace", err));
+    unlink(IL_CONTROL_SOCKET); /* this process has the lock, so a socket there is a dead daemon's */
+    int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (listener < 0) return il_fail_errno(err, "listen on", IL_CONTROL_SOCKET);
+    if (bind(listener, (const struct sockaddr *)&il_control_address, sizeof il_control_address) ||
+        chmod(IL_CONTROL_SOCKET, S_IRUSR | S_IWUSR) || listen(listener, SOMAXCONN)) {
+        il_status status = il_fail_errno(err, "listen on", IL_CONTROL_SOCKET);
+        close(listener);
+        return status;
+    }
+    *control = il_heap_alloc(sizeof **control);
+    **control = (il_control){.daemon = daemon, .listener = listener};
+    il_thread_start(&(*control)->acceptor, accept_commands, *control);
+    return IL_OK;
+}
+
+void il_control_stop_listening(il_control *control) {
+    if (!control || atomic_exchange(&control->stopping, true)) return;
+    unlink(IL_CONTROL_SOCKET);
+    shutdown(control->listener, SHUT_RDWR);
+    pthread_join(control->acceptor, NULL);
+    close(control->listener);
+}
+
+void il_control_close(il_control *control) {
+    il_control_stop_listening(control);
+    while (control && control->sessions) il_sleep(POLL);
+    free(control);
+}

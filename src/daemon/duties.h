@@ -1,0 +1,40 @@
+/* The steps of the daemon's three threads. Each context starts zeroed but for its daemon. */
+#ifndef IL_DAEMON_DUTIES_H
+#define IL_DAEMON_DUTIES_H
+
+#include "daemon/daemon.h"
+#include "ops/triggers.h"
+#include "state/stream_log.h"
+
+typedef struct il_runner {
+    il_daemon *daemon;
+    int64_t failures;
+    bool recovered;
+} il_runner;
+
+/* The start-up apply, and then one queued run at a time. Returns 0 after either. */
+int64_t il_runner_step(void *context);
+
+typedef struct il_scheduler {
+    il_daemon *daemon;
+    il_snapshot *snapshot; /* that the timers were made for */
+    il_arena *arena;
+    il_timers timers;
+} il_scheduler;
+
+int64_t il_scheduler_step(void *context);
+void il_scheduler_clear(il_scheduler *scheduler);
+
+typedef struct il_drainer {
+    il_daemon *daemon;
+    il_stream_log *log;
+    il_snapshot *snapshot; /* that `streams` was made for */
+    il_arena *arena;
+    IL_VEC(struct il_watched_stream *) streams;
+} il_drainer;
+
+/* Flushes each stream that has new events, and enqueues its readers. */
+int64_t il_drainer_step(void *context);
+void il_drainer_clear(il_drainer *drainer);
+
+#endif

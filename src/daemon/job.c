@@ -1,0 +1,170 @@
+#include "daemon/job.h"
+
+#include "base/clock.h"
+#include "exec/redact.h"
+
+static const int64_t CANCEL_POLL = IL_SECOND / 20, QUIET_WAIT = 2 * IL_SECOND;
+
+static il_job *first_writer(const il_daemon *daemon) {
+    il_job *job = daemon->jobs;
+    while (job && !job->writes) job = job->next;
+    return job;
+}
+
+/* With the mutex held. */
+static void await_turn(il_daemon *daemon, il_job *job) {
+    int64_t explain_at = il_monotonic() + QUIET_WAIT;
+    while (first_writer(daemon) != job && !il_cancelled(&job->cancel)) {
+        il_condition_wait(&daemon->jobs_changed, &daemon->mutex, CANCEL_POLL);
+        if (il_monotonic() < explain_at) continue;
+        explain_at = INT64_MAX;
+        pthread_mutex_unlock(&daemon->mutex);
+        il_warn(&job->call.events, "waiting for the daemon's current run to end; "
+                                   "`interlace runs` shows it, and `interlace cancel` stops it");
+        pthread_mutex_lock(&daemon->mutex);
+    }
+}
+
+il_status il_job_enter(il_daemon *daemon, il_job *job, bool writes, il_error *err) {
+    job->daemon = daemon;
+    job->writes = writes;
+    pthread_mutex_lock(&daemon->mutex);
+    il_job **end = &daemon->jobs;
+    while (*end) end = &(*end)->next;
+    *end = job;
+    if (daemon->interrupting && !job->outlasts_stop) il_cancel_request(&job->cancel);
+    if (writes) await_turn(daemon, job);
+    pthread_mutex_unlock(&daemon->mutex);
+    return il_cancel_check(&job->cancel, err);
+}
+
+void il_job_leave(il_job *job) {
+    il_daemon *daemon = job->daemon;
+    pthread_mutex_lock(&daemon->mutex);
+    il_job **place = &daemon->jobs;
+    while (*place != job) place = &(*place)->next;
+    *place = job->next;
+    pthread_cond_broadcast(&daemon->jobs_changed);
+    pthread_mutex_unlock(&daemon->mutex);
+}
+
+void il_jobs_drain(il_daemon *daemon, int64_t deadline) {
+    pthread_mutex_lock(&daemon->mutex);
+    while (daemon->jobs && il_monotonic() < deadline)
+        il_condition_wait(&daemon->jobs_changed, &daemon->mutex, CANCEL_POLL);
+    daemon->interrupting = true;
+    for (il_job *job = daemon->jobs; job; job = job->next)
+        if (!job->outlasts_stop) il_cancel_request(&job->cancel);
+    while (daemon->jobs) pthread_cond_wait(&daemon->jobs_changed, &daemon->mutex);
+    pthread_mutex_unlock(&daemon->mutex);
+}
+
+/* A run can be cancelled just before its job learns of it, so both sides look. */
+static void match_cancellation(il_daemon *daemon, int64_t *field, int64_t run) {
+    pthread_mutex_lock(&daemon->mutex);
+    *field = run;
+    il_job *writer = first_writer(daemon);
+    if (writer && writer->run == run && daemon->cancelled_run == run)
+        il_cancel_request(&writer->cancel);
+    pthread_mutex_unlock(&daemon->mutex);
+}
+
+static void observe(void *context, const il_value *event) {
+    il_job *job = context;
+    const char *type = il_get_string(event, "type"), *status = il_get_string(event, "status");
+    if (il_equal(type, "run_started"))
+        match_cancellation(job->daemon, &job->run, il_get_int(event, "run", -1));
+    if (il_equal(type, "run_finished")) {
+        il_run_outcome outcome = il_equal(status, "cancelled") ? IL_RUN_CANCELLED : IL_RUN_FAILED;
+        job->daemon->runs[il_equal(status, "succeeded") ? IL_RUN_SUCCEEDED : outcome]++;
+    }
+    if (job->writes) il_daemon_record(job->daemon, event);
+    il_emit(&job->caller_events, event);
+}
+
+static bool deploys(const il_operation *operation) {
+    return il_equal(operation->name, "apply") || il_equal(operation->name, "run") ||
+           il_equal(operation->name, "restate");
+}
+
+static bool is_own_environment(const il_job *job) {
+    const char *environment = il_get_string(job->call.request, "environment");
+    return il_equal_nocase(environment ? environment : IL_PRODUCTION,
+                           job->daemon->options.environment);
+}
+
+/* The API's add to the daemon's. A command has only its own, so `apply` does what `plan` showed. */
+static il_strings variables_of(const il_job *job) {
+    il_arena *arena = job->call.arena;
+    const il_strings own = il_get_strings(arena, job->call.request, "var");
+    if (job->is_command) return own;
+    const il_strings inherited = job->daemon->options.vars;
+    il_strings all = {0};
+    for (size_t i = 0; i < inherited.count; i++) IL_PUSH(arena, all, inherited.items[i]);
+    for (size_t i = 0; i < own.count; i++) IL_PUSH(arena, all, own.items[i]);
+    return all;
+}
+
+/* Other operations load the project themselves, if they need it. A deployment's is kept. */
+static il_status read_disk(il_job *job, const il_operation *operation, il_snapshot **snapshot,
+                           il_error *err) {
+    il_daemon *daemon = job->daemon;
+    IL_TRY(il_snapshot_open(variables_of(job), snapshot, err));
+    if (operation->effect != IL_READS_STATE)
+        IL_TRY(il_snapshot_check_databases(*snapshot, daemon->opened->config, err));
+    if (!deploys(operation)) return IL_OK;
+    if (il_snapshot_load_project(*snapshot, daemon->options.host, err) == IL_OK) return IL_OK;
+    il_redact_error((*snapshot)->config, err);
+    return err->status;
+}
+
+/* Brings the daemon up to date with what an operation has changed. */
+static il_status follow_up(il_job *job, const il_operation *operation, il_snapshot *snapshot,
+                           il_error *err) {
+    il_daemon *daemon = job->daemon;
+    const il_value *result = job->call.result;
+    int64_t run = il_get_int(result, "id", -1);
+    if (il_starts_with(operation->name, "apikey_")) return il_daemon_reload_keys(daemon, err);
+    if (il_equal(operation->name, "cancel"))
+        match_cancellation(daemon, &daemon->cancelled_run, run);
+    if (il_equal(operation->name, "enqueue") && il_get_int(result, "enqueued", 0))
+        il_daemon_announce_queued(daemon, run, "api");
+    if (!job->writes || job->call.run) return IL_OK;
+    bool new_files = deploys(operation) && is_own_environment(job) && !snapshot->files;
+    return il_daemon_republish(daemon, new_files ? snapshot : NULL, err);
+}
+
+il_status il_job_call(il_job *job, const il_operation *operation, il_error *err) {
+    il_daemon *daemon = job->daemon;
+    il_call *call = &job->call;
+    /* Keys and cancellation must work even while the files are broken. */
+    bool from_disk = job->from_disk && operation->effect != IL_EDITS_STATE;
+    il_snapshot *snapshot = from_disk ? NULL : il_daemon_snapshot(daemon);
+    il_status status = from_disk ? read_disk(job, operation, &snapshot, err) : IL_OK;
+    if (status == IL_OK) {
+        if (call->run) match_cancellation(daemon, &job->run, call->run);
+        job->caller_events = call->events;
+        call->events = (il_events){observe, job};
+        call->host = daemon->options.host;
+        call->cancel = &job->cancel;
+        call->config = snapshot->config;
+        call->project = snapshot->project;
+        call->engines = daemon->engines;
+        call->holds_lock = true;
+        call->daemon_stops = &daemon->draining;
+        status = il_perform(operation, call, err);
+    }
+    if (status == IL_OK) status = follow_up(job, operation, snapshot, err);
+    call->result = il_value_copy(call->arena, call->result); /* it may point into the snapshot */
+    il_snapshot_release(snapshot);
+    return status;
+}
+
+il_status il_job_perform(il_daemon *daemon, il_job *job, const il_operation *operation,
+                         il_error *err) {
+    const bool writes = il_operation_writes(operation, job->call.request);
+    il_status status = il_job_enter(daemon, job, writes, err);
+    if (status == IL_OK) status = il_job_call(job, operation, err);
+    il_job_leave(job);
+    return status;
+}

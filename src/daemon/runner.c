@@ -1,0 +1,146 @@
+/* Carries out the start-up apply and the queued runs. */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "daemon/duties.h"
+#include "daemon/job.h"
+
+static const int64_t RETRY_DELAYS[] = {2 * IL_SECOND, 10 * IL_SECOND};
+
+static void log_warning(void *context, const il_value *event) {
+    const il_daemon *daemon = context;
+    if (il_equal(il_get_string(event, "type"), "warning")) il_emit(&daemon->options.log, event);
+}
+
+static void announce_apply(il_daemon *daemon, const il_value *result) {
+    if (il_equal(il_get_string(result, "status"), "held"))
+        il_daemon_notice(daemon,
+                         "The files are not applied at start-up, because %s. The daemon waits for "
+                         "an edit or an explicit `interlace apply`.",
+                         il_get_string(result, "reason"));
+    else
+        il_daemon_notice(
+            daemon, "Applied to %s: %s built.", daemon->options.environment,
+            il_counted(result->arena, (int64_t)il_size(il_get(result, "built")), "model"));
+}
+
+static void apply_at_start(il_runner *runner, il_arena *arena) {
+    il_daemon *daemon = runner->daemon;
+    il_value *request = il_object(arena);
+    il_put_string(request, "environment", daemon->options.environment);
+    il_job job = {.call = {.arena = arena,
+                           .request = request,
+                           .events = {log_warning, daemon},
+                           .is_start_up = true},
+                  .from_disk = true};
+    il_error err = {0};
+    if (il_job_perform(daemon, &job, il_operation_find("apply"), &err) == IL_OK) {
+        announce_apply(daemon, job.call.result);
+        return;
+    }
+    runner->failures++;
+    il_daemon_report(daemon, &err);
+    il_daemon_notice(daemon,
+                     "The apply at start-up published nothing. What %s had is still served.",
+                     daemon->options.environment);
+}
+
+/* A failed check or a wrong definition would fail again. */
+static bool may_pass(il_status status) {
+    return status == IL_EENGINE || status == IL_EPYTHON || status == IL_EIO ||
+           status == IL_ESTATE || status == IL_EBUSY;
+}
+
+static il_status conclude(il_runner *runner, il_arena *arena, il_queued_run *run, il_error *failure,
+                          il_error *err) {
+    il_daemon *daemon = runner->daemon;
+    bool shut_down = failure->status == IL_ECANCELLED && daemon->draining;
+    bool retries = may_pass(failure->status) && run->failures < (int64_t)IL_COUNT(RETRY_DELAYS);
+    int64_t delay = retries ? RETRY_DELAYS[run->failures++] : 0;
+    il_state *state = NULL;
+    IL_TRY(il_daemon_borrow_state(daemon, &state, err));
+    IL_TRY(il_daemon_return_state(
+        daemon, shut_down || retries
+                    ? il_queue_put_back(state, arena, run, failure, il_now() + delay, err)
+                    : il_queue_settle(state, arena, run, failure->status ? failure : NULL, err)));
+    if (failure->status == IL_OK) {
+        /* A stream can ask for several runs a second. */
+        if (!il_equal(run->trigger, "stream"))
+            il_daemon_notice(daemon, "Run %" PRId64 " (%s) succeeded.", run->id, run->trigger);
+        return IL_OK;
+    }
+    const char *outcome = failure->status == IL_ECANCELLED ? "was cancelled" : "failed";
+    if (shut_down) outcome = "was interrupted, and stays in the queue";
+    if (retries)
+        outcome = il_format(arena, "failed, and will be tried again in %s",
+                            il_duration_format(arena, delay));
+    il_daemon_notice(daemon, "Run %" PRId64 " (%s) %s.", run->id, run->trigger, outcome);
+    if (failure->status == IL_ECANCELLED) return IL_OK;
+    runner->failures++;
+    il_daemon_report(daemon, failure);
+    return IL_OK;
+}
+
+/* The job has its turn, so a run is taken as late as it can be, and others can still join it. */
+static il_status run_next(il_runner *runner, il_job *job, il_error *err) {
+    il_daemon *daemon = runner->daemon;
+    il_arena *arena = job->call.arena;
+    il_state *state = NULL;
+    il_queued_run run;
+    IL_TRY(il_daemon_borrow_state(daemon, &state, err));
+    IL_TRY(il_daemon_return_state(daemon, il_queue_take(state, arena, &run, err)));
+    if (!run.id) return IL_OK;
+    il_value *request = il_value_copy(arena, run.request);
+    il_put_string(request, "environment", run.environment);
+    il_put_bool(request, "published_only", true);
+    job->call.request = request;
+    job->call.run = run.id;
+    il_error failure = {0};
+    il_job_call(job, il_operation_find(run.command), &failure);
+    il_status status = conclude(runner, arena, &run, &failure, err);
+    il_error_clear(&failure);
+    return status;
+}
+
+static il_status work(il_runner *runner, il_arena *arena, int64_t *pause, il_error *err) {
+    il_daemon *daemon = runner->daemon;
+    il_state *state = NULL;
+    int64_t waiting = 0, first_due = 0;
+    IL_TRY(il_daemon_borrow_state(daemon, &state, err));
+    il_status status = runner->recovered ? IL_OK : il_queue_recover(state, err);
+    if (status == IL_OK) status = il_queue_peek(state, arena, &waiting, &first_due, err);
+    IL_TRY(il_daemon_return_state(daemon, status));
+    int64_t until_due = first_due - il_now();
+    if (until_due > 0) {
+        *pause = until_due < *pause ? until_due : *pause;
+        return IL_OK;
+    }
+    il_job job = {.call = {.arena = arena}};
+    status = il_job_enter(daemon, &job, true, err);
+    if (status == IL_OK && !daemon->draining) status = run_next(runner, &job, err);
+    il_job_leave(&job);
+    if (status == IL_OK) *pause = 0;
+    return status;
+}
+
+int64_t il_runner_step(void *context) {
+    il_runner *runner = context;
+    il_daemon *daemon = runner->daemon;
+    int64_t pause = daemon->options.interval;
+    if (daemon->draining) return pause;
+    il_arena *arena = il_arena_new();
+    if (daemon->ready) {
+        il_error err = {0};
+        /* If the state fails while a run is taken, that run has to be put back as after a crash. */
+        runner->recovered = work(runner, arena, &pause, &err) == IL_OK;
+        if (!runner->recovered && !daemon->draining) il_daemon_report(daemon, &err);
+        il_error_clear(&err);
+    } else {
+        if (daemon->options.applies) apply_at_start(runner, arena);
+        daemon->ready = true;
+        il_worker_wake(&daemon->scheduler);
+        pause = 0;
+    }
+    il_arena_free(arena);
+    return pause;
+}

@@ -1,0 +1,31 @@
+/* The line between a command and the daemon of its project: one JSON object a line, over a Unix
+ * socket. Only the daemon's user can open the socket, so no API key is needed.
+ *
+ *   command   {protocol, operation, request, can_confirm}, and later {answer} or {cancel}
+ *   daemon    any number of {event} and {confirm: plan}, and last {done, result, error} */
+#ifndef IL_WORKSPACE_CHANNEL_H
+#define IL_WORKSPACE_CHANNEL_H
+
+#include <sys/un.h>
+
+#include "base/value.h"
+
+#define IL_CONTROL_SOCKET ".interlace/daemon.sock"
+enum { IL_CONTROL_PROTOCOL = 1 };
+
+extern const struct sockaddr_un il_control_address;
+
+/* Starts as {socket, il_buf_new(arena)}. One thread reads; the writers take turns. */
+typedef struct il_channel {
+    int socket;
+    il_buf unread;
+    size_t searched;
+    bool closed;
+} il_channel;
+
+/* Sends {key: value}; or, without a key, the value itself. False if the other side has gone. */
+bool il_channel_send(const il_channel *channel, const char *key, const il_value *value);
+/* NULL if nothing whole came within a short time, or the line is closed. */
+il_value *il_channel_receive(il_channel *channel, il_arena *arena);
+
+#endif

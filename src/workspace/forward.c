@@ -1,0 +1,59 @@
+#include "workspace/forward.h"
+
+#include <errno.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "workspace/channel.h"
+
+/* Returns whether the message was the last. */
+static bool handle(il_channel *channel, il_call *call, const il_value *message, il_error *err) {
+    const il_value *event = il_get(message, "event"), *plan = il_get(message, "confirm");
+    if (event) il_emit(&call->events, event);
+    if (plan && call->confirm)
+        il_channel_send(channel, "answer",
+                        il_bool(message->arena, call->confirm(call->confirm_context, plan)));
+    if (!il_get(message, "done")) return false;
+    call->result = il_get(message, "result");
+    if (il_get(message, "error")) il_error_from_value(err, il_get(message, "error"), IL_EENGINE);
+    return true;
+}
+
+static il_status converse(il_channel *channel, const il_operation *operation, il_call *call,
+                          il_error *err) {
+    il_value *opening = il_object(call->arena);
+    il_put_int(opening, "protocol", IL_CONTROL_PROTOCOL);
+    il_put_string(opening, "operation", operation->name);
+    il_put(opening, "request", il_value_copy(call->arena, call->request));
+    il_put_bool(opening, "can_confirm", call->confirm != NULL);
+    il_channel_send(channel, NULL, opening);
+    for (bool cancel_sent = false; !channel->closed;) {
+        if (il_cancelled(call->cancel) && !cancel_sent)
+            cancel_sent = il_channel_send(channel, "cancel", il_bool(call->arena, true));
+        il_arena *arena = il_arena_new();
+        const il_value *message = il_channel_receive(channel, arena);
+        if (message && handle(channel, call, message, err)) {
+            il_arena_adopt(call->arena, arena);
+            return err->status;
+        }
+        il_arena_free(arena);
+    }
+    il_error_set(err, IL_EIO, (il_location){0}, "the daemon stopped before it had answered");
+    return il_hint(err, "give the command again; `interlace runs` shows how far it got");
+}
+
+il_status il_perform_or_forward(const il_operation *operation, il_call *call, il_error *err) {
+    if (operation->effect == IL_READS_STATE) return il_perform(operation, call, err);
+    il_channel channel = {socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), il_buf_new(call->arena)};
+    if (channel.socket < 0) return il_perform(operation, call, err);
+    bool connected = connect(channel.socket, (const struct sockaddr *)&il_control_address,
+                             sizeof il_control_address) == 0;
+    bool forbidden = !connected && errno == EACCES;
+    il_status status = connected ? converse(&channel, operation, call, err) : IL_OK;
+    close(channel.socket);
+    if (connected) return status;
+    status = il_perform(operation, call, err);
+    if (status == IL_EBUSY && forbidden)
+        il_hint(err, "another user's daemon holds it: give the command as that user");
+    return status;
+}
