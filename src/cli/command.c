@@ -19,6 +19,10 @@ const il_option il_option_path = {
 const il_option il_option_json = {"json", IL_OPTION_FLAG, "Print the result as JSON"};
 const il_option il_option_help = {"help", IL_OPTION_FLAG, "Show this help", NULL, 'h'};
 
+const char *il_command_summary(const il_command *command) {
+    return command->summary ? command->summary : il_operation_find(command->operation)->summary;
+}
+
 static void add_options(il_arena *arena, il_options *options, const il_option *const *more) {
     for (; more && *more; more++) IL_PUSH(arena, *options, *more);
 }

@@ -32,7 +32,7 @@ typedef enum il_topic {
 struct il_command {
     const char *name; /* "plan", "env list" */
     il_topic topic;
-    const char *summary;     /* a short line, with no full stop */
+    const char *summary;     /* a short line, with no full stop; NULL for the operation's */
     const char *description; /* or NULL; help wraps it */
     const char *examples;    /* one a line, each starting with "interlace " */
 
@@ -53,6 +53,7 @@ typedef IL_VEC(const il_option *) il_options;
 
 extern const il_option il_option_path, il_option_json, il_option_help;
 
+const char *il_command_summary(const il_command *command);
 /* Every option that the command takes: the operation's, its own, and the three above. */
 il_options il_command_options(il_arena *arena, const il_command *command);
 /* "--forward-only" */

@@ -19,7 +19,7 @@ static void offer_commands(il_arena *arena, il_value *offers, const char *group)
         const char *word = il_strndup(arena, name, strcspn(name, " "));
         if (il_strings_have(seen, word)) continue;
         IL_PUSH(arena, seen, word);
-        offer(offers, word, il_equal(word, name) ? (*command)->summary : NULL);
+        offer(offers, word, il_equal(word, name) ? il_command_summary(*command) : NULL);
     }
 }
 

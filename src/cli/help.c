@@ -61,7 +61,7 @@ void il_help_commands(il_arena *arena, il_output *out, const char *group) {
                 continue;
             if (!titled) print_title(out, topic_titles[topic]);
             titled = true;
-            print_entry(arena, out, (*command)->name, COMMAND_COLUMN, (*command)->summary);
+            print_entry(arena, out, (*command)->name, COMMAND_COLUMN, il_command_summary(*command));
         }
     }
     if (group) return;
@@ -85,7 +85,7 @@ void il_help_command(il_arena *arena, il_output *out, const il_command *command)
     for (size_t i = 0; i < options.count; i++)
         if (il_equal(options.items[i]->key, command->argument)) argument = options.items[i];
 
-    il_print(out, IL_PLAIN, "%s.\n\n", command->summary);
+    il_print(out, IL_PLAIN, "%s.\n\n", il_command_summary(command));
     il_print(out, IL_BOLD, "Usage:");
     il_print(out, IL_PLAIN, " interlace %s", command->name);
     if (argument && argument->required) il_print(out, IL_PLAIN, " %s", argument->placeholder);

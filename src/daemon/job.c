@@ -82,11 +82,6 @@ static void observe(void *context, const il_value *event) {
     il_emit(&job->caller_events, event);
 }
 
-static bool deploys(const il_operation *operation) {
-    return il_equal(operation->name, "apply") || il_equal(operation->name, "run") ||
-           il_equal(operation->name, "restate");
-}
-
 static bool is_own_environment(const il_job *job) {
     const char *environment = il_get_string(job->call.request, "environment");
     return il_equal_nocase(environment ? environment : IL_PRODUCTION,
@@ -112,7 +107,7 @@ static il_status read_disk(il_job *job, const il_operation *operation, il_snapsh
     IL_TRY(il_snapshot_open(variables_of(job), snapshot, err));
     if (operation->effect != IL_READS_STATE)
         IL_TRY(il_snapshot_check_databases(*snapshot, daemon->opened->config, err));
-    if (!deploys(operation)) return IL_OK;
+    if (operation->aftermath != IL_AFTER_DEPLOYMENT) return IL_OK;
     if (il_snapshot_load_project(*snapshot, daemon->options.host, err) == IL_OK) return IL_OK;
     il_redact_error((*snapshot)->config, err);
     return err->status;
@@ -124,13 +119,14 @@ static il_status follow_up(il_job *job, const il_operation *operation, il_snapsh
     il_daemon *daemon = job->daemon;
     const il_value *result = job->call.result;
     int64_t run = il_get_int(result, "id", -1);
-    if (il_starts_with(operation->name, "apikey_")) return il_daemon_reload_keys(daemon, err);
-    if (il_equal(operation->name, "cancel"))
+    if (operation->aftermath == IL_AFTER_KEYS_CHANGED) return il_daemon_reload_keys(daemon, err);
+    if (operation->aftermath == IL_AFTER_RUN_CANCELLED)
         match_cancellation(daemon, &daemon->cancelled_run, run);
-    if (il_equal(operation->name, "enqueue") && il_get_int(result, "enqueued", 0))
+    if (operation->aftermath == IL_AFTER_RUN_QUEUED && il_get_int(result, "enqueued", 0))
         il_daemon_announce_queued(daemon, run, "api");
     if (!job->writes || job->call.run) return IL_OK;
-    bool new_files = deploys(operation) && is_own_environment(job) && !snapshot->files;
+    bool new_files =
+        operation->aftermath == IL_AFTER_DEPLOYMENT && is_own_environment(job) && !snapshot->files;
     return il_daemon_republish(daemon, new_files ? snapshot : NULL, err);
 }
 

@@ -104,7 +104,14 @@ static void describe_request(il_value *operation, const il_route *route) {
 
 static void describe_route(il_value *operation, const il_route *route) {
     il_arena *arena = operation->arena;
-    il_put_string(operation, "summary", route->summary);
+    const il_operation *row = il_operation_find(route->operation);
+    const char *summary = row ? row->summary : route->summary,
+               *shape = row ? row->shape : route->shape;
+    if (row && row->single.option && route->path_option) {
+        summary = row->single.summary;
+        shape = row->single.shape;
+    }
+    il_put_string(operation, "summary", summary);
     if (route->scope)
         il_put(il_add_object(il_put_list(operation, "security")), "key",
                il_string_list(arena, il_scope_names(arena, route->scope)));
@@ -112,7 +119,7 @@ static void describe_route(il_value *operation, const il_route *route) {
     il_value *responses = il_put_object(operation, "responses");
     il_value *success = il_put_object(responses, il_format(arena, "%d", il_route_success(route)));
     il_put_string(success, "description", "Success");
-    put_content(success, route->media_type, schema_of_shape(parse(arena, route->shape)));
+    put_content(success, route->media_type, schema_of_shape(parse(arena, shape)));
     il_value *failure = il_put_object(responses, "default");
     il_put_string(failure, "description", "An error that names its cause");
     put_content(failure, NULL, parse(arena, "{$ref: '#/components/schemas/Error'}"));
@@ -124,7 +131,7 @@ void il_serve_openapi(il_exchange *exchange) {
     il_put(il_get(il_get(document, "components"), "schemas"), "Error",
            schema_of_shape(parse(arena, ERROR_SHAPE)));
     for (const il_route *route = il_routes; route->path; route++) {
-        if (!route->summary) continue;
+        if (il_route_is_page(route)) continue;
         il_value *path = il_get(paths, route->path);
         if (!path) path = il_put_object(paths, route->path);
         describe_route(il_put_object(path, il_lower(arena, route->method)), route);

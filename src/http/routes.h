@@ -10,18 +10,15 @@ typedef struct il_route {
     /* At most one {placeholder}, which stands for a segment; or a final *, for a page. */
     const char *path;
     unsigned scope; /* 0: no key is needed */
-    const char *summary;
-    /* The answer's main fields, as YAML: "[{name: string, owner: string or null}]". */
-    const char *shape;
-
-    const char *operation; /* whose options the route takes; or else: */
+    const char
+        *operation; /* whose row describes the route; or else these three, as in such a row */
+    const char *summary, *shape;
     const il_option *const *options;
     /* Runs on the loop's thread, and takes the exchange over. If NULL, the operation is performed.
      */
     void (*handle)(il_exchange *exchange);
 
     const char *path_option; /* the option that the placeholder gives */
-    const char *without;     /* an option of the operation that belongs to another route */
     const char *media_type;  /* of the answer, unless it is JSON */
     bool creates;            /* success is 201 */
     bool from_disk;          /* see il_job */
@@ -32,6 +29,10 @@ typedef struct il_route {
 extern const il_route il_routes[]; /* ends with a zeroed row */
 
 static inline int il_route_success(const il_route *route) { return route->creates ? 201 : 200; }
+
+static inline bool il_route_is_page(const il_route *route) {
+    return !route->operation && !route->summary;
+}
 
 typedef IL_VEC(const il_option *) il_route_options;
 

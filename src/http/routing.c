@@ -37,7 +37,7 @@ static bool matches(il_arena *arena, const char *pattern, const char *path,
 static int fail_unknown_path(const char *path, il_error *err) {
     il_suggestion suggestion = {.typed = path};
     for (const il_route *route = il_routes; route->path; route++)
-        if (route->summary) il_suggest(&suggestion, route->path);
+        if (!il_route_is_page(route)) il_suggest(&suggestion, route->path);
     il_error_set(err, IL_ENOTFOUND, (il_location){0}, "there is no route \"%.200s\"", path);
     il_hint(err, "/schema/openapi.json lists the routes");
     il_hint_suggestion(err, &suggestion);
@@ -69,7 +69,9 @@ il_route_options il_route_options_of(il_arena *arena, const il_route *route) {
          option && *option; option++) {
         /* What is published has had its variables filled in. */
         bool applies = *option != &il_option_var || route->from_disk;
-        if (applies && !il_equal((*option)->key, route->without)) IL_PUSH(arena, options, *option);
+        /* A single item has a route of its own. */
+        if (operation && *option == operation->single.option) applies = route->path_option != NULL;
+        if (applies) IL_PUSH(arena, options, *option);
     }
     if (route->offers_disk) IL_PUSH(arena, options, &option_from_disk);
     return options;

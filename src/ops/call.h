@@ -6,6 +6,12 @@
 #include "exec/warehouse.h"
 #include "project/project.h"
 
+/* Takes an operation's rows as Arrow. It releases the stream before it returns. */
+typedef struct il_row_sink {
+    il_status (*take)(void *context, struct ArrowArrayStream *rows, il_error *err);
+    void *context;
+} il_row_sink;
+
 typedef struct il_call {
     il_arena *arena;
     const il_host *host;
@@ -15,6 +21,7 @@ typedef struct il_call {
     /* Asks a person whether to go on past the gate with this plan. NULL when nobody can answer. */
     bool (*confirm)(void *context, const il_value *plan);
     void *confirm_context;
+    il_row_sink rows; /* if set, the rows go here and not into the result */
 
     /* A daemon lends these, and keeps them. Otherwise the functions below fill them. */
     const il_config *config;

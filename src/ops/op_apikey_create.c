@@ -21,7 +21,10 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_apikey_create = {
     .name = "apikey_create",
+    .summary = "Create a key for the HTTP API",
+    .shape = "{" IL_KEY_FIELDS ", token: string}",
     .effect = IL_EDITS_STATE,
+    .aftermath = IL_AFTER_KEYS_CHANGED,
     .options = (const il_option *const[]){&option_name, &option_scope, NULL},
     .run = run,
 };

@@ -13,6 +13,8 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_apikey_list = {
     .name = "apikey_list",
+    .summary = "List the keys of the HTTP API",
+    .shape = "[{" IL_KEY_FIELDS "}]",
     .effect = IL_READS_STATE,
     .options = (const il_option *const[]){NULL},
     .run = run,

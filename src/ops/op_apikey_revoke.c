@@ -21,7 +21,10 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_apikey_revoke = {
     .name = "apikey_revoke",
+    .summary = "Revoke a key, with effect at once",
+    .shape = "{name: string, revoked: boolean}",
     .effect = IL_EDITS_STATE,
+    .aftermath = IL_AFTER_KEYS_CHANGED,
     .options = (const il_option *const[]){&option_name, NULL},
     .run = run,
 };

@@ -10,7 +10,10 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_apply = {
     .name = "apply",
+    .summary = "Build changed models, check them, and publish",
+    .shape = IL_DEPLOYMENT_SHAPE,
     .effect = IL_WRITES,
+    .aftermath = IL_AFTER_DEPLOYMENT,
     .options = (const il_option *const[]){IL_DEPLOY_OPTIONS, &il_option_full_refresh,
                                           &option_expect, NULL},
     .run = run,

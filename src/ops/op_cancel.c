@@ -18,7 +18,10 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_cancel = {
     .name = "cancel",
+    .summary = "Cancel a queued run, or interrupt one that the daemon is carrying out",
+    .shape = "{id: integer, status: string}",
     .effect = IL_EDITS_STATE,
+    .aftermath = IL_AFTER_RUN_CANCELLED,
     .options = (const il_option *const[]){&option_id, NULL},
     .run = run,
 };

@@ -49,6 +49,8 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_checks_list = {
     .name = "checks_list",
+    .summary = "List the checks, each with its latest result",
+    .shape = "[{" IL_CHECK_FIELDS ", status: string or null}]",
     .effect = IL_READS_STATE,
     .options = (const il_option *const[]){&il_option_environment, &il_option_select,
                                           &il_option_exclude, &option_model, &il_option_var, NULL},

@@ -50,6 +50,8 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_checks_run = {
     .name = "checks_run",
+    .summary = "Run the checks against what is published",
+    .shape = "[{" IL_CHECK_FIELDS ", status: string}]",
     .effect = IL_READS_WAREHOUSE,
     .options = (const il_option *const[]){&il_option_environment, &il_option_select,
                                           &il_option_exclude, &il_option_var, NULL},

@@ -59,6 +59,8 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_compile = {
     .name = "compile",
+    .summary = "Print the SQL that a model's engine would run",
+    .shape = "{model: string, engine: string, sql: string}",
     .effect = IL_READS_STATE,
     .options =
         (const il_option *const[]){&option_model, &il_option_environment, &il_option_var, NULL},

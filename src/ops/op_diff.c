@@ -174,6 +174,9 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_diff = {
     .name = "diff",
+    .summary = "Compare the data of two environments, or two tables",
+    .shape = "{left: string, right: string, identical: boolean, tables: [{status: string, "
+             "identical: boolean}]}",
     .effect = IL_READS_WAREHOUSE,
     .options =
         (const il_option *const[]){&il_option_environment, &option_against, &il_option_select,

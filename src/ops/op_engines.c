@@ -42,6 +42,8 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_engines = {
     .name = "engines",
+    .summary = "List the engines",
+    .shape = "[{name: string, type: string}]",
     .effect = IL_READS_WAREHOUSE,
     .options = (const il_option *const[]){&option_connect, NULL},
     .run = run,

@@ -75,7 +75,10 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_enqueue = {
     .name = "enqueue",
+    .summary = "Queue a refresh of published models",
+    .shape = "{id: integer, environment: string, enqueued: integer, models: [string]}",
     .effect = IL_EDITS_STATE,
+    .aftermath = IL_AFTER_RUN_QUEUED,
     .options = (const il_option *const[]){&il_option_environment, &il_option_select,
                                           &il_option_exclude, &option_start, &option_end,
                                           &option_restate, &option_changed, NULL},

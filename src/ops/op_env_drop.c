@@ -23,6 +23,8 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_env_drop = {
     .name = "env_drop",
+    .summary = "Drop an environment and its views",
+    .shape = "{environment: string, views: integer}",
     .effect = IL_WRITES,
     .options = (const il_option *const[]){&option_name, &option_force, NULL},
     .run = run,

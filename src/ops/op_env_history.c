@@ -62,6 +62,9 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_env_history = {
     .name = "env_history",
+    .summary = "List an environment's generations",
+    .shape = "[{generation: integer, published_at: string, command: string, current: "
+             "boolean, deployment: boolean, restorable: boolean}]",
     .effect = IL_READS_STATE,
     .options = (const il_option *const[]){&option_name, &option_limit, NULL},
     .run = run,

@@ -62,6 +62,8 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_env_list = {
     .name = "env_list",
+    .summary = "List the environments",
+    .shape = "[{name: string, generation: integer, models: integer}]",
     .effect = IL_READS_STATE,
     .options = (const il_option *const[]){&il_option_var, NULL},
     .run = run,

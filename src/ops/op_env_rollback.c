@@ -171,6 +171,9 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_env_rollback = {
     .name = "env_rollback",
+    .summary = "Move an environment's views back to an earlier generation",
+    .shape = "{environment: string, from: integer, to: integer, generation: integer, moved: "
+             "[string], not_undone: [string], newer_data: [string]}",
     .effect = IL_WRITES,
     .options = (const il_option *const[]){&option_name, &option_to, &option_deployment, NULL},
     .run = run,

@@ -57,6 +57,8 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_gc = {
     .name = "gc",
+    .summary = "Drop builds that no environment uses any more",
+    .shape = "{dry_run: boolean, dropped: [object], kept: integer}",
     .effect = IL_WRITES,
     .options = (const il_option *const[]){&option_grace, &option_dry_run, NULL},
     .run = run,

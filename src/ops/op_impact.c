@@ -179,6 +179,9 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_impact = {
     .name = "impact",
+    .summary = "Show everything downstream that a column affects",
+    .shape = "{source: string, impacted: [{model: string, column: string}], "
+             "opaque_consumers: array}",
     .effect = IL_READS_STATE,
     .options = (const il_option *const[]){&option_source, &option_model, &option_column,
                                           &il_option_var, NULL},

@@ -107,6 +107,8 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_lineage = {
     .name = "lineage",
+    .summary = "Show what a model reads and what reads it, or the whole graph",
+    .shape = "{nodes: [{name: string}], edges: [{from: string, to: string}]}",
     .effect = IL_READS_STATE,
     .options = (const il_option *const[]){&option_model, &option_columns, &il_option_environment,
                                           &il_option_select, &il_option_exclude, &option_details,

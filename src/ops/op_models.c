@@ -25,8 +25,16 @@ static il_status run(il_call *call, il_error *err) {
     return IL_OK;
 }
 
+#define FIELDS                                                                                     \
+    "name: string, output: string, strategy: string, engine: string, depends_on: "                 \
+    "[string], language: string, fingerprint: string, tags: [string], owner: string"               \
+    " or null"
+
 const il_operation il_op_models = {
     .name = "models",
+    .summary = "List the models, upstreams first, or show one",
+    .shape = "[{" FIELDS "}]",
+    .single = {&option_model, "Show a model", "{" FIELDS ", read_by: [string]}"},
     .effect = IL_READS_STATE,
     .options = (const il_option *const[]){&option_model, &il_option_environment, &il_option_select,
                                           &il_option_exclude, &il_option_var, NULL},

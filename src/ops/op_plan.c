@@ -15,6 +15,8 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_plan = {
     .name = "plan",
+    .summary = "Show what apply would change, and why",
+    .shape = IL_PLAN_SHAPE,
     .effect = IL_READS_STATE,
     .options = (const il_option *const[]){&il_option_environment, &il_option_select,
                                           &il_option_exclude, &il_option_forward_only,

@@ -1,7 +1,9 @@
 /* One read-only query, in which models' names mean what an environment has published. */
+#include <assert.h>
 #include <string.h>
 
 #include "base/suggest.h"
+#include "engine/arrow.h"
 #include "engine/confined.h"
 #include "ops/deployed.h"
 #include "ops/operation.h"
@@ -168,9 +170,23 @@ static il_value *to_result(const querying *work, il_columns columns, const il_ro
     return result;
 }
 
+static il_status hand_over(const querying *work, il_connection *connection, const il_sql *sql,
+                           int64_t limit, il_error *err) {
+    il_call *call = work->call;
+    assert(!call->confined);
+    il_columns columns = {0};
+    IL_TRY(il_describe(connection, call->arena, sql, &columns, err));
+    if (limit)
+        sql = il_sql_format(call->arena, sql->dialect, "SELECT * FROM (%Q) AS q LIMIT %D", sql,
+                            limit);
+    struct ArrowArrayStream rows;
+    il_read_on(connection, sql, &rows);
+    return call->rows.take(call->rows.context, &rows, err);
+}
+
 static il_status run(il_call *call, il_error *err) {
     querying work = {.call = call};
-    int64_t limit = il_get_int(call->request, "limit", USUAL_LIMIT);
+    int64_t limit = il_get_int(call->request, "limit", call->rows.take ? 0 : USUAL_LIMIT);
     if (limit < 0) return il_fail(err, IL_EUSAGE, "the limit cannot be negative");
     if (limit > INT32_MAX) limit = 0;
     if (call->confined && (!limit || limit > DAEMON_LIMIT)) limit = DAEMON_LIMIT;
@@ -187,17 +203,21 @@ static il_status run(il_call *call, il_error *err) {
     il_rows rows = {0};
     IL_TRY(il_call_engines(call, err));
     IL_TRY(il_connect(call->engines, work.engine, call->cancel, &connection, err));
-    il_status status = fetch(&work, connection, sql, limit, &columns, &rows, err);
+    il_status status = call->rows.take ? hand_over(&work, connection, sql, limit, err)
+                                       : fetch(&work, connection, sql, limit, &columns, &rows, err);
     il_disconnect(connection);
     if (status != IL_OK) return hint_unknown_table(&work, err);
-    call->result = to_result(&work, columns, &rows, limit);
+    if (!call->rows.take) call->result = to_result(&work, columns, &rows, limit);
     return IL_OK;
 }
 
 const il_operation il_op_query = {
     .name = "query",
+    .summary = "Run a read-only query on what is published",
+    .shape = "{columns: [string], types: [string], rows: [array], truncated: boolean}",
     .effect = IL_READS_WAREHOUSE,
     .options = (const il_option *const[]){&option_sql, &il_option_environment, &option_limit,
                                           &option_engine, NULL},
     .run = run,
+    .gives_rows = true,
 };

@@ -38,6 +38,8 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_reset = {
     .name = "reset",
+    .summary = "Drop every environment and build, history included",
+    .shape = "{views: integer, tables: integer}",
     .effect = IL_WRITES,
     .options = (const il_option *const[]){&option_yes, NULL},
     .run = run,

@@ -15,7 +15,10 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_restate = {
     .name = "restate",
+    .summary = "Process a range of time again",
+    .shape = IL_DEPLOYMENT_SHAPE,
     .effect = IL_WRITES,
+    .aftermath = IL_AFTER_DEPLOYMENT,
     .options = (const il_option *const[]){&option_start, &option_end, IL_DEPLOY_OPTIONS,
                                           &il_option_published_only, NULL},
     .run = run,

@@ -17,7 +17,10 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_run = {
     .name = "run",
+    .summary = "Refresh the models' data",
+    .shape = IL_DEPLOYMENT_SHAPE,
     .effect = IL_WRITES,
+    .aftermath = IL_AFTER_DEPLOYMENT,
     .options =
         (const il_option *const[]){IL_DEPLOY_OPTIONS, &option_changed, &option_start, &option_end,
                                    &il_option_full_refresh, &il_option_published_only, NULL},

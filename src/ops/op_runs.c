@@ -37,8 +37,16 @@ static il_status run(il_call *call, il_error *err) {
                        err);
 }
 
+#define FIELDS                                                                                     \
+    "id: integer, environment: string, command: string, status: string, attempts: "                \
+    "integer, trigger: string or null, queued_at: string or null, started_at: "                    \
+    "string or null, seconds: number or null, error: object or null"
+
 const il_operation il_op_runs = {
     .name = "runs",
+    .summary = "List recent runs, or show one",
+    .shape = "[{" FIELDS "}]",
+    .single = {&option_id, "Show a run", "{" FIELDS ", models: [object], checks: [object]}"},
     .effect = IL_READS_STATE,
     .options = (const il_option *const[]){&option_id, &option_limit, &option_model, NULL},
     .run = run,

@@ -33,6 +33,9 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_schedules = {
     .name = "schedules",
+    .summary = "List the schedules",
+    .shape = "[{model: string, kind: string, expression: string, timezone: string or null, "
+             "next_fire: string, last_fired: string or null}]",
     .effect = IL_READS_STATE,
     .options = (const il_option *const[]){&il_option_environment, NULL},
     .run = run,

@@ -98,8 +98,17 @@ static il_status run(il_call *call, il_error *err) {
     return status;
 }
 
+#define FIELDS                                                                                     \
+    "name: string, table: string, schema: object, idempotency_key: string or null, "               \
+    "retention: string or null, on_schema_drift: string, head: integer, watermark: "               \
+    "integer, pending: integer, quarantined: integer, read_by: [string]"
+
 const il_operation il_op_streams = {
     .name = "streams",
+    .summary = "List the streams, or show one",
+    .shape = "[{" FIELDS "}]",
+    .single = {&option_name, "Show a stream and its latest events",
+               "{" FIELDS ", recent: [object]}"},
     .effect = IL_READS_STATE,
     .options = (const il_option *const[]){&option_name, &il_option_var, NULL},
     .run = run,

@@ -272,8 +272,11 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_test = {
     .name = "test",
+    .summary = "Run models on fixtures, and compare with the expected rows",
+    .shape = "{tests: [{model: string, status: string}], without_fixture: [string]}",
     .effect = IL_READS_STATE,
     .options = (const il_option *const[]){&il_option_select, &il_option_exclude, &option_update,
                                           &il_option_environment, &il_option_var, NULL},
     .run = run,
+    .edits_files_with = &option_update,
 };

@@ -192,6 +192,8 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_validate = {
     .name = "validate",
+    .summary = "Find errors in the models and checks without building",
+    .shape = "{valid: array, invalid: array, unchecked: [{model: string, reason: string}]}",
     .effect = IL_READS_WAREHOUSE,
     .options = (const il_option *const[]){&il_option_environment, &il_option_select,
                                           &il_option_exclude, &il_option_var, NULL},

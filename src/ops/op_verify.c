@@ -153,6 +153,10 @@ static il_status run(il_call *call, il_error *err) {
 
 const il_operation il_op_verify = {
     .name = "verify",
+    .summary = "Compare what is published with a build from nothing",
+    .shape = "{environment: string, status: string, downstream: [string], runs: [object], "
+             "models: [{name: string, status: string, missing: integer, extra: integer, "
+             "windows: [object], lost_rows: integer, not_judged: [string]}]}",
     .effect = IL_READS_WAREHOUSE,
     .options = (const il_option *const[]){&il_option_environment, &il_option_select,
                                           &il_option_exclude, &option_repair, &option_force,

@@ -1,6 +1,10 @@
 #include "ops/operation.h"
 
+#include <assert.h>
+#include <string.h>
+
 #include "base/suggest.h"
+#include "base/yaml.h"
 #include "exec/redact.h"
 
 #define ROW(operation) extern const il_operation operation;
@@ -28,6 +32,67 @@ const il_operation *il_operation_find(const char *name) {
     for (const il_operation *const *operation = il_operations; *operation; operation++)
         if (il_equal((*operation)->name, name)) return *operation;
     return NULL;
+}
+
+il_status il_operation_require(const char *name, const il_operation **operation, il_error *err) {
+    *operation = il_operation_find(name);
+    if (*operation) return IL_OK;
+    il_suggestion suggestion = {.typed = name};
+    for (const il_operation *const *each = il_operations; *each; each++)
+        il_suggest(&suggestion, (*each)->name);
+    il_error_set(err, IL_EUSAGE, (il_location){0}, "there is no operation \"%s\"", name);
+    il_hint_suggestion(err, &suggestion);
+    return IL_EUSAGE;
+}
+
+static void put_shape(il_value *holder, const char *shape) {
+    il_value *parsed = NULL;
+    il_error err = {0};
+    il_yaml_parse(holder->arena, shape, strlen(shape), (il_location){0}, &parsed, &err);
+    assert(err.status == IL_OK);
+    il_put(holder, "result", parsed);
+}
+
+static void describe_option(il_value *described, const il_option *option) {
+    static const char *const types[] = {[IL_OPTION_FLAG] = "boolean",
+                                        [IL_OPTION_TEXT] = "string",
+                                        [IL_OPTION_INTEGER] = "integer",
+                                        [IL_OPTION_LIST] = "strings"};
+    il_put_string(described, "name", option->key);
+    il_put_string(described, "type", types[option->kind]);
+    il_put_string(described, "help", option->help);
+    il_put_bool(described, "required", option->required);
+}
+
+static const char *key_of(const il_option *option) { return option ? option->key : NULL; }
+
+static void describe(il_value *described, const il_operation *operation) {
+    static const char *const effects[] = {[IL_READS_STATE] = "reads_state",
+                                          [IL_READS_WAREHOUSE] = "reads_warehouse",
+                                          [IL_EDITS_STATE] = "edits_state",
+                                          [IL_WRITES] = "writes"};
+    il_put_string(described, "name", operation->name);
+    il_put_string(described, "summary", operation->summary);
+    il_put_string(described, "effect", effects[operation->effect]);
+    il_put_string(described, "writes_with", key_of(operation->writes_with));
+    il_put_string(described, "edits_files_with", key_of(operation->edits_files_with));
+    il_put_bool(described, "gives_rows", operation->gives_rows);
+    il_value *options = il_put_list(described, "options");
+    for (const il_option *const *option = operation->options; *option; option++)
+        describe_option(il_add_object(options), *option);
+    put_shape(described, operation->shape);
+    if (!operation->single.option) return;
+    il_value *single = il_put_object(described, "single");
+    il_put_string(single, "option", operation->single.option->key);
+    il_put_string(single, "summary", operation->single.summary);
+    put_shape(single, operation->single.shape);
+}
+
+il_value *il_operations_describe(il_arena *arena) {
+    il_value *all = il_list(arena);
+    for (const il_operation *const *operation = il_operations; *operation; operation++)
+        describe(il_add_object(all), *operation);
+    return all;
 }
 
 bool il_operation_writes(const il_operation *operation, const il_value *request) {
@@ -84,6 +149,8 @@ static il_status check_request(const il_operation *operation, const il_value *re
 il_status il_perform(const il_operation *operation, il_call *call, il_error *err) {
     call->writes = il_operation_writes(operation, call->request);
     il_status status = check_request(operation, call->request, err);
+    if (status == IL_OK && call->rows.take && !operation->gives_rows)
+        status = il_fail(err, IL_EUSAGE, "%s gives no rows", operation->name);
     if (status == IL_OK) status = operation->run(call, err);
     il_call_close(call);
     il_redact_value(call->config, call->result);

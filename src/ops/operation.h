@@ -1,10 +1,11 @@
-/* Operations: a request in, a result and events out. The command line and the HTTP API only
+/* Operations: a request in, a result and events out. Front ends only
  * translate to and from these. The file src/ops/op_<name>.c defines il_op_<name>, and the build
  * lists them all. */
 #ifndef IL_OPS_OPERATION_H
 #define IL_OPS_OPERATION_H
 
 #include "ops/call.h"
+#include "ops/shapes.h"
 
 typedef enum il_option_kind {
     IL_OPTION_FLAG,
@@ -30,17 +31,41 @@ typedef enum il_effect {
     IL_WRITES,          /* goes through a running daemon, and takes the writer's lock */
 } il_effect;
 
+/* What a daemon that performed the operation has to follow. */
+typedef enum il_aftermath {
+    IL_AFTER_NOTHING,
+    IL_AFTER_DEPLOYMENT, /* the files on the disk became the published definitions */
+    IL_AFTER_KEYS_CHANGED,
+    IL_AFTER_RUN_QUEUED,    /* the result's "id", if its "enqueued" is above 0 */
+    IL_AFTER_RUN_CANCELLED, /* the result's "id" */
+} il_aftermath;
+
 typedef struct il_operation {
-    const char *name; /* "plan", "env_list" */
+    const char *name;    /* "plan", "env_list" */
+    const char *summary; /* a short line, with no full stop */
+    /* The result's main fields, as YAML: "[{name: string, owner: string or null}]". */
+    const char *shape;
+    /* For a listing that can show one item instead: the option that names it, and that result. */
+    struct {
+        const il_option *option;
+        const char *summary, *shape;
+    } single;
     il_effect effect;
+    il_aftermath aftermath;
     const il_option *const *options; /* ends with NULL */
     /* Sets call->result, and may do so on failure too. */
     il_status (*run)(il_call *call, il_error *err);
-    const il_option *writes_with; /* a flag that makes its effect IL_WRITES, or NULL */
+    const il_option *writes_with;      /* a flag that makes its effect IL_WRITES, or NULL */
+    const il_option *edits_files_with; /* a flag with which it changes the project's files */
+    bool gives_rows;                   /* it can hand them to il_call.rows */
 } il_operation;
 
 extern const il_operation *const il_operations[]; /* ends with NULL */
 const il_operation *il_operation_find(const char *name);
+/* Fails with the nearest name. */
+il_status il_operation_require(const char *name, const il_operation **operation, il_error *err);
+/* Every row, for front ends in other languages. */
+il_value *il_operations_describe(il_arena *arena);
 bool il_operation_writes(const il_operation *operation, const il_value *request);
 
 /* Options that many operations share. */

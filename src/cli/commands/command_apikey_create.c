@@ -11,7 +11,6 @@ static void render(il_cli *cli, const il_value *key) {
 const il_command il_command_apikey_create = {
     .name = "apikey create",
     .topic = IL_TOPIC_SERVE,
-    .summary = "Create a key for the HTTP API",
     .description = "Once there is a key, the API answers only requests that have one. The scope "
                    "write does not include read; admin includes both.",
     .examples = "interlace apikey create dashboard\n"

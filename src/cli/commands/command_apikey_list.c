@@ -16,7 +16,6 @@ static void render(il_cli *cli, const il_value *keys) {
 const il_command il_command_apikey_list = {
     .name = "apikey list",
     .topic = IL_TOPIC_SERVE,
-    .summary = "List the keys of the HTTP API",
     .examples = "interlace apikey list",
     .operation = "apikey_list",
     .render = render,

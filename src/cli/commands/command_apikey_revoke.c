@@ -7,7 +7,6 @@ static void render(il_cli *cli, const il_value *result) {
 const il_command il_command_apikey_revoke = {
     .name = "apikey revoke",
     .topic = IL_TOPIC_SERVE,
-    .summary = "Revoke a key, with effect at once",
     .examples = "interlace apikey revoke dashboard",
     .operation = "apikey_revoke",
     .argument = "name",

@@ -3,7 +3,6 @@
 const il_command il_command_apply = {
     .name = "apply",
     .topic = IL_TOPIC_BUILD,
-    .summary = "Build changed models, check them, and publish",
     .description = "Deploys the project's definitions to an environment. Readers see all of the "
                    "changes or none. In prod, breaking changes, removals and lost history need "
                    "--force, or a yes at a terminal. To load new data, use `interlace run`.",

@@ -9,7 +9,6 @@ static void render(il_cli *cli, const il_value *result) {
 const il_command il_command_cancel = {
     .name = "cancel",
     .topic = IL_TOPIC_SERVE,
-    .summary = "Cancel a queued run, or interrupt one that the daemon is carrying out",
     .examples = "interlace cancel 12",
     .operation = "cancel",
     .argument = "id",

@@ -18,7 +18,6 @@ static void render(il_cli *cli, const il_value *checks) {
 const il_command il_command_checks_list = {
     .name = "checks list",
     .topic = IL_TOPIC_INSPECT,
-    .summary = "List the checks, each with its latest result",
     .examples = "interlace checks list\n"
                 "interlace checks list -e dev -s orders",
     .operation = "checks_list",

@@ -13,7 +13,6 @@ static void render(il_cli *cli, const il_value *checks) {
 const il_command il_command_checks_run = {
     .name = "checks run",
     .topic = IL_TOPIC_INSPECT,
-    .summary = "Run the checks against what is published",
     .description = "Builds nothing. Exits 1 if a check of severity error fails.",
     .examples = "interlace checks run\n"
                 "interlace checks run -e dev -s orders+ --json",

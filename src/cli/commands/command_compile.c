@@ -7,7 +7,6 @@ static void render(il_cli *cli, const il_value *result) {
 const il_command il_command_compile = {
     .name = "compile",
     .topic = IL_TOPIC_INSPECT,
-    .summary = "Print the SQL that a model's engine would run",
     .examples = "interlace compile orders\n"
                 "interlace compile orders -e dev",
     .operation = "compile",

@@ -40,7 +40,6 @@ static void render(il_cli *cli, const il_value *result) {
 const il_command il_command_diff = {
     .name = "diff",
     .topic = IL_TOPIC_INSPECT,
-    .summary = "Compare the data of two environments, or two tables",
     .description =
         "Shows the columns and rows that differ, with samples. Exits 1 if anything does.",
     .examples = "interlace diff -e dev --against prod\n"

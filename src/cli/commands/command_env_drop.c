@@ -10,7 +10,6 @@ static void render(il_cli *cli, const il_value *result) {
 const il_command il_command_env_drop = {
     .name = "env drop",
     .topic = IL_TOPIC_MANAGE,
-    .summary = "Drop an environment and its views",
     .examples = "interlace env drop dev\n"
                 "interlace env drop prod --force",
     .operation = "env_drop",

@@ -20,7 +20,6 @@ static void render(il_cli *cli, const il_value *environments) {
 const il_command il_command_env_list = {
     .name = "env list",
     .topic = IL_TOPIC_MANAGE,
-    .summary = "List the environments",
     .description = "Drift counts the models whose definitions differ from the project's. Behind "
                    "counts those whose inputs have newer data.",
     .examples = "interlace env list",

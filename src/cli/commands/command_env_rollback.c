@@ -52,7 +52,6 @@ static void render(il_cli *cli, const il_value *result) {
 const il_command il_command_env_rollback = {
     .name = "env rollback",
     .topic = IL_TOPIC_MANAGE,
-    .summary = "Move an environment's views back to an earlier generation",
     .description = "Builds nothing. It does not undo rows that were written in place or delivered.",
     .examples = "interlace env rollback\n"
                 "interlace env rollback --deployment\n"

@@ -20,7 +20,6 @@ static void render(il_cli *cli, const il_value *result) {
 const il_command il_command_gc = {
     .name = "gc",
     .topic = IL_TOPIC_MANAGE,
-    .summary = "Drop builds that no environment uses any more",
     .description = "A rollback to a generation that needs a dropped build is refused afterwards.",
     .examples = "interlace gc --dry-run\n"
                 "interlace gc --grace 24h",

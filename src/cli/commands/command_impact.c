@@ -35,7 +35,6 @@ static void render(il_cli *cli, const il_value *impact) {
 const il_command il_command_impact = {
     .name = "impact",
     .topic = IL_TOPIC_INSPECT,
-    .summary = "Show everything downstream that a column affects",
     .examples = "interlace impact orders.amount\n"
                 "interlace impact raw.orders.status --json",
     .operation = "impact",

@@ -35,7 +35,6 @@ static void render(il_cli *cli, const il_value *lineage) {
 const il_command il_command_lineage = {
     .name = "lineage",
     .topic = IL_TOPIC_INSPECT,
-    .summary = "Show what a model reads and what reads it, or the whole graph",
     .examples = "interlace lineage orders\n"
                 "interlace lineage orders --columns\n"
                 "interlace lineage -f mermaid\n"

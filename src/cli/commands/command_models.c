@@ -62,7 +62,6 @@ static void render(il_cli *cli, const il_value *result) {
 const il_command il_command_models = {
     .name = "models",
     .topic = IL_TOPIC_INSPECT,
-    .summary = "List the models, upstreams first, or show one",
     .examples = "interlace models\n"
                 "interlace models -s tag:finance --json\n"
                 "interlace models orders",

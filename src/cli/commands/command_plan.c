@@ -19,7 +19,6 @@ static void render(il_cli *cli, const il_value *plan) {
 const il_command il_command_plan = {
     .name = "plan",
     .topic = IL_TOPIC_BUILD,
-    .summary = "Show what apply would change, and why",
     .description = "Compares the project with an environment. It changes nothing, and works while "
                    "another process is building. Each line is an added (+), modified (~) or "
                    "removed (-) model, or work on an unchanged one (=).",

@@ -79,7 +79,6 @@ static void render(il_cli *cli, const il_value *result) {
 const il_command il_command_query = {
     .name = "query",
     .topic = IL_TOPIC_INSPECT,
-    .summary = "Run a read-only query on what is published",
     .description = "A model's name means its view in the environment, so the same query works "
                    "with any --env. A table shows 100 rows unless --limit says otherwise; CSV and "
                    "JSON have them all. Give - to read the query from standard input.",

@@ -9,7 +9,6 @@ static void render(il_cli *cli, const il_value *result) {
 const il_command il_command_reset = {
     .name = "reset",
     .topic = IL_TOPIC_MANAGE,
-    .summary = "Drop every environment and build, history included",
     .description = "Tables and files that models deliver to are left as they are, and so is "
                    "anything that Interlace did not create.",
     .examples = "interlace reset --yes",

@@ -3,7 +3,6 @@
 const il_command il_command_run = {
     .name = "run",
     .topic = IL_TOPIC_BUILD,
-    .summary = "Refresh the models' data",
     .description = "Deploys changes as apply does, and also evaluates unchanged models again. "
                    "Checks run before any new row becomes visible.",
     .examples = "interlace run\n"

@@ -57,7 +57,6 @@ static void render(il_cli *cli, const il_value *result) {
 const il_command il_command_runs = {
     .name = "runs",
     .topic = IL_TOPIC_INSPECT,
-    .summary = "List recent runs, or show one",
     .examples = "interlace runs\n"
                 "interlace runs --limit 5 --json\n"
                 "interlace runs 12",

@@ -40,7 +40,6 @@ static void render(il_cli *cli, const il_value *result) {
 const il_command il_command_streams = {
     .name = "streams",
     .topic = IL_TOPIC_SERVE,
-    .summary = "List the streams, or show one",
     .description = "Pending events are safe in the stream log, and not yet in the warehouse.",
     .examples = "interlace streams\n"
                 "interlace streams clicks",

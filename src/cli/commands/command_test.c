@@ -46,7 +46,6 @@ static void render(il_cli *cli, const il_value *result) {
 const il_command il_command_test = {
     .name = "test",
     .topic = IL_TOPIC_BUILD,
-    .summary = "Run models on fixtures, and compare with the expected rows",
     .description = "Tests each model that has a tests/golden/<model>.csv, in a scratch database. "
                    "tests/fixtures/<model>.csv stands in for an upstream. A header may be "
                    "name:type, and \\N is NULL. The order of rows does not count.",

@@ -22,7 +22,6 @@ static void render(il_cli *cli, const il_value *result) {
 const il_command il_command_validate = {
     .name = "validate",
     .topic = IL_TOPIC_BUILD,
-    .summary = "Find errors in the models and checks without building",
     .description = "The engine binds each query against empty upstreams, so unknown columns, "
                    "functions and types show up at once. A Python model's columns come from its "
                    "contract or its last build. What cannot be known is listed as unchecked.",

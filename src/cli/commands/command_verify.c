@@ -117,7 +117,6 @@ static void render(il_cli *cli, const il_value *result) {
 const il_command il_command_verify = {
     .name = "verify",
     .topic = IL_TOPIC_INSPECT,
-    .summary = "Compare what is published with a build from nothing",
     .description = "Evaluates the published definitions on their current inputs, names the models "
                    "and windows that differ, and exits 1 if any does. Changes nothing without "
                    "--repair.",
