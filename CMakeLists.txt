@@ -69,12 +69,13 @@ embed_folder(templates)
 embed_folder(web)
 
 add_library(dependencies INTERFACE)
-target_include_directories(dependencies INTERFACE src ${CMAKE_BINARY_DIR}/generated)
+target_include_directories(dependencies INTERFACE include src ${CMAKE_BINARY_DIR}/generated)
 target_include_directories(dependencies SYSTEM INTERFACE ${ADBC_INCLUDE})
 target_link_libraries(dependencies INTERFACE SQLite::SQLite3 OpenSSL::Crypto ${YAML_LIBRARY}
                                              Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # The daemon's server needs libevent and jansson. Without them, `serve` says what to install.
+add_library(server_dependencies INTERFACE)
 find_path(EVENT_INCLUDE event2/http.h)
 find_library(EVENT_LIBRARY event)
 find_library(EVENT_THREADS_LIBRARY event_pthreads)
@@ -82,32 +83,58 @@ find_path(JANSSON_INCLUDE jansson.h)
 find_library(JANSSON_LIBRARY jansson)
 if(INTERLACE_DAEMON AND EVENT_INCLUDE AND JANSSON_INCLUDE)
   list(FILTER SOURCES EXCLUDE REGEX "src/http/absent\\.c$")
-  target_include_directories(dependencies SYSTEM INTERFACE ${EVENT_INCLUDE} ${JANSSON_INCLUDE})
-  target_link_libraries(dependencies INTERFACE ${EVENT_LIBRARY} ${EVENT_THREADS_LIBRARY}
+  target_include_directories(server_dependencies SYSTEM INTERFACE ${EVENT_INCLUDE} ${JANSSON_INCLUDE})
+  target_link_libraries(server_dependencies INTERFACE ${EVENT_LIBRARY} ${EVENT_THREADS_LIBRARY}
                                                ${JANSSON_LIBRARY})
 else()
   list(FILTER SOURCES EXCLUDE REGEX "src/http/")
   list(APPEND SOURCES src/http/absent.c)
 endif()
 
+# The library is all up to the workspace. What owns a process is in the command alone.
+set(COMMAND_SOURCES ${SOURCES})
+list(FILTER COMMAND_SOURCES INCLUDE REGEX "src/(daemon|http|cli)/")
+list(REMOVE_ITEM SOURCES ${COMMAND_SOURCES})
 add_library(core OBJECT ${SOURCES})
 target_link_libraries(core PUBLIC dependencies)
+add_library(command OBJECT ${COMMAND_SOURCES})
+target_link_libraries(command PUBLIC dependencies server_dependencies)
 
 add_library(interlace SHARED)
 target_link_libraries(interlace PRIVATE core)
-install(TARGETS interlace LIBRARY DESTINATION interlace)
+target_link_options(interlace PRIVATE $<$<NOT:$<BOOL:${INTERLACE_SANITIZE}>>:LINKER:--no-undefined>)
+
+# The command, for Python to load.
+add_library(interlace-command MODULE)
+target_link_libraries(interlace-command PRIVATE core command)
 
 add_executable(interlace-native src/native/main.c)
-target_link_libraries(interlace-native PRIVATE core)
+target_link_libraries(interlace-native PRIVATE core command)
 set_target_properties(interlace-native PROPERTIES OUTPUT_NAME interlace RUNTIME_OUTPUT_DIRECTORY bin)
-install(TARGETS interlace-native RUNTIME DESTINATION ${SKBUILD_SCRIPTS_DIR})
+
+# A wheel keeps the header and the pkg-config file inside the package, beside the library.
+if(SKBUILD)
+  set(LIBRARY_FOLDER interlace)
+  set(HEADER_FOLDER interlace/include)
+  set(PROGRAM_FOLDER ${SKBUILD_SCRIPTS_DIR})
+  install(TARGETS interlace-command LIBRARY DESTINATION interlace)
+else()
+  set(LIBRARY_FOLDER lib)
+  set(HEADER_FOLDER include)
+  set(PROGRAM_FOLDER bin)
+endif()
+configure_file(cmake/interlace.pc.in interlace.pc @ONLY)
+install(TARGETS interlace LIBRARY DESTINATION ${LIBRARY_FOLDER})
+install(TARGETS interlace-native RUNTIME DESTINATION ${PROGRAM_FOLDER})
+install(FILES include/interlace.h DESTINATION ${HEADER_FOLDER})
+install(FILES ${CMAKE_BINARY_DIR}/interlace.pc DESTINATION ${LIBRARY_FOLDER}/pkgconfig)
 
 if(INTERLACE_TESTS)
   enable_testing()
   find_library(CMOCKA_LIBRARY cmocka REQUIRED)
   # An archive, so that a test links only what it uses.
   add_library(core_archive STATIC)
-  target_link_libraries(core_archive PRIVATE core PUBLIC dependencies)
+  target_link_libraries(core_archive PRIVATE core command PUBLIC dependencies server_dependencies)
   file(GLOB programs CONFIGURE_DEPENDS tests/c/*.c)
   foreach(file ${programs})
     get_filename_component(name ${file} NAME_WE)
@@ -119,7 +146,7 @@ if(INTERLACE_TESTS)
   endforeach()
 endif()
 
-# Outside a fuzzing build they and absent.c are only compiled, to keep them under the linters.
+# Outside a fuzzing build they, absent.c and the example are only compiled, to keep them under the linters.
 file(GLOB fuzzers CONFIGURE_DEPENDS tests/fuzz/fuzz_*.c)
 if(INTERLACE_FUZZ)
   list(FILTER SOURCES INCLUDE REGEX "src/(base|sql|project)/")
@@ -131,6 +158,12 @@ if(INTERLACE_FUZZ)
     target_link_libraries(${name} PRIVATE parsers -fsanitize=fuzzer)
   endforeach()
 elseif(INTERLACE_TESTS)
-  add_library(unlinked OBJECT ${fuzzers} src/http/absent.c)
-  target_link_libraries(unlinked PRIVATE dependencies)
+  # All headers compile together, so no name has two meanings.
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*.h src/*.h)
+  list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n")
+  list(JOIN headers "" includes)
+  file(CONFIGURE OUTPUT generated/all_headers.c CONTENT "${includes}")
+  add_library(unlinked OBJECT ${fuzzers} src/http/absent.c examples/embed/apply.c
+                              ${CMAKE_BINARY_DIR}/generated/all_headers.c)
+  target_link_libraries(unlinked PRIVATE dependencies server_dependencies)
 endif()

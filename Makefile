@@ -11,7 +11,7 @@ ENGINES := build/spark/delta build/ducklake
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .PHONY: help demo setup build test unit pytest oldest-duckdb sanitize threads fuzz packaging \
-        engines format lint lint-all bench clean
+        check operations engines format lint lint-all bench clean
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "%-15s%s\n", $$1, $$2}'
@@ -21,7 +21,7 @@ demo: .venv/extra-demo ## install what is missing, build, and run examples/fligh
 	@PATH="$(abspath $(BIN)):$$PATH" examples/flights/demo
 
 clean: ## remove what was built, but keep .venv
-	rm -rf build dist python/interlace/libinterlace.so
+	rm -rf build dist python/interlace/*.so
 
 # Installing
 
@@ -68,7 +68,7 @@ build/release: | $(PYTHON)
 
 cmake.dev := -DCMAKE_BUILD_TYPE=RelWithDebInfo -DINTERLACE_TESTS=ON
 cmake.sanitize := -DCMAKE_BUILD_TYPE=Debug -DINTERLACE_TESTS=ON -DINTERLACE_SANITIZE=ON
-cmake.threads := -DCMAKE_BUILD_TYPE=Debug -DINTERLACE_SANITIZE_THREADS=ON
+cmake.threads := -DCMAKE_BUILD_TYPE=Debug -DINTERLACE_TESTS=ON -DINTERLACE_SANITIZE_THREADS=ON
 cmake.fuzz := -DCMAKE_C_COMPILER=clang -DCMAKE_C_FLAGS='-g -O1' -DINTERLACE_SANITIZE=ON \
               -DINTERLACE_FUZZ=ON
 ninja = cmake --build build/$(1) --target $(2) -- --quiet
@@ -78,10 +78,14 @@ build/%/build.ninja: | $(PYTHON)
 	@cmake -S . -B $(@D) -G Ninja -DPython_EXECUTABLE=$(abspath $(PYTHON)) $(cmake.$*) >/dev/null
 
 build: build/dev/build.ninja ## build the library and the command, .venv/bin/interlace
-	@$(call ninja,dev,interlace interlace-native $(T))
+	@$(call ninja,dev,interlace interlace-command interlace-native $(T))
 	@install --compare build/dev/bin/interlace $(BIN)/interlace
-	@ln -sf ../../build/dev/libinterlace.so python/interlace/libinterlace.so
+	@ln -sf ../../build/dev/libinterlace.so ../../build/dev/libinterlace-command.so python/interlace
 	@$(PYTHON) -m compileall -q python
+
+operations: build ## write the Python methods again, after a change to an operation's row
+	@$(PYTHON) scripts/python_operations.py >build/operations.py
+	@mv build/operations.py python/interlace/_operations.py
 
 # Testing
 
@@ -89,7 +93,7 @@ build: build/dev/build.ninja ## build the library and the command, .venv/bin/int
 STAGES := pytest lint-all sanitize packaging threads oldest-duckdb unit fuzz
 
 test: setup ## run every check below, as CI does
-	@scripts/stage build T=all build/ducklake
+	@scripts/stage build T=all build/ducklake build/duckdb/libduckdb.so
 	@$(MAKE) --jobs=2 --keep-going $(addprefix stage-,$(STAGES))
 
 # What runs under the sanitizers and on the oldest DuckDB does not need a third run.
@@ -104,7 +108,7 @@ unit: build build/duckdb/libduckdb.so ## the C tests; T=test_name runs one
 	@$(if $(T),,$(call ninja,dev,all))
 	@$(call ctest,dev,duckdb) $(addprefix -R ,$(T))
 
-pytest: build build/release $(ENGINES) | $(BIN)/pytest ## the end-to-end tests and the scenarios
+pytest: build build/release build/duckdb/libduckdb.so $(ENGINES) | $(BIN)/pytest ## the end-to-end tests and the scenarios
 	@$(PYTEST) -m 'not packaging and not slow_spark $(NOT_HERE)'
 
 engines: build $(ENGINES) | $(BIN)/pytest ## the tests of the engines, with the slow ones on Spark
@@ -139,7 +143,8 @@ sanitize: build/sanitize/build.ninja build/duckdb/libduckdb.so | $(BIN)/pytest #
 threads: export TSAN_OPTIONS := detect_deadlocks=0 ignore_noninstrumented_modules=1 \
                                 suppressions=$(abspath tests/threads.supp)
 threads: build/threads/build.ninja build/duckdb/libduckdb.so | $(BIN)/pytest ## tests marked `threads`, under ThreadSanitizer
-	@$(call ninja,threads,interlace-native)
+	@$(call ninja,threads,interlace-native test_workspace)
+	@$(call ctest,threads,duckdb) -R test_workspace
 	@LD_LIBRARY_PATH=$(abspath build/duckdb) INTERLACE_TEST_EXECUTABLE=build/threads/bin/interlace \
 	    $(PYTEST) -m threads
 

@@ -10,7 +10,10 @@ if TYPE_CHECKING:
     from interlace.dsl.decorators import REGISTRY, CheckSpec, ModelDef, check, model, stream
     from interlace.exceptions import DefinitionError, InterlaceError
     from interlace.runtime.handles import RelationHandle
+    from interlace.workspace import Workspace
+    from interlace.workspace import open as open
 
+# Without `open`, which `from interlace import *` would put in place of Python's own.
 __all__ = [
     "REGISTRY",
     "CheckSpec",
@@ -18,6 +21,7 @@ __all__ = [
     "InterlaceError",
     "ModelDef",
     "RelationHandle",
+    "Workspace",
     "__version__",
     "check",
     "model",
@@ -28,6 +32,7 @@ _HOMES = {
     "dsl.decorators": ("REGISTRY", "CheckSpec", "ModelDef", "check", "model", "stream"),
     "exceptions": ("DefinitionError", "InterlaceError"),
     "runtime.handles": ("RelationHandle",),
+    "workspace": ("Workspace", "open"),
 }
 
 if not TYPE_CHECKING:  # a type checker would take any name for valid
@@ -40,4 +45,4 @@ if not TYPE_CHECKING:  # a type checker would take any name for valid
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "open"]

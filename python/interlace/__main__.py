@@ -7,15 +7,11 @@ import ctypes
 import os
 import sys
 
-_CALL = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_void_p)
+_PYTHON = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_void_p)
 
 
-class _Host(ctypes.Structure):
-    _fields_ = (("call", _CALL), ("restart", ctypes.c_void_p))
-
-
-def main() -> None:
-    library = ctypes.CDLL(os.path.join(os.path.dirname(__file__), "libinterlace.so"))
+def python_host(library: ctypes.CDLL) -> object:
+    """An `il_python` (src/base/host.h), which lasts as long as the caller keeps it."""
 
     def call(operation: bytes, request: bytes, data: int, reply: int) -> None:
         from interlace import _host
@@ -23,12 +19,11 @@ def main() -> None:
         answer = _host.answer(library, operation.decode(), request, data)
         library.il_host_reply(ctypes.c_void_p(reply), answer, ctypes.c_size_t(len(answer)))
 
-    sys.stdout = sys.stderr  # standard output is for results, which only the library writes
-    arguments = [b"interlace", *map(os.fsencode, sys.argv[1:])]
-    vector = (ctypes.c_char_p * (len(arguments) + 1))(*arguments, None)
-    status = library.il_main(len(arguments), vector, ctypes.byref(_Host(_CALL(call))))
+    return _PYTHON(call)
 
-    # The interpreter's own shutdown is slow, and waits for threads that a model left stuck.
+
+def end_process(status: int) -> None:
+    """The interpreter's own shutdown is slow, and waits for threads that a model left stuck."""
     try:
         ctypes.CDLL(None).fflush(None)
         if loader := sys.modules.get("interlace._loader"):
@@ -36,6 +31,14 @@ def main() -> None:
         sys.stderr.flush()
     finally:
         os._exit(status)
+
+
+def main() -> None:
+    library = ctypes.CDLL(os.path.join(os.path.dirname(__file__), "libinterlace-command.so"))
+    sys.stdout = sys.stderr  # standard output is for results, which only the library writes
+    arguments = [b"interlace", *map(os.fsencode, sys.argv[1:])]
+    vector = (ctypes.c_char_p * (len(arguments) + 1))(*arguments, None)
+    end_process(library.il_main(len(arguments), vector, python_host(library), None))
 
 
 if __name__ == "__main__":

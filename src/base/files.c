@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "base/utf8.h"
 
@@ -42,9 +43,16 @@ static char *resolve(il_arena *arena, const char *path, int links) {
     return il_equal(name, ".") ? parent : il_path_join(arena, parent, name);
 }
 
-char *il_path_resolve(il_arena *arena, const char *path) { return resolve(arena, path, 4); }
+char *il_path_resolve(il_arena *arena, const char *root, const char *path) {
+    return resolve(arena, il_path_join(arena, root, path), 4);
+}
 
-bool il_path_exists(const char *path) { return access(path, F_OK) == 0 || errno == EACCES; }
+bool il_path_exists(const char *root, const char *path) {
+    il_arena *arena = il_arena_new();
+    const bool exists = access(il_path_join(arena, root, path), F_OK) == 0 || errno == EACCES;
+    il_arena_free(arena);
+    return exists;
+}
 
 il_status il_fail_errno(il_error *err, const char *verb, const char *path) {
     return il_fail(err, IL_EIO, "cannot %s \"%s\": %s", verb, path, strerror(errno));
@@ -69,18 +77,18 @@ static il_status read_open_file(il_arena *arena, int file, const char *path, siz
     return IL_OK;
 }
 
-il_status il_file_read(il_arena *arena, const char *path, size_t limit, char **bytes,
-                       size_t *length, il_error *err) {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+il_status il_file_read(il_arena *arena, const char *root, const char *path, size_t limit,
+                       char **bytes, size_t *length, il_error *err) {
+    int file = open(il_path_join(arena, root, path), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0) return il_fail_errno(err, "read", path);
     il_status status = read_open_file(arena, file, path, limit, bytes, length, err);
     close(file);
     return status;
 }
 
-il_status il_file_read_text(il_arena *arena, const char *path, size_t limit, char **text,
-                            size_t *length, il_error *err) {
-    IL_TRY(il_file_read(arena, path, limit, text, length, err));
+il_status il_file_read_text(il_arena *arena, const char *root, const char *path, size_t limit,
+                            char **text, size_t *length, il_error *err) {
+    IL_TRY(il_file_read(arena, root, path, limit, text, length, err));
     char *out = *text;
     const char *in = *text, *end = *text + *length;
     if (il_starts_with(in, "\xEF\xBB\xBF")) in += 3;
@@ -144,7 +152,7 @@ static bool write_whole(const char *path, const char *bytes, size_t length) {
 
 il_status il_file_write(const char *path, const char *bytes, size_t length, il_error *err) {
     il_arena *arena = il_arena_new();
-    const char *aside = il_format(arena, "%s.%d.tmp", path, (int)getpid());
+    const char *aside = il_format(arena, "%s.%s.tmp", path, il_random_token(arena));
     il_status status = il_make_directories(il_path_directory(arena, path), err);
     if (status == IL_OK && !write_whole(aside, bytes, length))
         status = il_fail_errno(err, "write", path);

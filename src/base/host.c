@@ -13,13 +13,14 @@ il_status il_host_call(const il_host *host, il_arena *arena, const char *operati
                        il_error *err) {
     if (!il_host_has_python(host)) {
         il_error_set(err, IL_EPYTHON, (il_location){0},
-                     "this project needs Python, and the native executable has none");
-        il_hint(err, "use the interlace command that the Python package installs");
+                     "this project needs Python, and this program has none");
+        il_hint(
+            err,
+            "use the interlace command that the Python package installs, or its interlace.open()");
         return IL_EPYTHON;
     }
-    if (host->restart) host->restart();
     il_buf text = il_buf_new(arena);
-    host->call(operation, il_json(arena, request), data ? data : &(il_host_data){0}, &text);
+    host->python(operation, il_json(arena, request), data ? data : &(il_host_data){0}, &text);
     il_value *answer = NULL;
     if (text.length) IL_TRY(il_json_parse(arena, text.text, text.length, &answer, err));
     if (!answer || answer->kind != IL_OBJECT)

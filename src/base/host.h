@@ -1,9 +1,10 @@
-/* The seam to whatever runs the library: the Python entry point, or the native executable.
- * All that needs an interpreter goes through one callback, as JSON and Arrow streams. */
+/* What the program around the library gives a workspace: the place of its files, and perhaps an
+ * interpreter. All that needs one goes through a single callback, as JSON and Arrow streams. */
 #ifndef IL_BASE_HOST_H
 #define IL_BASE_HOST_H
 
 #include "base/cancel.h"
+#include "base/files.h"
 #include "base/value.h"
 
 #define IL_EXPORT __attribute__((visibility("default")))
@@ -18,21 +19,22 @@ typedef struct il_host_data {
     const il_cancel *cancel;
 } il_host_data;
 
+/* Called from any thread. Answers through il_host_reply with a JSON object, which holds "error" (as
+ * il_error_to_value writes it) on failure. */
+typedef void il_python(const char *operation, const char *request, const il_host_data *data,
+                       il_buf *reply);
+
 typedef struct il_host {
-    /* Called from any thread. Answers through il_host_reply with a JSON object, which holds
-     * "error" (as il_error_to_value writes it) on failure. NULL without Python. */
-    void (*call)(const char *operation, const char *request, const il_host_data *data,
-                 il_buf *reply);
-    /* Or else this, which starts the command again under Python and does not return. */
-    void (*restart)(void);
+    const char *root;  /* the project's folder: an absolute path, or IL_HERE */
+    il_python *python; /* or NULL */
 } il_host;
 
 IL_EXPORT void il_host_reply(il_buf *reply, const char *json, size_t length);
 IL_EXPORT bool il_host_cancelled(const il_cancel *cancel);
 
-static inline bool il_host_has_python(const il_host *host) {
-    return host && (host->call || host->restart);
-}
+static inline bool il_host_has_python(const il_host *host) { return host && host->python; }
+
+static inline const char *il_host_root(const il_host *host) { return host ? host->root : IL_HERE; }
 
 /* `data` and `reply` may be NULL. Without Python it fails, and says how to get it.
  *

@@ -5,16 +5,18 @@
 #define IL_CLI_COMMAND_H
 
 #include "cli/output.h"
-#include "ops/operation.h"
+#include "workspace/workspace.h"
 
 typedef struct il_command il_command;
 
 /* One invocation. */
 typedef struct il_cli {
     il_arena *arena;
-    const il_host *host;
-    il_cancel *cancel;    /* set by SIGINT and SIGTERM */
-    il_output *out, *log; /* results; and everything else */
+    il_python *python;
+    void (*restart)(void);   /* see il_main */
+    il_workspace *workspace; /* once the project is entered */
+    il_cancel *cancel;       /* set by SIGINT and SIGTERM */
+    il_output *out, *log;    /* results; and everything else */
     const il_command *command;
     il_value *request; /* the values of the operation's options */
     il_value *flags;   /* those of the command's own options, and of json, path and help */

@@ -24,11 +24,11 @@ static void offer_commands(il_arena *arena, il_value *offers, const char *group)
 }
 
 static void offer_published(il_cli *cli, il_value *offers, bool models) {
-    il_call call = {.arena = cli->arena, .host = cli->host, .cancel = cli->cancel};
+    il_call call = {.arena = cli->arena, .cancel = cli->cancel};
     il_error ignored = {0};
     il_map seen = il_map_new(cli->arena);
-    bool loaded =
-        il_enter_project(cli, &ignored) == IL_OK && il_call_records(&call, &ignored) == IL_OK;
+    if (il_enter_project(cli, &ignored) == IL_OK) call.host = &cli->workspace->host;
+    const bool loaded = call.host && il_call_records(&call, &ignored) == IL_OK;
     for (size_t i = 0; loaded && i < call.records->environments.count; i++) {
         const il_environment *environment = call.records->environments.items[i];
         if (!models) offer(offers, environment->name, NULL);

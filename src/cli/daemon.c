@@ -51,7 +51,7 @@ il_status il_cli_run_daemon(il_cli *cli, il_daemon_options options, il_error *er
                                &options.environment, err));
     options.interval = 5 * IL_SECOND;
     IL_TRY(il_cli_duration(cli, &il_option_interval, &options.interval, err));
-    options.host = cli->host;
+    options.workspace = cli->workspace;
     options.stop = cli->cancel;
     options.log = (il_events){log_event, cli->log};
     options.vars = il_get_strings(cli->arena, cli->flags, "var");

@@ -56,9 +56,9 @@ static il_status run_without_command(il_cli *cli, const char *group, il_error *e
 /* Python takes longer to start than it takes to read the state, so such commands go on without it.
  * In case one turns out to need it after all, its warnings wait, or they would show twice. */
 static void restart_if_needed(il_cli *cli) {
-    if (!cli->host->restart || cli->command->without_project) return;
+    if (!cli->restart || cli->command->without_project) return;
     const il_operation *operation = il_operation_find(cli->command->operation);
-    if (!operation || operation->effect != IL_READS_STATE) cli->host->restart();
+    if (!operation || operation->effect != IL_READS_STATE) cli->restart();
     cli->log->held = true;
 }
 
@@ -101,11 +101,12 @@ static int exit_status(il_cli *cli, il_status status) {
     return status == IL_EUSAGE ? EXIT_USAGE : EXIT_FAILED;
 }
 
-int il_main(int argc, char **argv, const il_host *host) {
+int il_main(int argc, char **argv, il_python *python, void (*restart)(void)) {
     il_arena *arena = il_arena_new();
     il_cli cli = {
         .arena = arena,
-        .host = host,
+        .python = python,
+        .restart = restart,
         .cancel = &cancel,
         .out = il_output_open(arena, STDOUT_FILENO),
         .log = il_output_open(arena, STDERR_FILENO),
@@ -124,6 +125,7 @@ int il_main(int argc, char **argv, const il_host *host) {
     show(&cli, unparsed_json || il_get_bool(cli.flags, "json"), &err);
     int code = exit_status(&cli, status);
 
+    interlace_close(cli.workspace);
     close(cli.out->file);
     close(cli.log->file);
     il_error_clear(&err);

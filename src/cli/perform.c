@@ -3,7 +3,6 @@
 #include "cli/input.h"
 #include "cli/plan_text.h"
 #include "cli/progress.h"
-#include "workspace/forward.h"
 
 typedef struct asker {
     il_cli *cli;
@@ -22,19 +21,18 @@ static bool confirm_plan(void *context, const il_value *plan) {
 }
 
 il_status il_cli_perform(il_cli *cli, const char *operation, il_error *err) {
-    const il_operation *found = il_operation_find(operation);
-    if (!found) return il_fail(err, IL_ENOTFOUND, "this build has no operation \"%s\"", operation);
+    const il_operation *found = NULL;
+    IL_TRY(il_operation_require(operation, &found, err));
     asker with = {cli, il_progress_open(cli->log, cli->cancel)};
     il_call call = {
         .arena = cli->arena,
-        .host = cli->host,
         .request = cli->request,
         .cancel = cli->cancel,
         .events = il_progress_events(with.progress),
         .confirm = il_can_ask(cli) ? confirm_plan : NULL,
         .confirm_context = &with,
     };
-    il_status status = il_perform_or_forward(found, &call, err);
+    il_status status = il_workspace_perform(cli->workspace, found, &call, err);
     il_progress_close(with.progress);
     cli->result = call.result;
     return status;

@@ -15,8 +15,8 @@ static const char *read_line(il_arena *arena, il_location location) {
     char *text = NULL;
     size_t length = 0;
     il_error unreadable = {0};
-    il_status status =
-        il_file_read_text(arena, location.file, LARGEST_SOURCE, &text, &length, &unreadable);
+    il_status status = il_file_read_text(arena, IL_HERE, location.file, LARGEST_SOURCE, &text,
+                                         &length, &unreadable);
     il_error_clear(&unreadable);
     if (status != IL_OK) return NULL;
     for (int line = 1; line < location.line; line++) {

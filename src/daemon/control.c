@@ -1,5 +1,6 @@
 #include "daemon/control.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -9,13 +10,15 @@
 #include "base/files.h"
 #include "daemon/job.h"
 #include "workspace/channel.h"
+#include "workspace/spool.h"
 
 /* A command that is suspended must not hold up the daemon's writer for longer. */
 static const struct timeval SEND_TIME = {.tv_sec = 10};
-static const int64_t POLL = IL_SECOND / 20;
+static const int64_t POLL = IL_SECOND / 20, ANSWER_POLL = IL_SECOND / 200;
 
 struct il_control {
     il_daemon *daemon;
+    const char *path;
     int listener;
     pthread_t acceptor;
     atomic_bool stopping;
@@ -46,12 +49,27 @@ static void send_event(void *context, const il_value *event) {
     send_to_command(context, "event", event);
 }
 
-static bool ask_command(void *context, const il_value *plan) {
-    session *current = context;
+static bool await_answer(session *current, const char *key, const il_value *value) {
     current->answer = UNANSWERED;
-    send_to_command(current, "confirm", plan);
-    while (current->answer == UNANSWERED && !il_cancelled(&current->job.cancel)) il_sleep(POLL);
+    send_to_command(current, key, value);
+    while (current->answer == UNANSWERED && !il_cancelled(&current->job.cancel))
+        il_sleep(ANSWER_POLL);
     return current->answer == YES;
+}
+
+static bool ask_command(void *context, const il_value *plan) {
+    return await_answer(context, "confirm", plan);
+}
+
+static il_status send_rows(void *context, struct ArrowArrayStream *rows, il_error *err) {
+    session *current = context;
+    const il_call *call = &current->job.call;
+    const char *path = NULL;
+    il_status status = il_spool_write(call, rows, &path, err);
+    if (status == IL_OK && !await_answer(current, "rows", il_string(call->arena, path)))
+        status = il_cancel_check(call->cancel, err);
+    il_spool_remove(call, path);
+    return status;
 }
 
 static void *perform(void *argument) {
@@ -85,7 +103,8 @@ static void serve_command(session *current, const il_value *opening, il_arena *a
                   .request = il_value_copy(call_arena, il_get(opening, "request")),
                   .events = {send_event, current},
                   .confirm = il_get_bool(opening, "can_confirm") ? ask_command : NULL,
-                  .confirm_context = current};
+                  .confirm_context = current,
+                  .rows = {il_get_bool(opening, "takes_rows") ? send_rows : NULL, current}};
     pthread_t performer;
     il_thread_start(&performer, perform, current);
     while (!current->done && !current->channel.closed) {
@@ -135,25 +154,30 @@ static void *accept_commands(void *argument) {
 }
 
 il_status il_control_open(il_daemon *daemon, il_control **control, il_error *err) {
-    IL_TRY(il_make_directories(".interlace", err));
-    unlink(IL_CONTROL_SOCKET); /* this process has the lock, so a socket there is a dead daemon's */
+    il_workspace *workspace = daemon->options.workspace;
+    const char *root = workspace->host.root;
+    const char *path = il_path_join(workspace->arena, root, IL_CONTROL_SOCKET);
+    IL_TRY(il_make_directories(il_path_directory(workspace->arena, path), err));
+    assert(workspace->lock); /* so what is there is a dead daemon's */
+    unlink(path);
+    il_spool_clear(root);
     int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (listener < 0) return il_fail_errno(err, "listen on", IL_CONTROL_SOCKET);
-    if (bind(listener, (const struct sockaddr *)&il_control_address, sizeof il_control_address) ||
-        chmod(IL_CONTROL_SOCKET, S_IRUSR | S_IWUSR) || listen(listener, SOMAXCONN)) {
-        il_status status = il_fail_errno(err, "listen on", IL_CONTROL_SOCKET);
+    if (listener < 0) return il_fail_errno(err, "listen on", path);
+    if (il_control_reach(root, listener, true) || chmod(path, S_IRUSR | S_IWUSR) ||
+        listen(listener, SOMAXCONN)) {
+        il_status status = il_fail_errno(err, "listen on", path);
         close(listener);
         return status;
     }
     *control = il_heap_alloc(sizeof **control);
-    **control = (il_control){.daemon = daemon, .listener = listener};
+    **control = (il_control){.daemon = daemon, .path = path, .listener = listener};
     il_thread_start(&(*control)->acceptor, accept_commands, *control);
     return IL_OK;
 }
 
 void il_control_stop_listening(il_control *control) {
     if (!control || atomic_exchange(&control->stopping, true)) return;
-    unlink(IL_CONTROL_SOCKET);
+    unlink(control->path);
     shutdown(control->listener, SHUT_RDWR);
     pthread_join(control->acceptor, NULL);
     close(control->listener);

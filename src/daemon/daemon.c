@@ -29,10 +29,12 @@ il_status il_daemon_republish(il_daemon *daemon, il_snapshot *files, il_error *e
 
 il_status il_daemon_borrow_state(il_daemon *daemon, il_state **state, il_error *err) {
     pthread_mutex_lock(&daemon->state_mutex);
-    il_status status = daemon->state ? IL_OK
-                                     : il_state_open(daemon->opened->config, daemon->options.host,
-                                                     IL_READ_WRITE, &daemon->state, err);
+    il_status status = daemon->state
+                           ? IL_OK
+                           : il_state_open(daemon->opened->config, &daemon->options.workspace->host,
+                                           IL_READ_WRITE, &daemon->state, err);
     *state = daemon->state;
+    if (status == IL_OK) il_lock_cover(daemon->options.workspace->lock, *state);
     return status == IL_OK ? IL_OK : il_daemon_return_state(daemon, status);
 }
 

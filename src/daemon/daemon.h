@@ -10,9 +10,9 @@
 #include "daemon/journal.h"
 #include "daemon/snapshot.h"
 #include "daemon/worker.h"
-#include "ops/operation.h"
 #include "state/api_keys.h"
 #include "state/queue.h"
+#include "workspace/workspace.h"
 
 /* How long the work in hand may go on once the daemon is told to stop. */
 #define IL_DRAIN_TIME (5 * IL_SECOND)
@@ -31,7 +31,7 @@ typedef struct il_front_end {
 } il_front_end;
 
 typedef struct il_daemon_options {
-    const il_host *host;
+    il_workspace *workspace; /* the daemon holds it while it runs */
     const il_cancel *stop;
     /* Takes warnings, {type: notice, message} and {type: failure, error}, from any thread. */
     il_events log;
@@ -55,8 +55,7 @@ typedef enum il_run_outcome { IL_RUN_SUCCEEDED, IL_RUN_FAILED, IL_RUN_CANCELLED 
 
 struct il_daemon {
     il_daemon_options options;
-    il_snapshot *opened; /* the configuration that `engines` was opened with */
-    il_engines *engines;
+    il_snapshot *opened; /* the configuration with which the workspace is held */
     il_journal *journal;
     il_worker runner, scheduler, drainer;
     int64_t started_at;

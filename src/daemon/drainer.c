@@ -46,8 +46,7 @@ static il_status watch_streams(il_drainer *drainer, il_error *err) {
     il_streams tables = il_stream_tables(arena, drainer->snapshot->project);
     if (!tables.count) return IL_OK;
     if (!drainer->log)
-        IL_TRY(il_stream_log_open(daemon->opened->config->stream_path, IL_READ_WRITE, &drainer->log,
-                                  err));
+        IL_TRY(il_stream_log_open(daemon->opened->config, IL_READ_WRITE, &drainer->log, err));
     il_state *state = NULL;
     il_map marks;
     IL_TRY(il_daemon_borrow_state(daemon, &state, err));
@@ -99,8 +98,8 @@ static il_status enqueue_readers(il_daemon *daemon, watched_stream *watched, int
 /* A DuckLake's concurrent commits race, so there a flush takes its turn among the writers. */
 static il_status flush(il_drainer *drainer, const il_stream *stream, il_error *err) {
     il_daemon *daemon = drainer->daemon;
-    const il_flusher flusher = {daemon->opened->config, daemon->engines, drainer->log, NULL,
-                                &(il_events){record_flush, daemon}};
+    const il_flusher flusher = {daemon->opened->config, daemon->options.workspace->engines,
+                                drainer->log, NULL, &(il_events){record_flush, daemon}};
     if (flusher.config->default_engine->type != IL_ENGINE_DUCKLAKE)
         return il_flush(&flusher, stream, err);
     il_job turn = {.outlasts_stop = true};

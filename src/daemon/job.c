@@ -104,11 +104,12 @@ static il_strings variables_of(const il_job *job) {
 static il_status read_disk(il_job *job, const il_operation *operation, il_snapshot **snapshot,
                            il_error *err) {
     il_daemon *daemon = job->daemon;
-    IL_TRY(il_snapshot_open(variables_of(job), snapshot, err));
+    IL_TRY(il_snapshot_open(daemon->opened->config->root, variables_of(job), snapshot, err));
     if (operation->effect != IL_READS_STATE)
         IL_TRY(il_snapshot_check_databases(*snapshot, daemon->opened->config, err));
     if (operation->aftermath != IL_AFTER_DEPLOYMENT) return IL_OK;
-    if (il_snapshot_load_project(*snapshot, daemon->options.host, err) == IL_OK) return IL_OK;
+    if (il_snapshot_load_project(*snapshot, &daemon->options.workspace->host, err) == IL_OK)
+        return IL_OK;
     il_redact_error((*snapshot)->config, err);
     return err->status;
 }
@@ -141,14 +142,11 @@ il_status il_job_call(il_job *job, const il_operation *operation, il_error *err)
         if (call->run) match_cancellation(daemon, &job->run, call->run);
         job->caller_events = call->events;
         call->events = (il_events){observe, job};
-        call->host = daemon->options.host;
         call->cancel = &job->cancel;
         call->config = snapshot->config;
         call->project = snapshot->project;
-        call->engines = daemon->engines;
-        call->holds_lock = true;
         call->daemon_stops = &daemon->draining;
-        status = il_perform(operation, call, err);
+        status = il_workspace_perform(daemon->options.workspace, operation, call, err);
     }
     if (status == IL_OK) status = follow_up(job, operation, snapshot, err);
     call->result = il_value_copy(call->arena, call->result); /* it may point into the snapshot */

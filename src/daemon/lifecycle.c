@@ -3,7 +3,6 @@
 #include "daemon/duties.h"
 #include "daemon/job.h"
 #include "exec/redact.h"
-#include "state/lock.h"
 #include "state/runs.h"
 
 static const int64_t POLL = IL_SECOND / 50;
@@ -16,7 +15,6 @@ typedef struct process {
     il_runner runner;
     il_scheduler scheduler;
     il_drainer drainer;
-    il_lock *lock;
     il_control *control;
     il_server *server;
 } process;
@@ -25,7 +23,7 @@ typedef struct process {
 static il_status check_stream_log(const il_snapshot *files, il_error *err) {
     il_stream_log *log = NULL;
     if (files->project->streams.count)
-        IL_TRY(il_stream_log_open(files->config->stream_path, IL_READ_WRITE, &log, err));
+        IL_TRY(il_stream_log_open(files->config, IL_READ_WRITE, &log, err));
     il_stream_log_close(log);
     return IL_OK;
 }
@@ -42,17 +40,15 @@ static il_status recover_runs(process *parts, il_error *err) {
 
 static il_status open_project(process *parts, il_error *err) {
     il_daemon *daemon = &parts->daemon;
-    const il_host *host = daemon->options.host;
-    IL_TRY(il_snapshot_open(daemon->options.vars, &daemon->opened, err));
-    const il_config *config = daemon->opened->config;
-    IL_TRY(il_lock_acquire(config, host, &parts->lock, err));
+    const il_host *host = &daemon->options.workspace->host;
+    IL_TRY(il_snapshot_open(host->root, daemon->options.vars, &daemon->opened, err));
+    IL_TRY(il_workspace_hold(daemon->options.workspace, daemon->opened->config, err));
     IL_TRY(recover_runs(parts, err));
     IL_TRY(il_daemon_reload_keys(daemon, err));
     if (daemon->options.front_end)
         IL_TRY(daemon->options.front_end->open(daemon, &parts->server, err));
     IL_TRY(il_snapshot_load_project(daemon->opened, host, err));
     IL_TRY(check_stream_log(daemon->opened, err));
-    daemon->engines = il_engines_open(config, host, IL_READ_WRITE);
     IL_TRY(il_daemon_republish(daemon, daemon->opened, err));
     return il_control_open(daemon, &parts->control, err);
 }
@@ -115,9 +111,8 @@ static void close_all(process *parts) {
     if (parts->server) daemon->options.front_end->close(parts->server);
     il_scheduler_clear(&parts->scheduler);
     il_drainer_clear(&parts->drainer);
-    il_engines_close(daemon->engines);
     il_state_close(daemon->state);
-    il_lock_release(parts->lock);
+    il_workspace_release(daemon->options.workspace);
     il_snapshot_release(daemon->published);
     il_snapshot_release(daemon->opened);
     il_arena_free(daemon->keys_arena);

@@ -1,7 +1,5 @@
 #include "daemon/worker.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
 
 #include "base/clock.h"
@@ -18,12 +16,6 @@ void il_sleep(int64_t duration) {
 bool il_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t duration) {
     struct timespec deadline = to_timespec(il_now() + duration);
     return pthread_cond_timedwait(condition, mutex, &deadline) == 0;
-}
-
-void il_thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
-    if (pthread_create(thread, NULL, run, argument) == 0) return;
-    (void)fputs("interlace: cannot start a thread\n", stderr);
-    abort();
 }
 
 static void *repeat(void *argument) {

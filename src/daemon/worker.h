@@ -2,9 +2,8 @@
 #ifndef IL_DAEMON_WORKER_H
 #define IL_DAEMON_WORKER_H
 
-#include <pthread.h>
-
 #include "base/arena.h"
+#include "base/thread.h"
 
 /* Returns how long to sleep, in microseconds. */
 typedef int64_t il_worker_step(void *context);
@@ -25,7 +24,6 @@ void il_worker_wake(il_worker *worker);
 /* Lets the current step end, and takes no other. It need not have started. */
 void il_worker_stop(il_worker *worker);
 
-void il_thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 /* `mutex` is held. Returns false if `duration` passed with no signal. */
 bool il_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t duration);
 void il_sleep(int64_t duration);

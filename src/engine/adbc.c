@@ -138,7 +138,10 @@ static void finish(il_connection *connection) {
     clear_error(&self->error);
 }
 
-static il_status prepare(adbc_connection *self, const il_sql *sql, il_error *err) {
+static il_status prepare(il_connection *connection, const il_sql *sql, il_error *err) {
+    adbc_connection *self = connection->handle;
+    const il_adbc_library *library = self->owner->library;
+    if (sql && library->vet) IL_TRY(library->vet(connection->database, sql, err));
     AdbcStatusCode code =
         self->driver->StatementNew(&self->connection, &self->statement, &self->error);
     if (code == ADBC_STATUS_OK && sql)
@@ -157,7 +160,7 @@ static il_status query(il_connection *connection, const il_sql *sql, struct Arro
                        il_error *err) {
     adbc_connection *self = connection->handle;
     int64_t rows = 0;
-    IL_TRY(prepare(self, sql, err));
+    IL_TRY(prepare(connection, sql, err));
     IL_TRY(run(self, sql, &self->stream, &rows, err));
     return check_stream(self, self->stream.get_schema(&self->stream, schema), sql, err);
 }
@@ -194,7 +197,7 @@ static il_status execute(il_connection *connection, const il_sql *sql, int64_t *
     if (self->owner->library->counts_in_results) {
         status = drain(connection, sql, changed_rows, err);
     } else {
-        status = prepare(self, sql, err);
+        status = prepare(connection, sql, err);
         if (status == IL_OK) status = run(self, sql, NULL, changed_rows, err);
     }
     finish(connection);
@@ -205,7 +208,7 @@ il_status il_adbc_bind(il_connection *connection, const il_sql *sql, struct Arro
                        il_error *err) {
     adbc_connection *self = connection->handle;
     IL_TRY(il_statement_enter(connection, err));
-    il_status status = prepare(self, sql, err);
+    il_status status = prepare(connection, sql, err);
     if (status == IL_OK)
         status = check(self,
                        self->driver->StatementExecuteSchema(&self->statement, schema, &self->error),
@@ -237,7 +240,7 @@ static il_status ingest(il_connection *connection, const il_table *table, bool a
                         struct ArrowArrayStream *stream, il_error *err) {
     adbc_connection *self = connection->handle;
     int64_t rows = 0;
-    il_status status = prepare(self, NULL, err);
+    il_status status = prepare(connection, NULL, err);
     if (status == IL_OK) status = aim_at(connection, table, append, err);
     if (status == IL_OK)
         status =

@@ -14,6 +14,8 @@ typedef struct il_adbc_library {
     /* Words an error. `report` has "message", and "sqlstate" and details if the driver gave them.
      * `sql` is NULL when no statement failed. */
     il_status (*explain)(il_arena *arena, const il_value *report, const il_sql *sql, il_error *err);
+    /* Refuses a statement before it is sent. May be NULL. */
+    il_status (*vet)(const il_database *database, const il_sql *sql, il_error *err);
 } il_adbc_library;
 
 /* `options` are the database's keys and values in turn. It also connects. */

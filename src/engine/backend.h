@@ -28,16 +28,16 @@ typedef struct il_driver {
 } il_driver;
 
 /* How a column of a query leaves its engine. */
-typedef struct il_departure {
+typedef struct il_column_export {
     il_column column;
     const il_sql *source;   /* the query as a FROM item */
     const char *alias;      /* the column's name in it */
     const char *expression; /* what to select; at first the alias */
     int precision, scale;   /* if set, the expression gives text that becomes such a decimal */
-} il_departure;
+} il_column_export;
 
 /* How a column of a stream enters a table. */
-typedef struct il_arrival {
+typedef struct il_column_import {
     const struct ArrowSchema *field;
     const char *origin_type;  /* what it was when il_read sent it, or NULL */
     const il_dialect *origin; /* of that type */
@@ -48,7 +48,7 @@ typedef struct il_arrival {
      * format for il_sql_append, in which %I is the column. */
     const char *conversion;
     bool drops_nanoseconds; /* its cast or its conversion would, without a word */
-} il_arrival;
+} il_column_import;
 
 typedef struct il_database il_database;
 
@@ -80,8 +80,8 @@ typedef struct il_backend {
     il_status (*list)(il_connection *, il_arena *, const il_table *scope, il_catalog *, il_error *);
     /* Refuses a query that il_fetch_confined must not run. */
     il_status (*confine)(il_connection *, il_arena *, const il_sql *, il_error *);
-    il_status (*depart)(il_connection *, il_arena *, il_departure *, il_error *);
-    il_status (*arrive)(il_connection *, il_arena *, il_arrival *, il_error *);
+    il_status (*plan_export)(il_connection *, il_arena *, il_column_export *, il_error *);
+    il_status (*plan_import)(il_connection *, il_arena *, il_column_import *, il_error *);
 
     /* Each of these may be NULL. */
     il_status (*append_find)(il_connection *, il_arena *, const il_table *, const char *label,
@@ -118,6 +118,7 @@ struct il_engines {
     il_access access;
     il_arena *arena;
     atomic_size_t users;
+    pthread_mutex_t flush_turn;
 
     pthread_mutex_t lock; /* for all below */
     IL_VEC(il_database *) databases;

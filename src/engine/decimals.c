@@ -38,7 +38,7 @@ static void release_decimals(struct ArrowArray *array) {
     array->release = NULL;
 }
 
-il_status il_decimals_from_text(struct ArrowArray *column, const il_departure *departure,
+il_status il_decimals_from_text(struct ArrowArray *column, const il_column_export *export,
                                 il_error *err) {
     size_t length = (size_t)column->length;
     decimal_buffers *buffers =
@@ -50,14 +50,14 @@ il_status il_decimals_from_text(struct ArrowArray *column, const il_departure *d
         if (il_is_null(column, row)) continue;
         valid[row / 8] |= 1 << (row % 8);
         int32_t start = offsets[column->offset + row], end = offsets[column->offset + row + 1];
-        if (parse(text + start, text + end, departure->precision, departure->scale,
+        if (parse(text + start, text + end, export->precision, export->scale,
                   &buffers->values[row]))
             continue;
         free(buffers);
         il_error_set(err, IL_EDATA, (il_location){0},
                      "column \"%s\" holds %.*s, which does not fit DECIMAL(%d,%d)",
-                     departure->column.name, end - start, text + start, departure->precision,
-                     departure->scale);
+                     export->column.name, end - start, text + start, export->precision,
+                     export->scale);
         return il_hint(err, "round it, or cast it to double precision or text, in the model that "
                             "makes it");
     }

@@ -7,7 +7,7 @@
 enum { IL_MOST_DECIMAL_DIGITS = 38 };
 
 /* Replaces the string array `column` in place. It never rounds: a value that does not fit fails. */
-il_status il_decimals_from_text(struct ArrowArray *column, const il_departure *departure,
+il_status il_decimals_from_text(struct ArrowArray *column, const il_column_export *export,
                                 il_error *err);
 
 #endif

@@ -3,6 +3,8 @@
 #ifndef IL_ENGINE_ENGINE_H
 #define IL_ENGINE_ENGINE_H
 
+#include <pthread.h>
+
 #include "base/host.h"
 #include "project/config.h"
 #include "sql/builder.h"
@@ -19,6 +21,9 @@ typedef enum il_access {
 il_engines *il_engines_open(const il_config *config, const il_host *host, il_access access);
 /* An engine closes once its last connection and stream have. Takes NULL. */
 void il_engines_close(il_engines *engines);
+
+/* Those who flush streams through these engines take turns by this mutex. */
+pthread_mutex_t *il_engines_flush_turn(il_engines *engines);
 
 /* Once `cancel` is set, the running statement is interrupted and further ones fail, both with
  * IL_ECANCELLED. Committing and rolling back are never interrupted. */

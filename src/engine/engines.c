@@ -16,11 +16,14 @@ il_engines *il_engines_open(const il_config *config, const il_host *host, il_acc
     *engines = (il_engines){.config = config, .host = host, .access = access, .arena = arena};
     atomic_init(&engines->users, 1);
     pthread_mutex_init(&engines->lock, NULL);
+    pthread_mutex_init(&engines->flush_turn, NULL);
     pthread_cond_init(&engines->wake, NULL);
     return engines;
 }
 
 void il_engines_retain(il_engines *engines) { atomic_fetch_add(&engines->users, 1); }
+
+pthread_mutex_t *il_engines_flush_turn(il_engines *engines) { return &engines->flush_turn; }
 
 static void close_database(il_database *database) {
     if (database->handle) database->backend->driver->close(database->handle);
@@ -41,6 +44,7 @@ void il_engines_close(il_engines *engines) {
         close_database(engines->databases.items[i]);
         pthread_mutex_destroy(&engines->databases.items[i]->lock);
     }
+    pthread_mutex_destroy(&engines->flush_turn);
     pthread_cond_destroy(&engines->wake);
     pthread_mutex_destroy(&engines->lock);
     il_arena_free(engines->arena);

@@ -11,7 +11,7 @@ typedef struct loader {
     il_connection *connection;
     struct ArrowArrayStream *source;
     struct ArrowSchema schema;
-    IL_VEC(il_arrival) columns;
+    IL_VEC(il_column_import) columns;
     bool casts, converts;
     const struct loader *onward; /* if this DuckDB is on the way, the loader that it serves */
     bool is_converted;           /* the source has passed a DuckDB already */
@@ -113,15 +113,15 @@ static il_status plan_columns(loader *self, il_error *err) {
     for (int64_t i = 0; i < self->schema.n_children; i++) {
         const struct ArrowSchema *field = self->schema.children[i];
         IL_TRY(check_field(self, field, &names, err));
-        il_arrival arrival = {.field = field};
+        il_column_import import = {.field = field};
         /* Metadata outlives a cast in pyarrow, and then no longer speaks of the values. */
         if (il_equal(il_field_metadata(arena, field, IL_SHAPE_KEY), il_field_shape(arena, field)))
-            arrival.origin = il_dialect_find(il_field_metadata(arena, field, IL_DIALECT_KEY));
-        if (arrival.origin) arrival.origin_type = il_field_metadata(arena, field, IL_TYPE_KEY);
-        IL_TRY(self->connection->backend->arrive(self->connection, arena, &arrival, err));
-        self->casts |= arrival.type != NULL;
-        self->converts |= arrival.conversion != NULL;
-        IL_PUSH(arena, self->columns, arrival);
+            import.origin = il_dialect_find(il_field_metadata(arena, field, IL_DIALECT_KEY));
+        if (import.origin) import.origin_type = il_field_metadata(arena, field, IL_TYPE_KEY);
+        IL_TRY(self->connection->backend->plan_import(self->connection, arena, &import, err));
+        self->casts |= import.type != NULL;
+        self->converts |= import.conversion != NULL;
+        IL_PUSH(arena, self->columns, import);
     }
     return IL_OK;
 }
@@ -159,7 +159,7 @@ static il_status ingest(loader *self, const il_table *table, il_error *err) {
 static il_sql *select_with_casts(const loader *self, const il_table *scratch) {
     il_sql *sql = il_sql_format(self->arena, il_connection_dialect(self->connection), "SELECT ");
     for (size_t i = 0; i < self->columns.count; i++) {
-        const il_arrival *column = &self->columns.items[i];
+        const il_column_import *column = &self->columns.items[i];
         const char *name = column->field->name;
         il_sql_append(sql, i ? ", " : "");
         if (column->type) {
@@ -211,7 +211,7 @@ static il_status convert_in(loader *self, il_connection *duckdb, const il_table 
     IL_TRY(load(&inward, &waiting, err));
     il_sql *sql = il_sql_format(arena, &il_duckdb, "SELECT ");
     for (size_t i = 0; i < self->columns.count; i++) {
-        const il_arrival *column = &self->columns.items[i];
+        const il_column_import *column = &self->columns.items[i];
         il_sql_append(sql, i ? ", " : "");
         il_sql_append(sql, column->conversion ? column->conversion : "%I", column->field->name);
         il_sql_append(sql, " AS %I", column->field->name);

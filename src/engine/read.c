@@ -13,7 +13,7 @@ typedef struct reader {
     il_connection *connection;
     const il_sql *query;
     il_sql *selection; /* the query with its columns as they leave; NULL until it is described */
-    IL_VEC(il_departure) columns;
+    IL_VEC(il_column_export) columns;
     struct ArrowSchema schema;
     bool running, ended;
     il_error error;
@@ -33,24 +33,24 @@ static il_status plan_selection(reader *self, il_error *err) {
     il_sql *selection = il_sql_format(arena, self->query->dialect, "SELECT ");
     for (size_t i = 0; i < columns.count; i++) {
         const char *alias = il_format(arena, "c%zu", i + 1);
-        il_departure departure = {columns.items[i], source, alias, alias};
-        IL_TRY(self->connection->backend->depart(self->connection, arena, &departure, err));
-        il_sql_append(selection, "%s%s AS %I", i ? ", " : "", departure.expression,
-                      departure.column.name);
-        IL_PUSH(arena, self->columns, departure);
+        il_column_export export = {columns.items[i], source, alias, alias};
+        IL_TRY(self->connection->backend->plan_export(self->connection, arena, &export, err));
+        il_sql_append(selection, "%s%s AS %I", i ? ", " : "", export.expression,
+                      export.column.name);
+        IL_PUSH(arena, self->columns, export);
     }
     il_sql_append(selection, " FROM %Q", source);
     self->selection = selection;
     return IL_OK;
 }
 
-static void label_field(const reader *self, const il_departure *departure,
+static void label_field(const reader *self, const il_column_export *export,
                         struct ArrowSchema *field) {
-    if (departure->precision)
-        il_field_set_format(
-            field, il_format(self->arena, "d:%d,%d", departure->precision, departure->scale));
+    if (export->precision)
+        il_field_set_format(field,
+                            il_format(self->arena, "d:%d,%d", export->precision, export->scale));
     const char *pairs[] = {
-        IL_TYPE_KEY,    departure->column.type,
+        IL_TYPE_KEY,    export->column.type,
         IL_DIALECT_KEY, self->query->dialect->name,
         IL_SHAPE_KEY,   il_field_shape(self->arena, field),
     };
@@ -95,9 +95,8 @@ static il_status read_batch(reader *self, struct ArrowArray *batch, il_error *er
     }
     IL_TRY(il_query_next(self->connection, self->selection, batch, err));
     for (size_t i = 0; batch->release && i < self->columns.count; i++) {
-        const il_departure *departure = &self->columns.items[i];
-        if (departure->precision &&
-            il_decimals_from_text(batch->children[i], departure, err) != IL_OK)
+        const il_column_export *export = &self->columns.items[i];
+        if (export->precision && il_decimals_from_text(batch->children[i], export, err) != IL_OK)
             batch->release(batch);
     }
     return err->status;

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "base/clock.h"
+#include "base/thread.h"
 #include "engine/backend.h"
 
 static const int64_t look_every = IL_SECOND / 20;
@@ -41,7 +42,7 @@ void il_watcher_add(il_connection *connection) {
     if (!connection->cancel || !connection->backend->driver->cancel) return;
     il_engines *engines = connection->database->engines;
     pthread_mutex_lock(&engines->lock);
-    if (!engines->watching && pthread_create(&engines->watcher, NULL, watch, engines)) abort();
+    if (!engines->watching) il_thread_start(&engines->watcher, watch, engines);
     engines->watching = true;
     if (!engines->watched) pthread_cond_signal(&engines->wake);
     connection->next_watched = engines->watched;

@@ -74,7 +74,7 @@ static il_status compare(const pair *self, const use *used, bool *same, il_error
 }
 
 /* One comparison usually serves all the readers that would keep their tables. */
-static il_status compare_for_all(const pair *self, il_comparison *result, il_error *err) {
+static il_status compare_for_all(const pair *self, il_likeness *result, il_error *err) {
     const il_plan *plan = self->work->execution->plan;
     const il_models readers = self->upstream->model->downstreams;
     use all = {il_map_new(self->work->arena)};
@@ -95,12 +95,12 @@ static il_status compare_for_all(const pair *self, il_comparison *result, il_err
 
 static il_status compare_upstream(il_work *work, const il_model *model, bool *same, il_error *err) {
     il_task *task = &work->execution->tasks[model->index];
-    il_comparison *shared = &task->comparisons[work->step->proposal == work->step];
+    il_likeness *shared = &task->comparisons[work->step->proposal == work->step];
     pair self = {work, task->step};
     pthread_mutex_lock(&task->transfer_lock);
     il_status status = *shared == IL_SAME_FOR_ALL ? IL_OK : open_pair(&self, err);
     if (status == IL_OK && *shared == IL_NOT_COMPARED) status = compare_for_all(&self, shared, err);
-    const il_comparison result = *shared;
+    const il_likeness result = *shared;
     pthread_mutex_unlock(&task->transfer_lock);
     *same = result == IL_SAME_FOR_ALL;
     if (status != IL_OK || result != IL_DIFFERS_FOR_SOME) return status;

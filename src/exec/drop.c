@@ -7,25 +7,25 @@
 /* One commit for many drops, yet few enough for Postgres's table of locks. */
 enum { DROPS_PER_COMMIT = 500 };
 
-static il_status drop_together(il_site *site, il_storage *const *storages, size_t count,
+static il_status drop_together(il_session *session, il_storage *const *storages, size_t count,
                                il_error *err) {
-    IL_TRY(il_begin(site->connection, err));
+    IL_TRY(il_begin(session->connection, err));
     il_status status = IL_OK;
     for (size_t i = 0; status == IL_OK && i < count; i++)
-        status = il_relation_drop(site->connection, &storages[i]->table,
+        status = il_relation_drop(session->connection, &storages[i]->table,
                                   storages[i]->kind == IL_STORED_VIEW, err);
-    if (status == IL_OK) status = il_commit(site->connection, err);
-    if (status != IL_OK) il_rollback(site->connection);
+    if (status == IL_OK) status = il_commit(session->connection, err);
+    if (status != IL_OK) il_rollback(session->connection);
     return status;
 }
 
-static void drop_batch(il_site *site, il_storage *const *storages, size_t count,
+static void drop_batch(il_session *session, il_storage *const *storages, size_t count,
                        il_changes *changes, il_error *err) {
     il_error failure = {0};
-    if (drop_together(site, storages, count, &failure) == IL_OK) {
+    if (drop_together(session, storages, count, &failure) == IL_OK) {
         for (size_t i = 0; i < count; i++) il_changes_forget_storage(changes, storages[i]);
     } else if (count > 1 && failure.status != IL_ECANCELLED) {
-        for (size_t i = 0; i < count; i++) drop_batch(site, &storages[i], 1, changes, err);
+        for (size_t i = 0; i < count; i++) drop_batch(session, &storages[i], 1, changes, err);
     } else {
         il_error_prefix(&failure, "cannot drop %s",
                         il_table_label(changes->arena, &storages[0]->table));
@@ -41,15 +41,15 @@ static void drop_on_engine(il_warehouse *warehouse, const il_engine_config *engi
         if (doomed.items[i]->kind != IL_STORED_DELIVERY &&
             il_equal(doomed.items[i]->engine, engine->name))
             IL_PUSH(warehouse->arena, here, doomed.items[i]);
-    il_site *site = NULL;
+    il_session *session = NULL;
     il_error failure = {0};
-    if (here.count && il_warehouse_site(warehouse, engine->name, &site, &failure) != IL_OK) {
+    if (here.count && il_warehouse_connect(warehouse, engine->name, &session, &failure) != IL_OK) {
         il_error_append(err, &failure);
         return;
     }
     for (size_t done = 0; done < here.count; done += DROPS_PER_COMMIT) {
         size_t left = here.count - done;
-        drop_batch(site, here.items + done, left < DROPS_PER_COMMIT ? left : DROPS_PER_COMMIT,
+        drop_batch(session, here.items + done, left < DROPS_PER_COMMIT ? left : DROPS_PER_COMMIT,
                    changes, err);
     }
 }
@@ -95,12 +95,13 @@ void il_drop_unready(il_warehouse *warehouse) {
 /* Production's schemas have the users' own names, and may have been there before. */
 static void drop_sandbox_schemas(il_warehouse *warehouse, const char *environment) {
     const char *prefix = il_format(warehouse->arena, "%s__", environment);
-    for (size_t i = 0; warehouse->sites && i < warehouse->config->engines.count; i++) {
-        const il_site *site = &warehouse->sites[i];
-        for (size_t j = 0; site->connection && j < site->catalog.schemas.count; j++) {
-            const char *schema = site->catalog.schemas.items[j];
+    for (size_t i = 0; warehouse->sessions && i < warehouse->config->engines.count; i++) {
+        const il_session *session = &warehouse->sessions[i];
+        for (size_t j = 0; session->connection && j < session->catalog.schemas.count; j++) {
+            const char *schema = session->catalog.schemas.items[j];
             il_error ignored = {0};
-            if (il_starts_with(schema, prefix)) il_schema_drop(site->connection, schema, &ignored);
+            if (il_starts_with(schema, prefix))
+                il_schema_drop(session->connection, schema, &ignored);
             il_error_clear(&ignored);
         }
     }

@@ -52,8 +52,8 @@ static void trim(il_warehouse *warehouse, const il_environment *before,
     il_error ignored = {0};
     if (il_kept_storages_load(warehouse->state, warehouse->arena, warehouse->records, after, &kept,
                               &ignored) == IL_OK)
-        il_drop_quietly(warehouse, il_storages_outworn(warehouse->arena, warehouse->records, kept,
-                                                       before, after));
+        il_drop_quietly(warehouse, il_storages_superseded(warehouse->arena, warehouse->records,
+                                                          kept, before, after));
     il_error_clear(&ignored);
 }
 
@@ -117,7 +117,7 @@ il_status il_execute_plan(il_execution *execution, il_error *err) {
     pthread_mutex_init(&execution->lock, NULL);
     for (size_t i = 0; i < plan->count; i++) {
         execution->tasks[i].step = &plan->steps[i];
-        execution->tasks[i].reports = plan->steps[i].action != IL_NOTHING;
+        execution->tasks[i].reports = plan->steps[i].action != IL_ACTION_NOTHING;
         pthread_mutex_init(&execution->tasks[i].transfer_lock, NULL);
     }
     il_status status = run_and_publish(execution, err);

@@ -16,12 +16,12 @@ typedef enum il_outcome {
 } il_outcome;
 
 /* Of a rebuilt model, whether the readers that would keep their tables see what they saw. */
-typedef enum il_comparison {
+typedef enum il_likeness {
     IL_NOT_COMPARED,
     IL_SAME_FOR_ALL,
     IL_DIFFERS_FOR_SOME,
     IL_DIFFERS_FOR_ALL,
-} il_comparison;
+} il_likeness;
 
 /* A step being carried out. Its worker may change it and its step; others read both once it ends.
  */
@@ -46,7 +46,7 @@ typedef struct il_task {
     il_value *checks;
 
     pthread_mutex_t transfer_lock;  /* for what follows, which its readers fill */
-    il_comparison comparisons[2];   /* with production's rows, and with this environment's */
+    il_likeness comparisons[2];     /* with production's rows, and with this environment's */
     IL_VEC(il_storage *) transfers; /* the copies of its rows that this run has used */
 } il_task;
 
@@ -74,7 +74,7 @@ const char *il_outcome_name(il_outcome outcome);
 void il_put_row_counts(il_value *object, il_row_counts rows);
 
 static inline bool il_task_has_rows(const il_task *task) {
-    return task->wrote && task->step->model->materialise != IL_VIEW;
+    return task->wrote && task->step->model->materialise != IL_MATERIALISE_VIEW;
 }
 
 #endif

@@ -10,7 +10,7 @@
 typedef struct il_fixture {
     il_arena *arena;
     il_connection *connection;
-    const char *path;
+    const char *root, *path;
     il_table table;
     const il_events *events; /* for warnings */
 } il_fixture;

@@ -18,8 +18,6 @@ static const char *const ENGINE_TYPES[][IL_SPARK + 1] = {
     [IL_FIELD_JSON] = {"JSON", "JSONB", "STRING"},
 };
 
-static pthread_mutex_t flush_turn = PTHREAD_MUTEX_INITIALIZER;
-
 /* One stream's flush. */
 typedef struct flush {
     const il_flusher *flusher;
@@ -271,11 +269,11 @@ il_status il_flush(const il_flusher *flusher, const il_stream *stream, il_error 
                   .dialect = engine->dialect,
                   .table = {.schema = IL_STREAM_SCHEMA, .name = il_lower(arena, stream->name)},
                   .columns = il_map_new(arena)};
-    pthread_mutex_lock(&flush_turn);
+    pthread_mutex_lock(il_engines_flush_turn(flusher->engines));
     il_status status = il_connect(flusher->engines, engine, flusher->cancel, &work.connection, err);
     if (status == IL_OK) status = flush_all(&work, err);
     il_disconnect(work.connection);
-    pthread_mutex_unlock(&flush_turn);
+    pthread_mutex_unlock(il_engines_flush_turn(flusher->engines));
     il_arena_free(arena);
     if (status == IL_OK || status == IL_ECANCELLED) return status;
     return il_error_prefix(err, "cannot flush stream \"%s\"", stream->name);
@@ -296,7 +294,7 @@ il_status il_flush_project(const il_project *project, il_engines *engines, const
                            const il_events *events, il_error *err) {
     if (!project->streams.count) return IL_OK;
     il_flusher flusher = {project->config, engines, NULL, cancel, events};
-    IL_TRY(il_stream_log_open(project->config->stream_path, IL_READ_WRITE, &flusher.log, err));
+    IL_TRY(il_stream_log_open(project->config, IL_READ_WRITE, &flusher.log, err));
     il_arena *arena = il_arena_new();
     il_streams tables = il_stream_tables(arena, project);
     il_status status = IL_OK;

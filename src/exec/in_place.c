@@ -83,7 +83,7 @@ static il_status commit_with_intent(il_work *work, const il_write *write, il_err
 
 static il_status write_in_transaction(il_work *work, il_write *write, il_error *err) {
     /* Others may write to an external table, so its older rows are never taken as checked. */
-    const bool others_passed = work->step->action == IL_UPDATE &&
+    const bool others_passed = work->step->action == IL_ACTION_UPDATE &&
                                il_equal(work->step->build->checked, work->model->checks_digest);
     IL_TRY(il_begin(write->connection, err));
     il_status status = il_write_apply(write, err);
@@ -180,7 +180,7 @@ static il_status evaluate_aside(il_work *work, const il_table *own_rows, il_tabl
                                 const il_sql **query, il_error *err) {
     il_model plain = *work->model;
     plain.strategy = IL_REPLACE;
-    plain.materialise = IL_VIRTUAL;
+    plain.materialise = IL_MATERIALISE_VIRTUAL;
     il_connection *connection = NULL;
     IL_TRY(il_work_connect(work, plain.engine, &connection, err));
     *scratch = il_scratch_table(connection, work->arena);
@@ -212,7 +212,7 @@ il_status il_confirm_deliveries(il_execution *execution, il_error *err) {
         il_storage *storage = records->storages.items[i];
         const il_model *model = il_project_model(execution->plan->request.project, storage->model);
         if (!model || !is_unconfirmed(storage, execution, model) ||
-            execution->tasks[model->index].step->action == IL_NOTHING)
+            execution->tasks[model->index].step->action == IL_ACTION_NOTHING)
             continue;
         storage->unconfirmed = false;
         il_changes_storage(&changes, storage);
@@ -228,13 +228,13 @@ static bool wrote_to(il_arena *arena, const il_build *build, const il_table *tar
 static il_status prepare_delivery(il_work *work, il_write *write, il_error *err) {
     il_execution *execution = work->execution;
     const il_build *past = work->step->past;
-    il_site *site = NULL;
+    il_session *session = NULL;
     pthread_mutex_lock(&execution->lock);
     write->is_retry = follows_unconfirmed(work);
     il_status status =
-        il_warehouse_site(execution->warehouse, work->model->engine->name, &site, err);
-    if (status == IL_OK) status = il_site_ensure_schema(site, &write->target, err);
-    if (status == IL_OK) status = il_site_ensure_markers(site, write->target.catalog, err);
+        il_warehouse_connect(execution->warehouse, work->model->engine->name, &session, err);
+    if (status == IL_OK) status = il_session_ensure_schema(session, &write->target, err);
+    if (status == IL_OK) status = il_session_ensure_markers(session, write->target.catalog, err);
     pthread_mutex_unlock(&execution->lock);
     IL_TRY(status);
     IL_TRY(il_table_exists(write->connection, &write->target, &write->target_exists, err));
@@ -253,7 +253,7 @@ il_status il_work_write_in_place(il_work *work, il_error *err) {
     const il_storage *storage = work->step->build->storage;
     il_write write = {.target = storage->table, .target_exists = true, .covered = storage->windows};
     IL_TRY(il_work_connect(work, work->model->engine, &write.connection, err));
-    if (work->step->action == IL_DELIVER) IL_TRY(prepare_delivery(work, &write, err));
+    if (work->step->action == IL_ACTION_DELIVER) IL_TRY(prepare_delivery(work, &write, err));
     IL_TRY(il_work_stage_checks(work, err));
     const bool transactional = il_has_transactions(write.connection);
     if (!transactional && *work->model->checks_digest) {
@@ -292,7 +292,7 @@ il_status il_work_deliver_file(il_work *work, il_error *err) {
     IL_TRY(il_write_file_aside(&file, err));
     il_crash_point("file:written");
     il_status status = il_cancel_check(file.cancel, err);
-    if (status == IL_OK) status = il_file_move_into_place(file.aside, work->model->path, err);
+    if (status == IL_OK) status = il_file_move_into_place(file.aside, file.path, err);
     if (status != IL_OK) unlink(file.aside);
     IL_TRY(status);
     il_crash_point("file:moved");

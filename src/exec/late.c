@@ -26,7 +26,8 @@ static void read_lead(const il_execution *execution, const il_lead *lead, bool b
     for (size_t i = 0; i < lead->patterns.count; i++)
         if (!il_get(readings.files, lead->patterns.items[i]))
             il_put(readings.files, lead->patterns.items[i],
-                   il_observe_files(readings.files->arena, lead->patterns.items[i]));
+                   il_observe_files(readings.files->arena, execution->host->root,
+                                    lead->patterns.items[i]));
 }
 
 /* With `before`, the models are as they were when the run began. */

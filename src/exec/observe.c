@@ -16,11 +16,13 @@
 enum { LARGEST_FILE_READ = 256 * 1024 };
 
 typedef struct observer {
+    const char *root;
     il_hash hash;
     il_value *listing; /* if set, each file gets a digest of its own here */
 } observer;
 
-static void hash_file(il_hash *hash, const char *path, const struct stat *facts, bool by_content) {
+static void hash_file(il_hash *hash, const char *root, const char *path, const struct stat *facts,
+                      bool by_content) {
     il_hash_field(hash, path);
     il_hash_number(hash, facts->st_size);
     il_arena *arena = il_arena_new();
@@ -28,7 +30,7 @@ static void hash_file(il_hash *hash, const char *path, const struct stat *facts,
     char *bytes = NULL;
     size_t length = 0;
     if (by_content &&
-        il_file_read(arena, path, LARGEST_FILE_READ, &bytes, &length, &unread) == IL_OK) {
+        il_file_read(arena, root, path, LARGEST_FILE_READ, &bytes, &length, &unread) == IL_OK) {
         il_hash_bytes(hash, bytes, length);
     } else {
         const int64_t times[] = {facts->st_mtim.tv_sec, facts->st_mtim.tv_nsec,
@@ -41,7 +43,7 @@ static void hash_file(il_hash *hash, const char *path, const struct stat *facts,
 
 static void observe_file(observer *self, const char *path, const struct stat *facts,
                          bool by_content) {
-    hash_file(&self->hash, path, facts, by_content);
+    hash_file(&self->hash, self->root, path, facts, by_content);
     if (!self->listing) return;
     il_put_string(self->listing, path, il_hash_finish(&self->hash, self->listing->arena));
     self->hash = il_hash_new();
@@ -72,11 +74,12 @@ static size_t observe_matches(observer *self, il_arena *arena, const char *folde
         return observe_matches(self, arena, il_format(arena, "%s%s/", folder, part), rest);
     const bool any_depth = il_equal(part, "**");
     size_t found = any_depth ? observe_matches(self, arena, folder, rest ? rest : "*") : 0;
-    const il_strings names = list_folder(arena, folder, part);
+    const il_strings names = list_folder(arena, il_path_join(arena, self->root, folder), part);
     for (size_t i = 0; i < names.count; i++) {
         const char *path = il_format(arena, "%s%s", folder, names.items[i]);
         struct stat facts;
-        if ((any_depth ? lstat(path, &facts) : stat(path, &facts)) != 0) continue;
+        if ((any_depth ? lstat : stat)(il_path_join(arena, self->root, path), &facts) != 0)
+            continue;
         if (S_ISDIR(facts.st_mode) && (any_depth || rest)) {
             found += observe_matches(self, arena, il_format(arena, "%s/", path),
                                      any_depth ? pattern : rest);
@@ -93,18 +96,19 @@ static bool observe_path(observer *self, il_arena *arena, const char *path) {
     const char *home = il_starts_with(path, "~/") ? getenv("HOME") : NULL;
     if (home) path = il_path_join(arena, home, path + 2);
     struct stat facts;
-    if (stat(path, &facts) != 0) return observe_matches(self, arena, "", path) > 0;
+    if (stat(il_path_join(arena, self->root, path), &facts) != 0)
+        return observe_matches(self, arena, "", path) > 0;
     if (S_ISDIR(facts.st_mode))
         return observe_matches(self, arena, il_format(arena, "%s/", path), "**") > 0;
     if (S_ISREG(facts.st_mode)) observe_file(self, path, &facts, true);
     return S_ISREG(facts.st_mode);
 }
 
-const char *il_observe_sources(il_arena *arena, const il_model *model,
+const char *il_observe_sources(il_arena *arena, const char *root, const il_model *model,
                                const il_map *stream_versions) {
     if (!model->files.count && !model->streams.count) return "";
     il_arena *scratch = il_arena_new();
-    observer all = {il_hash_new()};
+    observer all = {root, il_hash_new()};
     bool all_seen = true;
     for (size_t i = 0; i < model->files.count; i++)
         all_seen &= observe_path(&all, scratch, model->files.items[i]);
@@ -115,9 +119,9 @@ const char *il_observe_sources(il_arena *arena, const il_model *model,
     return all_seen ? digest : il_format(arena, IL_UNSEEN_SOURCES "%s", digest);
 }
 
-il_value *il_observe_files(il_arena *arena, const char *pattern) {
+il_value *il_observe_files(il_arena *arena, const char *root, const char *pattern) {
     il_arena *scratch = il_arena_new();
-    observer each = {il_hash_new(), il_object(arena)};
+    observer each = {root, il_hash_new(), il_object(arena)};
     observe_path(&each, scratch, pattern);
     il_arena_free(scratch);
     return each.listing;
@@ -129,7 +133,7 @@ il_status il_observe_streams(il_arena *arena, const il_project *project, bool fl
     if (!project->streams.count) return IL_OK;
     const il_streams streams = il_stream_tables(arena, project);
     il_stream_log *log = NULL;
-    il_status status = il_stream_log_open(project->config->stream_path, IL_READ_ONLY, &log, err);
+    il_status status = il_stream_log_open(project->config, IL_READ_ONLY, &log, err);
     for (size_t i = 0; status == IL_OK && i < streams.count; i++) {
         il_stream_progress progress = {0};
         status = il_stream_log_progress(log, streams.items[i].name, &progress, err);

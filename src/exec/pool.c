@@ -3,6 +3,7 @@
  * nothing else can run, and goes only if all that ran has passed. */
 #include <stdlib.h>
 
+#include "base/thread.h"
 #include "exec/task.h"
 
 typedef struct job {
@@ -51,7 +52,8 @@ static job *heap_pop(jobs *heap) {
 }
 
 static void make_ready(pool *self, job *unblocked) {
-    const bool delivers = !unblocked->is_late_checks && unblocked->task->step->action == IL_DELIVER;
+    const bool delivers =
+        !unblocked->is_late_checks && unblocked->task->step->action == IL_ACTION_DELIVER;
     heap_push(self->arena, delivers ? &self->held : &self->ready, unblocked);
 }
 
@@ -128,7 +130,7 @@ static void weigh(job *all, size_t count) {
             if (all[i].waiting.items[j]->weight > all[i].weight)
                 all[i].weight = all[i].waiting.items[j]->weight;
         /* A delivery weighs nothing itself, so those with builds behind them go first. */
-        if (il_step_writes(step) && step->action != IL_DELIVER)
+        if (il_step_writes(step) && step->action != IL_ACTION_DELIVER)
             all[i].weight +=
                 1 + (step->entry && step->entry->build ? step->entry->build->duration : 0);
     }
@@ -157,8 +159,7 @@ void il_pool_run(il_execution *execution) {
     const size_t most = most_workers(execution), workers = working < most ? working : most;
     pthread_t *threads = IL_NEW_ARRAY(self.arena, pthread_t, workers);
     size_t started = 0;
-    while (started + 1 < workers &&
-           pthread_create(&threads[started], NULL, work_until_done, &self) == 0)
+    while (started + 1 < workers && il_thread_try(&threads[started], work_until_done, &self))
         started++;
     work_until_done(&self);
     for (size_t i = 0; i < started; i++) pthread_join(threads[i], NULL);

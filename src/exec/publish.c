@@ -31,7 +31,7 @@ static void settle_owners(il_changes *changes, const il_publication *publication
 /* The marker goes first: where statements stand alone, a crash after it rolls forward. */
 static il_status stage(const il_view_moves *moves, const il_intent *intent, il_arena *arena,
                        il_error *err) {
-    il_connection *connection = moves->site->connection;
+    il_connection *connection = moves->session->connection;
     IL_TRY(il_begin(connection, err));
     IL_TRY(il_marker_write(connection, NULL,
                            il_format(arena, "environment %s", intent->environment), intent->token,
@@ -44,7 +44,7 @@ static il_status stage_all(il_warehouse *warehouse, il_view_plan plan, const il_
                            bool *irrevocable, il_error *err) {
     for (int transactional = 1; transactional >= 0; transactional--)
         for (size_t i = 0; i < plan.count; i++) {
-            if (il_has_transactions(plan.items[i].site->connection) != transactional) continue;
+            if (il_has_transactions(plan.items[i].session->connection) != transactional) continue;
             *irrevocable |= !transactional;
             IL_TRY(stage(&plan.items[i], intent, warehouse->arena, err));
         }
@@ -78,8 +78,8 @@ static il_status move_views(il_warehouse *warehouse, const il_publication *publi
                         .environment = publication->after->name};
     for (size_t i = 0; i < plan.count; i++) {
         IL_TRY(il_views_ensure_schemas(&plan.items[i], err));
-        IL_TRY(il_site_ensure_markers(plan.items[i].site, NULL, err));
-        IL_PUSH(warehouse->arena, intent.places, {plan.items[i].site->engine->name, NULL});
+        IL_TRY(il_session_ensure_markers(plan.items[i].session, NULL, err));
+        IL_PUSH(warehouse->arena, intent.places, {plan.items[i].session->engine->name, NULL});
     }
     IL_TRY(il_intent_open(warehouse->state, &intent, changes, err));
     il_crash_point("publish:intended");
@@ -88,8 +88,8 @@ static il_status move_views(il_warehouse *warehouse, const il_publication *publi
     il_status status = staged;
     il_crash_point("publish:staged");
     for (size_t i = 0; i < plan.count; i++) {
-        if (status == IL_OK) status = il_commit(plan.items[i].site->connection, err);
-        if (status != IL_OK) il_rollback(plan.items[i].site->connection);
+        if (status == IL_OK) status = il_commit(plan.items[i].session->connection, err);
+        if (status != IL_OK) il_rollback(plan.items[i].session->connection);
         il_crash_point("publish:committed");
     }
     if (staged != IL_OK) return abandon(warehouse, publication, &intent, irrevocable, err);

@@ -12,13 +12,13 @@ static il_status find_marker(il_warehouse *warehouse, const il_intent *intent, b
     *committed = false;
     for (size_t i = 0; !*committed && i < intent->places.count; i++) {
         const il_commit_place *place = &intent->places.items[i];
-        il_site *site = NULL;
-        IL_TRY(il_warehouse_site(warehouse, place->engine, &site, err));
-        if (place->catalog && !il_has_transactions(site->connection))
-            return il_marker_find_append(site->connection, warehouse->arena, place->catalog,
+        il_session *session = NULL;
+        IL_TRY(il_warehouse_connect(warehouse, place->engine, &session, err));
+        if (place->catalog && !il_has_transactions(session->connection))
+            return il_marker_find_append(session->connection, warehouse->arena, place->catalog,
                                          intent->token, committed, err);
-        IL_TRY(il_site_ensure_markers(site, place->catalog, err));
-        IL_TRY(il_marker_find(site->connection, place->catalog, intent->token, committed, err));
+        IL_TRY(il_session_ensure_markers(session, place->catalog, err));
+        IL_TRY(il_marker_find(session->connection, place->catalog, intent->token, committed, err));
     }
     return IL_OK;
 }

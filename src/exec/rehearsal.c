@@ -35,7 +35,7 @@ static il_write new_write(const il_rehearsal *rehearsal, const il_model *model) 
     il_arena *arena = rehearsal->compiler.arena;
     il_model *copy = IL_NEW(arena, il_model);
     *copy = *model;
-    copy->materialise = IL_VIRTUAL;
+    copy->materialise = IL_MATERIALISE_VIRTUAL;
     copy->backfill = IL_BACKFILL_AUTO;
     copy->engine = rehearsal->compiler.engine;
     if (model->query.parsed) copy->query.targets = all_targets(arena, model, rehearsal->outside);

@@ -7,15 +7,16 @@
 #include "plan/revisions.h"
 #include "state/changes.h"
 
-static il_table free_name(il_warehouse *warehouse, il_site *site, const il_model *model,
+static il_table free_name(il_warehouse *warehouse, il_session *session, const il_model *model,
                           const char *fingerprint) {
     il_arena *arena = warehouse->arena;
     for (int64_t attempt = 1;; attempt++) {
-        const il_table name = il_build_name(arena, site->engine->dialect, model->schema,
+        const il_table name = il_build_name(arena, session->engine->dialect, model->schema,
                                             model->table, fingerprint, attempt);
         const char *label = il_table_label(arena, &name);
-        if (il_map_get(&site->taken, label) || il_map_get(&site->catalog.by_label, label)) continue;
-        il_map_put(&site->taken, label, label);
+        if (il_map_get(&session->taken, label) || il_map_get(&session->catalog.by_label, label))
+            continue;
+        il_map_put(&session->taken, label, label);
         return name;
     }
 }
@@ -28,11 +29,12 @@ il_status il_reserve_storage(il_execution *execution, il_storage_kind kind, cons
                              const il_engine_config *engine, const char *fingerprint,
                              il_storage **storage, il_error *err) {
     il_warehouse *warehouse = execution->warehouse;
-    il_site *site = NULL;
-    IL_TRY(il_warehouse_site(warehouse, engine->name, &site, err));
-    const il_table table =
-        kind == IL_STORED_DELIVERY ? model->target : free_name(warehouse, site, model, fingerprint);
-    if (kind != IL_STORED_DELIVERY) IL_TRY(il_site_ensure_schema(site, &table, err));
+    il_session *session = NULL;
+    IL_TRY(il_warehouse_connect(warehouse, engine->name, &session, err));
+    const il_table table = kind == IL_STORED_DELIVERY
+                               ? model->target
+                               : free_name(warehouse, session, model, fingerprint);
+    if (kind != IL_STORED_DELIVERY) IL_TRY(il_session_ensure_schema(session, &table, err));
     *storage = IL_NEW(warehouse->arena, il_storage);
     **storage = (il_storage){
         .id = ++warehouse->records->last_id,
@@ -52,7 +54,7 @@ il_status il_reserve_storage(il_execution *execution, il_storage_kind kind, cons
 /* Its own record of a table that another environment's entry, or another fingerprint, also names.
  */
 static bool needs_build_of_its_own(const il_execution *execution, const il_step *step) {
-    if (step->action == IL_KEEP) return true;
+    if (step->action == IL_ACTION_KEEP) return true;
     const il_records *records = execution->warehouse->records;
     const il_build *build = step->entry ? step->entry->build : NULL;
     if (!build || (build != step->build && !step->only_if_changed)) return false;
@@ -103,7 +105,7 @@ static void draft_entry(il_arena *arena, const il_config *config, il_task *task,
 }
 
 /* The state was lost, or another copy of the project has published with a state of its own. */
-static il_status refuse_unknown_history(il_execution *execution, const il_site *site,
+static il_status refuse_unknown_history(il_execution *execution, const il_session *session,
                                         const il_step *step, il_error *err) {
     il_arena *arena = execution->warehouse->arena;
     const il_model *model = step->model;
@@ -111,8 +113,8 @@ static il_status refuse_unknown_history(il_execution *execution, const il_site *
         !il_model_holds_history(model))
         return IL_OK;
     const il_table view =
-        il_view_name(arena, site->engine->dialect, IL_PRODUCTION, model->schema, model->table);
-    if (!il_site_find(arena, site, &view)) return IL_OK;
+        il_view_name(arena, session->engine->dialect, IL_PRODUCTION, model->schema, model->table);
+    if (!il_session_find(arena, session, &view)) return IL_OK;
     il_error_set(err, IL_EREFUSED, model->location,
                  "%s serves a table that the state has no record of, and building \"%s\" afresh "
                  "would leave that history behind",
@@ -121,16 +123,17 @@ static il_status refuse_unknown_history(il_execution *execution, const il_site *
 }
 
 /* What could refuse the publication is asked now, before any work is spent or rows are written. */
-static il_status prepare_site(il_execution *execution, const il_step *step, il_error *err) {
+static il_status prepare_session(il_execution *execution, const il_step *step, il_error *err) {
     if (step->inlined) return IL_OK;
     const il_model *model = step->model;
-    il_site *site = NULL;
-    IL_TRY(il_warehouse_site(execution->warehouse, il_step_engine(step), &site, err));
-    if (step->action == IL_UPDATE) IL_TRY(il_site_ensure_markers(site, NULL, err));
+    il_session *session = NULL;
+    IL_TRY(il_warehouse_connect(execution->warehouse, il_step_engine(step), &session, err));
+    if (step->action == IL_ACTION_UPDATE) IL_TRY(il_session_ensure_markers(session, NULL, err));
     if (il_model_storage_kind(model) == IL_STORED_DELIVERY) return IL_OK;
-    if (il_view_name_is_free(execution->warehouse, site, execution->plan->request.environment->name,
-                             model->schema, model->table, err) == IL_OK)
-        return refuse_unknown_history(execution, site, step, err);
+    if (il_view_name_is_free(execution->warehouse, session,
+                             execution->plan->request.environment->name, model->schema,
+                             model->table, err) == IL_OK)
+        return refuse_unknown_history(execution, session, step, err);
     return il_error_locate(err, model->location);
 }
 
@@ -150,7 +153,7 @@ il_status il_reserve_tasks(il_execution *execution, il_error *err) {
     const int64_t last_id = warehouse->records->last_id;
     for (size_t i = 0; i < count; i++)
         if (execution->tasks[i].reports)
-            IL_TRY(prepare_site(execution, execution->tasks[i].step, err));
+            IL_TRY(prepare_session(execution, execution->tasks[i].step, err));
     tidy_revisions(warehouse, &changes);
     il_late_prepare(execution, &changes);
     for (size_t i = 0; i < count; i++)
@@ -168,7 +171,7 @@ il_status il_reserve_tasks(il_execution *execution, il_error *err) {
 il_status il_reserve_late_build(il_execution *execution, il_task *task, il_error *err) {
     il_warehouse *warehouse = execution->warehouse;
     il_changes changes = {.arena = warehouse->arena};
-    task->step->action = IL_BUILD;
+    task->step->action = IL_ACTION_BUILD;
     task->step->build = NULL;
     IL_TRY(reserve_build(execution, task, &changes, err));
     il_changes_last_id(&changes, warehouse->records->last_id);

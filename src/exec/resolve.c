@@ -87,8 +87,8 @@ static il_status find_or_reserve(il_execution *execution, il_task *upstream,
         *storage = upstream->transfers.items[i];
         if ((*storage)->ready && il_equal((*storage)->engine, engine->name)) return IL_OK;
     }
-    il_site *site = NULL; /* opening it finds the copies that are lost */
-    IL_TRY(il_warehouse_site(warehouse, engine->name, &site, err));
+    il_session *session = NULL; /* opening it finds the copies that are lost */
+    IL_TRY(il_warehouse_connect(warehouse, engine->name, &session, err));
     *storage = il_transfer_find(warehouse->records, upstream->step, engine);
     if (*storage) return IL_OK;
     const il_step *step = upstream->step;

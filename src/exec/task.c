@@ -70,8 +70,8 @@ static il_status deliver(il_work *work, il_error *err) {
         il_store_tasks(execution, execution->tasks, execution->plan->count, err);
     pthread_mutex_unlock(&execution->lock);
     IL_TRY(status);
-    return work->model->materialise == IL_FILE ? il_work_deliver_file(work, err)
-                                               : il_work_write_in_place(work, err);
+    return work->model->materialise == IL_MATERIALISE_FILE ? il_work_deliver_file(work, err)
+                                                           : il_work_write_in_place(work, err);
 }
 
 static il_status build_after_all(il_work *work, il_error *err) {
@@ -102,7 +102,7 @@ static il_status confirm_keeping(il_work *work, il_error *err) {
             differing->name, rebuilds ? "is rebuilt" : "is behind until `interlace run`");
     if (!rebuilds) return IL_OK;
     if (!is_delivery) return build_after_all(work, err);
-    step->action = IL_DELIVER;
+    step->action = IL_ACTION_DELIVER;
     work->task->is_put_off = true;
     return IL_OK;
 }
@@ -110,8 +110,8 @@ static il_status confirm_keeping(il_work *work, il_error *err) {
 /* The plan counted on its upstreams' rows, which are known only now. */
 static il_status reconsider(il_work *work, il_error *err) {
     const il_step *step = work->step;
-    if (step->action == IL_KEEP && step->proposal) return confirm_keeping(work, err);
-    if (step->action != IL_REUSE || step->build->storage->kind == IL_STORED_DELIVERY ||
+    if (step->action == IL_ACTION_KEEP && step->proposal) return confirm_keeping(work, err);
+    if (step->action != IL_ACTION_REUSE || step->build->storage->kind == IL_STORED_DELIVERY ||
         il_build_is_current(work->arena, work->execution->plan, step, step->build))
         return IL_OK;
     return build_after_all(work, err);
@@ -120,17 +120,17 @@ static il_status reconsider(il_work *work, il_error *err) {
 static il_status perform(il_work *work, il_error *err) {
     il_step *step = work->step;
     if (step->only_if_changed && il_refresh_is_idle(work->arena, work->execution->plan, step)) {
-        step->action = IL_NOTHING;
+        step->action = IL_ACTION_NOTHING;
         step->build = step->entry->build;
     }
     IL_TRY(reconsider(work, err));
     if (work->task->is_put_off) return IL_OK;
     if (il_step_writes(step) && !il_step_is_live(step)) IL_TRY(il_late_survey(work, err));
     switch (step->action) {
-    case IL_BUILD: return il_work_build(work, err);
-    case IL_UPDATE: return il_work_write_in_place(work, err);
-    case IL_DELIVER: return deliver(work, err);
-    case IL_KEEP: return keep_table(work, err);
+    case IL_ACTION_BUILD: return il_work_build(work, err);
+    case IL_ACTION_UPDATE: return il_work_write_in_place(work, err);
+    case IL_ACTION_DELIVER: return deliver(work, err);
+    case IL_ACTION_KEEP: return keep_table(work, err);
     default: return check_existing(work, err);
     }
 }
@@ -178,7 +178,8 @@ void il_task_run(il_execution *execution, il_task *task, il_connection **connect
                 task_event(work.arena, execution, task, "model_started"));
         /* Looked at before they are read, so that a change in between is seen by the next run. */
         step->sources = il_execution_keep(
-            execution, il_observe_sources(work.arena, work.model, execution->stream_versions));
+            execution, il_observe_sources(work.arena, execution->host->root, work.model,
+                                          execution->stream_versions));
         status = perform(&work, &task->error);
     }
     if (task->is_put_off) {
@@ -189,7 +190,7 @@ void il_task_run(il_execution *execution, il_task *task, il_connection **connect
         step->version =
             il_execution_keep(execution, il_step_version(work.arena, execution->plan, step));
     if (status == IL_OK && il_step_writes(step)) {
-        const bool is_new = step->action == IL_BUILD;
+        const bool is_new = step->action == IL_ACTION_BUILD;
         if (is_new) step->build->duration = il_monotonic() - began;
         pthread_mutex_lock(&execution->lock);
         if (!is_new || step->build->duration >= WORTH_RECORDING)

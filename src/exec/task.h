@@ -7,13 +7,13 @@
 #include "plan/readings.h"
 
 /* What exec/late.h learns before a write. */
-typedef struct il_survey {
+typedef struct il_late_findings {
     il_build earlier;   /* whose rows the new ones follow on, as it was; zeroed for none */
     const char *parent; /* the version of those rows */
     il_readings now;
     il_lateness windows;    /* of an incremental model */
     il_lateness *passed_on; /* of a replaced table, for each probe; NULL if nothing is known */
-} il_survey;
+} il_late_findings;
 
 /* One worker's hold on one task. */
 typedef struct il_work {
@@ -26,7 +26,7 @@ typedef struct il_work {
     const il_table *candidate; /* stands for the model itself in its checks, or NULL */
     il_buf reads;              /* the ids of the storages that its SQL names */
     il_strings python_columns; /* the names in a Python model's result */
-    il_survey late;
+    il_late_findings late;
 } il_work;
 
 /* task.c. Each sets the task's outcome. */

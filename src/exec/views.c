@@ -15,19 +15,20 @@ static il_status refuse_foreign(il_arena *arena, const il_relation *relation, il
                    relation->is_view ? "view" : "table");
 }
 
-il_status il_view_name_is_free(il_warehouse *warehouse, const il_site *site,
+il_status il_view_name_is_free(il_warehouse *warehouse, const il_session *session,
                                const char *environment, const char *schema, const char *name,
                                il_error *err) {
     const il_table view =
-        il_view_name(warehouse->arena, site->engine->dialect, environment, schema, name);
-    const il_relation *found = il_site_find(warehouse->arena, site, &view);
+        il_view_name(warehouse->arena, session->engine->dialect, environment, schema, name);
+    const il_relation *found = il_session_find(warehouse->arena, session, &view);
     return found && !is_ours(found) ? refuse_foreign(warehouse->arena, found, err) : IL_OK;
 }
 
-static void add_change(il_arena *arena, il_view_plan *plan, il_site *site, il_view_change change) {
+static void add_change(il_arena *arena, il_view_plan *plan, il_session *session,
+                       il_view_change change) {
     size_t index = 0;
-    while (index < plan->count && plan->items[index].site != site) index++;
-    if (index == plan->count) IL_PUSH(arena, *plan, {.site = site});
+    while (index < plan->count && plan->items[index].session != session) index++;
+    if (index == plan->count) IL_PUSH(arena, *plan, {.session = session});
     IL_PUSH(arena, plan->items[index].changes, change);
 }
 
@@ -35,28 +36,28 @@ static il_status plan_view(il_warehouse *warehouse, const char *environment, con
                            bool wanted, il_view_plan *plan, il_error *err) {
     il_arena *arena = warehouse->arena;
     const il_storage *storage = entry->build->storage;
-    il_site *site = NULL;
-    IL_TRY(il_warehouse_site(warehouse, storage->engine, &site, err));
+    il_session *session = NULL;
+    IL_TRY(il_warehouse_connect(warehouse, storage->engine, &session, err));
     const il_table view =
-        il_view_name(arena, site->engine->dialect, environment, entry->schema, entry->table);
-    const il_relation *found = il_site_find(arena, site, &view);
+        il_view_name(arena, session->engine->dialect, environment, entry->schema, entry->table);
+    const il_relation *found = il_session_find(arena, session, &view);
     if (!wanted) {
         if (found && is_ours(found))
-            add_change(arena, plan, site, (il_view_change){view, .exists = true});
+            add_change(arena, plan, session, (il_view_change){view, .exists = true});
         return IL_OK;
     }
     if (storage->lost) return IL_OK;
     if (found && !is_ours(found)) return refuse_foreign(arena, found, err);
     if (!found || !il_equal_nocase(found->shows.name, storage->table.name) ||
         !il_equal_nocase(found->shows.schema, storage->table.schema))
-        add_change(arena, plan, site, (il_view_change){view, storage->table, found != NULL});
+        add_change(arena, plan, session, (il_view_change){view, storage->table, found != NULL});
     return IL_OK;
 }
 
 static bool is_open(const il_warehouse *warehouse, const il_entry *entry) {
     const il_engine_config *engine =
         il_config_engine(warehouse->config, entry->build->storage->engine);
-    return engine && warehouse->sites && warehouse->sites[engine->index].connection;
+    return engine && warehouse->sessions && warehouse->sessions[engine->index].connection;
 }
 
 /* Two engines' names may stand for one database, where the view that leaves one is the view that
@@ -94,12 +95,12 @@ il_status il_views_plan(il_warehouse *warehouse, const il_environment *before,
 il_status il_views_ensure_schemas(const il_view_moves *moves, il_error *err) {
     for (size_t i = 0; i < moves->changes.count; i++)
         if (moves->changes.items[i].shows.name)
-            IL_TRY(il_site_ensure_schema(moves->site, &moves->changes.items[i].view, err));
+            IL_TRY(il_session_ensure_schema(moves->session, &moves->changes.items[i].view, err));
     return IL_OK;
 }
 
 static il_status move_alone(const il_view_moves *moves, il_error *err) {
-    il_connection *connection = moves->site->connection;
+    il_connection *connection = moves->session->connection;
     IL_TRY(il_views_ensure_schemas(moves, err));
     IL_TRY(il_begin(connection, err));
     il_status status =

@@ -5,7 +5,7 @@
 #include "exec/warehouse.h"
 
 typedef struct il_view_moves {
-    il_site *site;
+    il_session *session;
     IL_VEC(il_view_change) changes;
 } il_view_moves;
 
@@ -18,7 +18,7 @@ il_status il_views_plan(il_warehouse *warehouse, const il_environment *before,
                         const il_environment *after, il_view_plan *plan, il_error *err);
 
 /* The same refusal for one model, before anything is built. */
-il_status il_view_name_is_free(il_warehouse *warehouse, const il_site *site,
+il_status il_view_name_is_free(il_warehouse *warehouse, const il_session *session,
                                const char *environment, const char *schema, const char *name,
                                il_error *err);
 

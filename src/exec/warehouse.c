@@ -2,38 +2,40 @@
 
 #include "engine/marker.h"
 
-const il_relation *il_site_find(il_arena *arena, const il_site *site, const il_table *table) {
-    return il_map_get(&site->catalog.by_label,
+const il_relation *il_session_find(il_arena *arena, const il_session *session,
+                                   const il_table *table) {
+    return il_map_get(&session->catalog.by_label,
                       il_format(arena, "%s.%s", table->schema, table->name));
 }
 
-static il_status open_site(il_warehouse *warehouse, il_site *site, il_error *err) {
+static il_status open_site(il_warehouse *warehouse, il_session *session, il_error *err) {
     il_arena *arena = warehouse->arena;
     il_connection *connection = NULL;
-    IL_TRY(il_connect(warehouse->engines, site->engine, warehouse->cancel, &connection, err));
-    il_status status = il_catalog_read(connection, arena, &site->catalog, err);
+    IL_TRY(il_connect(warehouse->engines, session->engine, warehouse->cancel, &connection, err));
+    il_status status = il_catalog_read(connection, arena, &session->catalog, err);
     if (status != IL_OK) {
         il_disconnect(connection);
         return status;
     }
-    site->connection = connection;
-    site->prepared = il_map_new(arena);
-    site->taken = il_map_new(arena);
-    for (size_t i = 0; i < site->catalog.schemas.count; i++)
-        il_map_put(&site->prepared, site->catalog.schemas.items[i], site);
+    session->connection = connection;
+    session->prepared = il_map_new(arena);
+    session->taken = il_map_new(arena);
+    for (size_t i = 0; i < session->catalog.schemas.count; i++)
+        il_map_put(&session->prepared, session->catalog.schemas.items[i], session);
     for (size_t i = 0; i < warehouse->records->storages.count; i++) {
         il_storage *storage = warehouse->records->storages.items[i];
-        if (storage->kind == IL_STORED_DELIVERY || !il_equal(storage->engine, site->engine->name))
+        if (storage->kind == IL_STORED_DELIVERY ||
+            !il_equal(storage->engine, session->engine->name))
             continue;
         const char *label = il_table_label(arena, &storage->table);
-        il_map_put(&site->taken, label, storage);
-        if (storage->ready) storage->lost = !il_map_get(&site->catalog.by_label, label);
+        il_map_put(&session->taken, label, storage);
+        if (storage->ready) storage->lost = !il_map_get(&session->catalog.by_label, label);
     }
     return IL_OK;
 }
 
-il_status il_warehouse_site(il_warehouse *warehouse, const char *engine, il_site **site,
-                            il_error *err) {
+il_status il_warehouse_connect(il_warehouse *warehouse, const char *engine, il_session **session,
+                               il_error *err) {
     const il_engine_config *config = il_config_engine(warehouse->config, engine);
     if (!config) {
         il_error_set(err, IL_EDEFINITION, (il_location){0},
@@ -42,34 +44,34 @@ il_status il_warehouse_site(il_warehouse *warehouse, const char *engine, il_site
         il_hint(err, "put it back under `engines` in interlace.yaml");
         return IL_EDEFINITION;
     }
-    if (!warehouse->sites)
-        warehouse->sites =
-            IL_NEW_ARRAY(warehouse->arena, il_site, warehouse->config->engines.count);
-    *site = &warehouse->sites[config->index];
-    (*site)->engine = config;
-    return (*site)->connection ? IL_OK : open_site(warehouse, *site, err);
+    if (!warehouse->sessions)
+        warehouse->sessions =
+            IL_NEW_ARRAY(warehouse->arena, il_session, warehouse->config->engines.count);
+    *session = &warehouse->sessions[config->index];
+    (*session)->engine = config;
+    return (*session)->connection ? IL_OK : open_site(warehouse, *session, err);
 }
 
 void il_warehouse_close(il_warehouse *warehouse) {
-    for (size_t i = 0; warehouse->sites && i < warehouse->config->engines.count; i++)
-        il_disconnect(warehouse->sites[i].connection);
-    warehouse->sites = NULL;
+    for (size_t i = 0; warehouse->sessions && i < warehouse->config->engines.count; i++)
+        il_disconnect(warehouse->sessions[i].connection);
+    warehouse->sessions = NULL;
 }
 
-il_status il_site_ensure_schema(il_site *site, const il_table *table, il_error *err) {
+il_status il_session_ensure_schema(il_session *session, const il_table *table, il_error *err) {
     if (!table->schema) return IL_OK;
-    const char *key = il_table_label(site->prepared.arena,
+    const char *key = il_table_label(session->prepared.arena,
                                      &(il_table){.schema = table->catalog, .name = table->schema});
-    if (il_map_get(&site->prepared, key)) return IL_OK;
-    IL_TRY(il_schema_ensure(site->connection, table, err));
-    il_map_put(&site->prepared, key, site);
+    if (il_map_get(&session->prepared, key)) return IL_OK;
+    IL_TRY(il_schema_ensure(session->connection, table, err));
+    il_map_put(&session->prepared, key, session);
     return IL_OK;
 }
 
-il_status il_site_ensure_markers(il_site *site, const char *catalog, il_error *err) {
-    const char *key = il_format(site->prepared.arena, "\nmarkers %s", catalog ? catalog : "");
-    if (il_map_get(&site->prepared, key)) return IL_OK;
-    IL_TRY(il_markers_ensure(site->connection, catalog, err));
-    il_map_put(&site->prepared, key, site);
+il_status il_session_ensure_markers(il_session *session, const char *catalog, il_error *err) {
+    const char *key = il_format(session->prepared.arena, "\nmarkers %s", catalog ? catalog : "");
+    if (il_map_get(&session->prepared, key)) return IL_OK;
+    IL_TRY(il_markers_ensure(session->connection, catalog, err));
+    il_map_put(&session->prepared, key, session);
     return IL_OK;
 }

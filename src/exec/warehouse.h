@@ -8,13 +8,13 @@
 #include "plan/records.h"
 #include "state/state.h"
 
-typedef struct il_site {
+typedef struct il_session {
     const il_engine_config *engine;
-    il_connection *connection; /* NULL until the site is first asked for */
+    il_connection *connection; /* NULL until the session is first asked for */
     il_catalog catalog;        /* as it was then */
     il_map prepared;           /* the schemas and marker tables known to exist */
     il_map taken;              /* the names that the state has recorded, lost tables' too */
-} il_site;
+} il_session;
 
 typedef struct il_warehouse {
     il_arena *arena;
@@ -24,17 +24,18 @@ typedef struct il_warehouse {
     il_records *records;
     const il_cancel *cancel;
     const il_events *events;
-    il_site *sites; /* by engine index; zero it at the start */
+    il_session *sessions; /* by engine index; zero it at the start */
 } il_warehouse;
 
 /* The first call for an engine reads its catalog, and marks the storages that it has lost. */
-il_status il_warehouse_site(il_warehouse *warehouse, const char *engine, il_site **site,
-                            il_error *err);
+il_status il_warehouse_connect(il_warehouse *warehouse, const char *engine, il_session **session,
+                               il_error *err);
 /* Disconnects; the warehouse can be used again, and reads its catalogs afresh. */
 void il_warehouse_close(il_warehouse *warehouse);
 
-const il_relation *il_site_find(il_arena *arena, const il_site *site, const il_table *table);
-il_status il_site_ensure_schema(il_site *site, const il_table *table, il_error *err);
-il_status il_site_ensure_markers(il_site *site, const char *catalog, il_error *err);
+const il_relation *il_session_find(il_arena *arena, const il_session *session,
+                                   const il_table *table);
+il_status il_session_ensure_schema(il_session *session, const il_table *table, il_error *err);
+il_status il_session_ensure_markers(il_session *session, const char *catalog, il_error *err);
 
 #endif

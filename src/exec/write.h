@@ -70,7 +70,7 @@ typedef struct il_file_delivery {
     const il_sql *query;
     const il_events *events; /* for warnings */
 
-    const char *aside;
+    const char *path, *aside; /* as the process can open them */
     int64_t rows;
 } il_file_delivery;
 

@@ -28,7 +28,7 @@ typedef struct il_exchange {
     il_server *server;
     il_arena *arena;
     struct evhttp_request *http;
-    const struct il_route *route;
+    const struct il_http_route *route;
     const char *parameter;  /* what the path has for the route's {placeholder} */
     il_value *request;      /* the options from the path, the query string and the body */
     const char *key_digest; /* NULL if the daemon had no keys */

@@ -77,8 +77,7 @@ static void answer_all(evutil_socket_t socket, short what, void *first) {
 static il_status store(il_ingester *ingester, il_append *first, il_error *err) {
     const il_daemon *daemon = ingester->server->daemon;
     if (!ingester->log)
-        IL_TRY(il_stream_log_open(daemon->opened->config->stream_path, IL_READ_WRITE,
-                                  &ingester->log, err));
+        IL_TRY(il_stream_log_open(daemon->opened->config, IL_READ_WRITE, &ingester->log, err));
     return il_stream_log_append(ingester->log, first, daemon->options.largest_backlog, err);
 }
 

@@ -68,7 +68,8 @@ static void put_content(il_value *holder, const char *media_type, il_value *sche
     il_put(il_put_object(content, media_type ? media_type : "application/json"), "schema", schema);
 }
 
-static void add_parameter(il_value *parameters, const il_route *route, const il_option *option) {
+static void add_parameter(il_value *parameters, const il_http_route *route,
+                          const il_option *option) {
     il_arena *arena = parameters->arena;
     bool in_path = il_equal(option->key, route->path_option);
     il_value *parameter = il_add_object(parameters);
@@ -79,7 +80,7 @@ static void add_parameter(il_value *parameters, const il_route *route, const il_
     il_put(parameter, "schema", schema_of_option(arena, option, false));
 }
 
-static void describe_request(il_value *operation, const il_route *route) {
+static void describe_request(il_value *operation, const il_http_route *route) {
     il_arena *arena = operation->arena;
     il_value *parameters = il_put_list(operation, "parameters");
     il_value *body = parse(arena, "{type: object, additionalProperties: false}");
@@ -102,7 +103,7 @@ static void describe_request(il_value *operation, const il_route *route) {
     put_content(request_body, NULL, body);
 }
 
-static void describe_route(il_value *operation, const il_route *route) {
+static void describe_route(il_value *operation, const il_http_route *route) {
     il_arena *arena = operation->arena;
     const il_operation *row = il_operation_find(route->operation);
     const char *summary = row ? row->summary : route->summary,
@@ -130,7 +131,7 @@ void il_serve_openapi(il_exchange *exchange) {
     il_value *document = parse(arena, FRAME), *paths = il_put_object(document, "paths");
     il_put(il_get(il_get(document, "components"), "schemas"), "Error",
            schema_of_shape(parse(arena, ERROR_SHAPE)));
-    for (const il_route *route = il_routes; route->path; route++) {
+    for (const il_http_route *route = il_http_routes; route->path; route++) {
         if (il_route_is_page(route)) continue;
         il_value *path = il_get(paths, route->path);
         if (!path) path = il_put_object(paths, route->path);

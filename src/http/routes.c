@@ -11,7 +11,7 @@ static const il_option option_after = {"after", IL_OPTION_INTEGER,
 static const il_option option_token = {"token", IL_OPTION_TEXT,
                                        "The key, for a client that cannot send headers"};
 
-const il_route il_routes[] = {
+const il_http_route il_http_routes[] = {
     {"POST", "/streams/{name}", WRITE,
      .summary = "Store events, and answer once they are on the disk",
      .shape =

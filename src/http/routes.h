@@ -5,7 +5,7 @@
 
 #include "http/exchange.h"
 
-typedef struct il_route {
+typedef struct il_http_route {
     const char *method;
     /* At most one {placeholder}, which stands for a segment; or a final *, for a page. */
     const char *path;
@@ -24,19 +24,21 @@ typedef struct il_route {
     bool from_disk;          /* see il_job */
     bool offers_disk;        /* the option "from_disk" chooses */
     bool takes_events;       /* the body holds events, not options */
-} il_route;
+} il_http_route;
 
-extern const il_route il_routes[]; /* ends with a zeroed row */
+extern const il_http_route il_http_routes[]; /* ends with a zeroed row */
 
-static inline int il_route_success(const il_route *route) { return route->creates ? 201 : 200; }
+static inline int il_route_success(const il_http_route *route) {
+    return route->creates ? 201 : 200;
+}
 
-static inline bool il_route_is_page(const il_route *route) {
+static inline bool il_route_is_page(const il_http_route *route) {
     return !route->operation && !route->summary;
 }
 
 typedef IL_VEC(const il_option *) il_route_options;
 
-il_route_options il_route_options_of(il_arena *arena, const il_route *route);
+il_route_options il_route_options_of(il_arena *arena, const il_http_route *route);
 
 /* Sets the exchange's route and parameter. Returns 0, or the status that goes with `err`. */
 int il_route_find(il_exchange *exchange, il_error *err);

@@ -36,7 +36,7 @@ static bool matches(il_arena *arena, const char *pattern, const char *path,
 
 static int fail_unknown_path(const char *path, il_error *err) {
     il_suggestion suggestion = {.typed = path};
-    for (const il_route *route = il_routes; route->path; route++)
+    for (const il_http_route *route = il_http_routes; route->path; route++)
         if (!il_route_is_page(route)) il_suggest(&suggestion, route->path);
     il_error_set(err, IL_ENOTFOUND, (il_location){0}, "there is no route \"%.200s\"", path);
     il_hint(err, "/schema/openapi.json lists the routes");
@@ -49,7 +49,7 @@ int il_route_find(il_exchange *exchange, il_error *err) {
     const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(exchange->http));
     if (!path) path = "";
     il_strings allowed = {0};
-    for (const il_route *route = il_routes; route->path; route++) {
+    for (const il_http_route *route = il_http_routes; route->path; route++) {
         if (!matches(exchange->arena, route->path, path, &exchange->parameter)) continue;
         exchange->route = route;
         if (il_equal(route->method, method)) return 0;
@@ -62,7 +62,7 @@ int il_route_find(il_exchange *exchange, il_error *err) {
     return 405;
 }
 
-il_route_options il_route_options_of(il_arena *arena, const il_route *route) {
+il_route_options il_route_options_of(il_arena *arena, const il_http_route *route) {
     const il_operation *operation = il_operation_find(route->operation);
     il_route_options options = {0};
     for (const il_option *const *option = operation ? operation->options : route->options;
@@ -82,7 +82,7 @@ static il_status find_option(const il_exchange *exchange, const char *name, cons
     const char *key = name;
     for (size_t i = 0; i < IL_COUNT(ALIASES); i++)
         if (il_equal(name, ALIASES[i].name)) key = ALIASES[i].option;
-    const il_route *route = exchange->route;
+    const il_http_route *route = exchange->route;
     il_route_options options = il_route_options_of(exchange->arena, route);
     for (size_t i = 0; i < options.count; i++) {
         *found = options.items[i];

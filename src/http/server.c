@@ -42,7 +42,7 @@ static void on_request(struct evhttp_request *http, void *server) {
         il_exchange_fail(exchange, refusal, &err);
         return;
     }
-    const il_route *route = exchange->route;
+    const il_http_route *route = exchange->route;
     if (route->media_type) exchange->content_type = route->media_type;
     (route->handle ? route->handle : il_serve_operation)(exchange);
 }

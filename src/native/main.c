@@ -27,13 +27,19 @@ static void restart(void) {
     _exit(EXIT_CANNOT_RUN);
 }
 
+static void restart_for_python(const char *operation, const char *request, const il_host_data *data,
+                               il_buf *reply) {
+    (void)operation, (void)request, (void)data, (void)reply;
+    restart();
+}
+
 int main(int argc, char **argv) {
     char self[PATH_MAX] = "";
     if (realpath("/proc/self/exe", self))
         (void)snprintf(python_host, sizeof python_host, "%s-python", self);
-    if (access(python_host, F_OK) != 0) return il_main(argc, argv, &(il_host){0});
+    if (access(python_host, F_OK) != 0) return il_main(argc, argv, NULL, NULL);
     start.arguments = argv;
     start.directory = open(".", O_PATH | O_CLOEXEC);
     start.output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-    return il_main(argc, argv, &(il_host){.restart = restart});
+    return il_main(argc, argv, restart_for_python, restart);
 }

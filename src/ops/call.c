@@ -13,8 +13,8 @@
 il_status il_call_config(il_call *call, il_error *err) {
     if (call->config) return IL_OK;
     il_config *config = NULL;
-    IL_TRY(il_config_load(call->arena, il_get_strings(call->arena, call->request, "var"), &config,
-                          err));
+    IL_TRY(il_config_load(call->arena, call->host->root,
+                          il_get_strings(call->arena, call->request, "var"), &config, err));
     call->config = config;
     return IL_OK;
 }
@@ -58,18 +58,26 @@ static il_status become_writer(il_call *call, il_error *err) {
     return IL_OK;
 }
 
+static il_status open_state(il_call *call, il_access access, il_error *err) {
+    IL_TRY(il_state_open(call->config, call->host, access, &call->state, err));
+    if (call->lock) il_lock_cover(call->lock, call->state);
+    return IL_OK;
+}
+
 il_status il_call_state(il_call *call, il_error *err) {
     if (call->state) return IL_OK;
     IL_TRY(il_call_config(call, err));
-    if (call->writes && !call->holds_lock)
+    if (call->writes && !call->lock) {
         IL_TRY(il_lock_acquire(call->config, call->host, &call->own_lock, err));
-    IL_TRY(il_state_open(call->config, call->host, access_of(call), &call->state, err));
+        call->lock = call->own_lock;
+    }
+    IL_TRY(open_state(call, access_of(call), err));
     return call->writes ? become_writer(call, err) : IL_OK;
 }
 
 il_status il_call_edit_state(il_call *call, il_error *err) {
     IL_TRY(il_call_config(call, err));
-    return il_state_open(call->config, call->host, IL_READ_WRITE, &call->state, err);
+    return open_state(call, IL_READ_WRITE, err);
 }
 
 il_status il_call_records(il_call *call, il_error *err) {
@@ -138,12 +146,13 @@ il_status il_call_selection(il_call *call, bool **selected, il_error *err) {
             modified[i] = !entry || !il_equal(entry->fingerprint, models.items[i]->fingerprint);
         }
     }
-    return il_select(call->arena, call->project, select, exclude, modified, selected, err);
+    return il_select_models(call->arena, call->project, select, exclude, modified, selected, err);
 }
 
 void il_call_close(il_call *call) {
     if (call->warehouse) il_warehouse_close(call->warehouse);
     if (call->own_engines) call->engines = NULL;
+    if (call->own_lock) call->lock = NULL;
     il_engines_close(call->own_engines);
     il_state_close(call->state);
     il_lock_release(call->own_lock);

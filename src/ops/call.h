@@ -1,5 +1,4 @@
-/* One call of an operation, and what it opens on demand. The process's working directory is the
- * project root. */
+/* One call of an operation, and what it opens on demand. */
 #ifndef IL_OPS_CALL_H
 #define IL_OPS_CALL_H
 
@@ -27,7 +26,7 @@ typedef struct il_call {
     const il_config *config;
     const il_project *project;
     il_engines *engines;
-    bool holds_lock;
+    const struct il_lock *lock; /* the writer's */
     bool confined;    /* the caller came over HTTP, and its SQL may read only the warehouse */
     bool is_start_up; /* the apply with which a daemon starts, which nobody asked for */
     const atomic_bool *daemon_stops; /* or NULL; once set, it is not a person who cancels */

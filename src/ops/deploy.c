@@ -123,7 +123,7 @@ static il_value *run_event(il_call *call, const il_execution *execution, const c
 static void announce_start(il_call *call, const il_execution *execution, const char *command) {
     int64_t models = 0;
     for (size_t i = 0; i < execution->plan->count; i++)
-        models += execution->plan->steps[i].action != IL_NOTHING;
+        models += execution->plan->steps[i].action != IL_ACTION_NOTHING;
     il_value *event = run_event(call, execution, "run_started");
     il_put_string(event, "command", command);
     il_put_int(event, "models", models);

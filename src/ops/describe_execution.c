@@ -5,12 +5,12 @@
 static const char *list_for(const il_task *task) {
     if (task->outcome != IL_SUCCEEDED) return task->outcome == IL_FAILED ? "failed" : "skipped";
     switch (task->step->action) {
-    case IL_BUILD:
-    case IL_UPDATE:
-    case IL_DELIVER: return "built";
-    case IL_REUSE:
-    case IL_KEEP: return "reused";
-    case IL_NOTHING: return "unchanged";
+    case IL_ACTION_BUILD:
+    case IL_ACTION_UPDATE:
+    case IL_ACTION_DELIVER: return "built";
+    case IL_ACTION_REUSE:
+    case IL_ACTION_KEEP: return "reused";
+    case IL_ACTION_NOTHING: return "unchanged";
     default: return NULL;
     }
 }
@@ -43,7 +43,7 @@ il_value *il_describe_execution(il_value *result, const il_execution *execution)
         if (!task->reports) continue;
         describe_task(il_add_object(models), task);
         if (list_for(task)) il_add_string(il_get(result, list_for(task)), name);
-        if (task->wrote && task->step->action == IL_DELIVER) il_add_string(delivered, name);
+        if (task->wrote && task->step->action == IL_ACTION_DELIVER) il_add_string(delivered, name);
         if (il_task_has_rows(task)) il_put_row_counts(il_put_object(rows, name), task->rows);
         if (task->wrote && task->windows) il_put(windows, name, task->windows);
         if (task->wrote) il_put_float(timings, name, il_seconds(task->duration));

@@ -23,11 +23,11 @@ static void describe_step(il_value *list, const il_plan *plan, const il_step *st
                   step->change == IL_UNCHANGED ? NULL : il_change_name(step->change));
     il_put_string(value, "category", il_category_name(step->category));
     il_put_string(value, "action", il_action_name(step->action));
-    il_put_bool(value, "reused", step->action == IL_REUSE || step->action == IL_KEEP);
+    il_put_bool(value, "reused", step->action == IL_ACTION_REUSE || step->action == IL_ACTION_KEEP);
     il_put_string(value, "reason", step->reason);
     il_put_string(value, "previous_fingerprint", step->entry ? step->entry->fingerprint : NULL);
     il_put_string(value, "new_fingerprint", step->fingerprint);
-    il_put_bool(value, "carries_history", carries && step->action == IL_BUILD);
+    il_put_bool(value, "carries_history", carries && step->action == IL_ACTION_BUILD);
     il_put_int(value, "rows_left_behind", step->rows_left_behind);
     il_put_bool(value, "needs_force", step->needs_force);
     il_put_string(value, "diff", source_diff(list->arena, plan, step));
@@ -51,7 +51,7 @@ il_value *il_describe_plan(il_arena *arena, const il_plan *plan) {
     il_value *unverified = il_put_list(value, "unverified");
     for (size_t i = 0; i < plan->count; i++) {
         const il_step *step = &plan->steps[i];
-        if (step->action != IL_NOTHING)
+        if (step->action != IL_ACTION_NOTHING)
             describe_step(step->change == IL_UNCHANGED ? steps : changes, plan, step);
         if (step->behind)
             il_put(add_note(behind, step, step->behind), "windows",

@@ -70,7 +70,8 @@ const char *il_golden_judge(const il_golden *work, il_table actual, il_value *re
         path ? path : il_format(work->arena, IL_GOLDEN_FOLDER "/%s.csv", model->name)};
     il_put_string(result, "golden", place.file);
     if (normalise(work, &actual, NULL, err) != IL_OK) return "error";
-    const il_fixture golden = {work->arena, work->connection, place.file, actual, work->events};
+    const il_fixture golden = {work->arena, work->connection, work->root,
+                               place.file,  actual,           work->events};
     il_value *difference = il_object(work->arena);
     if (path && compare(work, golden, difference, err) == IL_OK) {
         if (il_get_bool(difference, "identical")) return "passed";

@@ -11,6 +11,7 @@ typedef struct il_golden {
     il_connection *connection; /* a DuckDB */
     const il_events *events;
     const il_model *model;
+    const char *root;
     const char *path; /* NULL if there is no file yet */
     bool update;      /* a file that passes is still left as its author wrote it */
 } il_golden;

@@ -8,13 +8,13 @@
 
 static const char ROLLBACK[] = "rollback", CANCEL[] = "cancel";
 
-static void hash_file(il_hash *hash, const char *path) {
+static void hash_file(il_hash *hash, const char *root, const char *path) {
     il_arena *arena = il_arena_new();
     il_error unread = {0};
     char *bytes = NULL;
     size_t length = 0;
     il_hash_field(hash, path);
-    if (il_file_read(arena, path, IL_MAX_FILE_BYTES, &bytes, &length, &unread) == IL_OK)
+    if (il_file_read(arena, root, path, IL_MAX_FILE_BYTES, &bytes, &length, &unread) == IL_OK)
         il_hash_bytes(hash, bytes, length);
     il_error_clear(&unread);
     il_arena_free(arena);
@@ -25,11 +25,12 @@ static const char *files_digest(il_arena *arena, const il_config *config) {
     il_hash hash = il_hash_new();
     il_problems problems = {.arena = arena};
     const il_strings folders[] = {config->model_paths, config->macro_paths};
-    hash_file(&hash, "interlace.yaml");
+    hash_file(&hash, config->root, "interlace.yaml");
     for (size_t i = 0; i < IL_COUNT(folders); i++) {
         const il_found_files files = il_discover(&problems, config, folders[i],
                                                  (const char *const[]){"sql", "csv", "py", NULL});
-        for (size_t j = 0; j < files.count; j++) hash_file(&hash, files.items[j].path);
+        for (size_t j = 0; j < files.count; j++)
+            hash_file(&hash, config->root, files.items[j].path);
     }
     il_error ignored = {0};
     il_problems_finish(&problems, &ignored);

@@ -24,7 +24,7 @@ static il_status resolve(void *context, const il_model *model, il_table *table, 
         *table = storage->table;
     else if (!is_staged && step->inlined)
         *table = (il_table){0};
-    else if (!is_staged && model->materialise == IL_TABLE)
+    else if (!is_staged && model->materialise == IL_MATERIALISE_TABLE)
         *table = model->target;
     else
         *table = il_build_name(self->plan->arena, self->engine->dialect, model->schema,

@@ -60,9 +60,10 @@ static il_status open_engines(il_call *call, const il_environment *current,
                               const il_environment *after, il_error *err) {
     for (size_t i = 0; i < after->entries.count; i++) {
         const il_entry *entry = after->entries.items[i];
-        il_site *site = NULL;
+        il_session *session = NULL;
         if (il_entry_has_view(entry) && il_environment_entry(current, entry->model) != entry)
-            IL_TRY(il_warehouse_site(call->warehouse, entry->build->storage->engine, &site, err));
+            IL_TRY(il_warehouse_connect(call->warehouse, entry->build->storage->engine, &session,
+                                        err));
     }
     return IL_OK;
 }

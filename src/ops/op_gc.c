@@ -14,9 +14,9 @@ static il_status sweep_scratch(il_call *call, int64_t before, il_error *err) {
     for (size_t i = 0; i < call->config->engines.count; i++) {
         const il_engine_config *engine = call->config->engines.items[i];
         if (engine->type != IL_ENGINE_SPARK || engine->unusable) continue;
-        il_site *site = NULL;
-        IL_TRY(il_warehouse_site(call->warehouse, engine->name, &site, err));
-        IL_TRY(il_scratch_sweep(site->connection, &site->catalog, before, err));
+        il_session *session = NULL;
+        IL_TRY(il_warehouse_connect(call->warehouse, engine->name, &session, err));
+        IL_TRY(il_scratch_sweep(session->connection, &session->catalog, before, err));
     }
     return IL_OK;
 }

@@ -170,17 +170,31 @@ static il_value *to_result(const querying *work, il_columns columns, const il_ro
     return result;
 }
 
+/* A table with two columns of one name is of little use, so the later get a number. */
+static il_strings distinct_names(il_arena *arena, il_columns columns) {
+    il_map taken = il_map_new(arena);
+    il_strings names = {0};
+    for (size_t i = 0; i < columns.count; i++) {
+        const char *name = columns.items[i].name;
+        for (int number = 1; il_map_get(&taken, name); number++)
+            name = il_format(arena, "%s_%d", columns.items[i].name, number);
+        il_map_put(&taken, name, name);
+        IL_PUSH(arena, names, name);
+    }
+    return names;
+}
+
 static il_status hand_over(const querying *work, il_connection *connection, const il_sql *sql,
                            int64_t limit, il_error *err) {
     il_call *call = work->call;
     assert(!call->confined);
     il_columns columns = {0};
     IL_TRY(il_describe(connection, call->arena, sql, &columns, err));
-    if (limit)
-        sql = il_sql_format(call->arena, sql->dialect, "SELECT * FROM (%Q) AS q LIMIT %D", sql,
-                            limit);
+    il_sql *named = il_sql_format(call->arena, sql->dialect, "SELECT * FROM (%Q) AS q(%C)", sql,
+                                  distinct_names(call->arena, columns));
+    if (limit) il_sql_append(named, " LIMIT %D", limit);
     struct ArrowArrayStream rows;
-    il_read_on(connection, sql, &rows);
+    il_read_on(connection, named, &rows);
     return call->rows.take(call->rows.context, &rows, err);
 }
 

@@ -91,7 +91,7 @@ static il_status run(il_call *call, il_error *err) {
     il_stream_log *log = NULL;
     il_value *result = NULL;
     IL_TRY(il_call_project(call, err));
-    IL_TRY(il_stream_log_open(call->config->stream_path, IL_READ_ONLY, &log, err));
+    IL_TRY(il_stream_log_open(call->config, IL_READ_ONLY, &log, err));
     il_status status = show(call, log, &result, err);
     il_stream_log_close(log);
     if (status == IL_OK) call->result = result;

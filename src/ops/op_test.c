@@ -87,8 +87,8 @@ static il_status load_input(testing *work, const il_model *model, const char *pa
     for (size_t i = 0; bound && i < bound->count; i++)
         if (!il_equal(bound->items[i].type, "\"NULL\""))
             IL_PUSH(work->arena, promised, bound->items[i]);
-    const il_fixture fixture = {work->arena, work->connection, path, rehearsal.target,
-                                &work->call->events};
+    const il_fixture fixture = {work->arena, work->connection, work->call->host->root,
+                                path,        rehearsal.target, &work->call->events};
     IL_TRY(path ? il_fixture_load(&fixture, promised, err)
                 : il_rehearse_declared(&rehearsal, model, NULL, err));
     if (path) IL_TRY(refuse_stray_columns(work, model, &fixture, err));
@@ -183,8 +183,9 @@ static void take_turn(testing *work, const il_model *model, bool tested, il_valu
     il_error failure = {0};
     il_put_string(result, "model", model->name);
     const char *path = il_map_get(&work->files.goldens, model->name);
-    const il_golden golden = {work->arena, work->connection, &work->call->events, model,
-                              path,        work->update};
+    const il_golden golden = {work->arena, work->connection,       &work->call->events,
+                              model,       work->call->host->root, path,
+                              work->update};
     il_put_string(result, "status",
                   fault ? "error" : il_golden_judge(&golden, table, result, &failure));
     il_put_string(result, "blocked_by", il_equal(fault, model->name) ? NULL : fault);

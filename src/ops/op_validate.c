@@ -21,7 +21,7 @@ static void reject(il_validation *work, const il_model *model, il_error *failure
 }
 
 /* Only DuckDB's parser knows for certain, and it says so when such a query is to be a view. */
-static bool pivots_on_data(il_binding_site *at, const il_model *model) {
+static bool pivots_on_data(il_binding_session *at, const il_model *model) {
     const il_query *query = model->query.parsed;
     if (at->engine->dialect->id != IL_DUCKDB || !strcasestr(query->text->buf.text, "pivot"))
         return false;
@@ -29,7 +29,7 @@ static bool pivots_on_data(il_binding_site *at, const il_model *model) {
     bool refused = il_executef(at->connection, &refusal, "EXPLAIN CREATE TEMPORARY VIEW v AS %Q",
                                query->text) != IL_OK &&
                    strstr(refusal.message, "cannot be used in views");
-    if (refused && model->materialise == IL_VIEW) reject(at->work, model, &refusal);
+    if (refused && model->materialise == IL_MATERIALISE_VIEW) reject(at->work, model, &refusal);
     il_error_clear(&refusal);
     return refused;
 }
@@ -54,7 +54,7 @@ static bool is_certain(const il_error *failure, const il_stand_in *input) {
     return false;
 }
 
-static void bind_model(il_binding_site *at, const il_model *model) {
+static void bind_model(il_binding_session *at, const il_model *model) {
     il_validation *work = at->work;
     const il_stand_in input = il_weakest_input(work, model);
     const il_rehearsal rehearsal = il_stand_ins_rehearsal(at);
@@ -84,7 +84,7 @@ static void bind_model(il_binding_site *at, const il_model *model) {
 }
 
 static void examine(il_validation *work, const il_model *model) {
-    il_binding_site *at = il_stand_ins_reach(work, model->engine);
+    il_binding_session *at = il_stand_ins_reach(work, model->engine);
     if (!at) {
         leave_unchecked(work, model, "its engine cannot be reached");
         return;
@@ -105,7 +105,7 @@ static void examine(il_validation *work, const il_model *model) {
 }
 
 /* One check, or with NULL the contract. With no rows, only a check that cannot run is at fault. */
-static bool check_binds(il_binding_site *at, const il_model *model, const il_check *check) {
+static bool check_binds(il_binding_session *at, const il_model *model, const il_check *check) {
     il_validation *work = at->work;
     il_model subject = *model;
     il_check blocking = check ? *check : (il_check){0};
@@ -127,7 +127,7 @@ static bool check_binds(il_binding_site *at, const il_model *model, const il_che
 }
 
 static void examine_checks(il_validation *work, const il_model *model) {
-    il_binding_site *at = &work->sites[model->engine->index];
+    il_binding_session *at = &work->sessions[model->engine->index];
     const il_stand_in *own = il_stand_in_for(work, model);
     bool sure = own->doubt == IL_SURE, valid = true;
     if (own->named && !sure) { /* it was bound against names without their types */
@@ -179,11 +179,11 @@ static il_status run(il_call *call, il_error *err) {
     il_call_plan(call, &(il_planning){0}, &refusal);
     il_error_append(err, &refusal);
 
-    work.sites = IL_NEW_ARRAY(arena, il_binding_site, call->config->engines.count);
+    work.sessions = IL_NEW_ARRAY(arena, il_binding_session, call->config->engines.count);
     work.servers = il_engines_open(call->config, call->host, IL_READ_WRITE);
     examine_all(&work, selected);
     for (size_t i = 0; i < call->config->engines.count; i++)
-        il_disconnect(work.sites[i].connection);
+        il_disconnect(work.sessions[i].connection);
     il_engines_close(work.servers);
     IL_TRY(il_cancel_check(call->cancel, err));
     call->result = result;

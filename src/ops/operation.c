@@ -61,6 +61,7 @@ static void describe_option(il_value *described, const il_option *option) {
     il_put_string(described, "name", option->key);
     il_put_string(described, "type", types[option->kind]);
     il_put_string(described, "help", option->help);
+    il_put_string(described, "placeholder", option->placeholder);
     il_put_bool(described, "required", option->required);
 }
 

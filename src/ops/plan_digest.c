@@ -3,7 +3,7 @@
 #include "base/hash.h"
 
 static bool deploys(const il_step *step) {
-    return step->action != IL_NOTHING &&
+    return step->action != IL_ACTION_NOTHING &&
            (step->change != IL_UNCHANGED ||
             !il_equal(step->entry->checks_digest, step->model->checks_digest));
 }
@@ -31,7 +31,7 @@ static void hash_step(il_hash *hash, const il_step *step, bool starts_afresh) {
     il_hash_field(hash, step->entry ? step->entry->checks_digest : NULL);
     il_hash_field(hash, step->fingerprint);
     if (step->model) hash_definition(hash, step->model);
-    const bool facts[] = {step->inlined, step->action == IL_DELIVER, starts_afresh,
+    const bool facts[] = {step->inlined, step->action == IL_ACTION_DELIVER, starts_afresh,
                           step->loses_history, step->needs_force};
     for (size_t i = 0; i < IL_COUNT(facts); i++) il_hash_number(hash, facts[i]);
 }

@@ -104,24 +104,25 @@ static il_status choose_definitions(il_call *call, il_planning *planning, il_err
 
 static il_status find_lost_delivery(il_call *call, const il_model *model, il_storage *storage,
                                     il_error *err) {
-    bool exists = !model->path || il_path_exists(model->path);
-    if (model->materialise == IL_TABLE) {
-        il_site *site = NULL;
-        IL_TRY(il_warehouse_site(call->warehouse, model->engine->name, &site, err));
-        IL_TRY(il_table_exists(site->connection, &model->target, &exists, err));
+    bool exists = !model->path || il_path_exists(call->host->root, model->path);
+    if (model->materialise == IL_MATERIALISE_TABLE) {
+        il_session *session = NULL;
+        IL_TRY(il_warehouse_connect(call->warehouse, model->engine->name, &session, err));
+        IL_TRY(il_table_exists(session->connection, &model->target, &exists, err));
     }
     storage->lost = !exists;
     return IL_OK;
 }
 
 static il_status find_lost_tables(il_call *call, const il_plan_request *request, il_error *err) {
-    il_site *site = NULL;
+    il_session *session = NULL;
     for (size_t i = 0; i < request->project->models.count; i++) {
         const il_model *model = request->project->models.items[i];
         if (request->roles[i] == IL_UNSELECTED) continue;
         const il_entry *entry = il_environment_entry(request->environment, model->name);
-        if (model->materialise == IL_VIRTUAL || model->materialise == IL_VIEW)
-            IL_TRY(il_warehouse_site(call->warehouse, model->engine->name, &site, err));
+        if (model->materialise == IL_MATERIALISE_VIRTUAL ||
+            model->materialise == IL_MATERIALISE_VIEW)
+            IL_TRY(il_warehouse_connect(call->warehouse, model->engine->name, &session, err));
         /* Only here: whoever takes a file away does not expect it again from each apply. */
         if (request->changed_only && request->roles[i] == IL_SELECTED && entry && entry->build &&
             !il_entry_has_view(entry))
@@ -129,7 +130,7 @@ static il_status find_lost_tables(il_call *call, const il_plan_request *request,
         if (!il_entry_has_view(entry)) continue;
         il_storage *storage = entry->build->storage;
         if (il_config_engine(call->config, storage->engine))
-            IL_TRY(il_warehouse_site(call->warehouse, storage->engine, &site, err));
+            IL_TRY(il_warehouse_connect(call->warehouse, storage->engine, &session, err));
         else
             storage->lost = true;
     }
@@ -141,8 +142,8 @@ static il_status observe(il_call *call, il_planning *planning, il_error *err) {
     IL_TRY(il_observe_streams(call->arena, project, call->writes, &planning->stream_versions, err));
     const char **sources = IL_NEW_ARRAY(call->arena, const char *, project->models.count);
     for (size_t i = 0; i < project->models.count; i++)
-        sources[i] =
-            il_observe_sources(call->arena, project->models.items[i], &planning->stream_versions);
+        sources[i] = il_observe_sources(call->arena, call->host->root, project->models.items[i],
+                                        &planning->stream_versions);
     planning->request.sources = sources;
     return call->writes ? find_lost_tables(call, &planning->request, err) : IL_OK;
 }

@@ -54,9 +54,9 @@ static il_status remake(il_call *call, const il_environment *environment, const 
     build->id = ++call->records->last_id;
     build->storage->reads = reading.reads.text;
     IL_TRY(store(call, build, err));
-    il_site *site = NULL;
-    IL_TRY(il_warehouse_site(call->warehouse, model->engine->name, &site, err));
-    IL_TRY(il_view_create(site->connection, &build->storage->table, query, err));
+    il_session *session = NULL;
+    IL_TRY(il_warehouse_connect(call->warehouse, model->engine->name, &session, err));
+    IL_TRY(il_view_create(session->connection, &build->storage->table, query, err));
     build->storage->ready = true;
     entry->build = build;
     return store(call, build, err);

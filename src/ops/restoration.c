@@ -36,16 +36,16 @@ static il_build *newest_of_forgotten(const restorer *self, const il_entry *entry
 }
 
 /* The span with which the refreshes that began at `span` end; NULL if it has been forgotten. */
-static const il_span *last_refresh(const restorer *self, const il_span *span) {
-    const il_span *end = self->history->spans.items + self->history->spans.count;
-    for (const il_span *later = span;
+static const il_tenure *last_refresh(const restorer *self, const il_tenure *span) {
+    const il_tenure *end = self->history->spans.items + self->history->spans.count;
+    for (const il_tenure *later = span;
          later < end && il_same_definition(&later->entry, &span->entry); later++)
         if (later->kept || later->until == IL_STILL_PUBLISHED) return later;
     return NULL;
 }
 
-static void replace_build(restorer *self, const il_span *span, il_entry *entry) {
-    const il_span *last = last_refresh(self, span);
+static void replace_build(restorer *self, const il_tenure *span, il_entry *entry) {
+    const il_tenure *last = last_refresh(self, span);
     entry->build = NULL;
     if (self->last && !last)
         entry->build = newest_of_forgotten(self, entry);
@@ -62,7 +62,7 @@ static void replace_build(restorer *self, const il_span *span, il_entry *entry) 
     }
 }
 
-static void restore_span(restorer *self, const il_span *span) {
+static void restore_span(restorer *self, const il_tenure *span) {
     il_entry *entry = IL_NEW(self->arena, il_entry);
     *entry = span->entry;
     const il_entry *now = il_environment_entry(self->history->current, entry->model);
@@ -121,7 +121,7 @@ il_restoration il_restore(il_arena *arena, const il_records *records, const il_h
                      .result = {il_environment_new(arena, history->current->name),
                                 .stale_views = il_map_new(arena)}};
     for (size_t i = 0; i < history->spans.count; i++) {
-        const il_span *span = &history->spans.items[i];
+        const il_tenure *span = &history->spans.items[i];
         if (span->since <= generation->number && generation->number < span->until)
             restore_span(&self, span);
     }

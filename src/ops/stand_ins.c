@@ -17,13 +17,13 @@ il_stand_in *il_stand_in_for(il_validation *work, const il_model *model) {
 }
 
 /* A read-only session on a server could make no temporary table. */
-il_binding_site *il_stand_ins_reach(il_validation *work, const il_engine_config *engine) {
-    il_binding_site *at = &work->sites[engine->index];
+il_binding_session *il_stand_ins_reach(il_validation *work, const il_engine_config *engine) {
+    il_binding_session *at = &work->sessions[engine->index];
     if (!at->connection && !at->unreachable) {
         il_engines *engines =
             engine->dialect->id == IL_DUCKDB ? work->call->engines : work->servers;
         il_error failure = {0};
-        *at = (il_binding_site){work, engine};
+        *at = (il_binding_session){work, engine};
         at->unreachable =
             il_connect(engines, engine, work->call->cancel, &at->connection, &failure) != IL_OK;
         il_error_append(work->errors, &failure);
@@ -32,7 +32,7 @@ il_binding_site *il_stand_ins_reach(il_validation *work, const il_engine_config 
 }
 
 static il_status resolve(void *context, const il_model *model, il_table *table, il_error *err) {
-    const il_binding_site *at = context;
+    const il_binding_session *at = context;
     il_validation *work = at->work;
     const il_stand_in *known = il_stand_in_for(work, model);
     il_table *here = &known->tables[at->engine->index];
@@ -41,7 +41,7 @@ static il_status resolve(void *context, const il_model *model, il_table *table, 
         if (known->doubt != IL_UNKNOWN) {
             struct ArrowArrayStream no_rows;
             int64_t count = 0;
-            il_read_on(work->sites[model->engine->index].connection,
+            il_read_on(work->sessions[model->engine->index].connection,
                        il_sql_format(work->arena, model->engine->dialect, "SELECT * FROM %T",
                                      &known->tables[model->engine->index]),
                        &no_rows);
@@ -53,7 +53,7 @@ static il_status resolve(void *context, const il_model *model, il_table *table, 
     return IL_OK;
 }
 
-il_rehearsal il_stand_ins_rehearsal(il_binding_site *at) {
+il_rehearsal il_stand_ins_rehearsal(il_binding_session *at) {
     il_validation *work = at->work;
     return (il_rehearsal){{work->arena, at->engine, work->call->host, resolve, at},
                           at->connection,
@@ -62,7 +62,7 @@ il_rehearsal il_stand_ins_rehearsal(il_binding_site *at) {
                           .target = il_scratch_table(at->connection, work->arena)};
 }
 
-static bool declare(il_binding_site *at, const il_model *model, const il_table *previous) {
+static bool declare(il_binding_session *at, const il_model *model, const il_table *previous) {
     const il_rehearsal rehearsal = il_stand_ins_rehearsal(at);
     il_error unusable = {0};
     bool exists = false;
@@ -75,7 +75,7 @@ static bool declare(il_binding_site *at, const il_model *model, const il_table *
 }
 
 /* A model with an error still says what its columns are called. */
-static bool assume_names(il_binding_site *at, const il_model *model) {
+static bool assume_names(il_binding_session *at, const il_model *model) {
     il_validation *work = at->work;
     il_stand_in *own = il_stand_in_for(work, model);
     const il_rowset *table = il_map_get(&work->graph.tables, model->name);
@@ -90,7 +90,7 @@ static bool assume_names(il_binding_site *at, const il_model *model) {
     return own->named = true;
 }
 
-void il_stand_in_assume(il_binding_site *at, const il_model *model) {
+void il_stand_in_assume(il_binding_session *at, const il_model *model) {
     il_validation *work = at->work;
     if (assume_names(at, model)) return;
     const il_entry *entry = il_environment_entry(work->environment, model->name);
@@ -124,7 +124,8 @@ il_stand_in il_weakest_input(il_validation *work, const il_model *model) {
     weakest.named = named;
     for (size_t i = 0; weakest.doubt < IL_IN_DOUBT && i < model->upstreams.count; i++) {
         const il_model *upstream = model->upstreams.items[i];
-        bool delivers = upstream->materialise == IL_FILE || upstream->materialise == IL_TABLE;
+        bool delivers = upstream->materialise == IL_MATERIALISE_FILE ||
+                        upstream->materialise == IL_MATERIALISE_TABLE;
         for (size_t j = 0; delivers && j < read.count; j++) delivers &= read.items[j] != upstream;
         if (delivers)
             weakest = (il_stand_in){

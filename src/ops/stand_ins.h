@@ -22,18 +22,18 @@ typedef struct il_stand_in {
     bool named; /* whatever the doubt about their types, its columns have these names */
 } il_stand_in;
 
-typedef struct il_binding_site {
+typedef struct il_binding_session {
     struct il_validation *work;
     const il_engine_config *engine;
     il_connection *connection;
     bool unreachable;
-} il_binding_site;
+} il_binding_session;
 
 typedef struct il_validation {
     il_call *call;
     il_arena *arena;
     il_engines *servers;
-    il_binding_site *sites;
+    il_binding_session *sessions;
     il_environment *environment;
     il_column_graph graph;
     il_map stand_ins, streams;
@@ -44,13 +44,13 @@ typedef struct il_validation {
 /* Its columns are unknown until it is bound or assumed. */
 il_stand_in *il_stand_in_for(il_validation *work, const il_model *model);
 /* NULL if the engine cannot be reached, which is reported once. */
-il_binding_site *il_stand_ins_reach(il_validation *work, const il_engine_config *engine);
+il_binding_session *il_stand_ins_reach(il_validation *work, const il_engine_config *engine);
 /* One that reads stand-ins, and writes to a new table. */
-il_rehearsal il_stand_ins_rehearsal(il_binding_site *at);
+il_rehearsal il_stand_ins_rehearsal(il_binding_session *at);
 
 void il_stand_ins_for_streams(il_validation *work);
 /* For a model that could not be bound: its contract, its last build, and the names in its query. */
-void il_stand_in_assume(il_binding_site *at, const il_model *model);
+void il_stand_in_assume(il_binding_session *at, const il_model *model);
 /* Of the model's inputs, the one that is least certain. */
 il_stand_in il_weakest_input(il_validation *work, const il_model *model);
 

@@ -17,12 +17,17 @@ typedef IL_VEC(test_file) test_file_list;
 static test_file_list list_files(il_call *call, const char *folder) {
     test_file_list files = {0};
     glob_t found = {0};
-    if (il_path_exists(folder) && access(folder, R_OK | X_OK) != 0)
+    const char *root = call->host->root, *reached = il_path_join(call->arena, root, folder);
+    if (il_path_exists(root, folder) && access(reached, R_OK | X_OK) != 0)
         il_warn(&call->events, "cannot read %s: %s", folder, strerror(errno));
-    (void)glob(il_format(call->arena, "%s/{,*/,*/*/}[!~]*.*[!~]", folder), GLOB_BRACE | GLOB_MARK,
-               NULL, &found);
+    il_buf pattern = il_buf_new(call->arena);
+    for (const char *at = reached; *at; at++)
+        il_buf_printf(&pattern, strchr("*?[{\\", *at) ? "\\%c" : "%c", *at);
+    il_buf_puts(&pattern, "/{,*/,*/*/}[!~]*.*[!~]");
+    (void)glob(pattern.text, GLOB_BRACE | GLOB_MARK, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++) {
-        const char *path = il_strdup(call->arena, found.gl_pathv[i]);
+        const char *path =
+            il_format(call->arena, "%s%s", folder, found.gl_pathv[i] + strlen(reached));
         char *name = il_strdup(call->arena, path + strlen(folder) + 1),
              *extension = strrchr(name, '.');
         if (strstr(path, "/.") || il_ends_with(path, "/")) continue;

@@ -99,7 +99,8 @@ static bool reads_as_in_production(const il_plan *plan, const il_step *step) {
 
 const il_step *il_kept_in_production(const il_plan *plan, const il_step *step) {
     const il_step *other = step->entry ? NULL : counterpart(plan, step);
-    return other && other->action == IL_KEEP && other->build->storage->kind == IL_STORED_TABLE &&
+    return other && other->action == IL_ACTION_KEEP &&
+                   other->build->storage->kind == IL_STORED_TABLE &&
                    !il_moved_place(plan->arena, step, other->build)
                ? other
                : NULL;

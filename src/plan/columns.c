@@ -58,7 +58,8 @@ static void add_bookkeeping(il_rowset *table, const il_model *model, const char 
 il_rowset *il_model_table(il_arena *arena, const il_model *model, const il_rowset *output,
                           const char *salt) {
     /* A table settles what is unstable; a view leaves it to each reader. */
-    const bool live = model->materialise == IL_VIEW || model->materialise == IL_EPHEMERAL;
+    const bool live =
+        model->materialise == IL_MATERIALISE_VIEW || model->materialise == IL_MATERIALISE_EPHEMERAL;
     il_flow *rows = IL_NEW(arena, il_flow);
     rows->digest = stored_digest(arena, model->name, output->rows, salt);
     rows->unstable = live && output->rows->unstable;

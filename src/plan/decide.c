@@ -7,7 +7,7 @@
 static bool is_inlined_in(const il_model *model, const char *environment) {
     if (il_model_storage_kind(model) == IL_STORED_DELIVERY)
         return !il_strings_have(model->environments, environment);
-    return model->materialise == IL_EPHEMERAL;
+    return model->materialise == IL_MATERIALISE_EPHEMERAL;
 }
 
 static const char *effective_fingerprint(const il_plan *plan, const il_model *model) {
@@ -26,13 +26,14 @@ static const char *effective_fingerprint(const il_plan *plan, const il_model *mo
 static const il_step *moving_upstream(const il_plan *plan, const il_step *step) {
     for (size_t i = 0; i < step->model->upstreams.count; i++) {
         const il_step *upstream = il_plan_step(plan, step->model->upstreams.items[i]);
-        if (upstream->action != IL_NOTHING && upstream->action != IL_CHECK) return upstream;
+        if (upstream->action != IL_ACTION_NOTHING && upstream->action != IL_ACTION_CHECK)
+            return upstream;
     }
     return NULL;
 }
 
 static void leave_as_published(il_step *step) {
-    step->action = IL_NOTHING;
+    step->action = IL_ACTION_NOTHING;
     step->change = IL_UNCHANGED;
     step->fingerprint = step->entry ? step->entry->fingerprint : step->model->fingerprint;
     step->build = step->entry ? step->entry->build : NULL;
@@ -54,7 +55,7 @@ static void start_new_build(const il_plan *plan, il_step *step, bool may_adopt) 
     step->past =
         kept && il_model_holds_history(step->model) ? kept->build : il_history_to_carry(plan, step);
     if (kept && may_adopt && il_may_share_kept_table(plan, step, kept)) {
-        step->action = IL_KEEP;
+        step->action = IL_ACTION_KEEP;
         step->reason = "it is new here, and no change reaches the table that prod has";
         step->build = kept->build;
         step->keeps_up = true;
@@ -63,10 +64,10 @@ static void start_new_build(const il_plan *plan, il_step *step, bool may_adopt) 
     }
     step->build = may_adopt ? il_build_to_adopt(plan, step, &adopted_because) : NULL;
     if (step->build) {
-        step->action = IL_REUSE;
+        step->action = IL_ACTION_REUSE;
         step->reason = il_format(plan->arena, "%s; %s", step->reason, adopted_because);
     } else {
-        step->action = is_delivery(step) ? IL_DELIVER : IL_BUILD;
+        step->action = is_delivery(step) ? IL_ACTION_DELIVER : IL_ACTION_BUILD;
     }
     il_history_judge(step);
 }
@@ -83,17 +84,18 @@ static const char *why_copied(const il_plan *plan, const il_step *step) {
 /* New data for a model whose table fits its definition. */
 static void refresh(const il_plan *plan, il_step *step) {
     /* Even the same inputs can give other rows, through a Python helper or a LIMIT. */
-    step->same_data &= step->model->materialise == IL_VIEW;
+    step->same_data &= step->model->materialise == IL_MATERIALISE_VIEW;
     il_build *build = step->entry->build;
     const bool accumulates = il_model_accumulates(step->model);
     const char *copied = accumulates ? why_copied(plan, step) : NULL;
     if (is_delivery(step) || (accumulates && !copied)) {
         step->build = build;
-        act(step, is_delivery(step) ? IL_DELIVER : IL_UPDATE, "its data is refreshed");
+        act(step, is_delivery(step) ? IL_ACTION_DELIVER : IL_ACTION_UPDATE,
+            "its data is refreshed");
         return;
     }
     step->past = il_model_holds_history(step->model) ? build : NULL;
-    act(step, IL_BUILD, copied ? copied : "its data is refreshed");
+    act(step, IL_ACTION_BUILD, copied ? copied : "its data is refreshed");
 }
 
 static bool wants_refresh(const il_plan *plan, const il_step *step) {
@@ -117,14 +119,14 @@ static const il_step *redelivered_input(const il_plan *plan, const il_step *step
     const il_model *model = step->model;
     for (size_t i = 0; i < model->dependencies.count; i++) {
         const il_step *input = il_plan_step(plan, model->dependencies.items[i]);
-        if (i < model->upstreams.count ? input->redelivered : input->action == IL_DELIVER)
+        if (i < model->upstreams.count ? input->redelivered : input->action == IL_ACTION_DELIVER)
             return input;
     }
     return NULL;
 }
 
 static void decide_unchanged(const il_plan *plan, il_step *step) {
-    const bool is_live = step->inlined || step->model->materialise == IL_VIEW;
+    const bool is_live = step->inlined || step->model->materialise == IL_MATERIALISE_VIEW;
     const il_step *followed = is_live ? moving_upstream(plan, step) : NULL;
     /* `apply` does not write to a table of history, which is then behind. */
     const il_step *delivery = il_model_holds_history(step->model) && !plan->request.refresh
@@ -137,7 +139,7 @@ static void decide_unchanged(const il_plan *plan, il_step *step) {
     if (followed)
         step->reason = il_format(plan->arena, "it follows its upstream %s", followed->model->name);
     if (step->inlined && (followed || refreshes)) {
-        act(step, IL_INLINE, "its data is refreshed");
+        act(step, IL_ACTION_INLINE, "its data is refreshed");
     } else if (!step->inlined && (is_lost(step) || wants_full_refresh(plan, step))) {
         const char *gone = step->model->path ? "its file is gone" : "its target is gone";
         const char *loss = is_delivery(step) ? gone : "the warehouse has lost its table";
@@ -149,7 +151,7 @@ static void decide_unchanged(const il_plan *plan, il_step *step) {
     } else {
         leave_as_published(step);
         if (!il_equal(step->entry->checks_digest, step->model->checks_digest))
-            act(step, IL_CHECK, "its checks changed");
+            act(step, IL_ACTION_CHECK, "its checks changed");
     }
 }
 
@@ -161,8 +163,8 @@ static il_category categorise(const il_step *step, il_verdict verdict) {
 }
 
 static bool may_keep_its_table(const il_plan *plan, const il_step *step) {
-    return step->entry->build && step->model->materialise != IL_VIEW && !is_lost(step) &&
-           !wants_full_refresh(plan, step);
+    return step->entry->build && step->model->materialise != IL_MATERIALISE_VIEW &&
+           !is_lost(step) && !wants_full_refresh(plan, step);
 }
 
 static bool reads_overwritten(const il_plan *plan, const il_step *step) {
@@ -172,7 +174,7 @@ static bool reads_overwritten(const il_plan *plan, const il_step *step) {
 }
 
 static void keep(const il_plan *plan, il_step *step, il_verdict verdict) {
-    step->action = IL_KEEP;
+    step->action = IL_ACTION_KEEP;
     step->build = step->entry->build;
     step->columns_read = verdict.columns_read;
     step->proposal = step->was_current && !reads_overwritten(plan, step) ? step : NULL;
@@ -189,7 +191,7 @@ static void decide_changed(const il_plan *plan, il_reach *reach, il_step *step) 
     const il_plan_request *request = &plan->request;
     const bool refreshes = request->refresh && request->roles[step->model->index] == IL_SELECTED;
     if (step->inlined) {
-        step->action = IL_INLINE;
+        step->action = IL_ACTION_INLINE;
         il_history_judge(step);
     } else if (step->entry && verdict.kind == IL_REACH_NONE && may_keep_its_table(plan, step)) {
         if (refreshes && !(request->changed_only && step->same_data && !step->unobservable)) {
@@ -217,7 +219,7 @@ static il_change find_change(const il_step *step) {
 static bool is_checked_late(const il_plan *plan, const il_model *model) {
     for (size_t i = 0; i < model->upstreams.count; i++) {
         const il_step *upstream = il_plan_step(plan, model->upstreams.items[i]);
-        if (upstream->checked_late && upstream->action != IL_NOTHING) return true;
+        if (upstream->checked_late && upstream->action != IL_ACTION_NOTHING) return true;
     }
     return il_model_has_late_checks(model);
 }
@@ -239,7 +241,7 @@ static void carry_along(const il_plan *plan, il_reach *reach, il_step *step) {
     const il_verdict verdict = il_reach_judge(reach, &kept);
     if (verdict.kind != IL_REACH_NONE) return;
     *step = kept;
-    step->action = IL_INLINE;
+    step->action = IL_ACTION_INLINE;
     if (!step->inlined) keep(plan, step, verdict);
     step->change = IL_MODIFIED;
     step->category = IL_NON_BREAKING;
@@ -280,6 +282,6 @@ static void choose_action(il_plan *plan, il_reach *reach, il_step *step, bool fo
 
 void il_decide(il_plan *plan, il_reach *reach, il_step *step, bool follows) {
     choose_action(plan, reach, step, follows);
-    step->overwrites = step->action == IL_UPDATE || step->action == IL_DELIVER ||
+    step->overwrites = step->action == IL_ACTION_UPDATE || step->action == IL_ACTION_DELIVER ||
                        (il_step_is_live(step) && reads_overwritten(plan, step));
 }

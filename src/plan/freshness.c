@@ -39,7 +39,7 @@ static const char *live_version(il_arena *arena, const char *own_digest, const c
 
 const char *il_step_version(il_arena *arena, const il_plan *plan, const il_step *step) {
     if (!il_step_is_live(step)) return step->build ? step->build->storage->version : NULL;
-    const bool stays = step->action == IL_NOTHING && step->entry;
+    const bool stays = step->action == IL_ACTION_NOTHING && step->entry;
     return live_version(arena, stays ? step->entry->own_digest : step->model->own_digest,
                         il_step_inputs(arena, plan, step), step->sources);
 }
@@ -133,7 +133,7 @@ static const char *why_build_is_behind(const il_plan *plan, const il_step *step)
 }
 
 static const char *why_behind(const il_plan *plan, const il_step *step) {
-    if (!step->entry && step->action == IL_NOTHING) return NULL;
+    if (!step->entry && step->action == IL_ACTION_NOTHING) return NULL;
     const char *reason =
         step->build && !il_step_writes(step) ? why_build_is_behind(plan, step) : NULL;
     for (size_t i = 0; !reason && i < step->model->dependencies.count; i++) {
@@ -148,8 +148,8 @@ void il_freshness_settle(const il_plan *plan, il_step *step) {
     step->behind = why_behind(plan, step);
     if (il_step_is_live(step)) {
         step->version = il_step_version(plan->arena, plan, step);
-        step->same_data &= step->action == IL_NOTHING || !reads_unobserved(step);
-    } else if (!il_step_writes(step) && step->action != IL_REUSE) {
+        step->same_data &= step->action == IL_ACTION_NOTHING || !reads_unobserved(step);
+    } else if (!il_step_writes(step) && step->action != IL_ACTION_REUSE) {
         /* Its table stays, so a reader sees what it saw. */
         step->version = il_step_version(plan->arena, plan, step);
         step->same_data = step->entry != NULL;

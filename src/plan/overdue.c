@@ -100,7 +100,7 @@ void il_plan_overdue(il_plan *plan) {
     for (size_t i = 0; i < plan->count; i++) {
         il_step *step = &plan->steps[i];
         any_behind |= stays_behind(step) && step->build->storage->windows;
-        if (step->entry || step->action != IL_NOTHING) find_doubt(plan, step);
+        if (step->entry || step->action != IL_ACTION_NOTHING) find_doubt(plan, step);
     }
     if (any_behind) list_all_windows(plan);
 }

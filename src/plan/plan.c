@@ -11,9 +11,11 @@
 
 const char *il_action_name(il_action action) {
     static const char *const names[] = {
-        [IL_NOTHING] = "nothing", [IL_BUILD] = "build",   [IL_UPDATE] = "update",
-        [IL_REUSE] = "reuse",     [IL_KEEP] = "keep",     [IL_DELIVER] = "deliver",
-        [IL_CHECK] = "check",     [IL_INLINE] = "inline", [IL_REMOVE] = "remove",
+        [IL_ACTION_NOTHING] = "nothing", [IL_ACTION_BUILD] = "build",
+        [IL_ACTION_UPDATE] = "update",   [IL_ACTION_REUSE] = "reuse",
+        [IL_ACTION_KEEP] = "keep",       [IL_ACTION_DELIVER] = "deliver",
+        [IL_ACTION_CHECK] = "check",     [IL_ACTION_INLINE] = "inline",
+        [IL_ACTION_REMOVE] = "remove",
     };
     return names[action];
 }
@@ -29,8 +31,9 @@ const char *il_category_name(il_category category) {
 }
 
 il_storage_kind il_model_storage_kind(const il_model *model) {
-    if (model->materialise == IL_TABLE || model->materialise == IL_FILE) return IL_STORED_DELIVERY;
-    return model->materialise == IL_VIEW ? IL_STORED_VIEW : IL_STORED_TABLE;
+    if (model->materialise == IL_MATERIALISE_TABLE || model->materialise == IL_MATERIALISE_FILE)
+        return IL_STORED_DELIVERY;
+    return model->materialise == IL_MATERIALISE_VIEW ? IL_STORED_VIEW : IL_STORED_TABLE;
 }
 
 const char *il_step_engine(const il_step *step) {
@@ -86,7 +89,7 @@ static bool *find_followers(const il_plan *plan) {
 }
 
 static bool may_recheck(const il_plan *plan, const il_step *step) {
-    return step->action == IL_NOTHING && step->entry &&
+    return step->action == IL_ACTION_NOTHING && step->entry &&
            plan->request.roles[step->model->index] != IL_UNSELECTED &&
            il_equal(step->entry->fingerprint, step->model->fingerprint);
 }
@@ -102,7 +105,7 @@ static void recheck_live_inputs(const il_plan *plan) {
         for (size_t j = 0; j < step->model->upstreams.count; j++)
             is_read[step->model->upstreams.items[j]->index] = true;
         if (!*step->model->checks_digest || !may_recheck(plan, step)) continue;
-        step->action = IL_CHECK;
+        step->action = IL_ACTION_CHECK;
         step->reason = "its rows are about to be read";
     }
 }
@@ -114,8 +117,8 @@ static void recheck_relations(const il_plan *plan) {
         if (!may_recheck(plan, step)) continue;
         for (size_t j = 0; j < step->model->check_upstreams.count; j++) {
             const il_step *read = il_plan_step(plan, step->model->check_upstreams.items[j]);
-            if (read->action == IL_NOTHING || read->action == IL_CHECK) continue;
-            step->action = IL_CHECK;
+            if (read->action == IL_ACTION_NOTHING || read->action == IL_ACTION_CHECK) continue;
+            step->action = IL_ACTION_CHECK;
             step->reason = il_format(plan->arena, "its checks read %s", read->model->name);
         }
     }
@@ -133,13 +136,13 @@ static void recheck_ages(const il_plan *plan) {
     for (size_t i = 0; i < plan->count; i++) {
         il_step *step = &plan->steps[i];
         if (!may_recheck(plan, step) || !il_step_checks_age(plan, step)) continue;
-        step->action = IL_CHECK;
+        step->action = IL_ACTION_CHECK;
         step->reason = "its rows have grown older";
     }
 }
 
 static bool depends_on_order(const il_model *model) {
-    return model->materialise == IL_FILE || !il_model_is_traceable(model) ||
+    return model->materialise == IL_MATERIALISE_FILE || !il_model_is_traceable(model) ||
            il_query_needs_order(model->query.parsed);
 }
 
@@ -190,7 +193,7 @@ static void plan_removals(il_plan *plan) {
         if (il_project_model(plan->request.project, entry->model)) continue;
         IL_PUSH(plan->arena, plan->removals,
                 {.entry = entry,
-                 .action = IL_REMOVE,
+                 .action = IL_ACTION_REMOVE,
                  .change = IL_REMOVED,
                  .category = IL_BREAKING,
                  .reason = "it is no longer in the project",

@@ -9,15 +9,15 @@
 #include "sql/lineage.h"
 
 typedef enum il_action {
-    IL_NOTHING,
-    IL_BUILD,   /* make a new table or view */
-    IL_UPDATE,  /* write into the published table */
-    IL_REUSE,   /* adopt a build that exists */
-    IL_KEEP,    /* no change reaches it: the same table under the new fingerprint */
-    IL_DELIVER, /* write to an external table or a file */
-    IL_CHECK,   /* only its checks changed */
-    IL_INLINE,  /* it has no build, only checks */
-    IL_REMOVE,
+    IL_ACTION_NOTHING,
+    IL_ACTION_BUILD,   /* make a new table or view */
+    IL_ACTION_UPDATE,  /* write into the published table */
+    IL_ACTION_REUSE,   /* adopt a build that exists */
+    IL_ACTION_KEEP,    /* no change reaches it: the same table under the new fingerprint */
+    IL_ACTION_DELIVER, /* write to an external table or a file */
+    IL_ACTION_CHECK,   /* only its checks changed */
+    IL_ACTION_INLINE,  /* it has no build, only checks */
+    IL_ACTION_REMOVE,
 } il_action;
 
 typedef enum il_change { IL_UNCHANGED, IL_ADDED, IL_MODIFIED, IL_REMOVED } il_change;
@@ -131,7 +131,8 @@ static inline bool il_plan_in_production(const il_plan *plan) {
 
 /* Whether the step gives the model new rows, or a new view of them. */
 static inline bool il_step_writes(const il_step *step) {
-    return step->action == IL_BUILD || step->action == IL_UPDATE || step->action == IL_DELIVER;
+    return step->action == IL_ACTION_BUILD || step->action == IL_ACTION_UPDATE ||
+           step->action == IL_ACTION_DELIVER;
 }
 
 il_storage_kind il_model_storage_kind(const il_model *model);

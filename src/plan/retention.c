@@ -62,7 +62,7 @@ il_storages il_storages_unreached(il_arena *arena, const il_records *records, in
 
 /* Of each model's copies on an engine, all but the newest two. */
 static void add_outworn_transfers(il_arena *arena, const il_records *records,
-                                  il_storages *outworn) {
+                                  il_storages *superseded) {
     il_map seen = il_map_new(arena);
     for (size_t i = records->storages.count; i--;) {
         il_storage *storage = records->storages.items[i];
@@ -71,7 +71,7 @@ static void add_outworn_transfers(il_arena *arena, const il_records *records,
             il_format(arena, "%s %s %s", storage->owner, storage->engine, storage->model);
         size_t *newer = il_map_get(&seen, key);
         if (!newer) il_map_put(&seen, key, newer = IL_NEW(arena, size_t));
-        if ((*newer)++ >= 2 && !storage->marked) IL_PUSH(arena, *outworn, storage);
+        if ((*newer)++ >= 2 && !storage->marked) IL_PUSH(arena, *superseded, storage);
     }
 }
 
@@ -103,12 +103,12 @@ static void mark_kept(const il_records *records, il_storages kept) {
     for (size_t i = 0; i < kept.count; i++) kept.items[i]->marked = true;
 }
 
-il_storages il_storages_outworn(il_arena *arena, const il_records *records, il_storages kept,
-                                const il_environment *before, const il_environment *after) {
+il_storages il_storages_superseded(il_arena *arena, const il_records *records, il_storages kept,
+                                   const il_environment *before, const il_environment *after) {
     mark_published(records);
     mark_entries(after);
     mark_kept(records, kept);
-    il_storages outworn = {0};
+    il_storages superseded = {0};
     for (size_t i = 0; i < after->entries.count; i++) {
         const il_entry *entry = after->entries.items[i];
         const il_entry *previous = il_environment_entry(before, entry->model);
@@ -116,7 +116,7 @@ il_storages il_storages_outworn(il_arena *arena, const il_records *records, il_s
             previous->build->storage == entry->build->storage ||
             !il_equal(previous->fingerprint, entry->fingerprint))
             continue;
-        /* A table of history is outworn only if each refresh copies its rows onwards. */
+        /* A table of history is superseded only if each refresh copies its rows onwards. */
         const bool copied_on = entry->build->storage->accumulated &&
                                il_equal(previous->build->storage->owner, after->name);
         for (const il_build *build =
@@ -126,11 +126,11 @@ il_storages il_storages_outworn(il_arena *arena, const il_records *records, il_s
             const bool accumulates = storage->history && !il_equal(storage->history, "replace");
             if (!storage->marked && (copied_on || !accumulates) &&
                 il_equal(storage->owner, after->name))
-                IL_PUSH(arena, outworn, storage);
+                IL_PUSH(arena, superseded, storage);
         }
     }
-    add_outworn_transfers(arena, records, &outworn);
-    return outworn;
+    add_outworn_transfers(arena, records, &superseded);
+    return superseded;
 }
 
 il_storages il_storages_with_dependents(il_arena *arena, const il_records *records,

@@ -19,8 +19,8 @@ bool il_entry_is_refreshed_by(const il_entry *entry, const il_entry *successor);
 
 /* After `after` took the place of `before`: the builds that earlier refreshes of the same
  * definitions replaced. For rollbacks, the ones that `before` had stay, and so do the `kept`. */
-il_storages il_storages_outworn(il_arena *arena, const il_records *records, il_storages kept,
-                                const il_environment *before, const il_environment *after);
+il_storages il_storages_superseded(il_arena *arena, const il_records *records, il_storages kept,
+                                   const il_environment *before, const il_environment *after);
 
 /* `doomed` with the views that stand on it, in an order in which all can be dropped. */
 il_storages il_storages_with_dependents(il_arena *arena, const il_records *records,

@@ -61,7 +61,7 @@ void il_plan_transfers(il_plan *plan) {
     for (size_t i = plan->count; i--;) {
         const il_step *step = &plan->steps[i];
         const il_model *model = step->model;
-        const bool checked = step->action == IL_CHECK || step->action == IL_INLINE;
+        const bool checked = step->action == IL_ACTION_CHECK || step->action == IL_ACTION_INLINE;
         if (il_step_writes(step) || checked)
             note_reads(plan, model->check_upstreams, model->engine, runs, &noted);
         if (runs[i] || il_step_writes(step) || (checked && step->inlined && *model->checks_digest))

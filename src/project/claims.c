@@ -20,17 +20,19 @@ static void claim(il_loading *loading, il_map *claims, const il_model *model, co
 
 /* The project's own files, by their resolved paths, and its folders of models. */
 typedef struct reserved {
+    const char *root;
     il_map files;
     il_strings folders;
 } reserved;
 
 static void reserve(il_arena *arena, reserved *own, const char *path, const char *label) {
-    const char *resolved = path ? il_path_resolve(arena, path) : NULL;
+    const char *resolved = path ? il_path_resolve(arena, own->root, path) : NULL;
     if (resolved && !il_map_get(&own->files, resolved)) il_map_put(&own->files, resolved, label);
 }
 
 static const reserved *find_reserved(il_arena *arena, const il_config *config) {
     reserved *own = IL_NEW(arena, reserved);
+    own->root = config->root;
     own->files = il_map_new_exact(arena);
     reserve(arena, own, config->state_path, "the state");
     reserve(arena, own, config->stream_path, "the stream log");
@@ -43,7 +45,8 @@ static const reserved *find_reserved(il_arena *arena, const il_config *config) {
     }
     for (size_t i = 0; i < config->model_paths.count; i++)
         IL_PUSH(arena, own->folders,
-                il_format(arena, "%s/", il_path_resolve(arena, config->model_paths.items[i])));
+                il_format(arena, "%s/",
+                          il_path_resolve(arena, own->root, config->model_paths.items[i])));
     return own;
 }
 
@@ -53,7 +56,7 @@ static const char *casualty(il_arena *arena, const reserved *own, const il_model
     const char *label = il_map_get(&own->files, path);
     if (label) return label;
     for (size_t i = 0; i < model->files.count; i++)
-        if (il_equal(path, il_path_resolve(arena, model->files.items[i])))
+        if (il_equal(path, il_path_resolve(arena, own->root, model->files.items[i])))
             return "a file that the model reads";
     for (size_t i = 0; i < own->folders.count && il_ends_with(path, ".csv"); i++)
         if (il_starts_with(path, own->folders.items[i])) return "or make a seed";
@@ -63,7 +66,7 @@ static const char *casualty(il_arena *arena, const reserved *own, const il_model
 static void claim_path(il_loading *loading, il_map *claims, const reserved *own,
                        const il_model *model) {
     const il_location location = il_get_location(model->definition->keys, "path");
-    const char *path = il_path_resolve(loading->arena, model->path);
+    const char *path = il_path_resolve(loading->arena, own->root, model->path);
     const char *lost = casualty(loading->arena, own, model, path);
     if (*model->path == '~')
         il_hint(il_problem(&loading->problems, location, "\"~\" is not expanded in \"path\""),

@@ -11,8 +11,9 @@ typedef struct compilation {
     il_models inlined;
 } compilation;
 
-static il_status prepare_query(const il_model *model, il_error *err) {
-    if (model->language == IL_LANGUAGE_SEED) return il_seed_write_copy(model->definition, err);
+static il_status prepare_query(const il_compiler *compiler, const il_model *model, il_error *err) {
+    if (model->language == IL_LANGUAGE_SEED)
+        return il_seed_write_copy(il_host_root(compiler->host), model->definition, err);
     if (model->query.parsed) return IL_OK;
     return il_fail_at(err, IL_EDEFINITION, model->location,
                       "\"%s\" is a Python model, so it has no SQL", model->name);
@@ -27,7 +28,7 @@ static il_status resolve_targets(compilation *state, const il_linked_query *quer
         IL_TRY(compiler->resolve(compiler->context, model, table, err));
         il_map_put(&state->tables, model->name, table);
         if (table->name) continue;
-        IL_TRY(prepare_query(model, err));
+        IL_TRY(prepare_query(compiler, model, err));
         IL_PUSH(compiler->arena, state->inlined, model);
         /* The number comes first, as an engine may cut a long name short. */
         *table = (il_table){.name = il_format(compiler->arena, "interlace__%zu_%s",
@@ -112,7 +113,7 @@ il_status il_compile_query(const il_compiler *compiler, const il_linked_query *q
 
 il_status il_compile_model(const il_compiler *compiler, const il_model *model, il_sql **sql,
                            il_error *err) {
-    IL_TRY(prepare_query(model, err));
+    IL_TRY(prepare_query(compiler, model, err));
     if (model->language != IL_LANGUAGE_SEED)
         return compile(compiler, &model->query, model->dialect, sql, err);
     *sql = il_sql_format(compiler->arena, &il_duckdb, "%Q", model->query.parsed->text);

@@ -1,8 +1,6 @@
 #include "project/config.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/files.h"
 #include "base/yaml.h"
@@ -13,16 +11,16 @@
 
 enum { DEFAULT_PARALLELISM = 4 };
 
-static il_status parse_file(il_arena *arena, il_value **file, il_error *err) {
+static il_status parse_file(il_arena *arena, const char *root, il_value **file, il_error *err) {
     *file = il_null(arena);
-    if (!il_path_exists(IL_CONFIG_FILE)) {
-        if (!il_path_exists("interlace.yml")) return IL_OK;
+    if (!il_path_exists(root, IL_CONFIG_FILE)) {
+        if (!il_path_exists(root, "interlace.yml")) return IL_OK;
         return il_fail_at(err, IL_EDEFINITION, (il_location){.file = "interlace.yml"},
                           "interlace.yml is not read; rename it to " IL_CONFIG_FILE);
     }
     char *text = NULL;
     size_t length = 0;
-    IL_TRY(il_file_read_text(arena, IL_CONFIG_FILE, IL_MAX_FILE_BYTES, &text, &length, err));
+    IL_TRY(il_file_read_text(arena, root, IL_CONFIG_FILE, IL_MAX_FILE_BYTES, &text, &length, err));
     const char *prepared = il_interpolate_prepare(arena, text);
     return il_yaml_parse(arena, prepared, strlen(prepared), (il_location){IL_CONFIG_FILE, 1, 1},
                          file, err);
@@ -106,7 +104,7 @@ static il_strings folders(il_config_reading *in, const char *key, const char *fa
         size_t length = strlen(path);
         while (length > 1 && path[length - 1] == '/') length--;
         paths.items[i] = il_strndup(arena, path, length);
-        if (!il_path_exists(path) && !il_equal(paths.items[i], fallback))
+        if (!il_path_exists(in->config->root, path) && !il_equal(paths.items[i], fallback))
             il_problem(&in->problems, il_at(il_get(in->file, key), i)->location,
                        "the folder \"%s\" in \"%s\" does not exist", path, key);
     }
@@ -117,9 +115,8 @@ static il_strings folders(il_config_reading *in, const char *key, const char *fa
 static void read_settings(il_config_reading *in, il_strings var_overrides) {
     il_config *config = in->config;
     const il_value *file = in->file;
-    char *root = getcwd(NULL, 0);
-    config->name = il_strdup(in->problems.arena, text_or(file, "name", basename(root ? root : "")));
-    free(root);
+    config->name =
+        text_or(file, "name", basename(il_path_resolve(in->problems.arena, config->root, IL_HERE)));
     config->external = il_get_strings(in->problems.arena, file, "external");
     config->model_paths = folders(in, "model_paths", "models");
     config->macro_paths = folders(in, "macro_paths", "macros");
@@ -142,11 +139,12 @@ static void read_settings(il_config_reading *in, il_strings var_overrides) {
     config->vars = vars;
 }
 
-il_status il_config_load(il_arena *arena, il_strings var_overrides, il_config **config,
-                         il_error *err) {
+il_status il_config_load(il_arena *arena, const char *root, il_strings var_overrides,
+                         il_config **config, il_error *err) {
     il_value *raw = NULL;
-    IL_TRY(parse_file(arena, &raw, err));
+    IL_TRY(parse_file(arena, root, &raw, err));
     il_config_reading in = {{.arena = arena}, IL_NEW(arena, il_config), .unset = il_map_new(arena)};
+    in.config->root = root;
     const il_value *filled = interpolate_file(&in, raw);
     il_secrets_note_file(arena, in.config, filled);
     if (!in.problems.count)

@@ -1,5 +1,5 @@
 /* interlace.yaml, validated, with ${VAR} filled in and defaults applied. Immutable once loaded.
- * The process's working directory is the project root, so relative paths are left as they are. */
+ * Relative paths are left as they are, and start at `root`. */
 #ifndef IL_PROJECT_CONFIG_H
 #define IL_PROJECT_CONFIG_H
 
@@ -36,6 +36,7 @@ typedef struct il_engine_config {
 } il_engine_config;
 
 typedef struct il_config {
+    const char *root; /* as il_host has it */
     const char *name;
     IL_VEC(il_engine_config *) engines;
     const il_engine_config *default_engine;
@@ -53,8 +54,8 @@ typedef struct il_config {
 } il_config;
 
 /* `var_overrides` are "name=value". */
-il_status il_config_load(il_arena *arena, il_strings var_overrides, il_config **config,
-                         il_error *err);
+il_status il_config_load(il_arena *arena, const char *root, il_strings var_overrides,
+                         il_config **config, il_error *err);
 const il_engine_config *il_config_engine(const il_config *config, const char *name); /* or NULL */
 void il_unknown_engine(il_problems *problems, const il_config *config, const char *name,
                        il_location location);

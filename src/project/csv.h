@@ -30,7 +30,8 @@ typedef struct il_csv_reader {
     il_location title; /* of one that was skipped above the header; or zeroed */
 } il_csv_reader;
 
-il_status il_csv_open(il_arena *arena, const char *path, il_csv_reader *in, il_error *err);
+il_status il_csv_open(il_arena *arena, const char *root, const char *path, il_csv_reader *in,
+                      il_error *err);
 /* Refills `row`, as long as the header; after the last it has no fields. Skips empty rows. */
 il_status il_csv_next(il_csv_reader *in, il_csv_row *row, il_error *err);
 
@@ -41,7 +42,8 @@ typedef struct il_csv {
     IL_VEC(il_csv_row) rows;
 } il_csv;
 
-il_status il_csv_read(il_arena *arena, const char *path, il_csv *csv, il_error *err);
+il_status il_csv_read(il_arena *arena, const char *root, const char *path, il_csv *csv,
+                      il_error *err);
 
 il_warning il_csv_title_warning(il_arena *arena, il_location title, const il_csv_row *header);
 

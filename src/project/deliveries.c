@@ -13,6 +13,7 @@ typedef struct delivery {
 
 typedef struct places {
     il_arena *arena;
+    const char *root;
     il_map by_path, by_target;
     IL_VEC(delivery) files;
 } places;
@@ -26,7 +27,7 @@ static const char *target_key(il_arena *arena, const il_engine_config *engine, i
 
 static void note_place(places *known, const il_model *model) {
     if (model->path) {
-        const char *path = il_path_resolve(known->arena, model->path);
+        const char *path = il_path_resolve(known->arena, known->root, model->path);
         il_map_put(&known->by_path, path, model);
         IL_PUSH(known->arena, known->files, {model, path});
     } else if (model->target.name) {
@@ -49,7 +50,7 @@ static void await(il_loading *loading, il_model *reader, const il_model *writer)
 
 static void link_files(il_loading *loading, const places *known, il_model *model) {
     for (size_t i = 0; known->files.count && i < model->files.count; i++) {
-        const char *pattern = il_path_resolve(known->arena, model->files.items[i]);
+        const char *pattern = il_path_resolve(known->arena, known->root, model->files.items[i]);
         await(loading, model, il_map_get(&known->by_path, pattern));
         const char *any_depth = strstr(pattern, "**/");
         if (any_depth)
@@ -74,7 +75,7 @@ static void link_targets(il_loading *loading, const places *known, il_model *mod
 void il_link_deliveries(il_loading *loading) {
     const il_models models = loading->project->models;
     il_arena *arena = il_arena_new();
-    places known = {arena, il_map_new_exact(arena), il_map_new(arena)};
+    places known = {arena, loading->config->root, il_map_new_exact(arena), il_map_new(arena)};
     for (size_t i = 0; i < models.count; i++) note_place(&known, models.items[i]);
     for (size_t i = 0; i < models.count; i++) {
         il_model *model = (il_model *)models.items[i];

@@ -31,10 +31,14 @@ static int by_bytes(const struct dirent **left, const struct dirent **right) {
     return strcmp((*left)->d_name, (*right)->d_name);
 }
 
-static bool is_folder(const struct dirent *entry, const char *path) {
+static const char *reach(const search *state, const char *path) {
+    return il_path_join(state->problems->arena, state->config->root, path);
+}
+
+static bool is_folder(const search *state, const struct dirent *entry, const char *path) {
     struct stat facts;
     if (entry->d_type != DT_LNK && entry->d_type != DT_UNKNOWN) return entry->d_type == DT_DIR;
-    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+    return stat(reach(state, path), &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
 /* Links can multiply folders without end, so they are limited too. */
@@ -67,8 +71,8 @@ static void search_folder(search *state, const char *path, const ancestor *paren
     ancestor folder = {.path = path, .parent = parent};
     struct dirent **entries = NULL;
     state->folders++;
-    if (stat(path, &folder.facts) == 0 && loops(state, &folder)) return;
-    const int count = scandir(path, &entries, is_visible, by_bytes);
+    if (stat(reach(state, path), &folder.facts) == 0 && loops(state, &folder)) return;
+    const int count = scandir(reach(state, path), &entries, is_visible, by_bytes);
     if (count < 0) {
         il_error err = {0};
         il_fail_errno(&err, "read the folder", path);
@@ -76,7 +80,7 @@ static void search_folder(search *state, const char *path, const ancestor *paren
     }
     for (int i = 0; i < count && !is_past_limit(state); i++) {
         const char *child = il_path_join(state->problems->arena, path, entries[i]->d_name);
-        if (!is_folder(entries[i], child))
+        if (!is_folder(state, entries[i], child))
             add_file(state, child);
         else if (!il_strings_have(state->config->model_paths, child) &&
                  !il_strings_have(state->config->macro_paths, child))
@@ -92,7 +96,7 @@ il_found_files il_discover(il_problems *problems, const il_config *config, il_st
     for (size_t i = 0; i < folders.count && !is_past_limit(&state); i++) {
         const char *folder = folders.items[i];
         state.root_length = strlen(il_path_join(problems->arena, folder, ""));
-        if (il_path_exists(folder)) search_folder(&state, folder, NULL);
+        if (il_path_exists(config->root, folder)) search_folder(&state, folder, NULL);
     }
     if (!is_past_limit(&state)) return state.files;
     il_problem(problems, (il_location){0}, "\"%s\" holds more than the limit of %s",

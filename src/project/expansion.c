@@ -41,8 +41,8 @@ void il_read_macros(il_loading *loading) {
         char *text = NULL;
         size_t length = 0;
         il_error err = {0};
-        if (il_file_read_text(arena, start.file, IL_MAX_FILE_BYTES, &text, &length, &err) !=
-                IL_OK ||
+        if (il_file_read_text(arena, config->root, start.file, IL_MAX_FILE_BYTES, &text, &length,
+                              &err) != IL_OK ||
             il_macros_define(&loading->macros,
                              il_sql_from_source(arena, &il_duckdb, text, length, start),
                              &err) != IL_OK)

@@ -105,8 +105,8 @@ void il_read_sql_model(il_loading *loading, il_definition *definition) {
     char *text = NULL;
     size_t length = 0;
     il_error err = {0};
-    if (il_file_read_text(loading->arena, definition->location.file, IL_MAX_FILE_BYTES, &text,
-                          &length, &err) != IL_OK) {
+    if (il_file_read_text(loading->arena, loading->config->root, definition->location.file,
+                          IL_MAX_FILE_BYTES, &text, &length, &err) != IL_OK) {
         il_problem_take(&loading->problems, definition->location, &err);
         return;
     }

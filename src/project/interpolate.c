@@ -80,8 +80,10 @@ static const char *look_up(il_interpolator *interpolator, const char *name) {
         char *text = NULL;
         size_t length = 0;
         il_error err = {0};
-        if (!il_path_exists(DOTENV) || il_path_exists(DOTENV "/")) return NULL;
-        if (il_file_read_text(arena, DOTENV, IL_MAX_FILE_BYTES, &text, &length, &err) == IL_OK)
+        const char *root = interpolator->config->root;
+        if (!il_path_exists(root, DOTENV) || il_path_exists(root, DOTENV "/")) return NULL;
+        if (il_file_read_text(arena, root, DOTENV, IL_MAX_FILE_BYTES, &text, &length, &err) ==
+            IL_OK)
             read_dotenv(interpolator, text);
         else
             il_problem_take(interpolator->problems, (il_location){0}, &err);

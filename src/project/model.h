@@ -12,11 +12,11 @@ typedef IL_VEC(const il_model *) il_models;
 typedef enum il_language { IL_LANGUAGE_SQL, IL_LANGUAGE_PYTHON, IL_LANGUAGE_SEED } il_language;
 
 typedef enum il_materialise {
-    IL_VIRTUAL,
-    IL_VIEW,
-    IL_EPHEMERAL,
-    IL_TABLE,
-    IL_FILE,
+    IL_MATERIALISE_VIRTUAL,
+    IL_MATERIALISE_VIEW,
+    IL_MATERIALISE_EPHEMERAL,
+    IL_MATERIALISE_TABLE,
+    IL_MATERIALISE_FILE,
 } il_materialise;
 
 typedef enum il_strategy {

@@ -10,11 +10,11 @@
 #define OTHER_STRATEGIES(name) "use materialise: virtual with strategy: " name
 
 const il_choice il_materialisations[] = {
-    {"virtual", IL_VIRTUAL},
-    {"view", IL_VIEW},
-    {"ephemeral", IL_EPHEMERAL},
-    {"table", IL_TABLE},
-    {"file", IL_FILE},
+    {"virtual", IL_MATERIALISE_VIRTUAL},
+    {"view", IL_MATERIALISE_VIEW},
+    {"ephemeral", IL_MATERIALISE_EPHEMERAL},
+    {"table", IL_MATERIALISE_TABLE},
+    {"file", IL_MATERIALISE_FILE},
     {"incremental", -1, OTHER_STRATEGIES("merge or incremental_by_time")},
     {"snapshot", -1, OTHER_STRATEGIES("scd")},
     {0},

@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "base/thread.h"
 #include "project/loading.h"
 
 enum { FEWEST_PER_THREAD = 100, MOST_THREADS = 8 };
@@ -47,7 +48,7 @@ static void parse_in_shares(il_loading *loading) {
                        .first = loading->unparsed.items + (count * i / threads),
                        .end = loading->unparsed.items + (count * (i + 1) / threads)};
         il_arena_adopt(loading->arena, own->arena);
-        own->has_thread = i && pthread_create(&own->thread, NULL, parse_share, own) == 0;
+        own->has_thread = i && il_thread_try(&own->thread, parse_share, own);
         if (!own->has_thread) parse_share(own);
     }
     for (size_t i = 0; i < threads; i++)

@@ -16,6 +16,7 @@
 
 typedef struct survey {
     il_arena *arena;
+    const char *root;
     const il_definition *definition;
     il_csv_reader start; /* just past the header */
     il_csv_style style;
@@ -33,15 +34,18 @@ static const char *copies_folder(il_arena *arena, const il_config *config) {
 }
 
 static void read_keys(il_loading *loading, il_definition *definition) {
+    const char *root = loading->config->root;
     const char *path = keys_path(loading->arena, definition->location.file, "yaml");
-    if (!il_path_exists(path)) path = keys_path(loading->arena, definition->location.file, "yml");
-    if (!il_path_exists(path)) return;
+    if (!il_path_exists(root, path))
+        path = keys_path(loading->arena, definition->location.file, "yml");
+    if (!il_path_exists(root, path)) return;
     const il_location start = {path, 1, 1};
     char *text = NULL;
     size_t length = 0;
     il_value *raw = NULL;
     il_error err = {0};
-    if (il_file_read_text(loading->arena, path, IL_MAX_FILE_BYTES, &text, &length, &err) == IL_OK &&
+    if (il_file_read_text(loading->arena, root, path, IL_MAX_FILE_BYTES, &text, &length, &err) ==
+            IL_OK &&
         il_yaml_parse(loading->arena, text, length, start, &raw, &err) == IL_OK)
         definition->keys = il_validate(&loading->problems, &il_model_header, path, raw);
     else
@@ -86,7 +90,8 @@ static il_status state_types(survey *seed, const il_map *by_name, il_hash *hash,
 }
 
 static il_status survey_file(survey *seed, il_error *err) {
-    IL_TRY(il_csv_open(seed->arena, seed->definition->location.file, &seed->start, err));
+    IL_TRY(
+        il_csv_open(seed->arena, seed->root, seed->definition->location.file, &seed->start, err));
     const il_value *options = il_get(seed->definition->keys, "csv");
     seed->style = (il_csv_style){il_get_string(options, "decimal"),
                                  il_get_string(options, "date_format"), seed->start.separator};
@@ -213,7 +218,7 @@ void il_read_seed(il_loading *loading, il_definition *definition) {
     const size_t problems_before = loading->problems.count;
     read_keys(loading, definition);
     if (loading->problems.count > problems_before) return;
-    survey seed = {il_arena_new(), definition};
+    survey seed = {il_arena_new(), loading->config->root, definition};
     il_error err = {0};
     const il_status status = survey_file(&seed, &err);
     if (seed.start.title.file)
@@ -251,23 +256,20 @@ static il_status write_copy(survey *seed, il_error *err) {
             il_buf_putc(&clean, i + 1 < row.fields.count ? ',' : '\n');
         }
     } while (row.fields.count);
-    /* Two seeds with the same content share a copy, and may be built at once. */
-    const char *aside =
-        il_format(seed->arena, "%s.%s", definition->clean_copy, il_random_token(seed->arena));
-    IL_TRY(il_file_write(aside, clean.text, clean.length, err));
-    return il_file_move_into_place(aside, definition->clean_copy, err);
+    return il_file_write(il_path_join(seed->arena, seed->root, definition->clean_copy), clean.text,
+                         clean.length, err);
 }
 
-il_status il_seed_write_copy(const il_definition *definition, il_error *err) {
-    if (il_path_exists(definition->clean_copy)) return IL_OK;
-    survey seed = {il_arena_new(), definition};
+il_status il_seed_write_copy(const char *root, const il_definition *definition, il_error *err) {
+    if (il_path_exists(root, definition->clean_copy)) return IL_OK;
+    survey seed = {il_arena_new(), root, definition};
     const il_status status = write_copy(&seed, err);
     il_arena_free(seed.arena);
     return status;
 }
 
 void il_seed_remove_copies(il_arena *arena, const il_config *config, int64_t before) {
-    const char *folder = copies_folder(arena, config);
+    const char *folder = il_path_join(arena, config->root, copies_folder(arena, config));
     DIR *listing = opendir(folder);
     if (!listing) return;
     for (const struct dirent *entry; (entry = readdir(listing));) {

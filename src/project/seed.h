@@ -9,7 +9,7 @@
 void il_read_seed(il_loading *loading, il_definition *definition);
 
 /* Writes that copy unless it is there. Fails if the seed's file has changed since it was read. */
-il_status il_seed_write_copy(const il_definition *definition, il_error *err);
+il_status il_seed_write_copy(const char *root, const il_definition *definition, il_error *err);
 /* Those written up to this instant. One that is needed later is written again. */
 void il_seed_remove_copies(il_arena *arena, const il_config *config, int64_t before);
 

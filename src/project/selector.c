@@ -107,8 +107,9 @@ static il_status mark_all(selection *state, il_strings selectors, il_error *err)
     return IL_OK;
 }
 
-il_status il_select(il_arena *arena, const il_project *project, il_strings select,
-                    il_strings exclude, const bool *modified, bool **selected, il_error *err) {
+il_status il_select_models(il_arena *arena, const il_project *project, il_strings select,
+                           il_strings exclude, const bool *modified, bool **selected,
+                           il_error *err) {
     selection wanted = {arena, project, modified}, unwanted = wanted;
     IL_TRY(mark_all(&wanted, select, err));
     IL_TRY(mark_all(&unwanted, exclude, err));

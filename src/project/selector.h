@@ -6,7 +6,8 @@
 
 /* `modified` and `*selected` hold a flag for each model, by index. With no `select`, all are taken.
  * Ancestors are included only where a + asks for them. */
-il_status il_select(il_arena *arena, const il_project *project, il_strings select,
-                    il_strings exclude, const bool *modified, bool **selected, il_error *err);
+il_status il_select_models(il_arena *arena, const il_project *project, il_strings select,
+                           il_strings exclude, const bool *modified, bool **selected,
+                           il_error *err);
 
 #endif

@@ -40,7 +40,7 @@ static void settle_language(const settling *in) {
     only_with(in, "csv", model->language == IL_LANGUAGE_SEED, "seeds");
     only_with(in, "dialect", model->language == IL_LANGUAGE_SQL, "SQL models");
     if (model->language == IL_LANGUAGE_SQL) return;
-    if (model->materialise != IL_VIRTUAL)
+    if (model->materialise != IL_MATERIALISE_VIRTUAL)
         il_hint(REFUSE(in, "materialise", "%s is always virtual: materialise %s needs a SQL model",
                        kind, il_materialise_name(model->materialise)),
                 "remove \"materialise\", and write a SQL model over this one's output");
@@ -54,11 +54,11 @@ static void settle_strategy(const settling *in) {
     const il_strategy strategy = model->strategy;
     const bool by_time = strategy == IL_INCREMENTAL_BY_TIME;
     const bool keyless = strategy == IL_REPLACE || strategy == IL_APPEND;
-    if (strategy == IL_APPEND && model->materialise != IL_TABLE)
+    if (strategy == IL_APPEND && model->materialise != IL_MATERIALISE_TABLE)
         il_hint(REFUSE(in, "strategy", "strategy append needs materialise: table"),
                 "in a table that Interlace owns, use merge with a key");
-    else if (strategy != IL_REPLACE && model->materialise != IL_VIRTUAL &&
-             model->materialise != IL_TABLE)
+    else if (strategy != IL_REPLACE && model->materialise != IL_MATERIALISE_VIRTUAL &&
+             model->materialise != IL_MATERIALISE_TABLE)
         REFUSE(in, "strategy", "strategy %s needs materialise: virtual or table, not %s",
                il_strategy_name(strategy), il_materialise_name(model->materialise));
     if (!keyless && !by_time) needs(in, "strategy", "key");
@@ -119,7 +119,8 @@ static void settle_target(const settling *in, const char *given) {
 
 static void settle_delivery(const settling *in) {
     il_model *model = in->model;
-    const bool to_table = model->materialise == IL_TABLE, to_file = model->materialise == IL_FILE;
+    const bool to_table = model->materialise == IL_MATERIALISE_TABLE,
+               to_file = model->materialise == IL_MATERIALISE_FILE;
     only_with(in, "target", to_table, "materialise: table");
     only_with(in, "path", to_file, "materialise: file");
     only_with(in, "format", to_file, "materialise: file");

@@ -108,7 +108,7 @@ static bool read_database_file(il_arena *arena, const char *name, char **bytes, 
     const char *path =
         il_format(arena, "%s/%s", directory ? directory : "/usr/share/zoneinfo", name);
     il_error unread = {0};
-    il_status status = il_file_read(arena, path, LARGEST_FILE, bytes, length, &unread);
+    il_status status = il_file_read(arena, IL_HERE, path, LARGEST_FILE, bytes, length, &unread);
     il_error_clear(&unread);
     return status == IL_OK;
 }

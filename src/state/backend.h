@@ -26,7 +26,8 @@ struct il_state {
     struct sqlite3 *sqlite;
     il_engines *engines;
     il_connection *connection;
-    bool holds_lock;
+    bool is_under_lock;  /* its process holds the writer's lock */
+    int locking_backend; /* the Postgres process of the session that holds that lock, or 0 */
 };
 
 /* These set `backend`, after which `close` must be called even if they fail. */

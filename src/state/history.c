@@ -17,9 +17,9 @@ static il_status query_spans(il_state *state, il_arena *arena, const il_records 
                           condition));
     for (size_t i = 0; i < rows.count; i++) {
         const size_t end = rows.names.count;
-        il_span span = {.since = il_cell_int(&rows, i, end - 3),
-                        .until = il_cell_int(&rows, i, end - 2),
-                        .kept = il_cell_int(&rows, i, end - 1)};
+        il_tenure span = {.since = il_cell_int(&rows, i, end - 3),
+                          .until = il_cell_int(&rows, i, end - 2),
+                          .kept = il_cell_int(&rows, i, end - 1)};
         if (!span.until) span.until = IL_STILL_PUBLISHED;
         span.build_is_gone = !il_entry_read(records, &rows, i, &span.entry);
         span.is_view = span.entry.build && span.entry.build->storage->kind == IL_STORED_VIEW;
@@ -42,7 +42,8 @@ static il_generation *unclassified(const il_history *history, int64_t number) {
 }
 
 /* A table that began afresh looks like a copy of the one before once it has been written to. */
-static bool began_afresh(const il_span *span, const il_span *next, const il_generation *ending) {
+static bool began_afresh(const il_tenure *span, const il_tenure *next,
+                         const il_generation *ending) {
     const il_build *old = span->entry.build, *fresh = next->entry.build;
     if (!old || old->storage->kind != IL_STORED_TABLE || !old->storage->history) return false;
     return !fresh || (fresh->storage != old->storage &&
@@ -51,10 +52,10 @@ static bool began_afresh(const il_span *span, const il_span *next, const il_gene
 
 /* State format 1 did not record which generations are deployments, so the entries have to tell. */
 static void classify(il_history *history) {
-    il_span *spans = history->spans.items;
+    il_tenure *spans = history->spans.items;
     for (size_t i = 0; i < history->spans.count; i++) {
-        const il_span *previous = i ? &spans[i - 1] : NULL;
-        const il_span *next = i + 1 < history->spans.count ? &spans[i + 1] : NULL;
+        const il_tenure *previous = i ? &spans[i - 1] : NULL;
+        const il_tenure *next = i + 1 < history->spans.count ? &spans[i + 1] : NULL;
         il_generation *opening = unclassified(history, spans[i].since);
         il_generation *ending = unclassified(history, spans[i].until);
         if (opening && !(previous && il_same_definition(&previous->entry, &spans[i].entry)))
@@ -85,14 +86,14 @@ il_status il_history_load(il_state *state, il_arena *arena, const il_records *re
 static il_status find_dropped_views(il_state *state, il_arena *arena, il_history *history,
                                     il_error *err) {
     for (size_t i = 0; i < history->spans.count; i++) {
-        il_span *span = &history->spans.items[i];
+        il_tenure *span = &history->spans.items[i];
         if (!span->kept || !span->build_is_gone) continue;
         il_value *stored = NULL;
         IL_TRY(il_definition_load(state, arena, &span->entry, err));
         const char *text = span->entry.definition;
         IL_TRY(il_json_parse(arena, text, strlen(text), &stored, err));
         span->is_view = il_equal_nocase(il_get_string(il_get(stored, "keys"), "materialise"),
-                                        il_materialise_name(IL_VIEW));
+                                        il_materialise_name(IL_MATERIALISE_VIEW));
     }
     return IL_OK;
 }

@@ -8,18 +8,18 @@
 #define IL_STILL_PUBLISHED INT64_MAX
 
 /* An entry, with the generations [since, until) that had it. */
-typedef struct il_span {
+typedef struct il_tenure {
     il_entry entry;
     int64_t since, until;
     bool build_is_gone;
     bool is_view; /* if its build is gone, this is known only of a kept one */
     bool kept;    /* a deployment or a rollback ended it, so its table stays until gc */
-} il_span;
+} il_tenure;
 
 typedef struct il_history {
     const il_environment *current;
     il_generations generations; /* all that are remembered, newest first */
-    IL_VEC(il_span) spans;      /* by model, oldest first */
+    IL_VEC(il_tenure) spans;    /* by model, oldest first */
 } il_history;
 
 il_status il_history_load(il_state *state, il_arena *arena, const il_records *records,

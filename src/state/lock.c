@@ -44,8 +44,10 @@ il_status il_lock_acquire(const il_config *config, const il_host *host, il_lock 
     il_arena *arena = il_arena_new();
     il_lock *taken = IL_NEW(arena, il_lock);
     *taken = (il_lock){.arena = arena};
-    il_status status = config->state_url ? lock_session(taken, config, host, err)
-                                         : lock_file(taken, config->state_path, err);
+    il_status status =
+        config->state_url
+            ? lock_session(taken, config, host, err)
+            : lock_file(taken, il_path_join(arena, config->root, config->state_path), err);
     if (status == IL_OK)
         *lock = taken;
     else
@@ -59,3 +61,10 @@ void il_lock_release(il_lock *lock) {
     il_state_close(lock->session);
     il_arena_free(lock->arena);
 }
+
+void il_lock_cover(const il_lock *lock, il_state *state) {
+    state->is_under_lock = true;
+    if (lock->session) state->locking_backend = lock->session->locking_backend;
+}
+
+bool il_state_is_under_lock(const il_state *state) { return state->is_under_lock; }

@@ -7,10 +7,6 @@
 
 enum { WRITERS_KEY = 0x696C6163 };
 
-/* The server's process for the session that holds the writer's lock, or 0. Like a lock on a file,
- * it belongs to this whole process. */
-static atomic_int locking_backend;
-
 static il_status as_state_error(il_status status, il_error *err) {
     if (status == IL_OK) return IL_OK;
     err->status = IL_ESTATE;
@@ -28,7 +24,7 @@ static il_status run(il_state *state, const il_sql *sql, il_arena *arena, il_row
 static il_status take_turn(il_state *state, il_error *err) {
     IL_TRY(
         il_state_execute(state, err, "SELECT pg_advisory_xact_lock(hashtext('interlace state'))"));
-    const int backend = atomic_load(&locking_backend);
+    const int backend = state->locking_backend;
     if (!backend) return IL_OK;
     il_arena *arena = il_arena_new();
     il_rows rows;
@@ -59,7 +55,6 @@ static il_status commit(il_state *state, il_error *err) {
 static void rollback(il_state *state) { il_rollback(state->connection); }
 
 static void close_connection(il_state *state) {
-    if (state->holds_lock) atomic_store(&locking_backend, 0);
     il_disconnect(state->connection);
     il_engines_close(state->engines);
 }
@@ -94,8 +89,10 @@ il_status il_state_open_postgres(il_state *state, const il_config *config, const
                                  .dialect = &il_postgres,
                                  .database = config->state_url};
     il_config *own = IL_NEW(state->arena, il_config);
-    *own = (il_config){
-        .name = config->name, .default_engine = engine, .secret_texts = config->secret_texts};
+    *own = (il_config){.root = config->root,
+                       .name = config->name,
+                       .default_engine = engine,
+                       .secret_texts = config->secret_texts};
     IL_PUSH(state->arena, own->engines, engine);
     state->engines = il_engines_open(own, host, IL_READ_WRITE);
     IL_TRY(as_state_error(il_connect(state->engines, engine, NULL, &state->connection, err), err));
@@ -110,9 +107,8 @@ il_status il_state_lock_postgres(il_state *state, const char **holder, il_error 
     il_rows rows;
     IL_TRY(il_state_query(state, state->arena, &rows, err,
                           "SELECT pg_backend_pid() WHERE pg_try_advisory_lock(%d)", WRITERS_KEY));
-    state->holds_lock = rows.count;
-    if (state->holds_lock) {
-        atomic_store(&locking_backend, (int)il_cell_int(&rows, 0, 0));
+    if (rows.count) {
+        state->locking_backend = (int)il_cell_int(&rows, 0, 0);
         return IL_OK;
     }
     IL_TRY(il_state_query(state, state->arena, &rows, err,

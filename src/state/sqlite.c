@@ -89,7 +89,7 @@ il_status il_state_open_sqlite(il_state *state, const char *path, il_access acce
     state->place = path;
     if (access == IL_READ_WRITE)
         IL_TRY(il_make_directories(il_path_directory(state->arena, path), err));
-    else if (!il_path_exists(path))
+    else if (!il_path_exists(IL_HERE, path))
         path = ":memory:";
     if (il_sqlite_open(path, &state->sqlite) != SQLITE_OK) return fail(state, err);
     sqlite3_busy_timeout(state->sqlite, BUSY_MILLISECONDS);

@@ -95,16 +95,19 @@ static void replace_system_calls(void) {
 }
 
 static void note_as_ours(const char *path) {
-    if (il_map_get(&our_paths, path)) return;
+    if (!our_paths.arena || il_map_get(&our_paths, path)) return;
     path = il_strdup(our_paths.arena, path);
     il_map_put(&our_paths, path, path);
 }
 
-int il_sqlite_open(const char *path, sqlite3 **database) {
+void il_sqlite_guard_locks(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, replace_system_calls);
+}
+
+int il_sqlite_open(const char *path, sqlite3 **database) {
     il_arena *arena = il_arena_new();
-    const char *resolved = il_path_resolve(arena, path); /* as SQLite will spell it */
+    const char *resolved = il_path_resolve(arena, IL_HERE, path); /* as SQLite will spell it */
     enter();
     note_as_ours(resolved);
     note_as_ours(il_format(arena, "%s-shm", resolved));

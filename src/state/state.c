@@ -7,9 +7,11 @@ il_status il_state_open(const il_config *config, const il_host *host, il_access 
     il_arena *arena = il_arena_new();
     il_state *opened = IL_NEW(arena, il_state);
     opened->arena = arena;
-    il_status status = config->state_url
-                           ? il_state_open_postgres(opened, config, host, err)
-                           : il_state_open_sqlite(opened, config->state_path, access, err);
+    il_status status =
+        config->state_url
+            ? il_state_open_postgres(opened, config, host, err)
+            : il_state_open_sqlite(opened, il_path_join(arena, config->root, config->state_path),
+                                   access, err);
     if (status == IL_OK) status = il_state_set_up(opened, access, err);
     if (status == IL_OK)
         *state = opened;

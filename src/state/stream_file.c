@@ -146,12 +146,13 @@ static il_status open_database(il_stream_file *file, const char *path, il_error 
     return empty ? create_tables(file, err) : IL_OK;
 }
 
-il_status il_stream_file_open(const char *path, il_access access, il_stream_file **file,
-                              il_error *err) {
+il_status il_stream_file_open(const char *root, const char *path, il_access access,
+                              il_stream_file **file, il_error *err) {
     il_arena *arena = il_arena_new();
     il_stream_file *opened = IL_NEW(arena, il_stream_file);
-    *opened = (il_stream_file){.arena = arena, .path = il_strdup(arena, path)};
-    bool absent = access == IL_READ_ONLY && !il_path_exists(path);
+    path = il_path_join(arena, root, path);
+    *opened = (il_stream_file){.arena = arena, .path = path};
+    bool absent = access == IL_READ_ONLY && !il_path_exists(IL_HERE, path);
     il_status status = absent ? IL_OK : il_make_directories(il_path_directory(arena, path), err);
     if (status == IL_OK) status = open_database(opened, absent ? ":memory:" : path, err);
     if (status != IL_OK) il_stream_file_close(opened);

@@ -10,8 +10,8 @@
 typedef struct il_stream_file il_stream_file;
 
 /* Read-only access to a missing file creates nothing, and finds it empty. */
-il_status il_stream_file_open(const char *path, il_access access, il_stream_file **file,
-                              il_error *err);
+il_status il_stream_file_open(const char *root, const char *path, il_access access,
+                              il_stream_file **file, il_error *err);
 void il_stream_file_close(il_stream_file *file); /* takes NULL */
 
 void il_stream_file_begin(il_stream_file *file, il_access access);

@@ -15,10 +15,10 @@ struct il_stream_log {
     int64_t last_stamp;
 };
 
-il_status il_stream_log_open(const char *path, il_access access, il_stream_log **log,
+il_status il_stream_log_open(const il_config *config, il_access access, il_stream_log **log,
                              il_error *err) {
     il_stream_file *file = NULL;
-    IL_TRY(il_stream_file_open(path, access, &file, err));
+    IL_TRY(il_stream_file_open(config->root, config->stream_path, access, &file, err));
     *log = il_heap_alloc(sizeof **log);
     (*log)->file = file;
     return IL_OK;

@@ -15,7 +15,7 @@ enum { IL_MAX_ADDED_FIELDS = 200 };
 typedef struct il_stream_log il_stream_log;
 
 /* Refuses a newer format and a foreign file. Read-only access to a missing log finds it empty. */
-il_status il_stream_log_open(const char *path, il_access access, il_stream_log **log,
+il_status il_stream_log_open(const il_config *config, il_access access, il_stream_log **log,
                              il_error *err);
 void il_stream_log_close(il_stream_log *log); /* takes NULL */
 

@@ -1,19 +1,21 @@
 /* The line between a command and the daemon of its project: one JSON object a line, over a Unix
  * socket. Only the daemon's user can open the socket, so no API key is needed.
  *
- *   command   {protocol, operation, request, can_confirm}, and later {answer} or {cancel}
- *   daemon    any number of {event} and {confirm: plan}, and last {done, result, error} */
+ *   command   {protocol, operation, request, can_confirm, takes_rows}, and later {answer} or
+ * {cancel} daemon    any number of {event}, {confirm: plan} and {rows: file}, and last {done,
+ * result, error}
+ *
+ * The daemon waits for an {answer} to the second and third. */
 #ifndef IL_WORKSPACE_CHANNEL_H
 #define IL_WORKSPACE_CHANNEL_H
-
-#include <sys/un.h>
 
 #include "base/value.h"
 
 #define IL_CONTROL_SOCKET ".interlace/daemon.sock"
 enum { IL_CONTROL_PROTOCOL = 1 };
 
-extern const struct sockaddr_un il_control_address;
+/* Calls bind or connect for the socket of the project at `root`, however long that path is. */
+int il_control_reach(const char *root, int socket, bool binds);
 
 /* Starts as {socket, il_buf_new(arena)}. One thread reads; the writers take turns. */
 typedef struct il_channel {

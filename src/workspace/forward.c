@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "workspace/channel.h"
+#include "workspace/spool.h"
 
 /* Returns whether the message was the last. */
 static bool handle(il_channel *channel, il_call *call, const il_value *message, il_error *err) {
@@ -13,6 +14,10 @@ static bool handle(il_channel *channel, il_call *call, const il_value *message, 
     if (plan && call->confirm)
         il_channel_send(channel, "answer",
                         il_bool(message->arena, call->confirm(call->confirm_context, plan)));
+    if (il_get(message, "rows") && call->rows.take) {
+        il_spool_read(call, il_get_string(message, "rows"), err);
+        il_channel_send(channel, "answer", il_bool(message->arena, true));
+    }
     if (!il_get(message, "done")) return false;
     call->result = il_get(message, "result");
     if (il_get(message, "error")) il_error_from_value(err, il_get(message, "error"), IL_EENGINE);
@@ -26,6 +31,7 @@ static il_status converse(il_channel *channel, const il_operation *operation, il
     il_put_string(opening, "operation", operation->name);
     il_put(opening, "request", il_value_copy(call->arena, call->request));
     il_put_bool(opening, "can_confirm", call->confirm != NULL);
+    il_put_bool(opening, "takes_rows", call->rows.take != NULL);
     il_channel_send(channel, NULL, opening);
     for (bool cancel_sent = false; !channel->closed;) {
         if (il_cancelled(call->cancel) && !cancel_sent)
@@ -34,7 +40,10 @@ static il_status converse(il_channel *channel, const il_operation *operation, il
         const il_value *message = il_channel_receive(channel, arena);
         if (message && handle(channel, call, message, err)) {
             il_arena_adopt(call->arena, arena);
-            return err->status;
+            if (!call->rows.take || !call->result || err->status) return err->status;
+            il_error_set(err, IL_EREFUSED, (il_location){0},
+                         "the running daemon is too old to give rows as Arrow");
+            return il_hint(err, "restart the daemon");
         }
         il_arena_free(arena);
     }
@@ -46,8 +55,7 @@ il_status il_perform_or_forward(const il_operation *operation, il_call *call, il
     if (operation->effect == IL_READS_STATE) return il_perform(operation, call, err);
     il_channel channel = {socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), il_buf_new(call->arena)};
     if (channel.socket < 0) return il_perform(operation, call, err);
-    bool connected = connect(channel.socket, (const struct sockaddr *)&il_control_address,
-                             sizeof il_control_address) == 0;
+    bool connected = il_control_reach(call->host->root, channel.socket, false) == 0;
     bool forbidden = !connected && errno == EACCES;
     il_status status = connected ? converse(&channel, operation, call, err) : IL_OK;
     close(channel.socket);

@@ -103,7 +103,7 @@ int main(int argc, char **argv) {
     char *text = NULL;
     size_t length = 0;
     il_value *requests = NULL, *replies = il_list(arena);
-    il_status status = il_file_read(arena, argv[1], SIZE_MAX, &text, &length, &err);
+    il_status status = il_file_read(arena, IL_HERE, argv[1], SIZE_MAX, &text, &length, &err);
     if (status == IL_OK) status = il_json_parse(arena, text, length, &requests, &err);
     for (size_t i = 0; i < il_size(requests); i++)
         answer(arena, il_at(requests, i), il_add_object(replies));

@@ -15,7 +15,7 @@ static int leave_scratch(UNUSED_STATE) { return rmdir(scratch); }
 
 static il_status read_back(const char *bytes, size_t length, size_t limit, char **text) {
     assert_ok(il_file_write("model.sql", bytes, length, &err));
-    il_status status = il_file_read_text(arena, "model.sql", limit, text, &length, &err);
+    il_status status = il_file_read_text(arena, IL_HERE, "model.sql", limit, text, &length, &err);
     if (status == IL_OK) assert_int_equal(length, strlen(*text));
     assert_int_equal(remove("model.sql"), 0);
     return status;
@@ -51,10 +51,10 @@ static void reading_a_pipe_or_a_missing_file_fails_at_once(UNUSED_STATE) {
     char *bytes = NULL;
     size_t length = 0;
     assert_int_equal(mkfifo("pipe", 0600), 0);
-    assert_int_equal(il_file_read(arena, "pipe", 100, &bytes, &length, &err), IL_EIO);
+    assert_int_equal(il_file_read(arena, IL_HERE, "pipe", 100, &bytes, &length, &err), IL_EIO);
     assert_contains(err.message, "not a regular file");
     assert_int_equal(remove("pipe"), 0);
-    assert_int_equal(il_file_read(arena, "pipe", 100, &bytes, &length, &err), IL_EIO);
+    assert_int_equal(il_file_read(arena, IL_HERE, "pipe", 100, &bytes, &length, &err), IL_EIO);
     assert_contains(err.message, "cannot read \"pipe\": No such file");
 }
 

@@ -108,8 +108,8 @@ static int64_t as_decimal(const char *text, int precision, int scale) {
     const int32_t offsets[] = {0, (int32_t)strlen(text)};
     const void *buffers[] = {NULL, offsets, text};
     struct ArrowArray array = {.length = 1, .n_buffers = 3, .buffers = buffers, .release = forget};
-    il_departure departure = {.column.name = "n", .precision = precision, .scale = scale};
-    int64_t value = il_decimals_from_text(&array, &departure, &err) == IL_OK
+    il_column_export export = {.column.name = "n", .precision = precision, .scale = scale};
+    int64_t value = il_decimals_from_text(&array, &export, &err) == IL_OK
                         ? (int64_t)*(const __int128 *)array.buffers[1]
                         : -1;
     array.release(&array);

@@ -140,7 +140,7 @@ static void only_a_writer_creates_files(UNUSED_STATE) {
     engine.attach = yaml("{crm: other/crm.duckdb}");
     assert_ok(reopen(IL_READ_ONLY));
     assert_string_equal(cells("SELECT 1"), "1");
-    assert_false(il_path_exists("new") || il_path_exists("other"));
+    assert_false(il_path_exists(IL_HERE, "new") || il_path_exists(IL_HERE, "other"));
     assert_ok(reopen(IL_READ_WRITE));
     RUN("CREATE TABLE crm.main.customers AS SELECT 5");
     assert_ok(reopen(IL_READ_ONLY));

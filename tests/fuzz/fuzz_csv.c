@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     assert(written == (ssize_t)size);
     il_csv csv = {0};
     il_error err = {0};
-    if (il_csv_read(arena, il_format(arena, "/proc/self/fd/%d", file), &csv, &err) == IL_OK)
+    if (il_csv_read(arena, "/", il_format(arena, "/proc/self/fd/%d", file), &csv, &err) == IL_OK)
         for (size_t i = 0; i < csv.header.fields.count; i++) read_column(arena, &csv, i);
     il_error_clear(&err);
     close(file);

@@ -38,7 +38,8 @@ static void add_model(il_loading *loading, const char *name, const char *source)
 static void use(il_arena *arena, const il_project *project, const char *selector) {
     il_error err = {0};
     bool *selected = NULL;
-    il_select(arena, project, (il_strings){&selector, 1}, (il_strings){0}, NULL, &selected, &err);
+    il_select_models(arena, project, (il_strings){&selector, 1}, (il_strings){0}, NULL, &selected,
+                     &err);
     const il_compiler compiler = {arena, project->config->default_engine, NULL, inline_all};
     for (size_t i = 0; i < project->models.count; i++) {
         const il_model *model = project->models.items[i];

@@ -93,56 +93,54 @@ static const char *with_stand_ins(il_arena *arena, const char *type) {
     return found ? out.text : NULL;
 }
 
-static void guard(il_arena *arena, il_departure *departure, const char *condition,
+static void guard(il_arena *arena, il_column_export *export, const char *condition,
                   const char *value) {
     const char *complaint = il_format(arena, "column \"%s\" holds %s, which cannot leave DuckDB",
-                                      departure->column.name, value);
-    departure->expression =
-        il_sql_format(arena, &il_duckdb, "CASE WHEN %s THEN error(%L) ELSE %s END", condition,
-                      complaint, departure->expression)
-            ->buf.text;
+                                      export->column.name, value);
+    export->expression = il_sql_format(arena, &il_duckdb, "CASE WHEN %s THEN error(%L) ELSE %s END",
+                                       condition, complaint, export->expression)
+                             ->buf.text;
 }
 
-static il_status depart(il_connection *connection, il_arena *arena, il_departure *departure,
-                        il_error *err) {
+static il_status plan_export(il_connection *connection, il_arena *arena, il_column_export *export,
+                             il_error *err) {
     (void)connection, (void)err;
-    const char *type = with_stand_ins(arena, departure->column.type);
-    if (type && !il_equal(type, departure->column.type))
-        departure->expression = il_format(arena, "CAST(%s AS %s)", departure->alias, type);
-    const char *alias = departure->alias;
-    if (il_equal(departure->column.type, "HUGEINT") || il_equal(departure->column.type, "UHUGEINT"))
-        guard(arena, departure,
+    const char *type = with_stand_ins(arena, export->column.type);
+    if (type && !il_equal(type, export->column.type))
+        export->expression = il_format(arena, "CAST(%s AS %s)", export->alias, type);
+    const char *alias = export->alias;
+    if (il_equal(export->column.type, "HUGEINT") || il_equal(export->column.type, "UHUGEINT"))
+        guard(arena, export,
               il_format(arena, "%s IS NOT NULL AND TRY_CAST(%s AS %s) IS NULL", alias, alias, type),
               "a number of more than 38 digits");
-    if (il_equal(departure->column.type, "INTERVAL")) /* Arrow's nanoseconds would wrap around */
-        guard(arena, departure, il_format(arena, "abs(hour(%s)) >= 2562047", alias),
+    if (il_equal(export->column.type, "INTERVAL")) /* Arrow's nanoseconds would wrap around */
+        guard(arena, export, il_format(arena, "abs(hour(%s)) >= 2562047", alias),
               "an interval whose hours pass 292 years");
     return IL_OK;
 }
 
-static il_status arrive(il_connection *connection, il_arena *arena, il_arrival *arrival,
-                        il_error *err) {
+static il_status plan_import(il_connection *connection, il_arena *arena, il_column_import *import,
+                             il_error *err) {
     (void)connection, (void)err;
-    const char *type = il_type_translate(arena, arrival->origin_type, arrival->origin, &il_duckdb);
-    if (type && (arrival->origin != &il_duckdb || with_stand_ins(arena, type)))
-        arrival->type = type;
+    const char *type = il_type_translate(arena, import->origin_type, import->origin, &il_duckdb);
+    if (type && (import->origin != &il_duckdb || with_stand_ins(arena, type))) import->type = type;
     /* A plain cast would keep the JSON as one string. */
-    if (il_equal(arrival->type, "VARIANT")) arrival->before_cast = "CAST(%I AS JSON)";
+    if (il_equal(import->type, "VARIANT")) import->before_cast = "CAST(%I AS JSON)";
     return IL_OK;
 }
 
 /* A lake refuses some of these types, and alters the values of others: a HUGEINT becomes a double.
  * They keep their stand-ins. */
-static il_status arrive_in_lake(il_connection *connection, il_arena *arena, il_arrival *arrival,
-                                il_error *err) {
+static il_status plan_import_to_lake(il_connection *connection, il_arena *arena,
+                                     il_column_import *import, il_error *err) {
     static const char *const unfit[] = {"HUGEINT", "BIGNUM", "BIT", "TIME WITH", "ENUM("};
-    const struct ArrowSchema *field = arrival->field;
-    IL_TRY(arrive(connection, arena, arrival, err));
-    for (size_t i = 0; i < IL_COUNT(unfit) && arrival->type; i++)
-        if (strstr(arrival->type, unfit[i])) arrival->type = NULL;
-    arrival->drops_nanoseconds = il_equal(field->format, "ttn");
-    if (field->dictionary || arrival->drops_nanoseconds) arrival->type = il_type_stand_in(field);
-    if (il_starts_with(field->format, "+w")) arrival->conversion = "%I[:]";
+    const struct ArrowSchema *field = import->field;
+    IL_TRY(plan_import(connection, arena, import, err));
+    for (size_t i = 0; i < IL_COUNT(unfit) && import->type; i++)
+        if (strstr(import->type, unfit[i])) import->type = NULL;
+    import->drops_nanoseconds = il_equal(field->format, "ttn");
+    if (field->dictionary || import->drops_nanoseconds) import->type = il_type_stand_in(field);
+    if (il_starts_with(field->format, "+w")) import->conversion = "%I[:]";
     return IL_OK;
 }
 
@@ -151,13 +149,16 @@ static il_status arrive_in_lake(il_connection *connection, il_arena *arena, il_a
     .home_schema = "main", .text_type = "VARCHAR",                                                 \
     .version_query = "SELECT 'DuckDB ' || ltrim(version(), 'v')", .view_options = "",              \
     .connect = il_adbc_connect, .describe = describe, .as_text = as_text, .list = list,            \
-    .confine = il_duckdb_confine, .depart = depart
+    .confine = il_duckdb_confine, .plan_export = plan_export
 
 const il_backend il_duckdb_backend = {SHARED_BY_DUCKDB_AND_DUCKLAKE, .open = il_duckdb_open,
-                                      .arrive = arrive};
+                                      .plan_import = plan_import};
 
 const il_backend il_ducklake_backend = {
-    SHARED_BY_DUCKDB_AND_DUCKLAKE, .open = il_ducklake_open,
-    .stages_loads = true,          .markers_are_views = true,
-    .arrive = arrive_in_lake,      .column_retype = il_retype_by_rewriting,
+    SHARED_BY_DUCKDB_AND_DUCKLAKE,
+    .open = il_ducklake_open,
+    .stages_loads = true,
+    .markers_are_views = true,
+    .plan_import = plan_import_to_lake,
+    .column_retype = il_retype_by_rewriting,
 };

@@ -33,7 +33,7 @@ il_status il_duckdb_opening_begin(il_duckdb_opening *opening, il_error *err) {
     const char *home = getenv("HOME");
     if (home && il_starts_with(opening->path, "~/"))
         opening->path = il_format(database->arena, "%s%s", home, opening->path + 1);
-    opening->is_file = !strchr(opening->path, ':') || il_path_exists(opening->path);
+    opening->is_file = !strchr(opening->path, ':') || il_path_exists(IL_HERE, opening->path);
     if (!opening->is_file) return IL_OK;
     pthread_mutex_lock(&opening_turn);
     opening->was_pinned = il_file_lock_is_open(opening->path, database->engines);
@@ -41,8 +41,11 @@ il_status il_duckdb_opening_begin(il_duckdb_opening *opening, il_error *err) {
         pthread_mutex_unlock(&opening_turn);
         il_error_set(err, IL_EBUSY, (il_location){0},
                      "\"%s\" is already open for writing in this process", opening->path);
-        return il_hint(err, "close the connection that Python code has left open; to read a model, "
-                            "name it in depends_on and take it as a parameter");
+        return il_hint(
+            err, !il_host_has_python(database->engines->host)
+                     ? "wait for the call that is writing to end"
+                     : "close the connection that Python code has left open; to read a model, "
+                       "name it in depends_on and take it as a parameter");
     }
     opening->lock = lock_of(database, opening->path);
     if (opening->lock) il_file_lock_unpin(opening->lock);

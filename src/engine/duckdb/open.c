@@ -7,6 +7,7 @@
 #include "engine/adbc.h"
 #include "engine/duckdb/duckdb.h"
 #include "engine/duckdb/locks.h"
+#include "engine/duckdb/paths.h"
 
 static const il_adbc_library library = {
     .name = "duckdb",
@@ -15,6 +16,7 @@ static const il_adbc_library library = {
     .file = "libduckdb.so",
     .counts_in_results = true,
     .explain = il_duckdb_explain,
+    .vet = il_duckdb_vet_paths,
 };
 
 static const char memory[] = ":memory:", lake_prefix[] = "ducklake:";
@@ -34,8 +36,9 @@ static const char *without_lake_prefix(const char *uri) {
 
 /* Readies the place of a database that is a local file. A reader finds a missing one empty. */
 static il_status locate(const il_database *database, const char **uri, il_error *err) {
+    *uri = il_duckdb_address(database, *uri);
     const char *path = without_lake_prefix(*uri);
-    if (strchr(path, ':') || *path == '~' || il_path_exists(path)) return IL_OK;
+    if (strchr(path, ':') || *path == '~' || il_path_exists(IL_HERE, path)) return IL_OK;
     if (!is_read_only(database))
         return il_make_directories(il_path_directory(database->arena, path), err);
     *uri = memory;
@@ -56,7 +59,8 @@ static il_status start(il_connection *connection, const char *path, il_error *er
     add_option(arena, &options, "storage_compatibility_version", "v1.5.0");
     if (il_equal(path, memory))
         add_option(arena, &options, "temp_directory",
-                   il_format(arena, ".interlace-spill-%s", il_random_token(arena)));
+                   il_duckdb_address(
+                       database, il_format(arena, ".interlace-spill-%s", il_random_token(arena))));
     else if (is_read_only(database))
         add_option(arena, &options, "access_mode", "READ_ONLY");
     if (getenv("INTERLACE_NO_EXTENSION_INSTALL"))
@@ -130,7 +134,9 @@ static il_status attach_as(il_connection *connection, const char *uri, const cha
     const il_status status =
         il_executef(connection, err, options.count ? "ATTACH %L AS %I (%s)" : "ATTACH %L AS %I",
                     uri, alias, il_join(arena, options, ", "));
-    return il_duckdb_opening_end(&opening, status, err);
+    IL_TRY(il_duckdb_opening_end(&opening, status, err));
+    if (!il_starts_with(uri, lake_prefix)) return IL_OK;
+    return il_duckdb_vet_lake(connection, alias, err);
 }
 
 static il_status attach(il_connection *connection, const il_member *entry, il_error *err) {
@@ -171,7 +177,8 @@ static il_status is_ambiguous(il_connection *connection, const char *name, bool 
         *ambiguous |= il_equal_nocase(attached->members.items[i].key, name);
     const il_config *config = database->engines->config;
     for (size_t i = 0; config && i < config->model_paths.count; i++)
-        *ambiguous |= il_path_exists(il_path_join(arena, config->model_paths.items[i], name));
+        *ambiguous |=
+            il_path_exists(config->root, il_path_join(arena, config->model_paths.items[i], name));
     return IL_OK;
 }
 
@@ -190,7 +197,8 @@ static il_status adopt_catalog(il_connection *connection, const char *name, bool
         IL_PUSH(database->arena, database->session, use->buf.text);
         IL_TRY(il_execute(connection, use, NULL, err));
     }
-    return for_each(connection, database->config->attach, "cannot attach", attach, err);
+    IL_TRY(for_each(connection, database->config->attach, "cannot attach", attach, err));
+    return il_duckdb_search_root(connection, err);
 }
 
 il_status il_duckdb_open(il_connection *connection, il_error *err) {
@@ -220,7 +228,8 @@ il_status il_ducklake_open(il_connection *connection, il_error *err) {
     const char *uri = il_starts_with(config->database, lake_prefix)
                           ? config->database
                           : il_format(arena, "%s%s", lake_prefix, config->database);
-    if (attach_as(connection, uri, alias, options, err) != IL_OK)
+    if (il_duckdb_vet_data_path(connection->database, config->data_path, err) != IL_OK ||
+        attach_as(connection, uri, alias, options, err) != IL_OK)
         return il_error_prefix(err, "cannot open the DuckLake");
     return adopt_catalog(connection, alias, false, err);
 }

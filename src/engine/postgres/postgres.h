@@ -18,10 +18,10 @@ const char *il_postgres_guard(il_arena *arena, const char *value, const char *co
                               const char *complaint);
 
 /* types.c */
-il_status il_postgres_depart(il_connection *connection, il_arena *arena, il_departure *departure,
-                             il_error *err);
-il_status il_postgres_arrive(il_connection *connection, il_arena *arena, il_arrival *arrival,
-                             il_error *err);
+il_status il_postgres_plan_export(il_connection *connection, il_arena *arena,
+                                  il_column_export *export, il_error *err);
+il_status il_postgres_plan_import(il_connection *connection, il_arena *arena,
+                                  il_column_import *import, il_error *err);
 
 /* views.c */
 il_status il_postgres_views_publish(il_connection *connection, il_arena *arena,

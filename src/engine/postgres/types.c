@@ -28,68 +28,68 @@ static bool leaves_whole(const char *type) {
 
 /* A numeric without a precision, such as a sum or an average, gets the scale of its values. */
 static il_status measure_numeric(il_connection *connection, il_arena *arena,
-                                 il_departure *departure, bool is_array, il_error *err) {
+                                 il_column_export *export, bool is_array, il_error *err) {
     il_rows rows;
     IL_TRY(il_fetch_plainf(
         connection, arena, &rows, err,
         "SELECT coalesce(max(scale(n)), 0), coalesce(length(trunc(max(abs(n)))::text), 0)"
         " FROM (SELECT %s(%s) AS n FROM %Q) AS numbers",
-        is_array ? "unnest" : "", departure->alias, departure->source));
+        is_array ? "unnest" : "", export->alias, export->source));
     long scale = strtol(il_cell(&rows, 0, 0), NULL, 10);
     long room = IL_MOST_DECIMAL_DIGITS - strtol(il_cell(&rows, 0, 1), NULL, 10);
-    departure->precision = IL_MOST_DECIMAL_DIGITS;
-    departure->scale = (int)(scale <= room ? scale : room > 0 ? room : 0);
+    export->precision = IL_MOST_DECIMAL_DIGITS;
+    export->scale = (int)(scale <= room ? scale : room > 0 ? room : 0);
     return IL_OK;
 }
 
-static bool read_precision(il_departure *departure) {
-    char *rest = strchr(departure->column.type, '(');
+static bool read_precision(il_column_export *export) {
+    char *rest = strchr(export->column.type, '(');
     if (!rest) return false;
-    departure->precision = (int)strtol(rest + 1, &rest, 10);
-    departure->scale = (int)strtol(rest + 1, NULL, 10);
-    return departure->precision <= IL_MOST_DECIMAL_DIGITS && departure->scale >= 0 &&
-           departure->scale <= departure->precision;
+    export->precision = (int)strtol(rest + 1, &rest, 10);
+    export->scale = (int)strtol(rest + 1, NULL, 10);
+    return export->precision <= IL_MOST_DECIMAL_DIGITS && export->scale >= 0 &&
+           export->scale <= export->precision;
 }
 
 /* `condition` is a format, in which each %s is the column. */
-static void guard(il_arena *arena, il_departure *departure, const char *condition,
+static void guard(il_arena *arena, il_column_export *export, const char *condition,
                   const char *value) {
-    const char *alias = departure->alias;
-    departure->expression =
-        il_postgres_guard(arena, departure->expression,
+    const char *alias = export->alias;
+    export->expression =
+        il_postgres_guard(arena, export->expression,
                           il_sql_format(arena, &il_postgres, condition, alias, alias)->buf.text,
                           il_format(arena, "column \"%s\" holds %s, which cannot leave Postgres",
-                                    departure->column.name, value));
+                                    export->column.name, value));
 }
 
 /* An array's decimals travel as text, and the other side casts them to the column's type. */
-static void depart_decimal_array(il_arena *arena, il_departure *departure) {
-    const char *type = il_format(arena, "numeric(%d,%d)[]", departure->precision, departure->scale);
-    guard(arena, departure, il_format(arena, "%%s <> %%s::%s", type),
+static void depart_decimal_array(il_arena *arena, il_column_export *export) {
+    const char *type = il_format(arena, "numeric(%d,%d)[]", export->precision, export->scale);
+    guard(arena, export, il_format(arena, "%%s <> %%s::%s", type),
           "a number of more than 38 digits");
-    departure->column.type = type;
-    departure->precision = 0;
+    export->column.type = type;
+    export->precision = 0;
 }
 
-il_status il_postgres_depart(il_connection *connection, il_arena *arena, il_departure *departure,
-                             il_error *err) {
-    const char *type = departure->column.type, *alias = departure->alias;
+il_status il_postgres_plan_export(il_connection *connection, il_arena *arena,
+                                  il_column_export *export, il_error *err) {
+    const char *type = export->column.type, *alias = export->alias;
     const bool is_array = il_ends_with(type, "[]");
     if (is_array) type = il_strndup(arena, type, strlen(type) - 2);
-    if (il_equal(departure->column.type, "inet")) /* a cast would add "/32" to a host's address */
-        departure->expression = il_format(arena, "abbrev(%s)", alias);
+    if (il_equal(export->column.type, "inet")) /* a cast would add "/32" to a host's address */
+        export->expression = il_format(arena, "abbrev(%s)", alias);
     else if (!leaves_whole(type))
-        departure->expression = il_format(arena, "%s::text%s", alias, is_array ? "[]" : "");
-    if (is_numeric(type) && !read_precision(departure))
-        IL_TRY(measure_numeric(connection, arena, departure, is_array, err));
-    if (is_numeric(type) && is_array) depart_decimal_array(arena, departure);
+        export->expression = il_format(arena, "%s::text%s", alias, is_array ? "[]" : "");
+    if (is_numeric(type) && !read_precision(export))
+        IL_TRY(measure_numeric(connection, arena, export, is_array, err));
+    if (is_numeric(type) && is_array) depart_decimal_array(arena, export);
     if (il_starts_with(type, "timestamp")) /* Arrow counts from 1970, and Postgres from 2000 */
-        guard(arena, departure, is_array ? "'294247-01-01' <= ANY(%s)" : "'294247-01-01' <= %s",
+        guard(arena, export, is_array ? "'294247-01-01' <= ANY(%s)" : "'294247-01-01' <= %s",
               "a time past the year 294246");
     if (is_time(type))
-        guard(arena, departure, is_array ? "%s && '{infinity,-infinity}'" : "NOT isfinite(%s)",
+        guard(arena, export, is_array ? "%s && '{infinity,-infinity}'" : "NOT isfinite(%s)",
               "an infinite time");
-    if (is_array) guard(arena, departure, "array_ndims(%s) > 1", "an array of several dimensions");
+    if (is_array) guard(arena, export, "array_ndims(%s) > 1", "an array of several dimensions");
     return IL_OK;
 }
 
@@ -127,26 +127,25 @@ static const char *conversion(il_arena *arena, const struct ArrowSchema *field) 
                      : "%I";
 }
 
-il_status il_postgres_arrive(il_connection *connection, il_arena *arena, il_arrival *arrival,
-                             il_error *err) {
-    arrival->wire_type = wire_type(arena, arrival->field);
-    if (!arrival->wire_type) {
-        arrival->conversion = conversion(arena, arrival->field);
-        arrival->drops_nanoseconds = strstr(arrival->conversion, " AS TIME") != NULL;
+il_status il_postgres_plan_import(il_connection *connection, il_arena *arena,
+                                  il_column_import *import, il_error *err) {
+    import->wire_type = wire_type(arena, import->field);
+    if (!import->wire_type) {
+        import->conversion = conversion(arena, import->field);
+        import->drops_nanoseconds = strstr(import->conversion, " AS TIME") != NULL;
         return IL_OK;
     }
-    const char *type =
-        il_type_translate(arena, arrival->origin_type, arrival->origin, &il_postgres);
-    if (!type || il_equal(type, arrival->wire_type)) return IL_OK;
+    const char *type = il_type_translate(arena, import->origin_type, import->origin, &il_postgres);
+    if (!type || il_equal(type, import->wire_type)) return IL_OK;
     /* A number or a time reads the same into any column of its kind, and so needs no cast. */
-    if (!il_starts_with(arrival->wire_type, "text")) {
-        arrival->wire_type = type;
+    if (!il_starts_with(import->wire_type, "text")) {
+        import->wire_type = type;
         return IL_OK;
     }
     /* An enum or a composite type of another database stays text. */
     il_rows known;
     IL_TRY(il_fetch_plainf(connection, arena, &known, err,
                            "SELECT 1 WHERE to_regtype(%L) IS NOT NULL", type));
-    if (known.count) arrival->type = type;
+    if (known.count) import->type = type;
     return IL_OK;
 }

@@ -113,8 +113,8 @@ const il_backend il_spark_backend = {
     .as_text = as_text,
     .list = list,
     .confine = confine,
-    .depart = il_spark_depart,
-    .arrive = il_spark_arrive,
+    .plan_export = il_spark_plan_export,
+    .plan_import = il_spark_plan_import,
     .append_find = il_spark_append_find,
     .column_retype = il_retype_by_rewriting,
 };

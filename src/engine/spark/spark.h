@@ -33,9 +33,9 @@ il_status il_spark_append_find(il_connection *connection, il_arena *arena, const
                                const char *token, bool *found, il_error *err);
 
 /* types.c */
-il_status il_spark_depart(il_connection *connection, il_arena *arena, il_departure *departure,
-                          il_error *err);
-il_status il_spark_arrive(il_connection *connection, il_arena *arena, il_arrival *arrival,
-                          il_error *err);
+il_status il_spark_plan_export(il_connection *connection, il_arena *arena, il_column_export *export,
+                               il_error *err);
+il_status il_spark_plan_import(il_connection *connection, il_arena *arena, il_column_import *import,
+                               il_error *err);
 
 #endif

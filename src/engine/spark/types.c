@@ -5,14 +5,14 @@
 #include "engine/spark/spark.h"
 #include "engine/types.h"
 
-il_status il_spark_depart(il_connection *connection, il_arena *arena, il_departure *departure,
-                          il_error *err) {
+il_status il_spark_plan_export(il_connection *connection, il_arena *arena, il_column_export *export,
+                               il_error *err) {
     (void)connection, (void)err;
-    const char *type = departure->column.type;
+    const char *type = export->column.type;
     if (il_equal(type, "variant"))
-        departure->expression = il_format(arena, "to_json(%s)", departure->alias);
+        export->expression = il_format(arena, "to_json(%s)", export->alias);
     else if (il_starts_with(type, "interval"))
-        departure->expression = il_format(arena, "CAST(%s AS string)", departure->alias);
+        export->expression = il_format(arena, "CAST(%s AS string)", export->alias);
     return IL_OK;
 }
 
@@ -50,13 +50,13 @@ static const char *conversion(il_arena *arena, const struct ArrowSchema *field) 
     return is_list ? "%I[:]" : "%I";
 }
 
-il_status il_spark_arrive(il_connection *connection, il_arena *arena, il_arrival *arrival,
-                          il_error *err) {
+il_status il_spark_plan_import(il_connection *connection, il_arena *arena, il_column_import *import,
+                               il_error *err) {
     (void)connection, (void)err;
-    if (!is_storable(arrival->field)) arrival->conversion = conversion(arena, arrival->field);
-    if (arrival->origin == &il_spark && il_equal(arrival->origin_type, "variant")) {
-        arrival->type = "variant";
-        arrival->before_cast = "parse_json(%I)";
+    if (!is_storable(import->field)) import->conversion = conversion(arena, import->field);
+    if (import->origin == &il_spark && il_equal(import->origin_type, "variant")) {
+        import->type = "variant";
+        import->before_cast = "parse_json(%I)";
     }
     return IL_OK;
 }

@@ -62,6 +62,7 @@ il_status il_write_file_aside(il_file_delivery *file, il_error *err) {
                      "cannot deliver to \"%s\": only a local file can be renamed into place", path);
         return il_hint(err, "give `path` a local file, and copy it from there");
     }
+    path = file->path = il_path_join(file->arena, il_host_root(file->host), path);
     const char *directory = il_path_directory(file->arena, path), *slash = strrchr(path, '/');
     IL_TRY(il_make_directories(directory, err));
     /* One name for each path, so the next delivery replaces what a crash left. No reader's glob

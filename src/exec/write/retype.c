@@ -70,7 +70,7 @@ static il_status refuse(il_write *write, const side *source, const side *target,
                  "without loss",
                  target->column.name, target->column.type, source->column.type);
     return il_hint(err, "cast it to %s in the model, or %s", target->column.type,
-                   write->model->materialise == IL_TABLE
+                   write->model->materialise == IL_MATERIALISE_TABLE
                        ? "alter the target table yourself"
                        : "rebuild the table with --full-refresh, which discards its history");
 }
@@ -215,7 +215,7 @@ il_status il_column_reconcile(il_write *write, const il_column *source, il_writt
         column->value = IL_WRITE_SQL(write, "CAST(NULL AS %s)", column->type);
         return IL_OK;
     }
-    settling job = {write, write->model->materialise != IL_TABLE};
+    settling job = {write, write->model->materialise != IL_MATERIALISE_TABLE};
     const char *type = NULL;
     IL_TRY(settle(&job, &from, &to, &type, err));
     if (!type) return refuse(write, &from, &to, err);

@@ -171,7 +171,7 @@ static il_status refuse_timeless_history(il_write *write, il_error *err) {
 static il_status examine_target(il_write *write, il_error *err) {
     il_strategy strategy = write->model->strategy;
     bool compares = strategy != IL_MERGE && strategy != IL_INCREMENTAL_BY_TIME;
-    bool external = write->model->materialise == IL_TABLE;
+    bool external = write->model->materialise == IL_MATERIALISE_TABLE;
     if (is_incremental(write) && !il_write_is_keyed(write) && write->target_is_private && !external)
         return refuse_timeless_history(write, err);
     if (!il_write_is_keyed(write) || !(external ? compares : write->target_is_private))

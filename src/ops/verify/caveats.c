@@ -50,7 +50,7 @@ const char *il_why_unjudged(const il_plan *plan, const il_step *step, const il_l
     if (unrepeatable) return unrepeatable;
     if (model->language == IL_LANGUAGE_PYTHON && model->unobservable)
         return "it is an extract, which reads more than other models";
-    if (model->materialise == IL_FILE) return "a delivered file is not read back";
+    if (model->materialise == IL_MATERIALISE_FILE) return "a delivered file is not read back";
     if (has_unstable_rows(plan->arena, model, lineage))
         return "which rows it has depends on chance, the clock or the order of rows";
     return NULL;

@@ -78,7 +78,7 @@ static il_call part_of(const il_call *whole) {
                      .config = whole->config,
                      .project = whole->project,
                      .engines = whole->engines,
-                     .holds_lock = true,
+                     .lock = whole->lock,
                      .writes = true};
 }
 

@@ -80,7 +80,8 @@ static il_status choose_columns(examination *work, il_error *err) {
         else
             IL_PUSH(arena, pairing->fresh_columns, given.items[i]);
     }
-    const bool is_replaced = !il_model_accumulates(model) && model->materialise != IL_TABLE;
+    const bool is_replaced =
+        !il_model_accumulates(model) && model->materialise != IL_MATERIALISE_TABLE;
     for (size_t i = 0; is_replaced && i < stored->count; i++)
         if (!il_column_find(given, stored->items[i].name))
             IL_PUSH(lasting, work->finding->extra_columns,

@@ -33,14 +33,15 @@ void il_blend_origin(il_blend *blend, il_origin origin) {
     IL_PUSH(blend->effort->arena, blend->flow.origins, origin);
 }
 
-static void take(il_blend *blend, const il_flow *flow, const char *column, il_belief belief) {
+static void take(il_blend *blend, const il_flow *flow, const char *column,
+                 il_likelihood likelihood) {
     if (!il_spend(blend->effort, 1 + flow->origins.count)) return;
     il_blend_text(blend, flow->digest);
     blend->flow.unstable |= flow->unstable;
-    for (size_t i = 0; belief != IL_UNLIKELY && i < flow->origins.count; i++) {
+    for (size_t i = 0; likelihood != IL_UNLIKELY && i < flow->origins.count; i++) {
         il_origin origin = flow->origins.items[i];
         if (!origin.column) origin.column = column;
-        origin.possible |= belief == IL_POSSIBLE;
+        origin.possible |= likelihood == IL_POSSIBLE;
         il_blend_origin(blend, origin);
     }
 }
@@ -69,12 +70,12 @@ static const il_attribute *find_renumbered(il_arena *arena, const il_rowset *row
 }
 
 static void take_nameless(il_blend *blend, const il_attribute *column, const char *name,
-                          il_belief belief) {
+                          il_likelihood likelihood) {
     if (!il_spend(blend->effort, 1 + column->hidden.count)) return;
     if (il_strings_have(column->hidden, name)) return;
     il_blend_text(blend, name);
-    const bool doubtful = column->kind != IL_UNLISTED && belief == IL_CERTAIN;
-    take(blend, column->flow, name, doubtful ? IL_POSSIBLE : belief);
+    const bool doubtful = column->kind != IL_UNLISTED && likelihood == IL_CERTAIN;
+    take(blend, column->flow, name, doubtful ? IL_POSSIBLE : likelihood);
 }
 
 /* An earlier column may have taken the name, and in Postgres another may differ only in case. */
@@ -89,14 +90,14 @@ static void take_rivals(il_blend *blend, const il_rowset *rowset, const il_attri
 }
 
 const il_attribute *il_blend_column(il_blend *blend, const il_rowset *rowset, const char *name,
-                                    il_belief belief) {
+                                    il_likelihood likelihood) {
     const il_attribute *found = il_map_get(&rowset->by_name, name);
     if (found) {
         il_blend_add(blend, found->flow);
         take_rivals(blend, rowset, found);
     } else if (rowset->nameless.count) {
         for (size_t i = 0; i < rowset->nameless.count && !blend->effort->opaque; i++)
-            take_nameless(blend, rowset->nameless.items[i], name, belief);
+            take_nameless(blend, rowset->nameless.items[i], name, likelihood);
         const il_attribute *first = find_renumbered(blend->effort->arena, rowset, name);
         if (first) take(blend, first->flow, name, IL_UNLIKELY);
     }

@@ -24,11 +24,11 @@ typedef struct il_blend {
 } il_blend;
 
 /* How to take the columns without a known name, when none has the name that is looked for. */
-typedef enum il_belief {
+typedef enum il_likelihood {
     IL_UNLIKELY, /* they count in the digest, but are no origins */
     IL_POSSIBLE,
     IL_CERTAIN,
-} il_belief;
+} il_likelihood;
 
 il_blend il_blend_new(il_effort *effort);
 const il_flow *il_blend_finish(il_blend *blend);
@@ -43,6 +43,6 @@ void il_blend_pass(il_blend *blend, const il_flow *flow);
 void il_blend_columns(il_blend *blend, const il_rowset *rowset);
 /* The column of this name, which it returns if it is listed. */
 const il_attribute *il_blend_column(il_blend *blend, const il_rowset *rowset, const char *name,
-                                    il_belief belief);
+                                    il_likelihood likelihood);
 
 #endif

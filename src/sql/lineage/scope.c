@@ -93,11 +93,11 @@ static void take_fields(search *state, uint32_t used) {
 
 /* Returns whether the FROM item is known to have the column that names[skipped] names. */
 static bool take_column(search *state, il_scope *scope, size_t binding, uint32_t skipped,
-                        const char *name, il_belief belief) {
+                        const char *name, il_likelihood likelihood) {
     const il_rowset *rowset = scope->bindings.items[binding].rowset;
     if (!rowset->nameless.count && !il_map_get(&rowset->by_name, name)) return false;
     il_blend_place(&state->blend, scope, binding);
-    const il_attribute *found = il_blend_column(&state->blend, rowset, name, belief);
+    const il_attribute *found = il_blend_column(&state->blend, rowset, name, likelihood);
     take_fields(state, skipped + 1);
     if (!found) return false;
     if (!state->name && skipped + 1 == il_path_length(state->mention.path))
@@ -133,7 +133,7 @@ static bool take_qualified(search *state, il_scope *scope) {
     return found;
 }
 
-static il_belief weigh(const search *state, const il_scope *scope, const char *name) {
+static il_likelihood weigh(const search *state, const il_scope *scope, const char *name) {
     size_t listing = 0, open = 0;
     for (size_t i = 0; i < scope->bindings.count && !scope->tracer->effort.opaque; i++) {
         if (!is_visible(scope, i)) continue;
@@ -151,11 +151,11 @@ static il_belief weigh(const search *state, const il_scope *scope, const char *n
 }
 
 static bool take_unqualified(search *state, il_scope *scope, const char *name) {
-    const il_belief belief = weigh(state, scope, name);
+    const il_likelihood likelihood = weigh(state, scope, name);
     bool found = false;
     for (size_t i = 0; i < scope->bindings.count && !scope->tracer->effort.opaque; i++) {
         if (!is_visible(scope, i)) continue;
-        found |= take_column(state, scope, i, 0, name, belief);
+        found |= take_column(state, scope, i, 0, name, likelihood);
         state->claimed |= scope->bindings.items[i].rowset->nameless.count > 0;
     }
     if (found) return true;

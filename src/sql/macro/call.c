@@ -10,7 +10,7 @@ const char *il_called_name(const expansion *state, const frame *in, uint32_t ind
     if (index && tokens[index - 1].kind == IL_TOKEN_DOT) return NULL;
     *open =
         index + 2 < tree->count && tokens[index + 1].kind == IL_TOKEN_DOT ? index + 3 : index + 1;
-    const il_role role = tokens[*open - 1].role;
+    const il_token_role role = tokens[*open - 1].role;
     if (!il_token_is(tree->text, il_tree_token(tree, *open), "(")) return NULL;
     /* The engines allow no call in INTERVAL f(n) DAY or SAMPLE var('n'), so the parser saw none. */
     const bool is_call = (index && tokens[index - 1].keyword == IL_KW_INTERVAL) ||

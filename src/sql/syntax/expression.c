@@ -123,7 +123,7 @@ void il_parse_window(il_parser *parser) {
 }
 
 /* A name, after which a bracket makes it a function's. */
-static void take_name(il_parser *parser, il_role role) {
+static void take_name(il_parser *parser, il_token_role role) {
     il_take(parser, il_sees_text(parser, 1, "(") ? IL_ROLE_FUNCTION : role);
 }
 

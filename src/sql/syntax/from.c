@@ -3,7 +3,7 @@
 
 #include "sql/syntax/parser.h"
 
-void il_parse_name_list(il_parser *parser, il_name_tokens *names, il_role role) {
+void il_parse_name_list(il_parser *parser, il_name_tokens *names, il_token_role role) {
     if (!il_sees_text(parser, 0, "(") || il_peek(parser, 0)->opens_query) return;
     const uint32_t outer = il_enter(parser);
     while (!il_at_end(parser)) {

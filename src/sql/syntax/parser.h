@@ -54,7 +54,7 @@ void il_parse_pivot_source(il_parser *parser, il_select *select);
 /* A table's name where it can have no alias: TABLE x, SUMMARIZE x. */
 void il_parse_bare_table(il_parser *parser, il_select *select);
 /* `(a, b)`, if it is there. */
-void il_parse_name_list(il_parser *parser, il_name_tokens *names, il_role role);
+void il_parse_name_list(il_parser *parser, il_name_tokens *names, il_token_role role);
 
 /* Stops at a comma, and at a word that cannot go on with the expression. */
 il_span il_parse_expression(il_parser *parser);
@@ -104,7 +104,7 @@ static inline bool il_sees_clause(const il_parser *parser, uint32_t ahead) {
 }
 
 /* Steps over a token that is no bracket, and returns its index. */
-static inline uint32_t il_take(il_parser *parser, il_role role) {
+static inline uint32_t il_take(il_parser *parser, il_token_role role) {
     parser->tree->tokens[parser->at].role = (uint8_t)role;
     return parser->at++;
 }

@@ -7,7 +7,7 @@
 #include "sql/syntax/keyword.h"
 #include "sql/token.h"
 
-typedef enum il_role {
+typedef enum il_token_role {
     IL_ROLE_NONE,
     IL_ROLE_KEYWORD,
     IL_ROLE_FUNCTION,
@@ -19,7 +19,7 @@ typedef enum il_role {
     IL_ROLE_WINDOW,   /* a use of a named window */
     IL_ROLE_STAR,     /* but not the one in count(*) */
     IL_ROLE_POSITION, /* the # of #2 */
-} il_role;
+} il_token_role;
 
 typedef struct il_lexeme {
     uint32_t start, end;

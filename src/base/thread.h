@@ -1,0 +1,18 @@
+/* Threads. The library reads and writes numbers and names as the C locale does, whichever locale
+ * the program around it has chosen. */
+#ifndef IL_BASE_THREAD_H
+#define IL_BASE_THREAD_H
+
+#include <locale.h>
+#include <pthread.h>
+#include <stdbool.h>
+
+/* False if the system has no more threads to give. */
+bool il_thread_try(pthread_t *thread, void *(*run)(void *), void *argument);
+void il_thread_start(pthread_t *thread, void *(*run)(void *), void *argument); /* or aborts */
+
+/* Gives the calling thread the C locale, until il_locale_leave takes what this returned. */
+locale_t il_locale_enter(void);
+void il_locale_leave(locale_t previous);
+
+#endif

@@ -1,0 +1,60 @@
+#include "workspace/spool.h"
+
+#include <dirent.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/hash.h"
+#include "engine/arrow.h"
+
+#define FOLDER ".interlace/spool"
+
+static const il_table spooled = {.name = "spooled"};
+
+static il_status connect_to(const il_call *call, const char *path, il_access access,
+                            il_connection **connection, il_error *err) {
+    il_engine_config *file = IL_NEW(call->arena, il_engine_config);
+    *file = (il_engine_config){
+        .name = "spool", .type = IL_ENGINE_DUCKDB, .dialect = &il_duckdb, .database = path};
+    il_engines *engines = il_engines_open(NULL, call->host, access);
+    const il_status status = il_connect(engines, file, call->cancel, connection, err);
+    il_engines_close(engines);
+    return status;
+}
+
+il_status il_spool_write(const il_call *call, struct ArrowArrayStream *rows, const char **path,
+                         il_error *err) {
+    *path = il_format(call->arena, FOLDER "/rows_%s.duckdb", il_random_token(call->arena));
+    il_connection *connection = NULL;
+    il_status status = connect_to(call, *path, IL_READ_WRITE, &connection, err);
+    if (status == IL_OK)
+        status = il_load(connection, &spooled, rows, NULL, err);
+    else
+        rows->release(rows);
+    il_disconnect(connection);
+    return status;
+}
+
+il_status il_spool_read(const il_call *call, const char *path, il_error *err) {
+    il_connection *connection = NULL;
+    IL_TRY(connect_to(call, path, IL_READ_ONLY, &connection, err));
+    struct ArrowArrayStream rows;
+    il_read_on(connection, il_sql_format(call->arena, &il_duckdb, "FROM %T", &spooled), &rows);
+    const il_status status = call->rows.take(call->rows.context, &rows, err);
+    il_disconnect(connection);
+    return status;
+}
+
+void il_spool_remove(const il_call *call, const char *path) {
+    unlink(il_path_join(call->arena, call->host->root, path));
+}
+
+void il_spool_clear(const char *root) {
+    il_arena *arena = il_arena_new();
+    DIR *listing = opendir(il_path_join(arena, root, FOLDER));
+    il_arena_free(arena);
+    if (!listing) return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
+}
