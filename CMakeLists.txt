@@ -149,7 +149,7 @@ endif()
 # Outside a fuzzing build they, absent.c and the example are only compiled, to keep them under the linters.
 file(GLOB fuzzers CONFIGURE_DEPENDS tests/fuzz/fuzz_*.c)
 if(INTERLACE_FUZZ)
-  list(FILTER SOURCES INCLUDE REGEX "src/(base|sql|project)/")
+  list(FILTER SOURCES INCLUDE REGEX "src/(base|sql|project)/|src/engine/.*/rows\\.c$")
   add_library(parsers STATIC ${SOURCES})
   target_link_libraries(parsers PUBLIC dependencies)
   foreach(file ${fuzzers})

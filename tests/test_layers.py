@@ -38,3 +38,22 @@ def test_a_layer_includes_only_the_layers_before_it():
 def test_an_include_of_a_later_layer_is_noticed():
     text = '#include <sys/stat.h>\n#include "base/map.h"\n#include "exec/a.h"\n#include "../b.h"'
     assert includes_from_above("plan", text) == ['#include "exec/a.h"', '#include "../b.h"']
+
+
+def test_only_an_engines_own_folder_names_it():
+    """DuckDB is also the product's scratch engine, and the state speaks Postgres's SQL."""
+    named = re.compile(
+        r"\b(?:il_(?:postgres|spark)(?:_engine)?|IL_\w+_NUMBER_(?:postgres|spark))\b"
+    )
+    source = REPOSITORY / "src"
+    files = {
+        str(p.relative_to(source)) for p in source.rglob("*.[ch]") if named.search(p.read_text())
+    }
+    assert {
+        file for file in files if not file.startswith(("engine/postgres/", "engine/spark/"))
+    } == {
+        "project/config.c",
+        "project/config_keys.c",
+        "state/postgres.c",
+        "state/state.c",
+    }

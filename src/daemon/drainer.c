@@ -100,7 +100,7 @@ static il_status flush(il_drainer *drainer, const il_stream *stream, il_error *e
     il_daemon *daemon = drainer->daemon;
     const il_flusher flusher = {daemon->opened->config, daemon->options.workspace->engines,
                                 drainer->log, NULL, &(il_events){record_flush, daemon}};
-    if (flusher.config->default_engine->type != IL_ENGINE_DUCKLAKE)
+    if (!flusher.config->default_engine->type->has_one_writer)
         return il_flush(&flusher, stream, err);
     il_job turn = {.outlasts_stop = true};
     il_status status = il_job_enter(daemon, &turn, true, err);

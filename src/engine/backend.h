@@ -96,8 +96,9 @@ typedef struct il_backend {
                                il_error *);
 } il_backend;
 
-extern const il_backend il_duckdb_backend, il_ducklake_backend, il_postgres_backend,
-    il_spark_backend;
+#define IL_DECLARE(name) extern const il_backend il_##name##_backend;
+IL_ENGINE_TYPES(IL_DECLARE)
+#undef IL_DECLARE
 
 /* One configured engine. What `open` sets does not change afterwards. */
 struct il_database {

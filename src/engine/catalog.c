@@ -27,7 +27,7 @@ il_relation *il_catalog_add(il_arena *arena, il_catalog *catalog, const char *sc
 il_status il_catalog_list(il_connection *connection, il_arena *arena, const il_table *scope,
                           il_catalog *catalog, il_error *err) {
     /* In Postgres, "Orders" and "orders" are two relations. */
-    bool exact = il_connection_dialect(connection)->id == IL_POSTGRES;
+    bool exact = il_connection_dialect(connection)->naming.folds;
     *catalog = (il_catalog){.by_label = exact ? il_map_new_exact(arena) : il_map_new(arena)};
     return connection->backend->list(connection, arena, scope, catalog, err);
 }

@@ -34,6 +34,9 @@ il_status il_connect_memory(const il_host *host, const il_cancel *cancel,
                             il_connection **connection, il_error *err);
 void il_disconnect(il_connection *connection); /* rolls back what is open; takes NULL */
 
+/* Whether its scratch tables outlive a process that is killed. */
+bool il_scratch_lasts(const il_engine_config *engine);
+
 const il_engine_config *il_connection_engine(const il_connection *connection);
 const il_dialect *il_connection_dialect(const il_connection *connection);
 

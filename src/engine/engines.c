@@ -1,14 +1,20 @@
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "engine/backend.h"
 
-static const il_backend *const backends[] = {
-    [IL_ENGINE_DUCKDB] = &il_duckdb_backend,
-    [IL_ENGINE_DUCKLAKE] = &il_ducklake_backend,
-    [IL_ENGINE_POSTGRES] = &il_postgres_backend,
-    [IL_ENGINE_SPARK] = &il_spark_backend,
-};
+static const il_backend *backend_of(const il_engine_config *engine) {
+#define ROW(name) &il_##name##_backend,
+    static const il_backend *const backends[] = {IL_ENGINE_TYPES(ROW)};
+#undef ROW
+    size_t index = 0;
+    while (index < IL_ENGINE_TYPE_COUNT && il_engine_types[index] != engine->type) index++;
+    assert(index < IL_ENGINE_TYPE_COUNT);
+    return backends[index];
+}
+
+bool il_scratch_lasts(const il_engine_config *engine) { return backend_of(engine)->scratch_lasts; }
 
 il_engines *il_engines_open(const il_config *config, const il_host *host, il_access access) {
     il_arena *arena = il_arena_new();
@@ -64,7 +70,7 @@ static il_database *database_of(il_engines *engines, const il_engine_config *con
         if (lasting) config = lasting;
         database = IL_NEW(engines->arena, il_database);
         *database =
-            (il_database){.config = config, .backend = backends[config->type], .engines = engines};
+            (il_database){.config = config, .backend = backend_of(config), .engines = engines};
         pthread_mutex_init(&database->lock, NULL);
         IL_PUSH(engines->arena, engines->databases, database);
     }
@@ -124,7 +130,7 @@ il_status il_connect(il_engines *engines, const il_engine_config *engine, const 
 }
 
 static const il_engine_config memory = {
-    .name = "memory", .type = IL_ENGINE_DUCKDB, .dialect = &il_duckdb, .database = ":memory:"};
+    .name = "memory", .type = &il_duckdb_engine, .dialect = &il_duckdb, .database = ":memory:"};
 
 void il_read_memory(const il_host *host, const il_cancel *cancel, const il_sql *query,
                     struct ArrowArrayStream *stream) {

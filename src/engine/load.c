@@ -22,7 +22,7 @@ typedef struct loader {
 
 /* Only DuckDB has nanoseconds, and Arrow has no sign for its infinite times. */
 static il_status check_times(const loader *self, const struct ArrowArray *batch, il_error *err) {
-    const bool holds_all = il_connection_dialect(self->connection) == &il_duckdb;
+    const bool holds_all = il_connection_dialect(self->connection)->is_embedded;
     const loader *last = self->onward ? self->onward : self;
     for (int64_t i = 0; i < batch->n_children; i++) {
         if (holds_all && !last->columns.items[i].drops_nanoseconds) continue;
@@ -91,11 +91,10 @@ static il_status check_field(const loader *self, const struct ArrowSchema *field
     if (il_map_get(names, field->name))
         return il_fail(err, IL_EDATA, "two columns are named \"%s\"", field->name);
     il_map_put(names, field->name, field);
-    if (dialect->id == IL_POSTGRES && strlen(field->name) > dialect->longest_name)
+    if (dialect->naming.cuts_long_names && strlen(field->name) > dialect->longest_name)
         return il_fail(err, IL_EDATA,
-                       "the name of column \"%s\" is longer than the %zu bytes that "
-                       "Postgres keeps",
-                       field->name, dialect->longest_name);
+                       "the name of column \"%s\" is longer than the %zu bytes that %s keeps",
+                       field->name, dialect->longest_name, dialect->title);
     const char *unsupported = unsupported_part(field);
     if (!unsupported) return IL_OK;
     il_error_set(err, IL_EDATA, (il_location){0},

@@ -1,11 +1,11 @@
 #include "exec/content.h"
 
-#include "exec/phrases.h"
+#include "sql/phrases.h"
 
 static const il_sql *content_digest(il_arena *arena, const il_sql *rows, il_columns columns,
                                     bool in_order) {
     const il_dialect *dialect = rows->dialect;
-    const il_phrases *phrases = il_phrases_of(dialect);
+    const il_phrases *phrases = &dialect->phrases;
     il_sql *values = il_sql_format(arena, dialect, "0");
     if (in_order && phrases->position && columns.count) {
         rows =

@@ -9,15 +9,6 @@
 /* Beside the tables that it speaks of, so that they are kept or dropped together. */
 static const il_table WATERMARKS = {.schema = IL_STREAM_SCHEMA, .name = "interlace__watermarks"};
 
-static const char *const ENGINE_TYPES[][IL_SPARK + 1] = {
-    [IL_FIELD_INTEGER] = {"BIGINT", "BIGINT", "BIGINT"},
-    [IL_FIELD_DOUBLE] = {"DOUBLE", "DOUBLE PRECISION", "DOUBLE"},
-    [IL_FIELD_STRING] = {"VARCHAR", "TEXT", "STRING"},
-    [IL_FIELD_BOOLEAN] = {"BOOLEAN", "BOOLEAN", "BOOLEAN"},
-    [IL_FIELD_TIMESTAMP] = {"TIMESTAMP", "TIMESTAMP", "TIMESTAMP_NTZ"},
-    [IL_FIELD_JSON] = {"JSON", "JSONB", "STRING"},
-};
-
 /* One stream's flush. */
 typedef struct flush {
     const il_flusher *flusher;
@@ -31,13 +22,13 @@ typedef struct flush {
 } flush;
 
 static const char *engine_type(const flush *work, il_field_type type) {
-    return ENGINE_TYPES[type][work->dialect->id];
+    return work->dialect->typing.fields[type];
 }
 
 static il_field_type field_type(const flush *work, const char *spelled) {
-    for (size_t type = 0; type < IL_COUNT(ENGINE_TYPES); type++)
+    for (size_t type = 0; type < IL_COUNT(work->dialect->typing.fields); type++)
         if (il_starts_with(il_lower(work->arena, spelled),
-                           il_lower(work->arena, ENGINE_TYPES[type][work->dialect->id])))
+                           il_lower(work->arena, work->dialect->typing.fields[type])))
             return (il_field_type)type;
     return IL_FIELD_STRING;
 }
@@ -59,10 +50,10 @@ il_columns il_stream_columns(il_arena *arena, const il_stream *stream, const il_
     il_columns columns = {0};
     for (size_t i = 0; i < stream->fields.count; i++) {
         const il_stream_field *field = &stream->fields.items[i];
-        IL_PUSH(arena, columns, {field->name, ENGINE_TYPES[field->type][dialect->id]});
+        IL_PUSH(arena, columns, {field->name, dialect->typing.fields[field->type]});
     }
-    IL_PUSH(arena, columns, {IL_OFFSET_COLUMN, ENGINE_TYPES[IL_FIELD_INTEGER][dialect->id]});
-    IL_PUSH(arena, columns, {IL_INGESTED_COLUMN, ENGINE_TYPES[IL_FIELD_TIMESTAMP][dialect->id]});
+    IL_PUSH(arena, columns, {IL_OFFSET_COLUMN, dialect->typing.fields[IL_FIELD_INTEGER]});
+    IL_PUSH(arena, columns, {IL_INGESTED_COLUMN, dialect->typing.fields[IL_FIELD_TIMESTAMP]});
     return columns;
 }
 

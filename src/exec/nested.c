@@ -4,7 +4,7 @@
 
 #include "sql/token.h"
 
-#define SPARK_LIST "array<"
+#define ANGLE_LIST "array<"
 
 static const char *const openings[] = {
     [IL_NEST_STRUCT] = "STRUCT(", [IL_NEST_UNION] = "UNION(", [IL_NEST_MAP] = "MAP("};
@@ -40,9 +40,9 @@ il_nested il_nested_parse(il_arena *arena, const il_dialect *dialect, const char
     if (il_ends_with(type, "]")) {
         nested.length = strrchr(type, '[');
         element = il_strndup(arena, type, (size_t)(nested.length - type));
-    } else if (il_starts_with(type, SPARK_LIST)) {
+    } else if (il_starts_with(type, ANGLE_LIST)) {
         element =
-            il_strndup(arena, type + strlen(SPARK_LIST), strlen(type) - strlen(SPARK_LIST) - 1);
+            il_strndup(arena, type + strlen(ANGLE_LIST), strlen(type) - strlen(ANGLE_LIST) - 1);
     }
     if (element) {
         nested.kind = IL_NEST_LIST;
@@ -59,8 +59,8 @@ il_nested il_nested_parse(il_arena *arena, const il_dialect *dialect, const char
 const char *il_nested_spell(il_arena *arena, const il_nested *nested) {
     const il_columns parts = nested->parts;
     if (nested->kind == IL_NEST_LIST)
-        return nested->dialect->id == IL_SPARK
-                   ? il_format(arena, SPARK_LIST "%s>", parts.items[0].type)
+        return nested->dialect->syntax.angle_types
+                   ? il_format(arena, ANGLE_LIST "%s>", parts.items[0].type)
                    : il_format(arena, "%s%s", parts.items[0].type, nested->length);
     il_sql *type = il_sql_format(arena, nested->dialect, "%s", openings[nested->kind]);
     for (size_t i = 0; i < parts.count; i++) {
@@ -72,7 +72,7 @@ const char *il_nested_spell(il_arena *arena, const il_nested *nested) {
 
 il_values il_values_of_part(const il_values *whole, const il_nested *nested, size_t part) {
     const il_column *own = &nested->parts.items[part];
-    const char *format = nested->dialect->id == IL_SPARK ? "explode(%I)" : "unnest(%I)";
+    const char *format = nested->dialect->phrases.elements;
     if (nested->kind == IL_NEST_STRUCT) format = "struct_extract(%I, %L)";
     if (nested->kind == IL_NEST_UNION) format = "union_extract(%I, %L)";
     if (nested->kind == IL_NEST_MAP)

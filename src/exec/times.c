@@ -1,6 +1,6 @@
 #include "exec/times.h"
 
-#include "exec/phrases.h"
+#include "sql/phrases.h"
 
 const il_sql *il_time_rounded(il_arena *arena, const il_dialect *dialect, il_column time,
                               il_interval interval) {

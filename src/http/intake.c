@@ -98,11 +98,8 @@ static il_status fail_undeclared(const il_stream *stream, const char *name, il_e
 }
 
 static bool can_name_column(const intake *work, const char *name) {
-    static const char *const postgres_columns[] = {"tableoid", "xmin", "cmin",
-                                                   "xmax",     "cmax", "ctid"};
-    if (work->config->default_engine->type == IL_ENGINE_POSTGRES)
-        for (size_t i = 0; i < IL_COUNT(postgres_columns); i++)
-            if (il_equal_nocase(name, postgres_columns[i])) return false;
+    if (il_is_one_of(name, work->config->default_engine->dialect->typing.system_columns))
+        return false;
     for (const char *at = name; *at; at++)
         if ((unsigned char)*at < ' ') return false;
     return *name && strlen(name) <= LONGEST_NAME && !il_equal_nocase(name, IL_OFFSET_COLUMN) &&

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "engine/catalog.h"
-#include "exec/phrases.h"
 #include "ops/rows.h"
+#include "sql/phrases.h"
 
 typedef enum difference { ONLY_LEFT, ONLY_RIGHT, CHANGED, DIFFERENCE_KINDS } difference;
 
@@ -137,8 +137,7 @@ static il_sql *differences(const comparing *work) {
                       " CASE WHEN min(side) = max(side) THEN count(*) ELSE 1 END AS weight, %s",
                       CHANGED, grouping(work));
     for (size_t i = 0; i < work->columns.count; i++) {
-        const il_sql *text =
-            SQL(work, "CAST(c%d AS %s)", (int)i, il_phrases_of(work->dialect)->text_type);
+        const il_sql *text = SQL(work, "CAST(c%d AS %s)", (int)i, work->dialect->phrases.text_type);
         il_sql_append(sql,
                       ", max(CASE WHEN side = 0 THEN %Q END) AS l%d,"
                       " max(CASE WHEN side = 1 THEN %Q END) AS r%d",

@@ -1,6 +1,5 @@
 /* The configured engines, and whether each answers. */
 #include "ops/operation.h"
-#include "project/config_keys.h"
 
 static const il_option option_connect = {"connect", IL_OPTION_FLAG,
                                          "Test each connection, and fail if any does"};
@@ -31,7 +30,7 @@ static il_status run(il_call *call, il_error *err) {
         const il_engine_config *engine = call->config->engines.items[i];
         il_value *value = il_add_object(call->result);
         il_put_string(value, "name", engine->name);
-        il_put_string(value, "type", il_choice_name(il_engine_types, (int)engine->type));
+        il_put_string(value, "type", engine->type->name);
         il_put_string(value, "dialect", engine->dialect->name);
         il_put_string(value, "database", il_redact(call->arena, call->config, engine->database));
         il_put_bool(value, "default", engine == call->config->default_engine);

@@ -9,11 +9,10 @@ static const il_option option_grace = {"grace", IL_OPTION_TEXT,
                                        "DURATION"},
                        option_dry_run = {"dry_run", IL_OPTION_FLAG, "List them, and drop nothing"};
 
-/* Only Spark's scratch tables outlive a process that is killed. */
 static il_status sweep_scratch(il_call *call, int64_t before, il_error *err) {
     for (size_t i = 0; i < call->config->engines.count; i++) {
         const il_engine_config *engine = call->config->engines.items[i];
-        if (engine->type != IL_ENGINE_SPARK || engine->unusable) continue;
+        if (!il_scratch_lasts(engine) || engine->unusable) continue;
         il_session *session = NULL;
         IL_TRY(il_warehouse_connect(call->warehouse, engine->name, &session, err));
         IL_TRY(il_scratch_sweep(session->connection, &session->catalog, before, err));

@@ -258,10 +258,10 @@ static il_status run(il_call *call, il_error *err) {
     const il_engine_config *usual = call->config->default_engine;
     work.scratch =
         (il_engine_config){.name = "scratch",
-                           .type = IL_ENGINE_DUCKDB,
+                           .type = &il_duckdb_engine,
                            .dialect = &il_duckdb,
                            .database = ":memory:",
-                           .settings = usual->dialect == &il_duckdb ? usual->settings : NULL};
+                           .settings = usual->dialect->is_embedded ? usual->settings : NULL};
     work.engines = il_engines_open(NULL, call->host, IL_READ_WRITE);
     if (il_connect(work.engines, &work.scratch, call->cancel, &work.connection, err) == IL_OK)
         call->result = run_tests(&work, tested);

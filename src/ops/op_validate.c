@@ -23,7 +23,8 @@ static void reject(il_validation *work, const il_model *model, il_error *failure
 /* Only DuckDB's parser knows for certain, and it says so when such a query is to be a view. */
 static bool pivots_on_data(il_binding_session *at, const il_model *model) {
     const il_query *query = model->query.parsed;
-    if (at->engine->dialect->id != IL_DUCKDB || !strcasestr(query->text->buf.text, "pivot"))
+    if (!at->engine->dialect->syntax.pivot_statements ||
+        !strcasestr(query->text->buf.text, "pivot"))
         return false;
     il_error refusal = {0};
     bool refused = il_executef(at->connection, &refusal, "EXPLAIN CREATE TEMPORARY VIEW v AS %Q",

@@ -20,8 +20,7 @@ il_stand_in *il_stand_in_for(il_validation *work, const il_model *model) {
 il_binding_session *il_stand_ins_reach(il_validation *work, const il_engine_config *engine) {
     il_binding_session *at = &work->sessions[engine->index];
     if (!at->connection && !at->unreachable) {
-        il_engines *engines =
-            engine->dialect->id == IL_DUCKDB ? work->call->engines : work->servers;
+        il_engines *engines = engine->dialect->is_embedded ? work->call->engines : work->servers;
         il_error failure = {0};
         *at = (il_binding_session){work, engine};
         at->unreachable =

@@ -19,9 +19,9 @@ static const char *cut(il_arena *arena, const char *text, size_t limit) {
 
 /* Spark's catalog takes only lower-case letters, digits and underscores. */
 static const char *spelled_for(il_arena *arena, const il_dialect *dialect, const char *name) {
-    if (dialect->id == IL_DUCKDB) return name;
+    if (!dialect->naming.lower_case_tables) return name;
     char *lower = il_lower(arena, name); /* so that an unquoted name finds it */
-    for (char *at = lower; dialect->id == IL_SPARK && *at; at++)
+    for (char *at = lower; dialect->naming.plain_tables && *at; at++)
         if (!strchr(name_characters, *at)) *at = '_';
     return lower;
 }

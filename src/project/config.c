@@ -128,7 +128,7 @@ static void read_settings(il_config_reading *in, il_strings var_overrides) {
     config->infer_python_dependencies = il_get_bool(file, "infer_python_dependencies");
     config->track_python_helpers = il_get_bool(file, "track_python_helpers");
     const il_choice *state_type = il_type_of_address(config->state_url);
-    if (config->state_url && (!state_type || state_type->value != IL_ENGINE_POSTGRES))
+    if (config->state_url && (!state_type || state_type->value != IL_ENGINE_NUMBER_postgres))
         il_problem(&in->problems, il_get_location(file, "state_url"),
                    "\"state_url\" takes a postgresql:// address");
     config->connections = section_with_unusable_marked(in, "connections");

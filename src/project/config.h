@@ -4,25 +4,18 @@
 #define IL_PROJECT_CONFIG_H
 
 #include "base/value.h"
+#include "project/engine_type.h"
 #include "project/problems.h"
-#include "sql/dialect.h"
 
 #define IL_PRODUCTION "prod"
 #define IL_CONFIG_FILE "interlace.yaml"
 
 enum { IL_MAX_FILE_BYTES = 16 << 20, IL_MAX_PARALLELISM = 256 };
 
-typedef enum il_engine_type {
-    IL_ENGINE_DUCKDB,
-    IL_ENGINE_DUCKLAKE,
-    IL_ENGINE_POSTGRES,
-    IL_ENGINE_SPARK,
-} il_engine_type;
-
 typedef struct il_engine_config {
     const char *name; /* "default" for the one that the top-level keys describe */
     size_t index;     /* in il_config.engines */
-    il_engine_type type;
+    const il_engine_type *type;
     const il_dialect *dialect;
     const char *database; /* a file, "ducklake:...", "postgresql://..." or "sc://..." */
     const char *alias, *data_path, *metadata_schema;

@@ -5,6 +5,10 @@
 #include "project/config_keys.h"
 #include "project/config_reading.h"
 
+#define ROW(name) &il_##name##_engine,
+const il_engine_type *const il_engine_types[] = {IL_ENGINE_TYPES(ROW)};
+#undef ROW
+
 static const char *const engine_keys[] = {"database", "alias",  "data_path", "metadata_schema",
                                           "secrets",  "attach", "settings"};
 
@@ -41,86 +45,92 @@ bool il_engine_reaches_lake(const il_engine_config *engine) {
         const char *uri = engine->attach->members.items[i].value->text;
         if (uri && il_starts_with(uri, "ducklake:")) return true;
     }
-    return engine->type == IL_ENGINE_DUCKLAKE;
+    return engine->type == &il_ducklake_engine;
+}
+
+/* The scheme of the type with which the address starts, or NULL. */
+static const char *scheme_of(const il_engine_type *type, const char *database) {
+    const char *const *scheme = type->schemes;
+    while (*scheme && !il_starts_with(database, *scheme)) scheme++;
+    return *scheme;
 }
 
 const il_choice *il_type_of_address(const char *database) {
     static const struct {
         const char *prefix, *type;
-    } schemes[] = {
-        {"ducklake:", "ducklake"},   {"postgresql://", "postgres"}, {"postgres://", "postgres"},
-        {"sc://", "spark"},          {"md:", "motherduck"},         {"motherduck:", "motherduck"},
-        {"quack:", "quack"},         {"redshift://", "redshift"},   {"snowflake://", "snowflake"},
-        {"bigquery://", "bigquery"},
+    } unsupported[] = {
+        {"md:", "motherduck"},       {"motherduck:", "motherduck"}, {"quack:", "quack"},
+        {"redshift://", "redshift"}, {"snowflake://", "snowflake"}, {"bigquery://", "bigquery"},
     };
-    for (size_t i = 0; database && i < IL_COUNT(schemes); i++)
-        if (il_starts_with(database, schemes[i].prefix))
-            return il_choice_find(il_engine_types, schemes[i].type);
+    for (size_t i = 0; database && i < IL_ENGINE_TYPE_COUNT; i++)
+        if (scheme_of(il_engine_types[i], database))
+            return il_choice_find(il_engine_choices, il_engine_types[i]->name);
+    for (size_t i = 0; database && i < IL_COUNT(unsupported); i++)
+        if (il_starts_with(database, unsupported[i].prefix))
+            return il_choice_find(il_engine_choices, unsupported[i].type);
     return NULL;
 }
 
+/* A DuckLake's address may name its catalog's database, of any type; and a DuckDB's, a lake. */
 static void settle_type(il_config_reading *in, il_engine_config *engine, const il_value *keys) {
     il_problems *problems = &in->problems;
-    const il_choice *stated = il_choice_find(il_engine_types, il_get_string(keys, "type"));
+    const il_choice *stated = il_choice_find(il_engine_choices, il_get_string(keys, "type"));
     const il_choice *implied = il_type_of_address(engine->database);
     const il_location location = il_get_location(keys, "database");
-    if (stated) engine->type = (il_engine_type)stated->value;
+    engine->type = stated ? il_engine_types[stated->value] : &il_duckdb_engine;
     if (implied && implied->refusal) {
         il_hint(il_problem(problems, location, "the engine \"%s\" is not supported", implied->name),
                 "%s", implied->refusal);
-    } else if (implied && engine->type != IL_ENGINE_DUCKLAKE) {
-        bool is_lake = engine->type == IL_ENGINE_DUCKDB && implied->value == IL_ENGINE_DUCKLAKE;
-        if (stated && stated->value != implied->value && !is_lake)
+    } else if (implied && engine->type != &il_ducklake_engine) {
+        const il_engine_type *type = il_engine_types[implied->value];
+        if (stated && engine->type->dialect != type->dialect)
             il_problem(problems, location, "engine \"%s\" has the type %s, but a %s address",
                        engine->name, stated->name, implied->name);
-        engine->type = (il_engine_type)implied->value;
-    } else if (engine->type == IL_ENGINE_DUCKDB && engine->database && !engine->unusable &&
+        engine->type = type;
+    } else if (!*engine->type->schemes && engine->database && !engine->unusable &&
                strstr(engine->database, "://")) {
         il_hint(il_problem(problems, location, "no engine is known for \"%s\"", engine->database),
                 "give a DuckDB file, ducklake:..., postgresql://... or sc://...");
     }
+    engine->dialect = engine->type->dialect;
 }
 
 static void settle_database(il_config_reading *in, il_engine_config *engine) {
     il_arena *arena = in->problems.arena;
+    const il_engine_type *type = engine->type;
     const char *stem = il_equal(engine->name, IL_DEFAULT_ENGINE) ? "warehouse" : engine->name;
-    if (engine->type == IL_ENGINE_DUCKDB && !engine->database)
-        engine->database = il_format(arena, ".interlace/%s.duckdb", stem);
-    if (engine->type == IL_ENGINE_DUCKLAKE && !engine->database)
-        engine->database = il_format(arena, ".interlace/%s.ducklake", stem);
+    if (!engine->database && type->file_ending)
+        engine->database = il_format(arena, ".interlace/%s.%s", stem, type->file_ending);
     if (!engine->database) {
         il_problem(&in->problems, engine->location, "engine \"%s\" needs \"database\": its address",
                    engine->name);
         return;
     }
-    if (engine->type == IL_ENGINE_DUCKLAKE && !il_starts_with(engine->database, "ducklake:"))
-        engine->database = il_format(arena, "ducklake:%s", engine->database);
-    const char *path = il_strndup(arena, engine->database, strcspn(engine->database, "?"));
-    const char *last = basename(path);
+    if (type->file_ending && *type->schemes && !scheme_of(type, engine->database))
+        engine->database = il_format(arena, "%s%s", *type->schemes, engine->database);
+    const char *last =
+        basename(il_strndup(arena, engine->database, strcspn(engine->database, "?")));
     engine->catalog = engine->alias;
-    if (!engine->catalog && engine->type == IL_ENGINE_DUCKDB)
+    if (!engine->catalog && type->catalog == IL_CATALOG_FILE_STEM)
         engine->catalog = il_strndup(arena, last, strcspn(last, "."));
-    if (engine->type == IL_ENGINE_POSTGRES) engine->catalog = last;
+    if (type->catalog == IL_CATALOG_LAST_SEGMENT) engine->catalog = last;
 }
 
 static void refuse_misplaced_keys(il_config_reading *in, const il_engine_config *engine,
                                   const il_value *keys) {
-    enum { DUCKDB = 1 << IL_ENGINE_DUCKDB, DUCKLAKE = 1 << IL_ENGINE_DUCKLAKE };
-    static const struct {
-        const char *key;
-        unsigned types;
-    } rules[] = {
-        {"alias", DUCKDB | DUCKLAKE},  {"data_path", DUCKLAKE},
-        {"metadata_schema", DUCKLAKE}, {"secrets", DUCKDB | DUCKLAKE},
-        {"attach", DUCKDB | DUCKLAKE},
-    };
-    for (size_t i = 0; i < IL_COUNT(rules); i++) {
-        const il_value *value = il_get(keys, rules[i].key);
-        if ((il_text(value) || il_size(value)) && !(rules[i].types & (1U << engine->type)))
+    for (size_t i = 0; i < IL_COUNT(engine_keys); i++) {
+        const il_value *value = il_get(keys, engine_keys[i]);
+        if ((!il_text(value) && !il_size(value)) ||
+            il_is_one_of(engine_keys[i], engine->type->keys))
+            continue;
+        il_strings takers = {0};
+        for (size_t j = 0; j < IL_ENGINE_TYPE_COUNT; j++)
+            if (il_is_one_of(engine_keys[i], il_engine_types[j]->keys))
+                IL_PUSH(in->problems.arena, takers, il_engine_types[j]->title);
+        if (takers.count)
             il_problem(&in->problems, value->location, "\"%s\" is for %s, and engine \"%s\" is %s",
-                       rules[i].key,
-                       rules[i].types == DUCKLAKE ? "DuckLake" : "DuckDB and DuckLake",
-                       engine->name, il_choice_name(il_engine_types, (int)engine->type));
+                       engine_keys[i], il_join(in->problems.arena, takers, " and "), engine->name,
+                       engine->type->name);
     }
 }
 
@@ -143,8 +153,6 @@ static void add_engine(il_config_reading *in, const char *name, const il_value *
     settle_type(in, engine, keys);
     settle_database(in, engine);
     if (!engine->unusable) refuse_misplaced_keys(in, engine, keys);
-    engine->dialect = engine->type == IL_ENGINE_SPARK ? &il_spark : &il_duckdb;
-    if (engine->type == IL_ENGINE_POSTGRES) engine->dialect = &il_postgres;
     IL_PUSH(in->problems.arena, in->config->engines, engine);
 }
 

@@ -2,19 +2,15 @@
 
 #include "project/project.h"
 
-#define OTHER_ENGINES "the engines are duckdb, ducklake, postgres and spark"
-
-const il_choice il_engine_types[] = {
-    {"duckdb", IL_ENGINE_DUCKDB},
-    {"ducklake", IL_ENGINE_DUCKLAKE},
-    {"postgres", IL_ENGINE_POSTGRES},
-    {"postgresql", IL_ENGINE_POSTGRES},
-    {"spark", IL_ENGINE_SPARK},
-    {"quack", -1, OTHER_ENGINES},
-    {"motherduck", -1, OTHER_ENGINES},
-    {"redshift", -1, OTHER_ENGINES},
-    {"snowflake", -1, OTHER_ENGINES},
-    {"bigquery", -1, OTHER_ENGINES},
+#define CHOICE(name) {#name, IL_ENGINE_NUMBER_##name},
+const il_choice il_engine_choices[] = {
+    IL_ENGINE_TYPES(CHOICE) /* and then other spellings, and what is refused: */
+    {"postgresql", IL_ENGINE_NUMBER_postgres},
+    {"quack", -1, IL_KNOWN_ENGINES},
+    {"motherduck", -1, IL_KNOWN_ENGINES},
+    {"redshift", -1, IL_KNOWN_ENGINES},
+    {"snowflake", -1, IL_KNOWN_ENGINES},
+    {"bigquery", -1, IL_KNOWN_ENGINES},
     {0},
 };
 
@@ -76,11 +72,11 @@ static const il_key secret = {.shape = IL_SHAPE_MAP, .each = &any_scalar};
     {"secrets", IL_SHAPE_MAP, "DuckDB secrets, by name", .each = &secret}, \
     {"attach", IL_SHAPE_MAP, "databases to attach, as {alias: uri}", .each = &any_text}, \
     {"settings", IL_SHAPE_MAP, "engine settings, such as memory_limit", .each = &any_scalar}, \
-    {"quack_token", IL_SHAPE_UNSUPPORTED, OTHER_ENGINES}
+    {"quack_token", IL_SHAPE_UNSUPPORTED, IL_KNOWN_ENGINES}
 // clang-format on
 
 static const il_key engine_keys[] = {
-    {"type", IL_SHAPE_CHOICE, "the kind of engine", .choices = il_engine_types},
+    {"type", IL_SHAPE_CHOICE, "the kind of engine", .choices = il_engine_choices},
     {"dialect", IL_SHAPE_CHOICE, "the dialect of this engine's models",
      .choices = il_dialect_names},
     ENGINE_KEYS,

@@ -70,12 +70,9 @@ static bool claim_name(il_loading *loading, il_model *model) {
 
 /* The lexer that splits a dialect's text correctly, for dialects that no engine here speaks. */
 static const il_dialect *lexer_for(const il_model *model) {
-    static const char *const backticked[] = {"bigquery", "databricks", "doris",    "hive",
-                                             "mysql",    "spark2",     "starrocks"};
-
     if (!model->dialect) return model->engine->dialect;
-    for (size_t i = 0; i < IL_COUNT(backticked); i++)
-        if (il_equal(model->dialect, backticked[i])) return &il_spark;
+    for (size_t i = 0; i < IL_DIALECT_COUNT; i++)
+        if (il_is_one_of(model->dialect, il_dialects[i]->relatives)) return il_dialects[i];
     const il_dialect *own = il_dialect_find(model->dialect);
     return own ? own : &il_duckdb;
 }

@@ -7,15 +7,6 @@
 #include "base/map.h"
 #include "project/model.h"
 
-typedef enum il_field_type {
-    IL_FIELD_INTEGER,
-    IL_FIELD_DOUBLE,
-    IL_FIELD_STRING,
-    IL_FIELD_BOOLEAN,
-    IL_FIELD_TIMESTAMP,
-    IL_FIELD_JSON,
-} il_field_type;
-
 typedef enum il_drift { IL_DRIFT_REJECT, IL_DRIFT_EVOLVE, IL_DRIFT_QUARANTINE } il_drift;
 
 typedef struct il_stream_field {

@@ -104,10 +104,10 @@ static void settle_target(const settling *in, const char *given) {
         return;
     } else if (il_equal_nocase(target->catalog, engine->catalog)) {
         target->catalog = NULL;
-    } else if (engine->type != IL_ENGINE_SPARK && !engine->unusable) {
+    } else if (!engine->type->has_other_catalogs && !engine->unusable) {
         il_error *err = REFUSE(in, "target", "engine \"%s\" has no attached database \"%s\"",
                                engine->name, target->catalog);
-        il_hint(err, engine->type == IL_ENGINE_POSTGRES
+        il_hint(err, !il_is_one_of("attach", engine->type->keys)
                          ? "write schema.table for a table in the engine's own database"
                          : "add it under \"attach\" in " IL_CONFIG_FILE);
         il_suggestion nearest = {.typed = target->catalog};

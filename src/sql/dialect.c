@@ -1,13 +1,21 @@
 #include "sql/dialect.h"
 
-const il_dialect il_duckdb = {IL_DUCKDB, "duckdb", '"', false, 1024};
-const il_dialect il_postgres = {IL_POSTGRES, "postgres", '"', false, 63};
-const il_dialect il_spark = {IL_SPARK, "spark", '`', true, 128};
+#include <assert.h>
+
+#define ROW(name) &il_##name,
+const il_dialect *const il_dialects[] = {IL_DIALECTS(ROW)};
+#undef ROW
+
+size_t il_dialect_index(const il_dialect *dialect) {
+    size_t index = 0;
+    while (index < IL_DIALECT_COUNT && il_dialects[index] != dialect) index++;
+    assert(index < IL_DIALECT_COUNT);
+    return index;
+}
 
 const il_dialect *il_dialect_find(const char *name) {
-    static const il_dialect *const dialects[] = {&il_duckdb, &il_postgres, &il_spark};
-    for (size_t i = 0; i < IL_COUNT(dialects); i++)
-        if (il_equal_nocase(dialects[i]->name, name)) return dialects[i];
+    for (size_t i = 0; i < IL_DIALECT_COUNT; i++)
+        if (il_equal_nocase(il_dialects[i]->name, name)) return il_dialects[i];
     return NULL;
 }
 

@@ -14,7 +14,7 @@ static const char *quote(const il_tree *tree, const char *before, const char *na
 }
 
 static const char *alias_of(const il_tree *tree, const il_from *from, bool clashes) {
-    const bool folds = tree->text->dialect->id == IL_POSTGRES;
+    const bool folds = tree->text->dialect->naming.folds;
     const char *name = (folds ? il_tree_key : il_tree_name)(tree, from->span.end - 1);
     return clashes ? il_format(tree->arena, "interlace__%zu_%s", from->reference + 1, name) : name;
 }
@@ -141,7 +141,8 @@ static void find_opening(const il_tree *tree, il_query_edits *edits) {
         edits->opening = name > 1 ? IL_OPENS_RECURSIVE : IL_OPENS_WITH;
         edits->first_cte = tree->tokens[name - 1].end;
         /* There, a CTE's body would see the user's CTEs that come after it. */
-        if (name > 1 && tree->text->dialect->id == IL_POSTGRES) edits->opening = IL_OPENS_CLOSED;
+        if (name > 1 && tree->text->dialect->naming.ctes_see_ahead)
+            edits->opening = IL_OPENS_CLOSED;
     } else if (il_is_summary(&tree->tokens[first])) {
         edits->opening = IL_OPENS_SUMMARY;
     } else if (tree->tokens[first].keyword == IL_KW_WITH) {
@@ -163,7 +164,7 @@ il_query_edits *il_find_edits(il_arena *arena, const il_tree *tree) {
     if (!tree->tables.count) return edits;
     bool *edited = IL_NEW_ARRAY(tree->arena, bool, tree->count);
     plan_tables(&state, edited);
-    if (tree->text->dialect->id == IL_DUCKDB) plan_names(&state, edited);
+    if (tree->text->dialect->naming.names_by_text) plan_names(&state, edited);
     plan_pivots(&state, arena, edits);
     edits->list.count = state.edits.count;
     edits->list.items = IL_NEW_ARRAY(arena, il_edit, state.edits.count);

@@ -95,10 +95,9 @@ static bool is_volatile_call(const il_tree *tree, uint32_t index) {
     return il_function_traits(tree, index) & IL_VOLATILE;
 }
 
-/* Postgres and Spark read these strings as times. */
 static bool is_relative_time(const il_tree *tree, uint32_t index) {
     static const char *const times[] = {"'now'", "'today'", "'tomorrow'", "'yesterday'"};
-    if (tree->text->dialect->id == IL_DUCKDB) return false;
+    if (!tree->text->dialect->typing.relative_times) return false;
     for (size_t i = 0; i < IL_COUNT(times); i++)
         if (il_token_is(tree->text, il_tree_token(tree, index), times[i])) return true;
     return false;

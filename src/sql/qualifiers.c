@@ -117,7 +117,7 @@ static void resolve_path(finder *state, uint32_t start) {
         if (!by_first->ambiguous) note(state, by_first, start, 1);
     } else if (past_catalog && il_path_length(past_catalog->from->span) < 3) {
         note(state, past_catalog, start, 3);
-    } else if (most >= 2 && state->tree->text->dialect->id == IL_DUCKDB) {
+    } else if (most >= 2 && state->tree->text->dialect->naming.catalog_qualifies) {
         note_if_catalog(state, start);
     }
 }

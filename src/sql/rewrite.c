@@ -23,7 +23,7 @@ static const il_query *parse_body(il_arena *arena, const il_sql *body) {
 
 static void append_body(const rewriter *state, size_t index, bool repeats) {
     const il_sql *body = state->ctes[index].body;
-    const bool may_pivot = repeats && index && state->out->dialect->id == IL_DUCKDB;
+    const bool may_pivot = repeats && index && state->out->dialect->syntax.pivot_statements;
     il_arena *scratch = may_pivot ? il_arena_new() : NULL;
     const il_query *parsed = scratch ? parse_body(scratch, body) : NULL;
     if (parsed)

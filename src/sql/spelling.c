@@ -20,7 +20,7 @@ static size_t first_unnamed(const il_tree *tree, uint32_t index) {
 /* DuckDB copies a type's name, or current_date, into the name of a column without an alias. */
 static bool is_copied(const il_tree *tree, uint32_t index) {
     const size_t found = first_unnamed(tree, index);
-    return tree->text->dialect->id == IL_DUCKDB && found < tree->unnamed.count &&
+    return tree->text->dialect->naming.names_by_text && found < tree->unnamed.count &&
            tree->unnamed.items[found].start <= index;
 }
 
@@ -28,7 +28,7 @@ static bool case_counts(const il_tree *tree, uint32_t index) {
     const il_lexeme *token = &tree->tokens[index];
     if (token->kind == IL_TOKEN_NUMBER) return false;
     if (token->kind != IL_TOKEN_WORD) return true;
-    if (tree->text->dialect->id == IL_POSTGRES) return false;
+    if (tree->text->dialect->naming.folds) return false;
     switch (token->role) {
     case IL_ROLE_KEYWORD:
     case IL_ROLE_FUNCTION: return false;
@@ -42,7 +42,7 @@ static bool case_counts(const il_tree *tree, uint32_t index) {
 static bool continues_string(const il_tree *tree, uint32_t index) {
     const il_lexeme *token = &tree->tokens[index];
     return index && token->kind == IL_TOKEN_STRING && token[-1].kind == IL_TOKEN_STRING &&
-           tree->text->dialect->id != IL_SPARK &&
+           tree->text->dialect->syntax.strings_continue &&
            memchr(tree->text->buf.text + token[-1].end, '\n', token->start - token[-1].end);
 }
 

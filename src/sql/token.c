@@ -15,9 +15,8 @@ static bool is_one_of(char character, const char *set) {
     return character && strchr(set, character);
 }
 
-/* DuckDB and Spark take Unicode's spaces, which come with pasted text, for white space. */
 static size_t wide_space_length(const il_dialect *dialect, const char *at) {
-    if ((unsigned char)*at < 0xC2 || dialect->id == IL_POSTGRES) return 0;
+    if ((unsigned char)*at < 0xC2 || !dialect->syntax.unicode_spaces) return 0;
     uint32_t point = 0;
     const size_t length = il_utf8_decode(at, &point);
     const bool space = point == 0xA0 || (point >= 0x2000 && point <= 0x200F) || point == 0x202F ||
@@ -53,7 +52,7 @@ static const char *skip_number(const il_dialect *dialect, const char *at) {
         const char *exponent = at + 1 + is_one_of(at[1], "+-");
         if (is_digit(*exponent)) at = skip_digits(exponent);
     }
-    return dialect->id == IL_SPARK ? skip_word(dialect, at) : at; /* 1L, 2.5BD */
+    return dialect->syntax.number_suffixes ? skip_word(dialect, at) : at; /* 1L, 2.5BD */
 }
 
 /* The functions that skip something closed return NULL when it is not. */
@@ -97,7 +96,7 @@ static const char *skip_block_comment(const char *at, const char *end) {
 
 static const char *skip_line_comment(const il_dialect *dialect, const char *at, const char *end) {
     for (; at < end && *at != '\n' && *at != '\r'; at++)
-        if (dialect->id == IL_SPARK && at[0] == '\\' && at[1] == '\n') at++;
+        if (dialect->syntax.comments_continue && at[0] == '\\' && at[1] == '\n') at++;
     return at;
 }
 
@@ -108,11 +107,9 @@ static size_t dollar_tag_length(const char *at) {
     return at[length] == '$' ? length + 1 : 0;
 }
 
-static const char *skip_spark_operator(const char *at) {
-    static const char *const operators[] = {"<=>", ">>>", "==", "<>", "!=", "<=", ">=", "!>",
-                                            "!<",  "||",  "->", "=>", "<<", ">>", "|>"};
-    for (size_t i = 0; i < IL_COUNT(operators); i++)
-        if (il_starts_with(at, operators[i])) return at + strlen(operators[i]);
+static const char *skip_listed_operator(const char *const *operators, const char *at) {
+    for (; *operators; operators++)
+        if (il_starts_with(at, *operators)) return at + strlen(*operators);
     return at + 1;
 }
 
@@ -120,7 +117,7 @@ static const char *skip_spark_operator(const char *at) {
  * holds a character that no standard operator has. No operator is longer than a name. */
 static const char *skip_operator(const il_dialect *dialect, const char *start) {
     if (start[0] == ':') return start + 1 + is_one_of(start[1], ":=");
-    if (dialect->id == IL_SPARK) return skip_spark_operator(start);
+    if (dialect->syntax.operators) return skip_listed_operator(dialect->syntax.operators, start);
     const char *at = start;
     bool unusual = false;
     for (; is_one_of(*at, "+-*/<>=~!@#%^&|`?") && at - start < 63; at++) {
@@ -138,7 +135,7 @@ typedef struct lexeme {
 
 static lexeme scan_word(const il_dialect *dialect, const char *at, const char *end) {
     const char prefix = il_ascii_lower(at[0]);
-    if (dialect->id == IL_SPARK) {
+    if (dialect->syntax.raw_strings) {
         if (is_one_of(prefix, "rx") && is_one_of(at[1], "'\""))
             return (lexeme){IL_TOKEN_STRING, skip_quoted(at + 1, end, false)};
     } else if (at[1] == '\'') {
@@ -152,7 +149,7 @@ static lexeme scan_word(const il_dialect *dialect, const char *at, const char *e
 }
 
 static lexeme scan_dollar(const il_dialect *dialect, const char *at, const char *end) {
-    const size_t tag = dialect->id == IL_SPARK ? 0 : dollar_tag_length(at);
+    const size_t tag = dialect->syntax.dollar_strings ? dollar_tag_length(at) : 0;
     if (!tag) return (lexeme){IL_TOKEN_PARAMETER, skip_word(dialect, at + 1)};
     for (const char *close = at + tag; (close = memchr(close, '$', (size_t)(end - close))); close++)
         if (strncmp(close, at, tag) == 0) return (lexeme){IL_TOKEN_STRING, close + tag};

@@ -85,7 +85,7 @@ il_status il_state_open_postgres(il_state *state, const il_config *config, const
     state->place = "state_url";
     il_engine_config *engine = IL_NEW(state->arena, il_engine_config);
     *engine = (il_engine_config){.name = "state",
-                                 .type = IL_ENGINE_POSTGRES,
+                                 .type = &il_postgres_engine,
                                  .dialect = &il_postgres,
                                  .database = config->state_url};
     il_config *own = IL_NEW(state->arena, il_config);

@@ -15,7 +15,7 @@ static il_status connect_to(const il_call *call, const char *path, il_access acc
                             il_connection **connection, il_error *err) {
     il_engine_config *file = IL_NEW(call->arena, il_engine_config);
     *file = (il_engine_config){
-        .name = "spool", .type = IL_ENGINE_DUCKDB, .dialect = &il_duckdb, .database = path};
+        .name = "spool", .type = &il_duckdb_engine, .dialect = &il_duckdb, .database = path};
     il_engines *engines = il_engines_open(NULL, call->host, access);
     const il_status status = il_connect(engines, file, call->cancel, connection, err);
     il_engines_close(engines);

@@ -64,8 +64,10 @@ static inline int enter(void **state) {
     if (!mkdtemp(directory) || chdir(directory)) return -1;
     setenv("INTERLACE_NO_EXTENSION_INSTALL", "1", 1);
     atomic_store(&cancel.requested, false);
-    engine = (il_engine_config){
-        .name = "default", .dialect = &il_duckdb, .database = "state/warehouse.duckdb"};
+    engine = (il_engine_config){.name = "default",
+                                .type = &il_duckdb_engine,
+                                .dialect = &il_duckdb,
+                                .database = "state/warehouse.duckdb"};
     assert_ok(reopen(IL_READ_WRITE));
     return 0;
 }

@@ -96,8 +96,8 @@ static il_status pose_accepted_values(const il_subject *subject, il_trial *trial
 static void append_bound(il_sql *out, const char *beyond, const il_value *bound,
                          const il_column *column) {
     if (is_number(bound) && il_type_parse(out->dialect, column->type).family == IL_TYPE_TEXT)
-        il_sql_append(out, "CAST(%I AS %s) %s ", column->name,
-                      il_phrases_of(out->dialect)->double_type, beyond);
+        il_sql_append(out, "CAST(%I AS %s) %s ", column->name, out->dialect->phrases.double_type,
+                      beyond);
     else
         il_sql_append(out, "%I %s ", column->name, beyond);
     append_value(out, bound, column, true);
@@ -109,9 +109,10 @@ static void is_out_of_range(il_sql *out, const il_check *check, const il_column 
     if (check->max) append_bound(out, ">", check->max, column);
     /* The engines sort NaN above every number, so only a `max` would find it. */
     const il_type type = il_type_parse(out->dialect, column->type);
-    const bool may_be_nan = type.family == IL_TYPE_FLOAT ||
-                            (type.family == IL_TYPE_DECIMAL && out->dialect->id == IL_POSTGRES);
-    const char *double_type = il_phrases_of(out->dialect)->double_type;
+    const bool may_be_nan =
+        type.family == IL_TYPE_FLOAT ||
+        (type.family == IL_TYPE_DECIMAL && out->dialect->typing.decimals_hold_nan);
+    const char *double_type = out->dialect->phrases.double_type;
     if (may_be_nan)
         il_sql_append(out, " OR %I = CAST('NaN' AS %s)", column->name, column->type);
     else if (type.family == IL_TYPE_TEXT && is_number(check->min ? check->min : check->max))
@@ -134,7 +135,7 @@ static il_status pose_range(const il_subject *subject, il_trial *trial, il_error
 static void is_unmatched(il_sql *out, const il_check *check, const il_column *column) {
     const il_sql *value = il_phrase_column(out->buf.arena, out->dialect, NULL, column->name);
     il_sql_append(out, "NOT ");
-    il_sql_append(out, il_phrases_of(out->dialect)->matches, il_phrase_text(value, column->type),
+    il_sql_append(out, out->dialect->phrases.matches, il_phrase_text(value, column->type),
                   check->regex);
 }
 
@@ -228,7 +229,7 @@ static il_status pose_unique(const il_subject *subject, il_trial *trial, il_erro
                       subject->checking->touched);
         for (size_t i = 0; i < names.count; i++) {
             il_sql_append(query, " AND ");
-            il_sql_append(query, names.count == 1 ? "%Q = %Q" : il_phrases_of(query->dialect)->same,
+            il_sql_append(query, names.count == 1 ? "%Q = %Q" : query->dialect->phrases.same,
                           IL_SUBJECT_SQL(subject, "_s.%I", names.items[i]),
                           IL_SUBJECT_SQL(subject, "_t.%I", names.items[i]));
         }

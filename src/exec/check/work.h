@@ -3,7 +3,7 @@
 #define IL_EXEC_CHECK_WORK_H
 
 #include "exec/checks.h"
-#include "exec/phrases.h"
+#include "sql/phrases.h"
 
 /* The rows under test. */
 typedef struct il_subject {

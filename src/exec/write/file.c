@@ -68,7 +68,7 @@ il_status il_write_file_aside(il_file_delivery *file, il_error *err) {
     /* One name for each path, so the next delivery replaces what a crash left. No reader's glob
      * for the format matches it. */
     file->aside = il_format(file->arena, "%s/.%s.partial", directory, slash ? slash + 1 : path);
-    const il_status status = il_connection_dialect(file->connection) == &il_duckdb
+    const il_status status = il_connection_dialect(file->connection)->is_embedded
                                  ? copy_to_file(file, file->connection, file->query, err)
                                  : copy_through_duckdb(file, err);
     if (status != IL_OK) unlink(file->aside);

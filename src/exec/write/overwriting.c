@@ -28,7 +28,7 @@ static const il_sql *unlike(const il_write *write, const il_sql *value, const ch
 }
 
 il_status il_clear_for_overwriting(il_write *write, const il_sql *rows, il_error *err) {
-    if (il_connection_engine(write->connection)->type != IL_ENGINE_DUCKDB) return IL_OK;
+    if (!il_connection_engine(write->connection)->type->skips_equal_values) return IL_OK;
     il_sql *assignments = IL_WRITE_SQL(write, ""), *doubts = IL_WRITE_SQL(write, "false");
     il_sql *differ = IL_WRITE_SQL(write, "false");
     for (size_t i = 0; i < write->work->written.count; i++) {

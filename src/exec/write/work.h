@@ -4,8 +4,8 @@
 #define IL_EXEC_WRITE_WORK_H
 
 #include "engine/catalog.h"
-#include "exec/phrases.h"
 #include "exec/write.h"
+#include "sql/phrases.h"
 
 /* Formats SQL in the write's arena and dialect. */
 #define IL_WRITE_SQL(write, ...) il_sql_format((write)->arena, (write)->work->dialect, __VA_ARGS__)

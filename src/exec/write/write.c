@@ -115,7 +115,7 @@ il_status il_write_prepare(il_write *write, il_error *err) {
     write->work = IL_NEW(write->arena, struct il_write_work);
     *write->work = (struct il_write_work){
         .dialect = dialect,
-        .phrases = il_phrases_of(dialect),
+        .phrases = &dialect->phrases,
         .strategy = strategies[write->model->strategy],
         .query = write->query,
         .windowing = {write->arena, write->model, write->windows, .now = il_now()},

@@ -1,7 +1,7 @@
 #include "ops/verify/tally.h"
 
-#include "exec/phrases.h"
 #include "exec/times.h"
+#include "sql/phrases.h"
 
 typedef enum side { STORED, FRESH } side;
 
@@ -31,8 +31,7 @@ static const char *common_type(const il_pairing *pairing, const il_column *fresh
     const char *wide = il_type_widen(pairing->arena, dialect, stored->type, fresh->type);
     if (wide) return wide;
     const il_type kept = type_of(pairing, stored->type), met = type_of(pairing, fresh->type);
-    if (il_type_is_number(kept) && il_type_is_number(met))
-        return il_phrases_of(dialect)->double_type;
+    if (il_type_is_number(kept) && il_type_is_number(met)) return dialect->phrases.double_type;
     if (il_type_is_time(kept) && il_type_is_time(met))
         return kept.family == IL_TYPE_DATE ? fresh->type : stored->type;
     /* A table that is written in place keeps the fields that the model no longer gives. */
@@ -55,7 +54,7 @@ static const il_sql *compared_value(const il_pairing *pairing, side which, const
     const char *type = common_type(pairing, fresh);
     const il_sql *value = own ? SQL(pairing, "%I", own->name) : SQL(pairing, "NULL");
     if (own && !type) {
-        type = il_phrases_of(value->dialect)->text_type;
+        type = value->dialect->phrases.text_type;
         value = il_phrase_text(value, own->type);
     } else if (!own || !il_equal(own->type, type)) {
         value = SQL(pairing, "CAST(%Q AS %s)", value, type);
@@ -99,7 +98,7 @@ static const il_sql *stored_by_key(const il_pairing *pairing, bool present) {
     for (size_t i = 0; i < pairing->key.count; i++) {
         const int at = key_position(pairing, i);
         il_sql_append(sql, i ? " AND " : " WHERE ");
-        il_sql_append(sql, il_phrases_of(sql->dialect)->same, SQL(pairing, "_s.c%d", at),
+        il_sql_append(sql, sql->dialect->phrases.same, SQL(pairing, "_s.c%d", at),
                       SQL(pairing, "_t.c%d", at));
     }
     il_sql_append(sql, ")");

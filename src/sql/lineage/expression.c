@@ -105,7 +105,8 @@ static uint32_t read_call(reader *state, uint32_t name, uint32_t limit) {
     uint32_t end = call_end(tree, name, &is_window);
     if (end > limit) end = limit;
     const bool aggregates = (traits & IL_AGGREGATE) && !is_window;
-    const bool makes_rows = (traits & IL_MAKES_ROWS) && tree->text->dialect->id == IL_POSTGRES;
+    const bool makes_rows =
+        (traits & IL_MAKES_ROWS) && tree->text->dialect->typing.functions_repeat_rows;
     const bool is_scalar = (traits & (IL_SCALAR | IL_VOLATILE)) && !makes_rows;
     state->reading.aggregates |= aggregates;
     state->reading.decides_rows |= !aggregates && !is_window && !is_scalar;

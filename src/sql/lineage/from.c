@@ -143,7 +143,7 @@ static void place_merged(il_scope *scope, size_t first, size_t rank, il_attribut
     il_spend(&scope->tracer->effort, at - first);
     if (at == list->count) IL_PUSH(scope->tracer->tree->arena, *list, {merged});
     list->items[at].column.flow = merged.flow;
-    if (scope->tracer->tree->text->dialect->id == IL_DUCKDB) return;
+    if (scope->tracer->tree->text->dialect->naming.using_stays_in_place) return;
     for (; at > first + rank; at--) {
         const il_starred moved = list->items[at];
         list->items[at] = list->items[at - 1];

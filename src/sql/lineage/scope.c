@@ -48,7 +48,7 @@ void il_scope_add_alias(il_scope *scope, const char *name, const il_reading *rea
 
 const char *il_stored_name(const il_tracer *tracer, uint32_t index) {
     const il_tree *tree = tracer->tree;
-    const bool folds = tree->text->dialect->id == IL_POSTGRES;
+    const bool folds = tree->text->dialect->naming.folds;
     return folds ? il_tree_key(tree, index) : il_tree_name(tree, index);
 }
 
@@ -103,7 +103,7 @@ static bool take_column(search *state, il_scope *scope, size_t binding, uint32_t
     if (!state->name && skipped + 1 == il_path_length(state->mention.path))
         state->name = found->name;
     if (!state->owner) state->owner = scope;
-    return scope->tracer->tree->text->dialect->id != IL_POSTGRES || il_equal(found->name, name);
+    return !scope->tracer->tree->text->dialect->naming.folds || il_equal(found->name, name);
 }
 
 static void take_row(search *state, il_scope *scope, size_t binding) {
@@ -191,7 +191,7 @@ il_reading il_resolve_mention(il_scope *scope, il_mention mention) {
     if (!at)
         il_blend_tokens(&state.blend, tracer, (il_span){mention.path.end - 1, mention.path.end});
     il_reading reading = {il_blend_finish(&state.blend), state.name};
-    if (!state.name || tracer->tree->text->dialect->id != IL_DUCKDB)
+    if (!state.name || !tracer->tree->text->dialect->naming.keeps_source_spelling)
         reading.name = il_stored_name(tracer, mention.path.end - 1);
 
     const alias *named = scope->aliases_first ? il_map_get(&scope->aliases, first) : NULL;

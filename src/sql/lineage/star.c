@@ -31,7 +31,7 @@ static modifiers list_modifiers(il_scope *scope, const il_star *star) {
     }
     /* Spark can leave out a struct's field this way. */
     const bool plain =
-        tracer->tree->text->dialect->id == IL_DUCKDB && !scope->select->merges_columns;
+        tracer->tree->text->dialect->naming.qualified_excludes && !scope->select->merges_columns;
     for (size_t i = 0; i < list.count; i++)
         if (list.items[i].table && !plain) il_give_up(&tracer->effort, "a qualified name after *");
     return list;

@@ -34,12 +34,11 @@ il_rowset *il_trace_values(il_scope *scope) {
         trace_row(scope, (il_span){at, end}, &columns);
         at = end + 1;
     }
-    const il_dialect_id dialect = tracer->tree->text->dialect->id;
+    const il_naming *naming = &tracer->tree->text->dialect->naming;
     il_rowset *output = il_rowset_new(tracer->effort.arena, il_blend_finish(&scope->rows));
     for (size_t i = 0; i < columns.count; i++) {
-        const char *name =
-            il_format(tracer->effort.arena, "%s%zu", dialect == IL_POSTGRES ? "column" : "col",
-                      i + (dialect != IL_DUCKDB));
+        const char *name = il_format(tracer->effort.arena, "%s%zu", naming->values_prefix,
+                                     i + (size_t)naming->values_from);
         il_rowset_add(output, (il_attribute){IL_NAMED, name, il_blend_finish(&columns.items[i])});
     }
     return output;

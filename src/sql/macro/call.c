@@ -27,7 +27,7 @@ const char *il_called_name(const expansion *state, const frame *in, uint32_t ind
  * macro hides. */
 il_status il_refuse_chaining(expansion *state, const frame *in, uint32_t index) {
     const il_tree *tree = in->fragment->tree;
-    if (state->dialect->id != IL_DUCKDB || index < 2 ||
+    if (!state->dialect->syntax.chained_calls || index < 2 ||
         tree->tokens[index - 1].kind != IL_TOKEN_DOT ||
         !il_token_is(tree->text, il_tree_token(tree, index + 1), "("))
         return IL_OK;
@@ -42,7 +42,7 @@ il_status il_refuse_chaining(expansion *state, const frame *in, uint32_t index) 
 /* A frame for a macro's body or default, whose places lead back to the call. */
 static il_status enter(expansion *state, const call *site, il_macro_text *text, bool is_expression,
                        frame *entered) {
-    const il_fragment **parsed = &text->parsed[state->dialect->id];
+    const il_fragment **parsed = &text->parsed[il_dialect_index(state->dialect)];
     il_arena *kept = state->macros->arena;
     if (!*parsed)
         IL_TRY(il_fragment_parse(kept, il_sql_format(kept, state->dialect, "%Q", text->sql),

@@ -119,7 +119,7 @@ static il_status read_overload(reader *in, const char *name) {
     IL_TRY(read_text(in, macro->is_table, &macro->body.sql));
     if (!macro->body.sql) return expected(in, "the macro's body");
     IL_TRY(il_fragment_parse(in->macros->arena, macro->body.sql, !macro->is_table,
-                             &macro->body.parsed[in->file->dialect->id], in->err));
+                             &macro->body.parsed[il_dialect_index(in->file->dialect)], in->err));
     return add_macro(in, macro);
 }
 

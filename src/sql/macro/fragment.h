@@ -25,7 +25,7 @@ il_spans il_split_arguments(const il_tree *tree, il_arena *arena, uint32_t open)
 /* Text in a macro's file, parsed when a dialect first needs it. */
 typedef struct il_macro_text {
     const il_sql *sql; /* NULL when absent */
-    const il_fragment *parsed[IL_SPARK + 1];
+    const il_fragment *parsed[IL_DIALECT_COUNT];
 } il_macro_text;
 
 typedef struct il_macro_parameter {

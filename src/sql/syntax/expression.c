@@ -155,7 +155,7 @@ static bool sees_typed_literal(const il_parser *parser) {
 
 /* Spark reserves almost nothing: `offset` and `window` are columns where an operand is due. */
 static bool ends_before_operand(const il_parser *parser) {
-    if (parser->dialect != IL_SPARK) return il_sees_trait(parser, 0, IL_CLAUSE);
+    if (!parser->dialect->syntax.few_reserved_words) return il_sees_trait(parser, 0, IL_CLAUSE);
     return il_sees(parser, 0, IL_KW_FROM) || il_sees(parser, 0, IL_KW_SELECT) ||
            il_sees(parser, 0, IL_KW_WHERE) || il_sees(parser, 0, IL_KW_AS) ||
            (il_sees(parser, 1, IL_KW_BY) && !il_sees(parser, 0, IL_NO_KEYWORD)) ||
@@ -248,7 +248,7 @@ static due take_operator(il_parser *parser) {
         return OPERATOR;
     case IL_TOKEN_OPERATOR: {
         const bool is_cast = il_sees_text(parser, 0, "::");
-        const bool is_path = parser->dialect == IL_SPARK && il_sees_text(parser, 0, ":");
+        const bool is_path = parser->dialect->syntax.colon_paths && il_sees_text(parser, 0, ":");
         if (il_sees_text(parser, 0, "|>")) return NOTHING;
         parser->at++;
         if (is_cast)
@@ -266,7 +266,7 @@ static due take_operator(il_parser *parser) {
 /* `1+#2` has no token that is # alone. */
 static void mark_position(const il_parser *parser) {
     il_lexeme *token = &parser->tree->tokens[parser->at - 1];
-    if (parser->dialect == IL_DUCKDB && token->kind == IL_TOKEN_OPERATOR &&
+    if (parser->dialect->syntax.positions && token->kind == IL_TOKEN_OPERATOR &&
         parser->tree->text->buf.text[token->end - 1] == '#')
         token->role = IL_ROLE_POSITION;
 }

@@ -21,7 +21,7 @@ static bool is_path(const il_parser *parser, il_span name) {
     static const char *const endings[] = {".csv",    ".tsv",  ".parquet", ".json", ".jsonl",
                                           ".ndjson", ".xlsx", ".gz",      ".zst"};
     const il_token_kind kind = parser->tree->tokens[name.start].kind;
-    if (parser->dialect != IL_DUCKDB || name.end != name.start + 1 || kind == IL_TOKEN_WORD)
+    if (!parser->dialect->syntax.file_tables || name.end != name.start + 1 || kind == IL_TOKEN_WORD)
         return false;
     const char *text = il_tree_key(parser->tree, name.start);
     if (strpbrk(text, kind == IL_TOKEN_STRING ? "/.*" : "/")) return true;
@@ -93,12 +93,12 @@ static bool take_sample(il_parser *parser, il_select *select) {
 
 /* DuckDB's AT (VERSION => 1); Spark's VERSION AS OF 1, and its WITH (options). */
 static bool take_version(il_parser *parser, il_select *select) {
-    const il_keyword introducer = parser->dialect == IL_SPARK ? IL_KW_WITH : IL_KW_AT;
+    const il_keyword introducer = parser->dialect->syntax.versions_as_of ? IL_KW_WITH : IL_KW_AT;
     const uint32_t prefix = il_sees(parser, 0, IL_KW_FOR);
-    if (parser->dialect != IL_POSTGRES && il_sees_text(parser, 1, "(") &&
-        il_accept(parser, introducer)) {
+    if ((parser->dialect->syntax.versions_at || parser->dialect->syntax.versions_as_of) &&
+        il_sees_text(parser, 1, "(") && il_accept(parser, introducer)) {
         il_parse_brackets(parser);
-    } else if (parser->dialect == IL_SPARK && il_sees_name(parser, prefix) &&
+    } else if (parser->dialect->syntax.versions_as_of && il_sees_name(parser, prefix) &&
                il_sees(parser, prefix + 1, IL_KW_AS) && il_sees(parser, prefix + 2, IL_KW_OF)) {
         for (uint32_t words = prefix + 3; words--;) il_take(parser, IL_ROLE_KEYWORD);
         il_parse_expression(parser);
@@ -137,7 +137,7 @@ static void parse_alias(il_parser *parser, il_from *from) {
         if (sees_table_name(parser)) from->alias = il_take(parser, IL_ROLE_LABEL);
     } else if (il_sees_name(parser, 0) && !il_sees_clause(parser, 0) &&
                !il_sees_trait(parser, 0, IL_JOINING) &&
-               !(il_sees(parser, 0, IL_KW_AT) && parser->dialect == IL_DUCKDB) &&
+               !(il_sees(parser, 0, IL_KW_AT) && parser->dialect->syntax.versions_at) &&
                !sees_unknown_syntax(parser, from)) {
         from->alias = il_take(parser, IL_ROLE_LABEL);
     } else {
@@ -188,10 +188,10 @@ static void parse_source(il_parser *parser, il_select *select, il_from *from) {
         il_parse_brackets(parser);
     } else {
         parse_named(parser, from);
-        if (parser->dialect != IL_SPARK && il_sees_text(parser, 0, "*")) parser->at++;
+        if (parser->dialect->syntax.inheritance && il_sees_text(parser, 0, "*")) parser->at++;
     }
     il_accept_pair(parser, IL_KW_WITH, IL_KW_ORDINALITY);
-    if (parser->dialect == IL_SPARK)
+    if (parser->dialect->syntax.versions_as_of)
         while (take_version(parser, select) || take_sample(parser, select)) continue;
     from->alias_place = parser->at;
     parse_alias(parser, from);
@@ -206,7 +206,7 @@ static void parse_item(il_parser *parser, il_select *select, il_joining joining)
         parser->at++;
     }
     il_accept(parser, IL_KW_LATERAL);
-    if (parser->dialect != IL_SPARK) il_accept(parser, IL_KW_ONLY);
+    if (parser->dialect->syntax.inheritance) il_accept(parser, IL_KW_ONLY);
     il_refuse_template(parser);
     if (il_sees_kind(parser, 0, IL_TOKEN_OPEN) && !il_peek(parser, 0)->opens_query) {
         const size_t first = select->from.count;
@@ -215,7 +215,7 @@ static void parse_item(il_parser *parser, il_select *select, il_joining joining)
         if (from->alias || joining.filters || joining.natural) select->opaque = "joins in brackets";
     } else if (il_sees_kind(parser, 0, IL_TOKEN_OPEN) ||
                (sees_table_name(parser) &&
-                (parser->dialect == IL_SPARK || !il_sees_clause(parser, 0)))) {
+                (parser->dialect->syntax.few_reserved_words || !il_sees_clause(parser, 0)))) {
         parse_source(parser, select, from);
     }
     while (take_version(parser, select) || take_pivot(parser, select) ||

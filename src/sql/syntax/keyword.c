@@ -22,8 +22,6 @@ static void index_rows(void) {
 }
 
 il_keyword il_keyword_find(const il_dialect *dialect, const char *word, size_t length) {
-    static const unsigned absent[] = {
-        [IL_DUCKDB] = IL_NOT_DUCKDB, [IL_POSTGRES] = IL_NOT_POSTGRES, [IL_SPARK] = IL_NOT_SPARK};
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     char key[16];
     if (length < 2 || length >= sizeof key) return IL_NO_KEYWORD;
@@ -31,7 +29,9 @@ il_keyword il_keyword_find(const il_dialect *dialect, const char *word, size_t l
     memcpy(key, word, length);
     key[length] = '\0';
     const keyword_row *row = il_map_get(&by_word, key);
-    return row && !(row->traits & absent[dialect->id]) ? (il_keyword)(row - rows) : IL_NO_KEYWORD;
+    if (!row || (row->traits & IL_OPTIONAL && !il_is_one_of(key, dialect->syntax.keywords)))
+        return IL_NO_KEYWORD;
+    return (il_keyword)(row - rows);
 }
 
 bool il_keyword_has(il_keyword keyword, unsigned traits) { return rows[keyword].traits & traits; }

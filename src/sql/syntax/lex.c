@@ -34,7 +34,7 @@ static bool continues_query(const il_lexeme *token) {
 
 bool il_starts_query(const il_tree *tree, uint32_t index) {
     const il_lexeme *token = &tree->tokens[index], *next = token + 1;
-    const il_dialect_id dialect = tree->text->dialect->id;
+    const il_dialect *dialect = tree->text->dialect;
     if (token->kind == IL_TOKEN_OPEN)
         return token->opens_query && continues_query(&tree->tokens[token->link + 1]);
     switch (token->keyword) {
@@ -48,11 +48,11 @@ bool il_starts_query(const il_tree *tree, uint32_t index) {
     case IL_KW_FROM: return index < 2 || tree->tokens[index - 2].keyword != IL_KW_TRIM;
     case IL_KW_DESC:
     case IL_KW_PIVOT:
-    case IL_KW_UNPIVOT: return dialect == IL_DUCKDB;
+    case IL_KW_UNPIVOT: return dialect->syntax.pivot_statements;
     case IL_KW_TABLE: return next->kind >= IL_TOKEN_WORD && next->kind <= IL_TOKEN_STRING;
     case IL_KW_VALUES: /* also a legal name for a column */
         return (next->kind == IL_TOKEN_OPEN && tree->text->buf.text[next->start] == '(') ||
-               (dialect == IL_SPARK &&
+               (dialect->syntax.bare_values &&
                 (next->kind == IL_TOKEN_NUMBER || next->kind == IL_TOKEN_STRING));
     default: return false;
     }

@@ -11,7 +11,7 @@
 typedef struct il_parser {
     il_tree *tree;
     il_arena *arena;
-    il_dialect_id dialect;
+    const il_dialect *dialect;
     uint32_t at, end; /* `end` is the token that closes the innermost brackets */
     unsigned depth;
     il_map ctes;       /* the innermost CTE of each name */

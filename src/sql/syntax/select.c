@@ -48,7 +48,7 @@ static const il_star *whole_star(const il_parser *parser, il_span span) {
 
 static il_item parse_item(il_parser *parser, il_select *select) {
     il_item item = {0};
-    if (parser->dialect == IL_DUCKDB && il_sees_text(parser, 1, ":") &&
+    if (parser->dialect->syntax.prefix_aliases && il_sees_text(parser, 1, ":") &&
         (il_sees_name(parser, 0) || il_sees_kind(parser, 0, IL_TOKEN_STRING))) {
         item.alias = il_take(parser, IL_ROLE_LABEL);
         parser->at++;

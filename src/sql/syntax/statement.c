@@ -215,7 +215,7 @@ il_status il_tree_parse(il_arena *arena, const il_sql *text, il_tree **tree, il_
     }
     il_parser parser = {.tree = *tree,
                         .arena = arena,
-                        .dialect = text->dialect->id,
+                        .dialect = text->dialect,
                         .end = (*tree)->count,
                         .ctes = il_map_new_exact(arena),
                         .err = err};

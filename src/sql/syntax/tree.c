@@ -14,7 +14,7 @@ char *il_tree_name(const il_tree *tree, uint32_t index) {
 
 char *il_tree_key(const il_tree *tree, uint32_t index) {
     char *key = il_tree_name(tree, index);
-    if (tree->text->dialect->id != IL_POSTGRES || tree->tokens[index].kind == IL_TOKEN_WORD)
+    if (!tree->text->dialect->naming.folds || tree->tokens[index].kind == IL_TOKEN_WORD)
         for (char *at = key; *at; at++) *at = il_ascii_lower(*at);
     return key;
 }

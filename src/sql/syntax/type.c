@@ -30,7 +30,7 @@ static bool take_type_words(il_parser *parser) {
 static bool take_angle_brackets(il_parser *parser) {
     const il_token name = il_tree_token(parser->tree, parser->at - 1);
     const il_sql *text = parser->tree->text;
-    if (parser->dialect != IL_SPARK || !il_sees_text(parser, 0, "<") ||
+    if (!parser->dialect->syntax.angle_types || !il_sees_text(parser, 0, "<") ||
         !(il_token_is(text, name, "array") || il_token_is(text, name, "map") ||
           il_token_is(text, name, "struct")))
         return false;

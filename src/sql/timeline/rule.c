@@ -16,8 +16,13 @@ const il_time_rule *il_time_rule_from(il_arena *arena, const il_need *need) {
         (il_time_rule){need->spread, .dialect = is_timed && given.count > 1 ? need->dialect : NULL,
                        .possible = need->possible, .formula = formula};
     il_hash hash = il_hash_new();
-    il_hash_number(&hash, (2 * (int64_t)rule->spread) + rule->possible);
-    il_hash_number(&hash, rule->dialect ? (int64_t)rule->dialect->id : -1);
+    static const char *const spreads[] = {[IL_SPREAD_NONE] = "none",
+                                          [IL_SPREAD_SAME] = "same",
+                                          [IL_SPREAD_LATER] = "later",
+                                          [IL_SPREAD_ALL] = "all"};
+    il_hash_field(&hash, spreads[rule->spread]);
+    il_hash_number(&hash, rule->possible);
+    il_hash_field(&hash, rule->dialect ? rule->dialect->name : NULL);
     for (size_t i = 0; i < given.count; i++) {
         il_piece piece = given.items[i];
         piece = (il_piece){il_strdup(arena, piece.text), piece.kind, piece.keyword, piece.role};
