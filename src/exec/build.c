@@ -1,4 +1,6 @@
 /* Makes a new table or view, which nothing can see until it is published. */
+#include <assert.h>
+
 #include "base/fault.h"
 #include "exec/carry.h"
 #include "exec/content.h"
@@ -10,7 +12,10 @@ static il_status build_view(il_work *work, il_storage *storage, il_error *err) {
     il_sql *query = NULL;
     IL_TRY(il_work_connect(work, work->model->engine, &connection, err));
     IL_TRY(il_compile_model(&compiler, work->model, &query, err));
-    storage->reads = il_execution_keep(work->execution, work->reads.text);
+    pthread_mutex_lock(&work->execution->lock);
+    for (size_t i = 0; i < work->reads.count; i++)
+        IL_PUSH(work->execution->warehouse->arena, storage->reads, work->reads.items[i]);
+    pthread_mutex_unlock(&work->execution->lock);
     return il_view_create(connection, &storage->table, query, err);
 }
 
@@ -81,6 +86,7 @@ static il_status stop_if_same(il_work *work, il_error *err) {
 il_status il_work_build(il_work *work, il_error *err) {
     il_step *step = work->step;
     il_storage *storage = work->task->new_build->storage;
+    assert(!storage->ready); /* so no reader has it */
     step->build = work->task->new_build;
     IL_TRY(storage->kind == IL_STORED_VIEW ? build_view(work, storage, err)
                                            : build_table(work, storage, err));

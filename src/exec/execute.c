@@ -1,5 +1,7 @@
 #include "exec/execute.h"
 
+#include <assert.h>
+
 #include "base/clock.h"
 #include "base/fault.h"
 #include "exec/drop.h"
@@ -8,6 +10,7 @@
 #include "exec/task.h"
 #include "exec/views.h"
 #include "state/history.h"
+#include "state/lock.h"
 
 enum { MOST_ERRORS_SHOWN = 20 };
 
@@ -96,7 +99,9 @@ static il_status gather_errors(il_execution *execution, il_error *err) {
 static il_status run_and_publish(il_execution *execution, il_error *err) {
     IL_TRY(il_reserve_tasks(execution, err));
     il_crash_point("build:reserved");
+    execution->has_workers = true;
     il_pool_run(execution);
+    execution->has_workers = false;
     il_crash_point("build:finished");
     il_error unstored = {0};
     il_store_tasks(execution, execution->tasks, execution->plan->count, &unstored);
@@ -110,13 +115,16 @@ static il_status run_and_publish(il_execution *execution, il_error *err) {
 }
 
 il_status il_execute_plan(il_execution *execution, il_error *err) {
-    const il_plan *plan = execution->plan;
+    assert(il_state_is_under_lock(execution->warehouse->state));
+    il_step *steps = NULL;
+    const il_plan *plan = execution->plan =
+        il_plan_copy(execution->warehouse->arena, execution->plan, &steps);
     execution->started = il_monotonic();
     execution->published = plan->request.environment;
     execution->tasks = IL_NEW_ARRAY(execution->warehouse->arena, il_task, plan->count);
     pthread_mutex_init(&execution->lock, NULL);
     for (size_t i = 0; i < plan->count; i++) {
-        execution->tasks[i].step = &plan->steps[i];
+        execution->tasks[i].step = &steps[i];
         execution->tasks[i].reports = plan->steps[i].action != IL_ACTION_NOTHING;
         pthread_mutex_init(&execution->tasks[i].transfer_lock, NULL);
     }

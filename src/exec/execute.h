@@ -23,10 +23,10 @@ typedef enum il_likeness {
     IL_DIFFERS_FOR_ALL,
 } il_likeness;
 
-/* A step being carried out. Its worker may change it and its step; others read both once it ends.
+/* A step being carried out. Only its worker may change it; others read it once it ends.
  */
 typedef struct il_task {
-    il_step *step;
+    il_step *step;       /* as it turns out: its action, its build and its version */
     il_build *new_build; /* reserved before any work starts, or NULL */
     il_entry *new_entry; /* what the environment will have, or NULL if that stays */
     bool reports;        /* it was planned to do something */
@@ -53,7 +53,8 @@ typedef struct il_task {
 typedef struct il_execution {
     il_warehouse *warehouse;
     const il_host *host;
-    il_plan *plan;
+    /* The caller's stays as it is. The run goes on with a copy, whose steps its tasks own. */
+    const il_plan *plan;
     const il_map *stream_versions;
     const char *command;
     int64_t run;
@@ -65,6 +66,7 @@ typedef struct il_execution {
     int64_t started;
     const il_environment *published; /* the environment afterwards */
     pthread_mutex_t lock;            /* for the warehouse, with its arena, state and records */
+    bool has_workers;
 } il_execution;
 
 /* Fills `tasks` whatever happens. `err` gets the errors of the models that failed. */

@@ -1,5 +1,6 @@
 /* Writes that readers see the moment they commit: into a published table, an external one, or a
  * file. The checks therefore come before the commit. */
+#include <assert.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -83,8 +84,9 @@ static il_status commit_with_intent(il_work *work, const il_write *write, il_err
 
 static il_status write_in_transaction(il_work *work, il_write *write, il_error *err) {
     /* Others may write to an external table, so its older rows are never taken as checked. */
-    const bool others_passed = work->step->action == IL_ACTION_UPDATE &&
-                               il_equal(work->step->build->checked, work->model->checks_digest);
+    const bool others_passed =
+        work->step->action == IL_ACTION_UPDATE &&
+        il_has_passed(work->step->build->checked, work->model->checks_digest);
     IL_TRY(il_begin(write->connection, err));
     il_status status = il_write_apply(write, err);
     il_crash_point("write:applied");
@@ -162,7 +164,7 @@ static il_status append_with_intent(il_work *work, il_write *write, il_error *er
 static il_status write_alone(il_work *work, il_write *write, il_error *err) {
     draft unsure = {*work->step->build->storage, *work->step->build};
     unsure.storage.version = il_execution_keep(work->execution, il_random_token(work->arena));
-    unsure.build.inputs = IL_PARTIAL_INPUTS;
+    unsure.build.inputs = (il_inputs){IL_INPUTS_PARTIAL};
     unsure.storage.unconfirmed = work->model->strategy == IL_APPEND;
     if (unsure.storage.ready)
         IL_TRY(store_draft(work, &unsure, err));
@@ -251,6 +253,9 @@ static il_status prepare_delivery(il_work *work, il_write *write, il_error *err)
 il_status il_work_write_in_place(il_work *work, il_error *err) {
     if (work->task->new_build) work->step->build = work->task->new_build;
     const il_storage *storage = work->step->build->storage;
+    /* Another environment's readers would see the write. */
+    assert(storage->kind == IL_STORED_DELIVERY ||
+           il_equal(storage->owner, work->execution->plan->request.environment->name));
     il_write write = {.target = storage->table, .target_exists = true, .covered = storage->windows};
     IL_TRY(il_work_connect(work, work->model->engine, &write.connection, err));
     if (work->step->action == IL_ACTION_DELIVER) IL_TRY(prepare_delivery(work, &write, err));

@@ -10,7 +10,6 @@
 #include "base/files.h"
 #include "base/hash.h"
 #include "exec/flush.h"
-#include "plan/freshness.h"
 
 /* A small file counts by its bytes, so that a fresh checkout is no change. */
 enum { LARGEST_FILE_READ = 256 * 1024 };
@@ -104,9 +103,9 @@ static bool observe_path(observer *self, il_arena *arena, const char *path) {
     return S_ISREG(facts.st_mode);
 }
 
-const char *il_observe_sources(il_arena *arena, const char *root, const il_model *model,
-                               const il_map *stream_versions) {
-    if (!model->files.count && !model->streams.count) return "";
+il_sources il_observe_sources(il_arena *arena, const char *root, const il_model *model,
+                              const il_map *stream_versions) {
+    if (!model->files.count && !model->streams.count) return (il_sources){0};
     il_arena *scratch = il_arena_new();
     observer all = {root, il_hash_new()};
     bool all_seen = true;
@@ -115,8 +114,7 @@ const char *il_observe_sources(il_arena *arena, const char *root, const il_model
     for (size_t i = 0; i < model->streams.count; i++)
         il_hash_field(&all.hash, il_map_get(stream_versions, model->streams.items[i]));
     il_arena_free(scratch);
-    const char *digest = il_hash_finish(&all.hash, arena);
-    return all_seen ? digest : il_format(arena, IL_UNSEEN_SOURCES "%s", digest);
+    return (il_sources){il_hash_finish(&all.hash, arena), .unseen = !all_seen};
 }
 
 il_value *il_observe_files(il_arena *arena, const char *root, const char *pattern) {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "exec/column_types.h"
 #include "exec/times.h"
 #include "sql/phrases.h"
 #include "state/stream_log.h"

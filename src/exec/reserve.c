@@ -1,4 +1,7 @@
 /* Names and records what a run will make before it makes it, so a crash leaves nothing unknown. */
+#include <assert.h>
+#include <errno.h>
+
 #include "base/clock.h"
 #include "base/hash.h"
 #include "exec/late.h"
@@ -6,6 +9,11 @@
 #include "plan/names.h"
 #include "plan/revisions.h"
 #include "state/changes.h"
+
+/* Whether the warehouse may be touched: no worker runs, or the lock is taken. */
+static bool is_guarded(il_execution *execution) {
+    return !execution->has_workers || pthread_mutex_trylock(&execution->lock) == EBUSY;
+}
 
 static il_table free_name(il_warehouse *warehouse, il_session *session, const il_model *model,
                           const char *fingerprint) {
@@ -28,6 +36,7 @@ static const char *history_of(const il_model *model) {
 il_status il_reserve_storage(il_execution *execution, il_storage_kind kind, const il_model *model,
                              const il_engine_config *engine, const char *fingerprint,
                              il_storage **storage, il_error *err) {
+    assert(is_guarded(execution));
     il_warehouse *warehouse = execution->warehouse;
     il_session *session = NULL;
     IL_TRY(il_warehouse_connect(warehouse, engine->name, &session, err));
@@ -147,6 +156,7 @@ static void tidy_revisions(const il_warehouse *warehouse, il_changes *changes) {
 }
 
 il_status il_reserve_tasks(il_execution *execution, il_error *err) {
+    assert(is_guarded(execution));
     il_warehouse *warehouse = execution->warehouse;
     const size_t count = execution->plan->count;
     il_changes changes = {.arena = warehouse->arena};
@@ -169,6 +179,7 @@ il_status il_reserve_tasks(il_execution *execution, il_error *err) {
 }
 
 il_status il_reserve_late_build(il_execution *execution, il_task *task, il_error *err) {
+    assert(is_guarded(execution));
     il_warehouse *warehouse = execution->warehouse;
     il_changes changes = {.arena = warehouse->arena};
     task->step->action = IL_ACTION_BUILD;
@@ -179,6 +190,7 @@ il_status il_reserve_late_build(il_execution *execution, il_task *task, il_error
 }
 
 il_status il_store_tasks(il_execution *execution, il_task *tasks, size_t count, il_error *err) {
+    assert(is_guarded(execution));
     il_changes changes = {.arena = execution->warehouse->arena};
     for (size_t i = 0; i < count; i++)
         if (tasks[i].unstored) il_changes_storage(&changes, tasks[i].step->build->storage);

@@ -148,7 +148,7 @@ static il_status resolve(void *context, const il_model *model, il_table *table, 
     if (!storage) return IL_OK;
     *table = storage->table;
     if (self->engine == work->model->engine && storage->kind != IL_STORED_DELIVERY)
-        il_buf_printf(&work->reads, "%s%" PRId64, work->reads.length ? " " : "", storage->id);
+        IL_PUSH(work->arena, work->reads, storage->id);
     return IL_OK;
 }
 

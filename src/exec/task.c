@@ -35,16 +35,13 @@ void il_task_report(const il_execution *execution, const il_task *task) {
 static il_status check_existing(il_work *work, il_error *err) {
     il_build *build = work->step->build;
     const il_model *model = work->model;
-    if (!il_step_is_live(work->step) && il_equal(build->checked, model->checks_digest) &&
+    if (!il_step_is_live(work->step) && il_has_passed(build->checked, model->checks_digest) &&
         !model->check_upstreams.count && !il_step_checks_age(work->execution->plan, work->step))
         return IL_OK;
     il_status status = il_work_check_early(work, NULL, err);
     if (!build || (status != IL_OK && status != IL_ECHECK)) return status;
-    if (status == IL_ECHECK)
-        build->checked =
-            il_execution_keep(work->execution, il_format(work->arena, "!%s", model->checks_digest));
-    else if (!work->task->owes_late_checks)
-        build->checked = model->checks_digest;
+    if (status == IL_ECHECK || !work->task->owes_late_checks)
+        build->checked = (il_checked){model->checks_digest, .failed = status == IL_ECHECK};
     work->task->unstored = true;
     return status;
 }
@@ -53,8 +50,7 @@ static il_status keep_table(il_work *work, il_error *err) {
     il_step *step = work->step;
     step->build = work->task->new_build;
     if (step->keeps_up) {
-        step->build->inputs = il_execution_keep(
-            work->execution, il_step_inputs(work->arena, work->execution->plan, step));
+        step->build->inputs = il_work_inputs(work);
         step->build->readings = il_late_readings(work);
     }
     work->task->unstored = true;
@@ -85,7 +81,7 @@ static il_status confirm_keeping(il_work *work, il_error *err) {
     il_step *step = work->step;
     const il_model *differing = NULL;
     IL_TRY(il_confirm_inputs(work, &differing, err));
-    const bool same_sources = il_equal(step->build->sources, step->sources);
+    const bool same_sources = il_sources_same(step->build->sources, step->sources);
     step->keeps_up = !differing && same_sources;
     if (!differing) return IL_OK;
     const il_plan *plan = work->execution->plan;
@@ -137,13 +133,7 @@ static il_status perform(il_work *work, il_error *err) {
 
 static il_work begin_work(il_execution *execution, il_task *task, il_connection **connections) {
     il_arena *arena = il_arena_new();
-    return (il_work){execution,
-                     connections,
-                     task,
-                     task->step,
-                     task->step->model,
-                     arena,
-                     .reads = il_buf_new(arena)};
+    return (il_work){execution, connections, task, task->step, task->step->model, arena};
 }
 
 static void end_work(il_work *work, il_status status, int64_t began) {
@@ -177,9 +167,9 @@ void il_task_run(il_execution *execution, il_task *task, il_connection **connect
         il_emit(execution->warehouse->events,
                 task_event(work.arena, execution, task, "model_started"));
         /* Looked at before they are read, so that a change in between is seen by the next run. */
-        step->sources = il_execution_keep(
-            execution, il_observe_sources(work.arena, execution->host->root, work.model,
-                                          execution->stream_versions));
+        step->sources = il_observe_sources(work.arena, execution->host->root, work.model,
+                                           execution->stream_versions);
+        step->sources.digest = il_execution_keep(execution, step->sources.digest);
         status = perform(&work, &task->error);
     }
     if (task->is_put_off) {
@@ -206,9 +196,7 @@ void il_task_run_late_checks(il_execution *execution, il_task *task, il_connecti
     il_build *build = task->step->build;
     il_status status = il_work_check(&work, IL_CHECKS_LATE, NULL, &task->error);
     if (build && (status == IL_OK || status == IL_ECHECK)) {
-        build->checked =
-            il_execution_keep(execution, il_format(work.arena, "%s%s", status == IL_OK ? "" : "!",
-                                                   work.model->checks_digest));
+        build->checked = (il_checked){work.model->checks_digest, .failed = status != IL_OK};
         task->unstored = true;
     }
     task->owes_late_checks = false;

@@ -24,7 +24,7 @@ typedef struct il_work {
     const il_model *model;
     il_arena *arena;           /* freed when the task ends */
     const il_table *candidate; /* stands for the model itself in its checks, or NULL */
-    il_buf reads;              /* the ids of the storages that its SQL names */
+    il_ids reads;              /* the storages that its SQL names */
     il_strings python_columns; /* the names in a Python model's result */
     il_late_findings late;
 } il_work;
@@ -41,6 +41,7 @@ il_status il_work_connect(il_work *work, const il_engine_config *engine, il_conn
 il_status il_work_check(il_work *work, il_check_scope scope, const il_sql *touched, il_error *err);
 /* The checks that can run now; the others become owed. */
 il_status il_work_check_early(il_work *work, const il_sql *touched, il_error *err);
+il_inputs il_work_inputs(il_work *work); /* as they are now, and lasting */
 /* Notes in `build` what the step has just read, and which checks it has passed. */
 void il_work_stamp(il_work *work, il_build *build);
 /* Evaluates the model and prepares the write, whose target the caller has set. A query or a

@@ -65,24 +65,30 @@ static il_window_request windows_of(const il_work *work) {
                                                            : (il_window_request){0};
 }
 
+/* The versions themselves last, as the steps have them. */
+il_inputs il_work_inputs(il_work *work) {
+    il_execution *execution = work->execution;
+    pthread_mutex_lock(&execution->lock);
+    const il_inputs inputs =
+        il_step_inputs(execution->warehouse->arena, execution->plan, work->step);
+    pthread_mutex_unlock(&execution->lock);
+    return inputs;
+}
+
 void il_work_stamp(il_work *work, il_build *build) {
     const il_window_request windows = windows_of(work);
-    const char *earlier = work->late.earlier.inputs;
+    const il_inputs_kind earlier = work->late.earlier.inputs.kind;
     /* After a whole write, the windows themselves say what a bounded one has left out. */
     const bool is_partial = (windows.has_start || windows.has_end) &&
-                            (!earlier || il_equal(earlier, IL_PARTIAL_INPUTS));
-    build->inputs =
-        is_partial
-            ? IL_PARTIAL_INPUTS
-            : il_execution_keep(work->execution,
-                                il_step_inputs(work->arena, work->execution->plan, work->step));
+                            (earlier == IL_INPUTS_UNKNOWN || earlier == IL_INPUTS_PARTIAL);
+    build->inputs = is_partial ? (il_inputs){IL_INPUTS_PARTIAL} : il_work_inputs(work);
     build->sources = work->step->sources;
     build->readings = il_late_readings(work);
     build->places = work->step->places ? il_execution_keep(work->execution,
                                                            il_json(work->arena, work->step->places))
                                        : "{}";
     build->helpers = work->model->python.helpers;
-    build->checked = work->task->owes_late_checks ? NULL : work->model->checks_digest;
+    build->checked = (il_checked){work->task->owes_late_checks ? NULL : work->model->checks_digest};
     build->written_at = il_now();
 }
 

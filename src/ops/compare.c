@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "engine/catalog.h"
+#include "exec/column_types.h"
 #include "ops/rows.h"
 #include "sql/phrases.h"
 

@@ -192,7 +192,7 @@ static il_status plan_and_execute(il_call *call, const char *command, il_plannin
     if (!call->run)
         IL_TRY(il_flush_project(call->project, call->engines, call->cancel, &call->events, err));
     IL_TRY(il_call_plan(call, planning, err));
-    il_plan *plan = planning->plan;
+    const il_plan *plan = planning->plan;
     IL_TRY(check_windows_apply(call, plan, err));
     il_call_warn(call, plan->warnings);
     il_execution execution = {

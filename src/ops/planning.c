@@ -140,7 +140,7 @@ static il_status find_lost_tables(il_call *call, const il_plan_request *request,
 static il_status observe(il_call *call, il_planning *planning, il_error *err) {
     const il_project *project = planning->request.project;
     IL_TRY(il_observe_streams(call->arena, project, call->writes, &planning->stream_versions, err));
-    const char **sources = IL_NEW_ARRAY(call->arena, const char *, project->models.count);
+    il_sources *sources = IL_NEW_ARRAY(call->arena, il_sources, project->models.count);
     for (size_t i = 0; i < project->models.count; i++)
         sources[i] = il_observe_sources(call->arena, call->host->root, project->models.items[i],
                                         &planning->stream_versions);

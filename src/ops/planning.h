@@ -14,7 +14,7 @@ typedef struct il_planning {
     const bool *selected;
 
     il_map stream_versions;
-    il_plan *plan;
+    const il_plan *plan;
 } il_planning;
 
 /* In a call that writes, the plan also knows which tables the engines have lost. */

@@ -1,7 +1,5 @@
 #include "ops/remake_views.h"
 
-#include <inttypes.h>
-
 #include "base/clock.h"
 #include "exec/task.h"
 #include "ops/deployed.h"
@@ -12,7 +10,7 @@ typedef struct reader {
     const il_records *records;
     const il_environment *environment;
     il_compiler published;
-    il_buf reads;
+    il_ids reads;
 } reader;
 
 static il_status resolve(void *context, const il_model *model, il_table *table, il_error *err) {
@@ -23,7 +21,7 @@ static il_status resolve(void *context, const il_model *model, il_table *table, 
     const il_storage *storage = entry->build->storage;
     if (!il_equal(storage->engine, self->published.engine->name))
         storage = il_transfer_of(self->records, storage->version, self->published.engine);
-    il_buf_printf(&self->reads, "%s%" PRId64, self->reads.length ? " " : "", storage->id);
+    IL_PUSH(self->published.arena, self->reads, storage->id);
     return IL_OK;
 }
 
@@ -38,21 +36,20 @@ static il_status store(il_call *call, const il_build *build, il_error *err) {
 static il_status remake(il_call *call, const il_environment *environment, const il_model *model,
                         il_entry *entry, il_error *err) {
     reader reading = {call->records, environment,
-                      il_published_compiler(call, environment, model->engine),
-                      il_buf_new(call->arena)};
+                      il_published_compiler(call, environment, model->engine)};
     il_sql *query = NULL;
     IL_TRY(
         il_compile_model(&(il_compiler){call->arena, model->engine, call->host, resolve, &reading},
                          model, &query, err));
     il_build *build = IL_NEW(call->arena, il_build);
     *build = (il_build){
-        .fingerprint = entry->fingerprint, .inputs = "", .sources = "", .written_at = il_now()};
+        .fingerprint = entry->fingerprint, .inputs.kind = IL_INPUTS_WHOLE, .written_at = il_now()};
     il_execution execution = {call->warehouse,
                               .plan = &(il_plan){.request.environment = environment}};
     IL_TRY(il_reserve_storage(&execution, IL_STORED_VIEW, model, model->engine, entry->fingerprint,
                               &build->storage, err));
     build->id = ++call->records->last_id;
-    build->storage->reads = reading.reads.text;
+    build->storage->reads = reading.reads;
     IL_TRY(store(call, build, err));
     il_session *session = NULL;
     IL_TRY(il_warehouse_connect(call->warehouse, model->engine->name, &session, err));

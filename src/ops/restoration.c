@@ -30,7 +30,7 @@ static il_build *newest_of_forgotten(const restorer *self, const il_entry *entry
          build; build = build->older)
         if (is_usable(build) && il_equal_nocase(build->storage->model, entry->model) &&
             il_equal(build->storage->owner, self->history->current->name) &&
-            il_equal(build->checked, entry->checks_digest))
+            il_has_passed(build->checked, entry->checks_digest))
             return build;
     return NULL;
 }
@@ -75,7 +75,7 @@ static void restore_span(restorer *self, const il_tenure *span) {
 /* One that reads a copy from another engine is left to the planner, which shows it as behind. */
 static bool stands_on_other_tables(const restorer *self, const il_storage *view) {
     bool differs = false;
-    const char *reads = view->reads;
+    il_ids reads = view->reads;
     for (const il_storage *read; (read = il_view_next_read(self->records, &reads));) {
         if (read->kind == IL_STORED_TRANSFER) return false;
         const il_entry *upstream = il_environment_entry(self->result.earlier, read->model);

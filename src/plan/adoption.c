@@ -17,8 +17,7 @@ static const char *publisher(const il_records *records, const il_step *step,
 }
 
 static bool failed_these_checks(const il_step *step, const il_build *build) {
-    return build->checked && *build->checked == '!' &&
-           il_equal(build->checked + 1, step->model->checks_digest);
+    return build->checked.failed && il_equal(build->checked.digest, step->model->checks_digest);
 }
 
 static bool may_adopt(const il_plan *plan, const il_step *step, const il_build *build,

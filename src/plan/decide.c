@@ -102,7 +102,8 @@ static bool wants_refresh(const il_plan *plan, const il_step *step) {
     const il_plan_request *request = &plan->request;
     if (!request->refresh || request->roles[step->model->index] != IL_SELECTED) return false;
     if (!request->changed_only) return true;
-    if (step->inlined) return step->unobservable || *step->sources || moving_upstream(plan, step);
+    if (step->inlined)
+        return step->unobservable || step->sources.digest || moving_upstream(plan, step);
     return !il_refresh_is_idle(plan->arena, plan, step);
 }
 

@@ -1,7 +1,5 @@
 #include "plan/freshness.h"
 
-#include <string.h>
-
 #include "base/hash.h"
 #include "plan/overdue.h"
 #include "plan/places.h"
@@ -10,30 +8,32 @@ static const il_step *upstream_at(const il_plan *plan, const il_step *step, size
     return il_plan_step(plan, step->model->upstreams.items[index]);
 }
 
-static const char *join_versions(il_arena *arena, const il_plan *plan, const il_step *step,
-                                 bool before) {
-    il_buf joined = il_buf_new(arena);
-    for (size_t i = 0; i < step->model->upstreams.count; i++) {
+static il_inputs list_versions(il_arena *arena, const il_plan *plan, const il_step *step,
+                               bool before) {
+    const size_t count = step->model->upstreams.count;
+    const char **versions = IL_NEW_ARRAY(arena, const char *, count);
+    for (size_t i = 0; i < count; i++) {
         const il_step *upstream = upstream_at(plan, step, i);
-        const char *version = before ? upstream->version_before : upstream->version;
-        if (!version) return NULL;
-        if (i) il_buf_putc(&joined, ' ');
-        il_buf_puts(&joined, version);
+        versions[i] = before ? upstream->version_before : upstream->version;
+        if (!versions[i]) return (il_inputs){IL_INPUTS_UNKNOWN};
     }
-    return joined.text;
+    return (il_inputs){IL_INPUTS_WHOLE, {versions, count}};
 }
 
-const char *il_step_inputs(il_arena *arena, const il_plan *plan, const il_step *step) {
-    return join_versions(arena, plan, step, false);
+il_inputs il_step_inputs(il_arena *arena, const il_plan *plan, const il_step *step) {
+    return list_versions(arena, plan, step, false);
 }
 
-static const char *live_version(il_arena *arena, const char *own_digest, const char *inputs,
-                                const char *sources) {
-    if (!inputs) return NULL;
+/* Builds store these, so what is hashed is part of the state's format. */
+static const char *live_version(il_arena *arena, const char *own_digest, il_inputs inputs,
+                                il_sources sources) {
+    if (inputs.kind == IL_INPUTS_UNKNOWN) return NULL;
     il_hash hash = il_hash_new();
     il_hash_field(&hash, own_digest);
-    il_hash_field(&hash, inputs);
-    il_hash_field(&hash, sources);
+    il_hash_field(&hash, il_join(arena, inputs.versions, " "));
+    il_hash_field(&hash, !sources.digest
+                             ? ""
+                             : il_format(arena, "%s%s", sources.unseen ? "?" : "", sources.digest));
     return il_hash_finish(&hash, arena);
 }
 
@@ -50,8 +50,8 @@ static bool has_due_windows(il_arena *arena, const il_build *build) {
 
 bool il_build_is_current(il_arena *arena, const il_plan *plan, const il_step *step,
                          const il_build *build) {
-    return il_equal(build->sources, step->sources) &&
-           il_equal(build->inputs, il_step_inputs(arena, plan, step)) &&
+    return il_sources_same(build->sources, step->sources) &&
+           il_inputs_same(build->inputs, il_step_inputs(arena, plan, step)) &&
            !il_moved_place(arena, step, build) && !has_due_windows(arena, build);
 }
 
@@ -62,7 +62,7 @@ bool il_refresh_is_idle(il_arena *arena, const il_plan *plan, const il_step *ste
 }
 
 static bool reads_unobserved(const il_step *step) {
-    return step->model->unobservable || il_starts_with(step->sources, IL_UNSEEN_SOURCES);
+    return step->model->unobservable || step->sources.unseen;
 }
 
 void il_freshness_survey(const il_plan *plan, il_step *step) {
@@ -76,7 +76,7 @@ void il_freshness_survey(const il_plan *plan, il_step *step) {
     step->places = il_step_places(plan, step);
     if (!step->entry) return;
     const il_build *build = step->entry->build;
-    const char *inputs = join_versions(plan->arena, plan, step, true);
+    const il_inputs inputs = list_versions(plan->arena, plan, step, true);
     if (!build || build->storage->kind == IL_STORED_VIEW) {
         step->version_before =
             live_version(plan->arena, step->entry->own_digest, inputs, step->sources);
@@ -84,19 +84,17 @@ void il_freshness_survey(const il_plan *plan, il_step *step) {
         return;
     }
     step->version_before = build->storage->version;
-    step->was_current = il_equal(build->inputs, inputs) &&
-                        il_equal(build->sources, step->sources) &&
+    step->was_current = il_inputs_same(build->inputs, inputs) &&
+                        il_sources_same(build->sources, step->sources) &&
                         !il_moved_place(plan->arena, step, build);
     step->same_data = upstreams_same && step->was_current && !has_due_windows(plan->arena, build);
 }
 
 /* The first upstream whose version is not the one in `inputs`. */
-static const il_step *first_moved(const il_plan *plan, const il_step *step, const char *inputs) {
+static const il_step *first_moved(const il_plan *plan, const il_step *step, il_strings inputs) {
     for (size_t i = 0; i < step->model->upstreams.count; i++) {
         const il_step *upstream = upstream_at(plan, step, i);
-        if (!upstream->version || !il_starts_with(inputs, upstream->version)) return upstream;
-        inputs += strlen(upstream->version);
-        inputs += *inputs == ' ';
+        if (i >= inputs.count || !il_equal(inputs.items[i], upstream->version)) return upstream;
     }
     return NULL;
 }
@@ -110,9 +108,9 @@ static bool reads_another_engine(const il_plan *plan, const il_step *step) {
 
 static const char *why_build_is_behind(const il_plan *plan, const il_step *step) {
     const il_build *build = step->build;
-    if (il_equal(build->inputs, IL_PARTIAL_INPUTS))
+    if (build->inputs.kind == IL_INPUTS_PARTIAL)
         return "its last write covered only part of its input";
-    if (il_equal(build->inputs, IL_OVERWRITTEN_INPUTS))
+    if (build->inputs.kind == IL_INPUTS_OVERWRITTEN)
         return "its table has since been written to from other inputs";
     if (has_due_windows(plan->arena, build)) return "its last write left out windows that are due";
     const char *place = il_step_is_live(step) ? NULL : il_moved_place(plan->arena, step, build);
@@ -120,11 +118,11 @@ static const char *why_build_is_behind(const il_plan *plan, const il_step *step)
     if (step->keeps_up) return NULL;
     /* A view reads its upstreams as they are, unless it reads a copy of one. */
     if (il_step_is_live(step) && !reads_another_engine(plan, step)) return NULL;
-    const il_step *moved = first_moved(plan, step, build->inputs);
+    const il_step *moved = first_moved(plan, step, build->inputs.versions);
     if (moved)
         return il_format(plan->arena, "it was built from another version of %s",
                          moved->model->name);
-    if (il_equal(build->sources, step->sources)) return NULL;
+    if (il_sources_same(build->sources, step->sources)) return NULL;
     const il_model *model = step->model;
     if (model->files.count == 1 && !model->streams.count)
         return il_format(plan->arena, "%s changed since it was built", model->files.items[0]);

@@ -4,13 +4,8 @@
 
 #include "plan/plan.h"
 
-/* Stands for the inputs of a build that has read only part of them. */
-#define IL_PARTIAL_INPUTS "partial"
-/* Begins the digest of sources of which one was not found, and so cannot be observed. */
-#define IL_UNSEEN_SOURCES "?"
-
-/* The upstreams' versions as a build records them; NULL while one is unknown. */
-const char *il_step_inputs(il_arena *arena, const il_plan *plan, const il_step *step);
+/* The upstreams' versions as a build records them. */
+il_inputs il_step_inputs(il_arena *arena, const il_plan *plan, const il_step *step);
 /* A stored model's is its table's. A view's or an inlined one's follows from what it reads. */
 const char *il_step_version(il_arena *arena, const il_plan *plan, const il_step *step);
 

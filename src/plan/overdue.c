@@ -60,7 +60,7 @@ static void list_windows(const il_plan *plan, il_step *step, const il_route *rou
             step->behind);
 }
 
-static void list_all_windows(il_plan *plan) {
+static void list_all_windows(const il_plan *plan, il_step *steps) {
     const il_routes *routes = il_routes_find(plan);
     il_lateness *pending = IL_NEW_ARRAY(plan->arena, il_lateness, routes->count);
     for (size_t i = 0; i < plan->count; i++) {
@@ -69,7 +69,7 @@ static void list_all_windows(il_plan *plan) {
             pending[route->index] = find_pending(plan, route, pending);
         }
         if (routes->own[i] && stays_behind(&plan->steps[i]))
-            list_windows(plan, &plan->steps[i], routes->own[i],
+            list_windows(plan, &steps[i], routes->own[i],
                          find_pending(plan, routes->own[i], pending));
     }
 }
@@ -95,12 +95,12 @@ static void find_doubt(const il_plan *plan, il_step *step) {
     }
 }
 
-void il_plan_overdue(il_plan *plan) {
+void il_plan_overdue(const il_plan *plan, il_step *steps) {
     bool any_behind = false;
     for (size_t i = 0; i < plan->count; i++) {
-        il_step *step = &plan->steps[i];
+        il_step *step = &steps[i];
         any_behind |= stays_behind(step) && step->build->storage->windows;
         if (step->entry || step->action != IL_ACTION_NOTHING) find_doubt(plan, step);
     }
-    if (any_behind) list_all_windows(plan);
+    if (any_behind) list_all_windows(plan, steps);
 }

@@ -11,6 +11,6 @@ il_coverage il_storage_coverage(il_arena *arena, const il_storage *storage);
 il_coverage il_step_doubts(il_arena *arena, const il_step *step);
 
 /* Once freshness is settled, this sets `overdue` and `unverified`, and adds to `behind`. */
-void il_plan_overdue(il_plan *plan);
+void il_plan_overdue(const il_plan *plan, il_step *steps);
 
 #endif

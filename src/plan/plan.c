@@ -96,10 +96,10 @@ static bool may_recheck(const il_plan *plan, const il_step *step) {
 
 /* A view or an inlined model can have new rows without a step of its own. They are checked before
  * another model is made from them. */
-static void recheck_live_inputs(const il_plan *plan) {
+static void recheck_live_inputs(const il_plan *plan, il_step *steps) {
     bool *is_read = IL_NEW_ARRAY(plan->arena, bool, plan->count);
     for (size_t i = plan->count; i--;) {
-        il_step *step = &plan->steps[i];
+        il_step *step = &steps[i];
         const bool computed = is_read[i] && il_step_is_live(step);
         if (!computed && !il_step_writes(step) && !step->proposal) continue;
         for (size_t j = 0; j < step->model->upstreams.count; j++)
@@ -111,9 +111,9 @@ static void recheck_live_inputs(const il_plan *plan) {
 }
 
 /* A check across two models is in doubt when either of them moves. */
-static void recheck_relations(const il_plan *plan) {
+static void recheck_relations(const il_plan *plan, il_step *steps) {
     for (size_t i = 0; i < plan->count; i++) {
-        il_step *step = &plan->steps[i];
+        il_step *step = &steps[i];
         if (!may_recheck(plan, step)) continue;
         for (size_t j = 0; j < step->model->check_upstreams.count; j++) {
             const il_step *read = il_plan_step(plan, step->model->check_upstreams.items[j]);
@@ -132,9 +132,9 @@ bool il_step_checks_age(const il_plan *plan, const il_step *step) {
     return false;
 }
 
-static void recheck_ages(const il_plan *plan) {
+static void recheck_ages(const il_plan *plan, il_step *steps) {
     for (size_t i = 0; i < plan->count; i++) {
-        il_step *step = &plan->steps[i];
+        il_step *step = &steps[i];
         if (!may_recheck(plan, step) || !il_step_checks_age(plan, step)) continue;
         step->action = IL_ACTION_CHECK;
         step->reason = "its rows have grown older";
@@ -166,7 +166,7 @@ bool il_step_may_vary(il_arena *arena, const il_plan *plan, const il_step *step)
 }
 
 /* Only where tables will be compared, and downstream of there: it parses the queries again. */
-static void find_where_order_matters(const il_plan *plan) {
+static void find_where_order_matters(const il_plan *plan, il_step *steps) {
     bool *asked = IL_NEW_ARRAY(plan->arena, bool, plan->count);
     for (size_t i = 0; i < plan->count; i++) {
         const il_step *step = &plan->steps[i];
@@ -175,7 +175,7 @@ static void find_where_order_matters(const il_plan *plan) {
             asked[step->model->downstreams.items[j]->index] = true;
     }
     for (size_t i = plan->count; i--;) {
-        il_step *step = &plan->steps[i];
+        il_step *step = &steps[i];
         const il_model *model = step->model;
         if (!asked[i]) continue;
         for (size_t j = 0; j < model->downstreams.count; j++)
@@ -203,12 +203,13 @@ static void plan_removals(il_plan *plan) {
     il_history_judge_removals(plan);
 }
 
-il_plan *il_plan_make(il_arena *arena, const il_plan_request *request) {
+const il_plan *il_plan_make(il_arena *arena, const il_plan_request *request) {
     il_plan *plan = IL_NEW(arena, il_plan);
     *plan = (il_plan){.arena = arena, .request = *request, .count = request->project->models.count};
-    plan->steps = IL_NEW_ARRAY(arena, il_step, plan->count);
+    il_step *steps = IL_NEW_ARRAY(arena, il_step, plan->count);
+    plan->steps = steps;
     for (size_t i = 0; i < plan->count; i++) {
-        il_step *step = &plan->steps[i];
+        il_step *step = &steps[i];
         step->model = request->project->models.items[i];
         step->entry = il_environment_entry(request->environment, step->model->name);
         step->sources = request->sources[i];
@@ -216,19 +217,30 @@ il_plan *il_plan_make(il_arena *arena, const il_plan_request *request) {
     const bool *follows = find_followers(plan);
     il_reach *reach = il_reach_new(plan);
     for (size_t i = 0; i < plan->count; i++) {
-        il_step *step = &plan->steps[i];
+        il_step *step = &steps[i];
         il_decide(plan, reach, step, follows[i]);
         il_freshness_settle(plan, step);
         step->as_in_production = il_step_is_as_in_production(plan, step);
         plan->needs_force |= step->needs_force;
     }
-    find_where_order_matters(plan);
-    recheck_ages(plan);
-    recheck_relations(plan);
-    recheck_live_inputs(plan);
+    find_where_order_matters(plan, steps);
+    recheck_ages(plan, steps);
+    recheck_relations(plan, steps);
+    recheck_live_inputs(plan, steps);
     if (request->removes) plan_removals(plan);
     il_plan_transfers(plan);
-    il_plan_overdue(plan);
+    il_plan_overdue(plan, steps);
     il_warn_of_helpers(plan);
     return plan;
+}
+
+const il_plan *il_plan_copy(il_arena *arena, const il_plan *plan, il_step **steps) {
+    il_plan *copy = IL_NEW(arena, il_plan);
+    *copy = *plan;
+    copy->steps = *steps = IL_NEW_ARRAY(arena, il_step, plan->count);
+    for (size_t i = 0; i < plan->count; i++) {
+        (*steps)[i] = plan->steps[i];
+        if (plan->steps[i].proposal == &plan->steps[i]) (*steps)[i].proposal = &copy->steps[i];
+    }
+    return copy;
 }

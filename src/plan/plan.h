@@ -50,8 +50,8 @@ typedef struct il_step {
     bool checked_late;    /* a check of it, or of what it is made from, waits for a later model */
     bool only_if_changed; /* skipped if its inputs turn out to be as they were */
 
-    const char *sources; /* a digest of its own files and streams, as they are now */
-    bool unobservable;   /* its own, or through what it inlines or reads as a view */
+    il_sources sources; /* as they are now */
+    bool unobservable;  /* its own, or through what it inlines or reads as a view */
     /* What a consumer records of it: before the plan, and after, where NULL is not yet known. */
     const char *version_before, *version;
     bool same_data; /* it will have read the data that its published build read */
@@ -87,9 +87,9 @@ typedef struct il_plan_request {
     const struct il_plan *production;
     const il_records *records;
     const il_environment *environment;
-    const il_role *roles;       /* by model index */
-    const char *const *sources; /* by model index */
-    bool removes;               /* models that are gone from the project leave the environment */
+    const il_role *roles;      /* by model index */
+    const il_sources *sources; /* by model index */
+    bool removes;              /* models that are gone from the project leave the environment */
     bool refresh, changed_only, published_only, forward_only, full_refresh;
     int64_t now;
     il_window_request windows;
@@ -104,7 +104,7 @@ typedef struct il_planned_transfer {
 typedef struct il_plan {
     il_arena *arena;
     il_plan_request request;
-    il_step *steps; /* by model index */
+    const il_step *steps; /* by model index */
     size_t count;
     IL_VEC(il_step) removals;
     IL_VEC(il_planned_transfer) transfers;
@@ -112,7 +112,9 @@ typedef struct il_plan {
     bool needs_force;
 } il_plan;
 
-il_plan *il_plan_make(il_arena *arena, const il_plan_request *request);
+const il_plan *il_plan_make(il_arena *arena, const il_plan_request *request);
+/* A copy for a run to bring up to date as rows become known. `*steps` are the copy's. */
+const il_plan *il_plan_copy(il_arena *arena, const il_plan *plan, il_step **steps);
 
 /* Selected models, and all that they or their checks read at any distance. */
 il_role *il_plan_roles(il_arena *arena, const il_project *project, const bool *selected);
@@ -121,7 +123,7 @@ const char *il_action_name(il_action action);
 const char *il_change_name(il_change change);
 const char *il_category_name(il_category category); /* NULL for none */
 
-static inline il_step *il_plan_step(const il_plan *plan, const il_model *model) {
+static inline const il_step *il_plan_step(const il_plan *plan, const il_model *model) {
     return &plan->steps[model->index];
 }
 

@@ -13,6 +13,14 @@ const il_value *il_record_value(il_arena *arena, const char *field) {
     return value;
 }
 
+bool il_inputs_same(il_inputs left, il_inputs right) {
+    bool same = left.kind == IL_INPUTS_WHOLE && right.kind == IL_INPUTS_WHOLE &&
+                left.versions.count == right.versions.count;
+    for (size_t i = 0; same && i < left.versions.count; i++)
+        same = il_equal(left.versions.items[i], right.versions.items[i]);
+    return same;
+}
+
 il_environment *il_environment_new(il_arena *arena, const char *name) {
     il_environment *environment = IL_NEW(arena, il_environment);
     environment->name = name;

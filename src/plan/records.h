@@ -13,6 +13,8 @@ typedef enum il_storage_kind {
     IL_STORED_DELIVERY, /* an external table or a file: recorded, never dropped */
 } il_storage_kind;
 
+typedef IL_VEC(int64_t) il_ids;
+
 /* One physical object. */
 typedef struct il_storage {
     int64_t id;
@@ -23,7 +25,7 @@ typedef struct il_storage {
     const char *owner;   /* the one environment that may write to it in place; "" for none */
     const char *version; /* a token that changes whenever its rows do */
     const char *windows; /* those that an incremental model has covered */
-    const char *reads;   /* of a view, the ids of the objects under it, space-separated */
+    il_ids reads;        /* of a view, the storages under it */
     int64_t rows;
     const char *history; /* the strategy by which it holds history, or NULL */
     bool accumulated;    /* it has rows from more than one evaluation */
@@ -33,20 +35,52 @@ typedef struct il_storage {
     bool marked;         /* scratch for plan/retention.h */
 } il_storage;
 
-/* Stands for the inputs of a build whose table has since been written to through another. */
-#define IL_OVERWRITTEN_INPUTS "overwritten"
+typedef enum il_inputs_kind {
+    IL_INPUTS_UNKNOWN, /* an upstream's rows are still to be made; never stored */
+    IL_INPUTS_WHOLE,
+    IL_INPUTS_PARTIAL,     /* a write has read only part of them */
+    IL_INPUTS_OVERWRITTEN, /* the table has since been written to through another build */
+} il_inputs_kind;
+
+/* The rows of a model's upstreams. */
+typedef struct il_inputs {
+    il_inputs_kind kind;
+    il_strings versions; /* of whole ones, in the order of the upstreams */
+} il_inputs;
+
+/* The files and streams that a model reads itself. */
+typedef struct il_sources {
+    const char *digest; /* NULL if it has none */
+    bool unseen;        /* one was not found, and so cannot be observed */
+} il_sources;
+
+/* The last time that all of a model's checks saw a build's rows. */
+typedef struct il_checked {
+    const char *digest; /* il_model.checks_digest; NULL if there was none */
+    bool failed;
+} il_checked;
+
+bool il_inputs_same(il_inputs left, il_inputs right); /* only whole ones can be */
+
+static inline bool il_sources_same(il_sources left, il_sources right) {
+    return il_equal(left.digest, right.digest) && left.unseen == right.unseen;
+}
+
+static inline bool il_has_passed(il_checked checked, const char *checks_digest) {
+    return !checked.failed && il_equal(checked.digest, checks_digest);
+}
 
 /* A model's definition realised in a storage. Builds share one when a model is reused. */
 typedef struct il_build {
     int64_t id;
     il_storage *storage;
     const char *fingerprint;
-    const char *inputs;   /* its upstreams' versions when it was last written, space-separated */
-    const char *sources;  /* a digest of the files and streams that it read; "" for none */
+    il_inputs inputs;     /* as they were when it was last written, */
+    il_sources sources;   /* like these */
     const char *places;   /* see plan/places.h; NULL if an earlier release built it */
     const char *readings; /* see plan/readings.h; NULL unless an incremental model needs them */
     const char *helpers;  /* il_python_model.helpers */
-    const char *checked;  /* the checks_digest that its rows passed; after a !, one they failed */
+    il_checked checked;
     int64_t written_at, duration;
     struct il_build *older; /* the next build with this model and fingerprint */
 } il_build;

@@ -1,18 +1,15 @@
 #include "plan/retention.h"
 
-#include <stdlib.h>
-
 #include "base/text.h"
 
 static void unmark_all(const il_records *records) {
     for (size_t i = 0; i < records->storages.count; i++) records->storages.items[i]->marked = false;
 }
 
-il_storage *il_view_next_read(const il_records *records, const char **reads) {
-    while (*reads && **reads) {
-        char *end = NULL;
-        il_storage *storage = il_records_storage(records, strtoll(*reads, &end, 10));
-        *reads = end == *reads ? NULL : end;
+il_storage *il_view_next_read(const il_records *records, il_ids *reads) {
+    while (reads->count) {
+        reads->count--;
+        il_storage *storage = il_records_storage(records, *reads->items++);
         if (storage) return storage;
     }
     return NULL;
@@ -21,7 +18,7 @@ il_storage *il_view_next_read(const il_records *records, const char **reads) {
 /* A view is made after the views under it, so one pass from the newest reaches them all. */
 static void mark_what_views_read(const il_records *records) {
     for (size_t i = records->storages.count; i--;) {
-        const char *reads = records->storages.items[i]->reads;
+        il_ids reads = records->storages.items[i]->reads;
         if (!records->storages.items[i]->marked) continue;
         for (il_storage *read = il_view_next_read(records, &reads); read;
              read = il_view_next_read(records, &reads))
@@ -89,7 +86,7 @@ bool il_entry_is_refreshed_by(const il_entry *entry, const il_entry *successor) 
 }
 
 static bool reads_transfer(const il_records *records, const il_storage *view) {
-    const char *reads = view->reads;
+    il_ids reads = view->reads;
     for (const il_storage *read; (read = il_view_next_read(records, &reads));)
         if (read->kind == IL_STORED_TRANSFER) return true;
     return false;
@@ -139,7 +136,7 @@ il_storages il_storages_with_dependents(il_arena *arena, const il_records *recor
     for (size_t i = 0; i < doomed.count; i++) doomed.items[i]->marked = true;
     for (size_t i = 0; i < records->storages.count; i++) {
         il_storage *view = records->storages.items[i];
-        const char *reads = view->reads;
+        il_ids reads = view->reads;
         for (il_storage *read = il_view_next_read(records, &reads); read;
              read = il_view_next_read(records, &reads))
             view->marked |= read->marked;

@@ -10,7 +10,7 @@ typedef IL_VEC(il_storage *) il_storages;
 il_storages il_storages_unreached(il_arena *arena, const il_records *records, int64_t cutoff);
 
 /* The next storage in a view's `reads`, or NULL at their end. */
-il_storage *il_view_next_read(const il_records *records, const char **reads);
+il_storage *il_view_next_read(const il_records *records, il_ids *reads);
 
 bool il_same_definition(const il_entry *left, const il_entry *right);
 /* Whether `successor`, which may be NULL, is `entry` with newer data. Otherwise it takes a

@@ -2,7 +2,8 @@
 #ifndef IL_SQL_PHRASES_H
 #define IL_SQL_PHRASES_H
 
-#include "exec/column_types.h"
+#include "sql/builder.h"
+#include "sql/types.h"
 
 /* A column, with its table's alias if that is not NULL. */
 il_sql *il_phrase_column(il_arena *arena, const il_dialect *dialect, const char *alias,

@@ -1,9 +1,12 @@
 #include "state/changes.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "plan/retention.h"
+#include "state/codec.h"
+#include "state/lock.h"
 
 enum { LONGEST_INSERT = 64 * 1024, REFRESHES_KEPT = 100 };
 
@@ -48,10 +51,11 @@ void il_changes_storage(il_changes *changes, const il_storage *storage) {
             " row_count = excluded.row_count, accumulated = excluded.accumulated,"
             " reached_at = excluded.reached_at, unconfirmed = excluded.unconfirmed",
             "(%D, %d, %d, %L, %L, %L, %L, %L, %L, %L, %L, %L, %D, %L, %d, %D, %d)", storage->id,
-            (int)storage->kind, storage->ready, storage->model, storage->engine,
+            il_encode_kind(storage->kind), storage->ready, storage->model, storage->engine,
             storage->table.catalog, storage->table.schema, storage->table.name, storage->owner,
-            storage->version, storage->windows, storage->reads, storage->rows, storage->history,
-            storage->accumulated, storage->reached_at, storage->unconfirmed);
+            storage->version, storage->windows, il_encode_reads(changes->arena, storage),
+            storage->rows, storage->history, storage->accumulated, storage->reached_at,
+            storage->unconfirmed);
 }
 
 void il_changes_build(il_changes *changes, const il_build *build) {
@@ -63,8 +67,10 @@ void il_changes_build(il_changes *changes, const il_build *build) {
             " written_at = excluded.written_at, duration = excluded.duration,"
             " places = excluded.places, readings = excluded.readings",
             "(%D, %D, %L, %L, %L, %L, %L, %D, %D, %L, %L)", build->id, build->storage->id,
-            build->fingerprint, build->inputs, build->sources, build->helpers, build->checked,
-            build->written_at, build->duration, build->places, build->readings);
+            build->fingerprint, il_encode_inputs(changes->arena, build->inputs),
+            il_encode_sources(changes->arena, build->sources), build->helpers,
+            il_encode_checked(changes->arena, build->checked), build->written_at, build->duration,
+            build->places, build->readings);
 }
 
 void il_changes_revision(il_changes *changes, const il_revision *revision) {
@@ -83,7 +89,8 @@ void il_changes_overwrite_others(il_changes *changes, const il_build *build) {
         changes,
         "UPDATE builds SET inputs = %L, checked = NULL, readings = (SELECT readings FROM builds"
         " WHERE id = %D) WHERE storage_id = %D AND id <> %D",
-        IL_OVERWRITTEN_INPUTS, build->id, build->storage->id, build->id);
+        il_encode_inputs(changes->arena, (il_inputs){IL_INPUTS_OVERWRITTEN}), build->id,
+        build->storage->id, build->id);
 }
 
 void il_changes_last_id(il_changes *changes, int64_t last_id) {
@@ -204,6 +211,7 @@ void il_changes_forget_history(il_changes *changes) {
 }
 
 il_status il_changes_run(il_state *state, const il_changes *changes, il_error *err) {
+    assert(il_state_is_under_lock(state));
     for (size_t i = 0; i < changes->statements.count; i++)
         IL_TRY(il_state_execute(state, err, "%Q", changes->statements.items[i]));
     return IL_OK;

@@ -1,5 +1,9 @@
 #include "state/intent.h"
 
+#include <assert.h>
+
+#include "state/lock.h"
+
 static il_status insert_intent(il_state *state, const il_intent *intent, const il_changes *changes,
                                il_error *err) {
     for (size_t i = 0; i < intent->places.count; i++)
@@ -17,6 +21,7 @@ static il_status insert_intent(il_state *state, const il_intent *intent, const i
 
 il_status il_intent_open(il_state *state, const il_intent *intent, const il_changes *changes,
                          il_error *err) {
+    assert(il_state_is_under_lock(state));
     IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
     return il_state_end(state, insert_intent(state, intent, changes, err), err);
 }
@@ -38,11 +43,13 @@ static il_status use_up_steps(il_state *state, const char *token, bool committed
 }
 
 il_status il_intent_replay(il_state *state, const char *token, il_error *err) {
+    assert(il_state_is_under_lock(state));
     IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
     return il_state_end(state, use_up_steps(state, token, true, err), err);
 }
 
 il_status il_intent_settle(il_state *state, const char *token, bool committed, il_error *err) {
+    assert(il_state_is_under_lock(state));
     IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
     il_status status = use_up_steps(state, token, committed, err);
     if (status == IL_OK)

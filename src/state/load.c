@@ -1,5 +1,12 @@
 #include "state/load.h"
 
+#include "state/codec.h"
+
+static il_status fail_inconsistent(il_error *err, const char *what) {
+    il_error_set(err, IL_ESTATE, (il_location){0}, "the state is damaged: %s is missing", what);
+    return il_hint(err, "restore the state from a backup");
+}
+
 static il_status load_storages(il_state *state, il_arena *arena, il_records *records,
                                il_error *err) {
     il_rows rows;
@@ -11,7 +18,6 @@ static il_status load_storages(il_state *state, il_arena *arena, il_records *rec
     for (size_t i = 0; i < rows.count; i++) {
         storages[i] = (il_storage){
             .id = il_cell_int(&rows, i, 0),
-            .kind = (il_storage_kind)il_cell_int(&rows, i, 1),
             .ready = il_cell_int(&rows, i, 2),
             .model = il_cell(&rows, i, 3),
             .engine = il_cell(&rows, i, 4),
@@ -19,21 +25,18 @@ static il_status load_storages(il_state *state, il_arena *arena, il_records *rec
             .owner = il_cell(&rows, i, 8),
             .version = il_cell(&rows, i, 9),
             .windows = il_cell(&rows, i, 10),
-            .reads = il_cell(&rows, i, 11),
+            .reads = il_decode_reads(arena, il_cell(&rows, i, 11)),
             .rows = il_cell_int(&rows, i, 12),
             .history = il_cell(&rows, i, 13),
             .accumulated = il_cell_int(&rows, i, 14),
             .reached_at = il_cell_int(&rows, i, 15),
             .unconfirmed = il_cell_int(&rows, i, 16),
         };
+        if (!il_decode_kind(il_cell_int(&rows, i, 1), &storages[i].kind))
+            return fail_inconsistent(err, "the kind of a table");
         IL_PUSH(arena, records->storages, &storages[i]);
     }
     return IL_OK;
-}
-
-static il_status fail_inconsistent(il_error *err, const char *what) {
-    il_error_set(err, IL_ESTATE, (il_location){0}, "the state is damaged: %s is missing", what);
-    return il_hint(err, "restore the state from a backup");
 }
 
 static il_status load_builds(il_state *state, il_arena *arena, il_records *records, il_error *err) {
@@ -48,10 +51,10 @@ static il_status load_builds(il_state *state, il_arena *arena, il_records *recor
             .id = il_cell_int(&rows, i, 0),
             .storage = il_records_storage(records, il_cell_int(&rows, i, 1)),
             .fingerprint = il_cell(&rows, i, 2),
-            .inputs = il_cell(&rows, i, 3),
-            .sources = il_cell(&rows, i, 4),
+            .inputs = il_decode_inputs(arena, il_cell(&rows, i, 3)),
+            .sources = il_decode_sources(il_cell(&rows, i, 4)),
             .helpers = il_cell(&rows, i, 5),
-            .checked = il_cell(&rows, i, 6),
+            .checked = il_decode_checked(il_cell(&rows, i, 6)),
             .written_at = il_cell_int(&rows, i, 7),
             .duration = il_cell_int(&rows, i, 8),
             .places = il_cell(&rows, i, 9),

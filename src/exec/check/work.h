@@ -3,6 +3,7 @@
 #define IL_EXEC_CHECK_WORK_H
 
 #include "exec/checks.h"
+#include "exec/column_types.h"
 #include "sql/phrases.h"
 
 /* The rows under test. */

@@ -4,6 +4,7 @@
 #define IL_EXEC_WRITE_WORK_H
 
 #include "engine/catalog.h"
+#include "exec/column_types.h"
 #include "exec/write.h"
 #include "sql/phrases.h"
 

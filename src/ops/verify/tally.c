@@ -1,5 +1,6 @@
 #include "ops/verify/tally.h"
 
+#include "exec/column_types.h"
 #include "exec/times.h"
 #include "sql/phrases.h"
 
