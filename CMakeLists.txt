@@ -8,7 +8,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(INTERLACE_TESTS "Build the C tests" OFF)
 option(INTERLACE_WERROR "Treat warnings as errors" ON)
-option(INTERLACE_DAEMON "Build the daemon, if libevent and jansson are installed" ON)
+option(INTERLACE_DAEMON "Build the daemon, if libevent, llhttp and jansson are installed" ON)
 option(INTERLACE_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
 option(INTERLACE_SANITIZE_THREADS "Build with the thread sanitizer" OFF)
 option(INTERLACE_FUZZ "Instrument for libFuzzer; needs clang" OFF)
@@ -74,18 +74,28 @@ target_include_directories(dependencies SYSTEM INTERFACE ${ADBC_INCLUDE})
 target_link_libraries(dependencies INTERFACE SQLite::SQLite3 OpenSSL::Crypto ${YAML_LIBRARY}
                                              Threads::Threads ${CMAKE_DL_LIBS} m)
 
-# The daemon's server needs libevent and jansson. Without them, `serve` says what to install.
+# The daemon's server needs libevent, llhttp and jansson. Without them, `serve` says what to install.
 add_library(server_dependencies INTERFACE)
 find_path(EVENT_INCLUDE event2/http.h)
 find_library(EVENT_LIBRARY event)
 find_library(EVENT_THREADS_LIBRARY event_pthreads)
 find_path(JANSSON_INCLUDE jansson.h)
 find_library(JANSSON_LIBRARY jansson)
-if(INTERLACE_DAEMON AND EVENT_INCLUDE AND JANSSON_INCLUDE)
+find_path(LLHTTP_INCLUDE llhttp.h PATHS /usr/share/include/llhttp)
+find_library(LLHTTP_LIBRARY llhttp)
+if(INTERLACE_DAEMON AND EVENT_INCLUDE AND LLHTTP_INCLUDE AND JANSSON_INCLUDE)
+  if(NOT LLHTTP_LIBRARY) # Debian 12 has it as source only
+    file(GLOB LLHTTP_SOURCES /usr/share/llhttp/*.c)
+    add_library(llhttp STATIC ${LLHTTP_SOURCES})
+    target_include_directories(llhttp PRIVATE ${LLHTTP_INCLUDE})
+    target_compile_options(llhttp PRIVATE -w)
+    set(LLHTTP_LIBRARY llhttp)
+  endif()
   list(FILTER SOURCES EXCLUDE REGEX "src/http/absent\\.c$")
-  target_include_directories(server_dependencies SYSTEM INTERFACE ${EVENT_INCLUDE} ${JANSSON_INCLUDE})
+  target_include_directories(server_dependencies SYSTEM INTERFACE ${EVENT_INCLUDE} ${LLHTTP_INCLUDE}
+                                                                  ${JANSSON_INCLUDE})
   target_link_libraries(server_dependencies INTERFACE ${EVENT_LIBRARY} ${EVENT_THREADS_LIBRARY}
-                                               ${JANSSON_LIBRARY})
+                                                      ${LLHTTP_LIBRARY} ${JANSSON_LIBRARY})
 else()
   list(FILTER SOURCES EXCLUDE REGEX "src/http/")
   list(APPEND SOURCES src/http/absent.c)

@@ -195,6 +195,7 @@ def test_bad_requests_get_the_right_status_and_a_cause(shop, serve):
             answer_on(reused).refuses(status)
     inner = b"GET /models HTTP/1.1\r\n\r\n"
     with daemon.send_raw(b"HEAD /health HTTP/1.1\r\nContent-Length: 24\r\n\r\n" + inner) as line:
+        line.shutdown(socket.SHUT_WR)
         assert line.makefile("rb").read().count(b"HTTP/1.1 ") == 1
     chunked = head + b'Transfer-Encoding: chunked\r\n\r\n4\r\n{"id\r\n4\r\n":1}\r\n0\r\n\r\n'
     assert answer_on(daemon.send_raw(chunked)).json()["accepted"] == 1
@@ -205,6 +206,54 @@ def test_bad_requests_get_the_right_status_and_a_cause(shop, serve):
     for line in stalled:
         answer_on(line).refuses(408, "15 seconds")
     assert len(answer_on(read_late).json()["rows"]) == 20000
+
+
+@pytest.mark.sanitize
+@pytest.mark.native
+def test_a_key_is_checked_before_the_body_is_read_and_again_after_it(shop, serve):
+    daemon = serve(shop)
+    daemon.key = shop.json("apikey create keeper --scope admin")["token"]
+    sender = shop.json("apikey create sender --scope write")["token"].encode()
+    head = b"POST /streams/clicks HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\n"
+    with daemon.send_raw(head + b"Content-Length: 30000000\r\n\r\n") as line:
+        assert line.recv(12, socket.MSG_PEEK) == b"HTTP/1.1 401"
+    daemon.request("POST", "/streams/clicks", b" " * (20 << 20), key=None).refuses(401)
+    head += b"Authorization: Bearer %s\r\nContent-Length: 8\r\n\r\n" % sender
+    with daemon.send_raw(head) as line:
+        assert line.recv(99) == b"HTTP/1.1 100 Continue\r\n\r\n"
+        shop.run("apikey revoke sender")
+        line.sendall(b'{"id":1}')
+        answer_on(line).refuses(401, "revoked")
+    assert daemon.get("/streams/clicks")["head"] == 0
+
+
+@pytest.mark.sanitize
+@pytest.mark.native
+def test_requests_are_read_however_clients_frame_them(shop, serve):
+    daemon = serve(shop)
+    post = b"POST /streams/clicks HTTP/1.1\r\nHost: localhost \r\nEmpty:\r\n"
+    offer = b"Connection: Upgrade\r\nUpgrade: h2c\r\n"
+    requests = [
+        (post + offer + b'Content-Length: 8\r\n\r\n{"id":1}', 201),
+        (b"GET /nothing HTTP/1.1\r\n\r\n", 404),
+        (b"HEAD /health HTTP/1.1\r\n" + offer + b"\r\n", 200),
+        (post + b'Transfer-Encoding: chunked\r\n\r\n8\r\n{"id":2}\r\n0\r\nOrigin: x\r\n\r\n', 201),
+        (b"GET /health HTTP/1.0\r\nConnection: keep-alive\r\n\r\n", 200),
+        (b"GET /health HTTP/1.0\r\n\r\n", 200),
+    ]
+    whole = b"".join(request for request, _ in requests)
+    for size in (len(whole), 1):
+        with daemon.send_raw(b"") as line:
+            line.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            for start in range(0, len(whole), size):
+                line.sendall(whole[start : start + size])
+            line.shutdown(socket.SHUT_WR)
+            answers = line.makefile("rb").read()
+        statuses = [int(answer[:3]) for answer in answers.split(b"HTTP/1.1 ")[1:]]
+        assert statuses == [status for _, status in requests]
+        assert answers.count(b"needs_key") == 2
+    endless = post + b"Transfer-Encoding: chunked\r\n\r\n%x\r\n" % (33 << 20) + b" " * (33 << 20)
+    answer_on(daemon.send_raw(endless)).refuses(413)
 
 
 def test_connections_leave_the_daemon_enough_files_for_its_work(shop, serve):

@@ -49,8 +49,7 @@ static const char *foreign_part(const il_exchange *exchange) {
     if (il_exchange_header(exchange, "X-Forwarded-For") ||
         il_exchange_header(exchange, "Forwarded"))
         return "a request through a proxy";
-    struct evhttp_connection *connection = evhttp_request_get_connection(exchange->http);
-    return is_loopback(evhttp_connection_get_addr(connection)) ? NULL : "another machine";
+    return is_loopback(exchange->peer) ? NULL : "another machine";
 }
 
 static int check_keyless(const il_exchange *exchange, il_error *err) {

@@ -1,254 +1,353 @@
 #include "http/connections.h"
 
-#include <event2/buffer.h>
 #include <event2/bufferevent.h>
 #include <event2/listener.h>
-#include <fcntl.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/queue.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
-#include "base/clock.h"
-#include "base/json.h"
+#include "http/request.h"
 
 enum {
-    LARGEST_HEADERS = 64 << 10,
     LARGEST_HELD = 512 << 20,
     SILENT_SECONDS = 15,
     UNREAD_SECONDS = 120,
+    LINGER_SECONDS = 2,
     SLOWEST_BYTES_A_SECOND = 16 << 10,
+    ROOM_FOR_DATE = 64,
 };
 
-typedef struct refusal {
-    const char *status_line, *message;
-} refusal;
+typedef enum phase {
+    AWAITING,  /* a request, or the rest of one */
+    HANDLING,  /* a handler has the exchange */
+    STREAMING, /* the same, and its answer has begun */
+    SENDING,
+    /* Closing a socket that has unread bytes resets it, and the client would never see the answer.
+     */
+    LINGERING,
+} phase;
 
-static const refusal
-    MALFORMED = {"400 Bad Request",
-                 "the request is not valid HTTP, or its headers are over the limit of 64 KiB"},
-    STALLED = {"408 Request Timeout", "the request stopped arriving for 15 seconds"},
-    TOO_SLOW = {"408 Request Timeout", "the request is arriving at less than 16 KiB a second"},
-    TOO_LARGE = {"413 Content Too Large", "the body is over the limit of 32 MiB"},
-    NO_ROOM = {"429 Too Many Requests\r\nRetry-After: 1",
-               "the daemon already holds 512 MiB of requests"};
-
-typedef struct client {
+typedef struct il_client {
     il_connections *all;
-    struct bufferevent *buffers; /* NULL once libevent has let go */
-    struct evhttp_connection *http;
-    struct event *lingering;
+    struct bufferevent *buffers; /* NULL once it has gone, while a handler has its exchange */
+    struct sockaddr_storage address;
+    phase phase;
+    il_exchange *exchange;
+    il_request_reader reader;
+    bool closes;   /* after this answer */
     int64_t began; /* the request, or else the lingering */
-    int64_t held;  /* bytes since the last answer */
-    const refusal *refused;
-    bool has_unsent;
-    LIST_ENTRY(client) link;
+    int64_t held;  /* bytes of this request */
+    LIST_ENTRY(il_client) link;
 } client;
 
 struct il_connections {
     il_server *server;
-    LIST_HEAD(, client) clients;
+    il_request_handlers handlers;
+    struct evconnlistener *listener;
+    LIST_HEAD(, il_client) clients;
     size_t count, most;
     int64_t held;
 };
 
-static bufferevent_event_cb libevent_on_event;
-
-static const char *response(il_arena *arena, const refusal *reason) {
-    const il_error err = {.status = reason == &NO_ROOM ? IL_EBUSY : IL_EUSAGE,
-                          .message = reason->message};
-    const char *body = il_json(arena, il_error_body(arena, &err));
-    return il_format(arena,
-                     "HTTP/1.1 %s\r\nContent-Type: application/json\r\nConnection: close\r\n"
-                     "Content-Length: %zu\r\n\r\n%s",
-                     reason->status_line, strlen(body), body);
-}
-
-static void send_response(struct bufferevent *buffers, const refusal *reason) {
-    il_arena *arena = il_arena_new();
-    const char *answer = response(arena, reason);
-    send(bufferevent_getfd(buffers), answer, strlen(answer), MSG_NOSIGNAL);
-    il_arena_free(arena);
-}
-
-static void release_held(client *self) {
+static void free_exchange(client *self) {
+    if (self->phase == HANDLING || self->phase == STREAMING) self->all->server->unanswered--;
+    if (self->exchange) il_exchange_free(self->exchange);
+    self->exchange = NULL;
+    self->phase = SENDING;
     self->all->held -= self->held;
     self->held = 0;
 }
 
-static void forget_if_done(client *self) {
-    if (self->buffers || self->lingering) return;
-    self->all->count--;
+static void hang_up(client *self) {
+    if (self->buffers) bufferevent_free(self->buffers);
+    self->buffers = NULL;
+    if (self->phase == HANDLING || self->phase == STREAMING) return;
+    il_connections *all = self->all;
+    free_exchange(self);
     LIST_REMOVE(self, link);
     free(self);
+    if (all->count-- == all->most) il_connections_admit(all);
 }
 
-static void stop_lingering(client *self) {
-    const evutil_socket_t socket = event_get_fd(self->lingering);
-    event_free(self->lingering);
-    close(socket);
-    self->lingering = NULL;
-    forget_if_done(self);
+static void set_timeouts(const client *self, int silent_seconds) {
+    bufferevent_set_timeouts(self->buffers,
+                             silent_seconds ? &(struct timeval){.tv_sec = silent_seconds} : NULL,
+                             &(struct timeval){.tv_sec = UNREAD_SECONDS});
 }
 
-static void discard_input(evutil_socket_t socket, short what, void *argument) {
-    client *self = argument;
-    char bytes[1 << 16];
-    if ((what & EV_TIMEOUT) || recv(socket, bytes, sizeof bytes, 0) <= 0 ||
-        il_monotonic() - self->began > SILENT_SECONDS * IL_SECOND)
-        stop_lingering(self);
+static const char *status_phrase(int status) {
+    static const char *const phrases[IL_STATUS_CODES] = {[200] = "OK",
+                                                         [201] = "Created",
+                                                         [302] = "Found",
+                                                         [400] = "Bad Request",
+                                                         [401] = "Unauthorized",
+                                                         [403] = "Forbidden",
+                                                         [404] = "Not Found",
+                                                         [405] = "Method Not Allowed",
+                                                         [408] = "Request Timeout",
+                                                         [409] = "Conflict",
+                                                         [413] = "Content Too Large",
+                                                         [415] = "Unsupported Media Type",
+                                                         [422] = "Unprocessable Content",
+                                                         [429] = "Too Many Requests",
+                                                         [500] = "Internal Server Error",
+                                                         [503] = "Service Unavailable"};
+    return phrases[status] ? phrases[status] : "";
 }
 
-/* Closing a socket that has unread bytes resets it, and the client would never see the answer. */
+static void send_head(client *self) {
+    il_exchange *exchange = self->exchange;
+    const int status = exchange->status;
+    char date[ROOM_FOR_DATE];
+    evutil_date_rfc1123(date, sizeof date, NULL);
+    self->closes |= !self->reader.keeps_alive || !self->all->listener;
+    if (self->closes || self->reader.is_old)
+        il_exchange_add_header(exchange, "Connection", self->closes ? "close" : "keep-alive");
+    if (status == 401) il_exchange_add_header(exchange, "WWW-Authenticate", "Bearer");
+    if (status == 429 || status == 503) il_exchange_add_header(exchange, "Retry-After", "1");
+    evbuffer_add_printf(bufferevent_get_output(self->buffers),
+                        "HTTP/1.1 %d %s\r\nDate: %s\r\nContent-Type: %s\r\n"
+                        "X-Content-Type-Options: nosniff\r\n%s\r\n",
+                        status, status_phrase(status), date, exchange->content_type,
+                        exchange->reply_headers.text);
+}
+
+static bool wants_body(const il_exchange *exchange) { return !il_equal(exchange->method, "HEAD"); }
+
+void il_exchange_answer(il_exchange *exchange) {
+    client *self = exchange->client;
+    exchange->server->answers[exchange->status]++;
+    if (self->buffers) {
+        bufferevent_disable(self->buffers, EV_READ);
+        il_buf_printf(&exchange->reply_headers, "Content-Length: %zu\r\n", exchange->reply.length);
+        send_head(self);
+        if (wants_body(exchange))
+            bufferevent_write(self->buffers, exchange->reply.text, exchange->reply.length);
+    }
+    free_exchange(self);
+    if (!self->buffers) hang_up(self);
+}
+
 static void linger(client *self) {
-    const int socket = fcntl(bufferevent_getfd(self->buffers), F_DUPFD_CLOEXEC, 0);
-    if (socket < 0) return;
+    self->phase = LINGERING;
     self->began = il_monotonic();
-    self->lingering =
-        event_new(self->all->server->base, socket, EV_READ | EV_PERSIST, discard_input, self);
-    event_add(self->lingering, &(struct timeval){.tv_sec = 2});
+    shutdown(bufferevent_getfd(self->buffers), SHUT_WR);
+    set_timeouts(self, LINGER_SECONDS);
+    bufferevent_enable(self->buffers, EV_READ);
 }
 
-static bool holds_at(struct evbuffer *buffer, size_t position, const char *text) {
-    struct evbuffer_ptr place;
-    return evbuffer_ptr_set(buffer, &place, position, EVBUFFER_PTR_SET) == 0 &&
-           evbuffer_search(buffer, text, strlen(text), &place).pos == place.pos;
+void il_chunks_begin(il_exchange *exchange) {
+    client *self = exchange->client;
+    self->closes = true;
+    self->phase = STREAMING;
+    exchange->status = 200;
+    if (!self->reader.is_old) il_exchange_add_header(exchange, "Transfer-Encoding", "chunked");
+    send_head(self);
+    set_timeouts(self, 0);
+    bufferevent_enable(self->buffers, EV_READ); /* to see the client leave */
 }
 
-/* A client is silent while it reads a long answer, and libevent would time it out for that. */
-static void allow_for_reading(client *self, bool has_unsent) {
-    if (has_unsent == self->has_unsent) return;
-    self->has_unsent = has_unsent;
-    const struct timeval silent = {.tv_sec = SILENT_SECONDS}, unread = {.tv_sec = UNREAD_SECONDS};
-    bufferevent_set_timeouts(self->buffers, has_unsent ? NULL : &silent, &unread);
+bool il_chunks_are_wanted(const il_exchange *exchange) {
+    return exchange->client->buffers && wants_body(exchange);
 }
 
-static void on_output(struct evbuffer *output, const struct evbuffer_cb_info *change, void *self) {
-    static const char page_end[] = "</BODY></HTML>\n";
-    size_t length = evbuffer_get_length(output);
-    if (change->n_added) release_held(self);
-    if (change->n_deleted) allow_for_reading(self, length > 0);
-    if (change->n_added < sizeof page_end || !holds_at(output, length - strlen(page_end), page_end))
+size_t il_chunks_unsent(const il_exchange *exchange) {
+    return evbuffer_get_length(bufferevent_get_output(exchange->client->buffers));
+}
+
+void il_chunks_send(il_exchange *exchange, const il_buf *piece) {
+    struct evbuffer *output = bufferevent_get_output(exchange->client->buffers);
+    if (exchange->client->reader.is_old)
+        evbuffer_add(output, piece->text, piece->length);
+    else
+        evbuffer_add_printf(output, "%zx\r\n%s\r\n", piece->length, piece->text);
+}
+
+void il_chunks_end(il_exchange *exchange) {
+    client *self = exchange->client;
+    if (il_chunks_are_wanted(exchange)) il_chunks_send(exchange, &(il_buf){.text = ""});
+    const bool is_sent = !self->buffers || !il_chunks_unsent(exchange);
+    free_exchange(self);
+    if (is_sent) hang_up(self);
+}
+
+/* What is left of the request is never read, so nothing can follow it on this connection. */
+static void refuse(client *self, int status, const char *message) {
+    il_error err = {0};
+    il_error_set(&err, status == 429 ? IL_EBUSY : IL_EUSAGE, (il_location){0}, "%s", message);
+    self->closes = true;
+    il_exchange_fail(self->exchange, status, &err);
+}
+
+static void refuse_size(client *self) { refuse(self, 413, "the body is over the limit of 32 MiB"); }
+
+static bool admit(client *self, bool has_unread) {
+    il_error err = {0};
+    const int status = self->all->handlers.admit(self->exchange, &err);
+    if (!status) return true;
+    self->closes = has_unread;
+    il_exchange_fail(self->exchange, status, &err);
+    return false;
+}
+
+static bool accept_head(client *self) {
+    static const char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
+    if (!admit(self, self->reader.has_body)) return false;
+    if (self->reader.stated_length > IL_LARGEST_BODY) {
+        refuse_size(self);
+        return false;
+    }
+    if (!self->reader.is_old &&
+        il_equal_nocase(il_exchange_header(self->exchange, "Expect"), "100-continue"))
+        bufferevent_write(self->buffers, go_on, strlen(go_on));
+    return true;
+}
+
+static void judge_unfinished(client *self) {
+    const int64_t seconds = SILENT_SECONDS + (self->held / SLOWEST_BYTES_A_SECOND);
+    if (self->all->held > LARGEST_HELD && self->held > IL_LARGEST_HEAD)
+        refuse(self, 429, "the daemon already holds 512 MiB of requests");
+    else if (il_monotonic() - self->began > seconds * IL_SECOND)
+        refuse(self, 408, "the request is arriving at less than 16 KiB a second");
+}
+
+static il_request_progress take_input(client *self) {
+    struct evbuffer *input = bufferevent_get_input(self->buffers);
+    const size_t before = evbuffer_get_length(input);
+    const il_request_progress progress = il_request_read(&self->reader, input);
+    const int64_t taken = (int64_t)(before - evbuffer_get_length(input));
+    self->held += taken;
+    self->all->held += taken;
+    return progress;
+}
+
+static void read_request(client *self) {
+    if (!self->exchange) {
+        self->exchange =
+            il_exchange_new(self->all->server, self, (struct sockaddr *)&self->address);
+        self->began = il_monotonic();
+        il_request_begin(&self->reader, self->exchange);
+    }
+    const bool was_admitted_earlier = self->reader.has_head;
+    il_request_progress progress = take_input(self);
+    if (progress == IL_REQUEST_HAS_HEAD) {
+        if (!accept_head(self)) return;
+        progress = take_input(self);
+    }
+    if (progress == IL_REQUEST_NEEDS_MORE) {
+        judge_unfinished(self);
+    } else if (progress == IL_REQUEST_IS_TOO_LARGE) {
+        refuse_size(self);
+    } else if (progress != IL_REQUEST_IS_WHOLE) {
+        refuse(self, 400,
+               "the request is not valid HTTP, or its headers are over the limit of 64 KiB");
+    } else if (!was_admitted_earlier || admit(self, false)) {
+        bufferevent_disable(self->buffers, EV_READ);
+        self->phase = HANDLING;
+        self->all->server->unanswered++;
+        self->all->handlers.handle(self->exchange);
+    }
+}
+
+static void on_read(struct bufferevent *buffers, void *argument) {
+    client *self = argument;
+    if (self->phase == AWAITING) {
+        read_request(self);
         return;
-    il_arena *arena = il_arena_new();
-    const char *answer =
-        response(arena, holds_at(output, 0, "HTTP/1.1 413") ? &TOO_LARGE : &MALFORMED);
-    evbuffer_unfreeze(output, true);
-    evbuffer_drain(output, length);
-    evbuffer_freeze(output, true);
-    evbuffer_add(output, answer, strlen(answer));
-    il_arena_free(arena);
-    linger(self);
+    }
+    evbuffer_drain(bufferevent_get_input(buffers), SIZE_MAX);
+    if (self->phase == LINGERING && il_monotonic() - self->began > SILENT_SECONDS * IL_SECOND)
+        hang_up(self);
 }
 
-static void on_event(struct bufferevent *buffers, short what, void *http) {
-    if ((what & BEV_EVENT_TIMEOUT) && (what & BEV_EVENT_READING)) send_response(buffers, &STALLED);
-    libevent_on_event(buffers, what, http);
-}
-
-/* It runs in place of libevent's reader, so a request that is refused is never performed. */
-static void turn_away(struct bufferevent *buffers, void *argument) {
+/* The next request is read only now, so a client that reads no answers cannot pile them up. */
+static void on_sent(struct bufferevent *buffers, void *argument) {
     client *self = argument;
-    send_response(buffers, self->refused);
-    linger(self);
-    libevent_on_event(buffers, BEV_EVENT_READING | BEV_EVENT_EOF, self->http);
+    if (self->phase != SENDING) return;
+    if (self->closes) {
+        linger(self);
+        return;
+    }
+    self->phase = AWAITING;
+    bufferevent_enable(buffers, EV_READ);
+    if (evbuffer_get_length(bufferevent_get_input(buffers))) read_request(self);
 }
 
-static const refusal *count_input(client *self, int64_t bytes) {
-    const int64_t now = il_monotonic();
-    if (!self->held) self->began = now;
-    self->held += bytes;
-    self->all->held += bytes;
-    if (self->all->held > LARGEST_HELD && self->held > LARGEST_HEADERS) return &NO_ROOM;
-    const int64_t seconds = SILENT_SECONDS + self->held / SLOWEST_BYTES_A_SECOND;
-    return now - self->began > seconds * IL_SECOND ? &TOO_SLOW : NULL;
-}
-
-/* libevent puts its own callbacks back for each answer, so ours are there only during a request. */
-static void on_input(struct evbuffer *input, const struct evbuffer_cb_info *change,
-                     void *argument) {
-    (void)input;
+static void on_event(struct bufferevent *buffers, short what, void *argument) {
+    (void)buffers;
     client *self = argument;
-    if (!change->n_added) return;
-    bufferevent_data_cb on_read = NULL, on_write = NULL;
-    bufferevent_event_cb current = NULL;
-    bufferevent_getcb(self->buffers, &on_read, &on_write, &current, NULL);
-    if (current != on_event) libevent_on_event = current;
-    self->refused = count_input(self, (int64_t)change->n_added);
-    if (self->refused)
-        bufferevent_setcb(self->buffers, turn_away, NULL, NULL, self);
+    if (self->phase == AWAITING && self->exchange &&
+        what == (BEV_EVENT_TIMEOUT | BEV_EVENT_READING))
+        refuse(self, 408, "the request stopped arriving for 15 seconds");
     else
-        bufferevent_setcb(self->buffers, on_read, on_write, on_event, self->http);
+        hang_up(self);
 }
 
-static void on_close(struct evhttp_connection *http, void *argument) {
-    (void)http;
-    client *self = argument;
-    evbuffer_remove_cb(bufferevent_get_input(self->buffers), on_input, self);
-    evbuffer_remove_cb(bufferevent_get_output(self->buffers), on_output, self);
-    release_held(self);
-    self->buffers = NULL;
-    forget_if_done(self);
-}
-
-/* Before the first read. By now libevent has made its connection the callbacks' argument, or has
- * given up and cleared it. */
-static void watch(evutil_socket_t socket, short what, void *argument) {
-    (void)socket, (void)what;
-    client *self = argument;
-    struct bufferevent *buffers = self->buffers;
-    void *http = NULL;
-    bufferevent_getcb(buffers, NULL, NULL, NULL, &http);
-    self->http = http;
-    evbuffer_add_cb(bufferevent_get_input(buffers), on_input, self);
-    evbuffer_add_cb(bufferevent_get_output(buffers), on_output, self);
-    if (http)
-        evhttp_connection_set_closecb(http, on_close, self);
-    else
-        on_close(NULL, self);
-    bufferevent_decref(buffers);
-}
-
-static struct bufferevent *new_client(struct event_base *base, void *argument) {
+static void on_accept(struct evconnlistener *listener, evutil_socket_t socket,
+                      struct sockaddr *address, int size, void *argument) {
+    (void)listener;
     il_connections *all = argument;
     client *self = il_heap_alloc(sizeof *self);
     self->all = all;
-    self->buffers = bufferevent_socket_new(base, -1, BEV_OPT_CLOSE_ON_FREE);
+    memcpy(&self->address, address, (size_t)size);
+    self->buffers = bufferevent_socket_new(all->server->base, socket, BEV_OPT_CLOSE_ON_FREE);
+    bufferevent_setcb(self->buffers, on_read, on_sent, on_event, self);
+    set_timeouts(self, SILENT_SECONDS);
+    bufferevent_enable(self->buffers, EV_READ);
     LIST_INSERT_HEAD(&all->clients, self, link);
     all->count++;
     il_connections_admit(all);
-    bufferevent_incref(self->buffers);
-    il_server_post(all->server, watch, self);
-    return self->buffers;
 }
 
-void il_connections_admit(const il_connections *connections) {
-    struct evconnlistener *listener = evhttp_bound_socket_get_listener(connections->server->socket);
-    if (connections->count < connections->most)
-        evconnlistener_enable(listener);
-    else
-        evconnlistener_disable(listener);
+/* Out of descriptors, the loop would spin. The next tick listens again. */
+static void pause_listening(struct evconnlistener *listener, void *unused) {
+    (void)unused;
+    evconnlistener_disable(listener);
 }
 
-il_connections *il_connections_open(il_server *server) {
-    il_connections *connections = il_heap_alloc(sizeof *connections);
+il_connections *il_connections_open(il_server *server, const struct sockaddr *address, int size,
+                                    il_request_handlers handlers) {
+    struct evconnlistener *listener = evconnlistener_new_bind(
+        server->base, NULL, NULL, LEV_OPT_CLOSE_ON_FREE | LEV_OPT_CLOSE_ON_EXEC | LEV_OPT_REUSEABLE,
+        SOMAXCONN, address, size);
+    if (!listener) return NULL;
     struct rlimit files = {0};
     getrlimit(RLIMIT_NOFILE, &files);
-    connections->server = server;
-    connections->most = files.rlim_cur / 2; /* builds, the state and the stream log need the rest */
-    evhttp_set_max_body_size(server->http, IL_LARGEST_BODY);
-    evhttp_set_max_headers_size(server->http, LARGEST_HEADERS);
-    evhttp_set_timeout(server->http, SILENT_SECONDS);
-    evhttp_set_allowed_methods(server->http, UINT16_MAX);
-    evhttp_set_bevcb(server->http, new_client, connections);
+    il_connections *connections = il_heap_alloc(sizeof *connections);
+    /* Builds, the state and the stream log need the other half. */
+    *connections = (il_connections){server, handlers, listener, .most = files.rlim_cur / 2};
+    setsockopt(evconnlistener_get_fd(listener), IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    evconnlistener_set_error_cb(listener, pause_listening);
+    evconnlistener_set_cb(listener, on_accept, connections);
     return connections;
 }
 
+int il_connections_socket(const il_connections *connections) {
+    return evconnlistener_get_fd(connections->listener);
+}
+
+void il_connections_admit(const il_connections *connections) {
+    if (!connections->listener) return;
+    if (connections->count < connections->most)
+        evconnlistener_enable(connections->listener);
+    else
+        evconnlistener_disable(connections->listener);
+}
+
+void il_connections_stop_listening(il_connections *connections) {
+    if (connections->listener) evconnlistener_free(connections->listener);
+    connections->listener = NULL;
+}
+
 void il_connections_close(il_connections *connections) {
+    if (!connections) return;
+    il_connections_stop_listening(connections);
     for (client *each = LIST_FIRST(&connections->clients), *next; each; each = next) {
         next = LIST_NEXT(each, link);
-        stop_lingering(each);
+        hang_up(each);
     }
     free(connections);
 }

@@ -1,40 +1,46 @@
 #include "http/exchange.h"
 
-#include <event2/buffer.h>
+#include <assert.h>
+#include <string.h>
 
 #include "base/json.h"
+#include "http/connections.h"
 
 enum { MOST_THREADS = 128 };
 
-il_exchange *il_exchange_new(il_server *server, struct evhttp_request *http) {
+il_exchange *il_exchange_new(il_server *server, struct il_client *client,
+                             const struct sockaddr *peer) {
     il_arena *arena = il_arena_new();
     il_exchange *exchange = IL_NEW(arena, il_exchange);
-    struct evbuffer *body = evhttp_request_get_input_buffer(http);
-    size_t length = evbuffer_get_length(body);
     *exchange = (il_exchange){.server = server,
                               .arena = arena,
-                              .http = http,
+                              .client = client,
+                              .peer = peer,
+                              .received = evbuffer_new(),
                               .request = il_object(arena),
-                              .body = length ? (const char *)evbuffer_pullup(body, -1) : "",
-                              .body_length = length,
+                              .body = "",
                               .content_type = "application/json",
+                              .reply_headers = il_buf_new(arena),
                               .reply = il_buf_new(arena)};
-    server->unanswered++;
     return exchange;
 }
 
 void il_exchange_free(il_exchange *exchange) {
-    exchange->server->unanswered--;
     if (exchange->time_limit) event_free(exchange->time_limit);
+    evbuffer_free(exchange->received);
     il_arena_free(exchange->arena);
 }
 
 const char *il_exchange_header(const il_exchange *exchange, const char *name) {
-    return evhttp_find_header(evhttp_request_get_input_headers(exchange->http), name);
+    for (size_t i = 0; i < exchange->headers.count; i++)
+        if (il_equal_nocase(exchange->headers.items[i].name, name))
+            return exchange->headers.items[i].value;
+    return NULL;
 }
 
 void il_exchange_add_header(il_exchange *exchange, const char *name, const char *value) {
-    evhttp_add_header(evhttp_request_get_output_headers(exchange->http), name, value);
+    assert(!strpbrk(value, "\r\n"));
+    il_buf_printf(&exchange->reply_headers, "%s: %s\r\n", name, value);
 }
 
 void il_reply(il_exchange *exchange, int status, const il_value *value) {
@@ -58,37 +64,13 @@ static int usual_status(const il_exchange *exchange, il_status status) {
     }
 }
 
-il_value *il_error_body(il_arena *arena, const il_error *err) {
-    il_value *body = il_object(arena);
-    il_put(body, "error", il_error_to_value(arena, err));
-    il_put_string(body, "detail", err->message); /* where clients of `interlaced` look */
-    return body;
-}
-
 void il_reply_error(il_exchange *exchange, int status, il_error *err, il_value *result) {
-    il_value *body = il_error_body(exchange->arena, err);
+    il_value *body = il_object(exchange->arena);
+    il_put(body, "error", il_error_to_value(exchange->arena, err));
+    il_put_string(body, "detail", err->message); /* where clients of `interlaced` look */
     if (result) il_put(body, "result", result);
     il_reply(exchange, status ? status : usual_status(exchange, err->status), body);
     il_error_clear(err);
-}
-
-void il_exchange_answer(il_exchange *exchange) {
-    int status = exchange->status;
-    il_exchange_add_header(exchange, "Content-Type", exchange->content_type);
-    il_exchange_add_header(exchange, "X-Content-Type-Options", "nosniff");
-    if (status == 401) il_exchange_add_header(exchange, "WWW-Authenticate", "Bearer");
-    if (status == 429 || status == 503) il_exchange_add_header(exchange, "Retry-After", "1");
-    /* libevent leaves the body of some other methods unread, and would take it for a request. */
-    const enum evhttp_cmd_type method = evhttp_request_get_command(exchange->http);
-    const bool was_read = method & (EVHTTP_REQ_GET | EVHTTP_REQ_POST | EVHTTP_REQ_DELETE);
-    if (!was_read || !exchange->server->socket)
-        il_exchange_add_header(exchange, "Connection", "close");
-    if (method != EVHTTP_REQ_HEAD)
-        evbuffer_add(evhttp_request_get_output_buffer(exchange->http), exchange->reply.text,
-                     exchange->reply.length);
-    exchange->server->answers[status]++;
-    evhttp_send_reply(exchange->http, status, NULL, NULL);
-    il_exchange_free(exchange);
 }
 
 void il_exchange_fail(il_exchange *exchange, int status, il_error *err) {

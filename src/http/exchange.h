@@ -3,8 +3,8 @@
 #ifndef IL_HTTP_EXCHANGE_H
 #define IL_HTTP_EXCHANGE_H
 
+#include <event2/buffer.h>
 #include <event2/event.h>
-#include <event2/http.h>
 
 #include "daemon/job.h"
 #include "http/server.h"
@@ -14,8 +14,7 @@ enum { IL_LARGEST_BODY = 32 << 20, IL_STATUS_CODES = 600 };
 struct il_server {
     il_daemon *daemon;
     struct event_base *base;
-    struct evhttp *http;
-    struct evhttp_bound_socket *socket; /* NULL once the server drains */
+    bool has_stopped_listening;
     struct il_connections *connections;
     struct il_ingester *ingester;
     struct il_subscribers *subscribers;
@@ -24,10 +23,19 @@ struct il_server {
     atomic_int_least64_t accepted, deduplicated, quarantined, syncs;
 };
 
+typedef struct il_http_header {
+    const char *name, *value;
+} il_http_header;
+
 typedef struct il_exchange {
     il_server *server;
     il_arena *arena;
-    struct evhttp_request *http;
+    struct il_client *client;
+    const struct sockaddr *peer;
+    const char *method, *path, *query; /* the last two as they were sent, and perhaps NULL */
+    IL_VEC(il_http_header) headers;
+    struct evbuffer *received;
+
     const struct il_http_route *route;
     const char *parameter;  /* what the path has for the route's {placeholder} */
     il_value *request;      /* the options from the path, the query string and the body */
@@ -37,7 +45,7 @@ typedef struct il_exchange {
 
     int status;
     const char *content_type;
-    il_buf reply;
+    il_buf reply_headers, reply;
 
     void (*work)(struct il_exchange *exchange);
     pthread_t thread;
@@ -45,7 +53,8 @@ typedef struct il_exchange {
     struct event *time_limit;
 } il_exchange;
 
-il_exchange *il_exchange_new(il_server *server, struct evhttp_request *http);
+il_exchange *il_exchange_new(il_server *server, struct il_client *client,
+                             const struct sockaddr *peer);
 void il_exchange_free(il_exchange *exchange);
 const char *il_exchange_header(const il_exchange *exchange, const char *name); /* or NULL */
 void il_exchange_add_header(il_exchange *exchange, const char *name, const char *value);
@@ -54,11 +63,8 @@ void il_exchange_add_header(il_exchange *exchange, const char *name, const char 
 void il_reply(il_exchange *exchange, int status, const il_value *value);
 /* Clears `err`. A status of 0 is the usual one for its kind. `result` may be NULL. */
 void il_reply_error(il_exchange *exchange, int status, il_error *err, il_value *result);
-/* {error, detail} */
-il_value *il_error_body(il_arena *arena, const il_error *err);
 
-/* These are for the loop's thread. Each takes the exchange over. */
-void il_exchange_answer(il_exchange *exchange);
+/* These are for the loop's thread. Each takes the exchange over, as il_exchange_answer does. */
 void il_exchange_fail(il_exchange *exchange, int status, il_error *err);
 /* Runs `work` on a thread of its own, and then answers. */
 void il_exchange_detach(il_exchange *exchange, void (*work)(il_exchange *exchange));

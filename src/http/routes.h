@@ -3,7 +3,7 @@
 #ifndef IL_HTTP_ROUTES_H
 #define IL_HTTP_ROUTES_H
 
-#include "http/exchange.h"
+#include "http/connections.h"
 
 typedef struct il_http_route {
     const char *method;

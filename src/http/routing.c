@@ -1,4 +1,5 @@
 /* Finds a request's route, and reads its options. */
+#include <event2/http.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,12 +16,6 @@ static const struct {
 static const il_option option_from_disk = {
     "from_disk", IL_OPTION_FLAG,
     "Read the files as they are now, not what the daemon has published"};
-
-static const char *method_name(enum evhttp_cmd_type method) {
-    if (method == EVHTTP_REQ_GET || method == EVHTTP_REQ_HEAD) return "GET";
-    if (method == EVHTTP_REQ_POST) return "POST";
-    return method == EVHTTP_REQ_DELETE ? "DELETE" : NULL;
-}
 
 static bool matches(il_arena *arena, const char *pattern, const char *path,
                     const char **parameter) {
@@ -45,9 +40,8 @@ static int fail_unknown_path(const char *path, il_error *err) {
 }
 
 int il_route_find(il_exchange *exchange, il_error *err) {
-    const char *method = method_name(evhttp_request_get_command(exchange->http));
-    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(exchange->http));
-    if (!path) path = "";
+    const char *method = il_equal(exchange->method, "HEAD") ? "GET" : exchange->method;
+    const char *path = exchange->path ? exchange->path : "";
     il_strings allowed = {0};
     for (const il_http_route *route = il_http_routes; route->path; route++) {
         if (!matches(exchange->arena, route->path, path, &exchange->parameter)) continue;
@@ -145,7 +139,7 @@ il_status il_route_read_address(il_exchange *exchange, il_error *err) {
         IL_TRY(decode(arena, exchange->parameter, false, &text, err));
         IL_TRY(read_text(exchange, name, text, err));
     }
-    const char *query = evhttp_uri_get_query(evhttp_request_get_evhttp_uri(exchange->http));
+    const char *query = exchange->query;
     if (!query || exchange->route->handle == il_serve_page) return IL_OK;
     il_strings pairs = il_split(arena, query, "&");
     for (size_t i = 0; i < pairs.count; i++) {

@@ -1,9 +1,9 @@
 #include "http/subscribers.h"
 
-#include <event2/buffer.h>
-#include <event2/bufferevent.h>
 #include <inttypes.h>
 #include <stdlib.h>
+
+#include "http/connections.h"
 
 enum { EVENTS_AT_ONCE = 1000, LARGEST_UNSENT = 1 << 20 };
 
@@ -44,31 +44,26 @@ void il_subscribers_close(il_subscribers *subscribers) {
 }
 
 static void send_news(il_journal *journal, subscriber *client) {
-    struct evhttp_request *http = client->exchange->http;
-    struct bufferevent *connection =
-        evhttp_connection_get_bufferevent(evhttp_request_get_connection(http));
-    if (evbuffer_get_length(bufferevent_get_output(connection)) > LARGEST_UNSENT) return;
+    if (il_chunks_unsent(client->exchange) > LARGEST_UNSENT) return;
     il_arena *arena = il_arena_new();
-    struct evbuffer *chunk = evbuffer_new();
+    il_buf chunk = il_buf_new(arena);
     il_journal_entries entries = il_journal_read(journal, arena, client->last, EVENTS_AT_ONCE);
     for (size_t i = 0; i < entries.count; i++) {
         client->last = entries.items[i].number;
-        evbuffer_add_printf(chunk, "id: %" PRId64 "\ndata: %s\n\n", client->last,
-                            entries.items[i].json);
+        il_buf_printf(&chunk, "id: %" PRId64 "\ndata: %s\n\n", client->last, entries.items[i].json);
     }
     if (!entries.count && il_monotonic() - client->written_at > HEARTBEAT)
-        evbuffer_add_printf(chunk, ":\n\n");
-    if (evbuffer_get_length(chunk)) {
+        il_buf_printf(&chunk, ":\n\n");
+    if (chunk.length) {
         client->written_at = il_monotonic();
-        evhttp_send_reply_chunk(http, chunk);
+        il_chunks_send(client->exchange, &chunk);
     }
-    evbuffer_free(chunk);
     il_arena_free(arena);
 }
 
 static bool may_stay(il_daemon *daemon, const il_exchange *exchange) {
     unsigned scopes = 0;
-    if (!evhttp_request_get_connection(exchange->http)) return false;
+    if (!il_chunks_are_wanted(exchange)) return false;
     if (!il_daemon_find_key(daemon, exchange->key_digest, &scopes)) return !exchange->key_digest;
     return il_scopes_allow(scopes, IL_SCOPE_READ);
 }
@@ -76,8 +71,7 @@ static bool may_stay(il_daemon *daemon, const il_exchange *exchange) {
 static void let_go(subscriber **place) {
     il_exchange *exchange = (*place)->exchange;
     *place = (*place)->next;
-    evhttp_send_reply_end(exchange->http);
-    il_exchange_free(exchange);
+    il_chunks_end(exchange);
 }
 
 void il_subscribers_update(il_subscribers *subscribers) {
@@ -108,15 +102,13 @@ void il_serve_subscription(il_exchange *exchange) {
         il_exchange_fail(exchange, 0, &err);
         return;
     }
-    il_exchange_add_header(exchange, "Content-Type", exchange->content_type);
     il_exchange_add_header(exchange, "Cache-Control", "no-cache");
     il_exchange_add_header(exchange, "X-Accel-Buffering", "no");
-    il_exchange_add_header(exchange, "Connection", "close");
-    evhttp_send_reply_start(exchange->http, 200, "OK");
+    il_chunks_begin(exchange);
     subscriber *client = IL_NEW(exchange->arena, subscriber);
     *client = (subscriber){exchange, last < latest ? last : latest, .next = subscribers->first};
     subscribers->first = client;
-    if (evhttp_request_get_command(exchange->http) == EVHTTP_REQ_HEAD)
+    if (!il_chunks_are_wanted(exchange))
         let_go(&subscribers->first);
     else
         send_news(journal, client);
