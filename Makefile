@@ -6,12 +6,13 @@ PIP_INSTALL := $(PYTHON) -m pip install --quiet --disable-pip-version-check
 PYTEST := $(BIN)/pytest -n 2 --dist loadgroup
 OLDEST_DUCKDB := 1.5.5
 SPARK := 4.2.0
+AIRFLOW := 3.3.2
 RELEASE := 4dd419a
 ENGINES := build/spark/delta build/ducklake
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .PHONY: help demo setup build test unit pytest oldest-duckdb sanitize threads fuzz packaging \
-        check operations engines format lint lint-all bench clean
+        check operations engines airflow format lint lint-all bench clean
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "%-15s%s\n", $$1, $$2}'
@@ -89,6 +90,12 @@ operations: build ## write the Python methods again, after a change to an operat
 
 # Testing
 
+QUICK := scenarios layers library_python project
+
+check: build/duckdb/libduckdb.so | $(BIN)/pytest ## a quick answer: the C tests, the scenarios and the library, on DuckDB
+	@$(MAKE) unit
+	@$(PYTEST) $(QUICK:%=tests/test_%.py) -k 'not postgres and not spark' -m 'not slow_spark'
+
 # Two stages run at once, the longest first. The rest yield the processor to pytest.
 STAGES := pytest lint-all sanitize packaging threads oldest-duckdb unit fuzz
 
@@ -109,10 +116,18 @@ unit: build build/duckdb/libduckdb.so ## the C tests; T=test_name runs one
 	@$(call ctest,dev,duckdb) $(addprefix -R ,$(T))
 
 pytest: build build/release build/duckdb/libduckdb.so $(ENGINES) | $(BIN)/pytest ## the end-to-end tests and the scenarios
-	@$(PYTEST) -m 'not packaging and not slow_spark $(NOT_HERE)'
+	@$(PYTEST) -m 'not packaging and not slow_spark and not airflow $(NOT_HERE)'
 
 engines: build $(ENGINES) | $(BIN)/pytest ## the tests of the engines, with the slow ones on Spark
-	@$(PYTEST) tests/test_engine_*.py
+	@$(PYTEST) tests/test_engine_*.py -m 'not slow_spark'
+	@$(PYTEST) -m slow_spark
+
+build/airflow: | $(PYTHON)
+	@$(PYTHON) -m venv $@ && $@/bin/pip install --quiet apache-airflow==$(AIRFLOW) duckdb pyarrow \
+	    || { rm -rf $@; exit 1; }
+
+airflow: build build/airflow | $(BIN)/pytest ## the manual's DAG, in a real Airflow
+	@$(BIN)/pytest -m airflow
 
 packaging: | $(BIN)/pytest ## install a wheel and a git URL into new environments
 	@$(BIN)/pytest -m packaging

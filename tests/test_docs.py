@@ -64,3 +64,20 @@ def test_links_lead_to_files(page):
     prose = BLOCK.sub("", page.read_text("utf-8"))
     targets = re.findall(r"\]\(([^):#]+)(?:#[^)]*)?\)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.airflow
+def test_the_dag_runs_in_airflow(project):
+    play(project, (REPOSITORY / "docs/library.md").read_text("utf-8").split("## From Dagster")[0])
+    play(project, (REPOSITORY / "docs/library.md").read_text("utf-8").split("## From Airflow")[1])
+    project.env |= {
+        "AIRFLOW_HOME": str(project.root),
+        "AIRFLOW__CORE__LOAD_EXAMPLES": "false",
+        "PYTHONPATH": str(REPOSITORY / "python"),
+        "SHOP_PROJECT": str(project.root / "shop"),
+    }
+    project.program = [REPOSITORY / "build/airflow/bin/airflow"]
+    project.run("db migrate")
+    project.run("dags test shop").says("run_finished")
+    [run] = project.shell("interlace runs -p shop -n 1 --json").json()
+    assert (run["command"], run["status"]) == ("run", "succeeded")
