@@ -93,6 +93,11 @@ def test_a_file_of_the_working_directory_is_never_read_for_the_projects(project,
     program.run("query", status=1, sql="FROM live").says('has a file "data/one.csv"')
     decoy.unlink()
     assert program.call("query", sql="FROM live")["rows"] == [[1]]
+    for name in ("bare", "t10:00.csv"):
+        project.write(name, "n\n1\n")
+        program.elsewhere.write(name, "n\n666\n")
+        program.run("query", status=1, sql=f"FROM read_csv('{name}')").says(f'file "{name}"')
+        assert program.call("query", sql=f"SELECT '{name}'")["rows"] == [[name]]
     computed = "FROM read_csv('data/' || 'one.csv')"
     program.run("query", status=1, sql=computed).says("computed path")
     program.elsewhere.root = project.root

@@ -14,6 +14,7 @@ import uuid
 from concurrent.futures import ThreadPoolExecutor
 
 import jsonschema
+import numpy
 import pyarrow as pa
 import pytest
 
@@ -140,6 +141,27 @@ def test_results_are_what_the_commands_print(project):
         assert getattr(workspace, name)() == project.json(name)
 
 
+def test_values_of_other_types_arrive_as_they_print(project):
+    configure(project, vars={"folder": "x", "rate": 1.5, "kept": "as it was"})
+    project.models(one="SELECT var('folder') AS a, var('rate')::DOUBLE AS b, var('kept') AS c")
+    workspace = interlace.open(project.root)
+    workspace.apply(var={"folder": project.root, "rate": decimal.Decimal("2.5"), "kept": None})
+    rows = workspace.query("FROM one", limit=numpy.int64(1)).to_pylist()
+    assert rows == [{"a": str(project.root), "b": 2.5, "c": "as it was"}]
+
+
+def test_a_daemon_never_takes_a_call_under_other_variables(project, serve):
+    configure(project, vars={"n": "${SHOP_N}"})
+    project.write(".env", "SHOP_N=1")
+    project.models(one="SELECT var('n') AS n")
+    serve(project)
+    project.run("run", env={"SHOP_N": "1", "UNRELATED": "x"})
+    project.fail("run", env={"SHOP_N": "2"}).says("SHOP_N", "daemon")
+    project.run("query", "FROM one", env={"SHOP_N": "2"}).says("warning", "SHOP_N")
+    with pytest.raises(interlace.InterlaceError, match="TENANT"):
+        interlace.open(project.root, environ={"TENANT": "acme"}).run()
+
+
 def test_the_methods_are_those_of_the_rows():
     written = subprocess.check_output([sys.executable, REPOSITORY / "scripts/python_operations.py"])
     current = (REPOSITORY / "python/interlace/_operations.py").read_bytes()
@@ -221,6 +243,8 @@ def test_errors_carry_their_place_and_the_result(project):
     assert raised.value.result["published"] is False
     with pytest.raises(interlace.InterlaceError, match="must be a whole number"):
         workspace.runs(limit="many")
+    with pytest.raises(interlace.InterlaceError, match="empty list"):
+        workspace.run(select=[])
     workspace.close()
     with pytest.raises(interlace.InterlaceError, match="closed"):
         workspace.plan()
@@ -259,11 +283,26 @@ def test_a_call_can_be_cancelled_and_leaves_no_lock(project, means):
     project.run("gc")
 
 
+CALLER = """
+import os, time, interlace
+
+def fork(event):
+    if event["type"] == "model_started" and not os.fork():
+        os.closerange(0, 3)
+        while not os.path.exists("over"):
+            time.sleep(0.05)
+        os._exit(0)
+
+interlace.open().apply(on_event=fork)
+"""
+
+
 @pytest.mark.parametrize("end", [signal.SIGINT, signal.SIGKILL])
-def test_the_work_stops_with_its_caller(project, end):
+def test_the_work_stops_with_its_caller(project, end, request):
+    request.addfinalizer((project.root / "over").touch)
     project.write("models/sleeper.py", SLEEPER)
     project.program = [sys.executable, "-c"]
-    caller = project.start("import interlace; interlace.open().apply()", "apply")
+    caller = project.start(CALLER, "apply")
     wait_for((project.root / "started").exists, caller)
     caller.send_signal(end)
     caller.communicate(timeout=project.command_seconds)

@@ -4,6 +4,7 @@ import contextlib
 import datetime
 import json
 import logging
+import operator
 import os
 import socket
 import subprocess
@@ -11,7 +12,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, SupportsIndex
 
 from interlace import exceptions
 
@@ -55,13 +56,17 @@ def failure(errors: list[dict[str, object]], result: object = None) -> exception
 def _as_option(value: object) -> object:
     if isinstance(value, datetime.date):
         return value.isoformat()
+    if isinstance(value, SupportsIndex) and not isinstance(value, bool | Iterable):
+        return operator.index(value)
     if isinstance(value, Mapping):
-        return [f"{name}={_as_variable(given)}" for name, given in value.items()]
+        return [
+            f"{name}={_as_variable(given)}" for name, given in value.items() if given is not None
+        ]
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else value
 
 
 def _as_variable(value: object) -> object:
-    return value if isinstance(value, str | datetime.date) else json.dumps(value, default=str)
+    return str(value).lower() if isinstance(value, bool) else value
 
 
 class Call:
@@ -89,7 +94,12 @@ class Call:
         if self._is_cancelled():
             raise failure([{"code": "cancelled", "message": "interrupted"}])
         request = {key: _as_option(value) for key, value in options.items() if value is not None}
-        wanted = {"root": str(root), "operation": operation, "request": request}
+        wanted = {
+            "caller": os.getpid(),
+            "root": str(root),
+            "operation": operation,
+            "request": request,
+        }
         line = json.dumps(wanted | {"takes_rows": takes_rows}).encode() + b"\n"
         ours, theirs = socket.socketpair()
         with ours, ours.makefile("rb") as answers:
@@ -117,7 +127,12 @@ class Call:
         packages = str(Path(__file__).parent.parent)
         return subprocess.Popen(
             [sys.executable, "-P", "-c", _START, str(channel.fileno()), packages],
-            env={"PYTHONUTF8": "1", **os.environ, **environ},
+            env={
+                "PYTHONUTF8": "1",
+                **os.environ,
+                **environ,
+                "INTERLACE_OWN_VARIABLES": " ".join(environ),
+            },
             stdin=subprocess.DEVNULL,
             stdout=_STANDARD_ERROR,
             pass_fds=[channel.fileno()],

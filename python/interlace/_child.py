@@ -3,7 +3,7 @@
 A project's Python expects its root as the working directory and an interpreter to itself, and
 DuckDB's locks cannot tell two users of a file apart within one process.
 
-The caller sends {root, operation, request, takes_rows} as a line of JSON, and cancels by sending
+The caller sends {caller, root, operation, request, takes_rows} as a line of JSON, and cancels by sending
 no more. It gets lines of {event}, perhaps {rows} and an Arrow stream, then {result} and {errors}.
 """
 
@@ -11,6 +11,7 @@ import contextlib
 import ctypes
 import json
 import os
+import select
 import signal
 import sys
 import threading
@@ -18,6 +19,8 @@ from typing import BinaryIO
 
 from interlace import __main__ as command
 from interlace import _library
+
+_POLL_MILLISECONDS = 200
 
 
 def _send(channel: BinaryIO, key: bytes, value: bytes) -> None:
@@ -38,9 +41,12 @@ def _send_rows(channel: BinaryIO, stream: int) -> None:
                 writer.write_batch(batch)
 
 
-def _cancel_at_end(requests: BinaryIO, call: int) -> None:
-    with contextlib.suppress(OSError):
-        requests.read()
+def _cancel_at_end(requests: BinaryIO, caller: int, call: int) -> None:
+    # A process that the caller has forked keeps the line open after the caller's death.
+    line = select.poll()
+    line.register(requests, select.POLLIN)
+    while os.getppid() == caller and not line.poll(_POLL_MILLISECONDS):
+        continue
     _library.load().interlace_cancel(call)
     os.kill(os.getpid(), signal.SIGINT)  # ignored, except while the project's files are imported
 
@@ -60,7 +66,9 @@ def _perform(requests: BinaryIO, channel: BinaryIO) -> None:
         library.interlace_on_event(call, on_event, None)
         if wanted["takes_rows"]:
             library.interlace_on_rows(call, on_rows, None)
-        threading.Thread(target=_cancel_at_end, args=(requests, call), daemon=True).start()
+        threading.Thread(
+            target=_cancel_at_end, args=(requests, wanted["caller"], call), daemon=True
+        ).start()
         library.interlace_perform(call)
         _send(channel, b"result", library.interlace_result(call) or b"null")
         errors.value = library.interlace_failure(call)

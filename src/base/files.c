@@ -7,9 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/cancel.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "base/utf8.h"
@@ -140,6 +142,30 @@ il_status il_file_move_into_place(const char *from, const char *to, il_error *er
     il_arena *arena = il_arena_new();
     il_status status = sync_path(il_path_directory(arena, to), err);
     il_arena_free(arena);
+    return status;
+}
+
+static il_status send_all(int source, int target, const char *to, const il_cancel *cancel,
+                          il_error *err) {
+    enum { BYTES_AT_ONCE = 64 << 20 };
+    for (ssize_t sent = 1; sent;) {
+        IL_TRY(il_cancel_check(cancel, err));
+        sent = sendfile(target, source, NULL, BYTES_AT_ONCE);
+        if (sent < 0 && errno != EINTR) return il_fail_errno(err, "write", to);
+    }
+    return IL_OK;
+}
+
+il_status il_file_copy(const char *from, const char *to, const il_cancel *cancel, il_error *err) {
+    struct stat facts;
+    if (stat(from, &facts) != 0) return il_fail_errno(err, "read", from);
+    const int source = open(from, O_RDONLY | O_CLOEXEC);
+    if (source < 0) return il_fail_errno(err, "read", from);
+    const int target = open(to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, facts.st_mode & 0777);
+    const il_status status =
+        target < 0 ? il_fail_errno(err, "write", to) : send_all(source, target, to, cancel, err);
+    if (target >= 0) close(target);
+    close(source);
     return status;
 }
 

@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 
+struct il_cancel;
+
 #define IL_HERE "." /* the working directory, as a root */
 
 /* `path` itself if it is absolute. */
@@ -28,6 +30,9 @@ il_status il_file_read_text(il_arena *arena, const char *root, const char *path,
 il_status il_make_directories(const char *path, il_error *err);
 /* Syncs `from` and renames it to `to`, so that `to` is whole at every instant. */
 il_status il_file_move_into_place(const char *from, const char *to, il_error *err);
+/* With the same permissions. On failure the caller removes `to`. */
+il_status il_file_copy(const char *from, const char *to, const struct il_cancel *cancel,
+                       il_error *err);
 /* Makes missing directories, and writes aside first. */
 il_status il_file_write(const char *path, const char *bytes, size_t length, il_error *err);
 

@@ -1,8 +1,10 @@
 #include "base/thread.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/arena.h"
+#include "base/clock.h"
 
 typedef struct start {
     void *(*run)(void *);
@@ -32,4 +34,8 @@ bool il_thread_try(pthread_t *thread, void *(*run)(void *), void *argument) {
 
 void il_thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
     if (!il_thread_try(thread, run, argument)) abort();
+}
+
+void il_sleep(int64_t duration) {
+    nanosleep(&(struct timespec){duration / IL_SECOND, duration % IL_SECOND * 1000}, NULL);
 }

@@ -6,10 +6,13 @@
 #include <locale.h>
 #include <pthread.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 /* False if the system has no more threads to give. */
 bool il_thread_try(pthread_t *thread, void *(*run)(void *), void *argument);
 void il_thread_start(pthread_t *thread, void *(*run)(void *), void *argument); /* or aborts */
+
+void il_sleep(int64_t duration); /* in microseconds */
 
 /* Gives the calling thread the C locale, until il_locale_leave takes what this returned. */
 locale_t il_locale_enter(void);

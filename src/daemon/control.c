@@ -98,6 +98,7 @@ static void serve_command(session *current, const il_value *opening, il_arena *a
         current->operation = il_operation_find(il_get_string(opening, "operation"));
     il_arena *call_arena = il_arena_new();
     current->job.from_disk = current->job.is_command = true;
+    current->job.variables = il_value_copy(call_arena, il_get(opening, "variables"));
     current->job.call =
         (il_call){.arena = call_arena,
                   .request = il_value_copy(call_arena, il_get(opening, "request")),

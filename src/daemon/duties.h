@@ -10,10 +10,14 @@ typedef struct il_runner {
     il_daemon *daemon;
     int64_t failures;
     bool recovered;
+    bool owes_replicas; /* a run has succeeded since they were copied, and none has failed since */
+    int64_t next_copy;  /* on the monotonic clock */
 } il_runner;
 
 /* The start-up apply, and then one queued run at a time. Returns 0 after either. */
 int64_t il_runner_step(void *context);
+/* Copies the replicas now, if a run has left them behind. */
+void il_runner_settle(il_runner *runner);
 
 typedef struct il_scheduler {
     il_daemon *daemon;

@@ -1,6 +1,9 @@
 #include "daemon/job.h"
 
+#include <stdlib.h>
+
 #include "base/clock.h"
+#include "base/hash.h"
 #include "exec/redact.h"
 
 static const int64_t CANCEL_POLL = IL_SECOND / 20, QUIET_WAIT = 2 * IL_SECOND;
@@ -100,11 +103,36 @@ static il_strings variables_of(const il_job *job) {
     return all;
 }
 
+/* The work happens under the daemon's environment, which must not pass for the caller's. */
+static il_status compare_variables(const il_job *job, const il_config *config, il_error *err) {
+    for (size_t i = 0; i < il_size(job->variables); i++) {
+        const il_member *theirs = &job->variables->members.items[i];
+        const char *ours = il_get_string(config->variables, theirs->key),
+                   *value = getenv(theirs->key);
+        if (!ours && value) ours = il_digest(job->call.arena, value);
+        if (il_equal(ours, il_text(theirs->value))) continue;
+        if (!job->writes) {
+            il_warn(&job->call.events,
+                    "the running daemon answers, with its own value of the variable %s",
+                    theirs->key);
+            continue;
+        }
+        il_error_set(
+            err, IL_EREFUSED, (il_location){0},
+            "the running daemon would do this, and does not have your value of the variable %s",
+            theirs->key);
+        return il_hint(err,
+                       "unset it here, restart the daemon with it, or pass the value with --var");
+    }
+    return IL_OK;
+}
+
 /* Other operations load the project themselves, if they need it. A deployment's is kept. */
 static il_status read_disk(il_job *job, const il_operation *operation, il_snapshot **snapshot,
                            il_error *err) {
     il_daemon *daemon = job->daemon;
     IL_TRY(il_snapshot_open(daemon->opened->config->root, variables_of(job), snapshot, err));
+    IL_TRY(compare_variables(job, (*snapshot)->config, err));
     if (operation->effect != IL_READS_STATE)
         IL_TRY(il_snapshot_check_databases(*snapshot, daemon->opened->config, err));
     if (operation->aftermath != IL_AFTER_DEPLOYMENT) return IL_OK;

@@ -11,8 +11,9 @@ typedef struct il_job {
     il_call call;
     /* Whether it sees the project as it is on the disk now, or as the daemon has published it. */
     bool from_disk;
-    bool is_command;    /* forwarded from the command line */
-    bool outlasts_stop; /* the daemon's end does not cancel it */
+    bool is_command;           /* forwarded from the command line */
+    const il_value *variables; /* a command's, as il_config has them */
+    bool outlasts_stop;        /* the daemon's end does not cancel it */
 
     il_daemon *daemon;
     il_events caller_events;

@@ -102,6 +102,7 @@ static il_status work(process *parts, il_error *err) {
     il_worker_stop(&daemon->scheduler);
     il_worker_stop(&daemon->drainer);
     if (!daemon->options.once) il_drainer_step(&parts->drainer);
+    il_runner_settle(&parts->runner);
     return status;
 }
 

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "daemon/duties.h"
 #include "daemon/job.h"
+#include "exec/replica.h"
 
 static const int64_t RETRY_DELAYS[] = {2 * IL_SECOND, 10 * IL_SECOND};
 
@@ -97,6 +98,7 @@ static il_status run_next(il_runner *runner, il_job *job, il_error *err) {
     job->call.run = run.id;
     il_error failure = {0};
     il_job_call(job, il_operation_find(run.command), &failure);
+    runner->owes_replicas = failure.status == IL_OK && il_equal(run.environment, IL_PRODUCTION);
     il_status status = conclude(runner, arena, &run, &failure, err);
     il_error_clear(&failure);
     return status;
@@ -123,6 +125,36 @@ static il_status work(il_runner *runner, il_arena *arena, int64_t *pause, il_err
     return status;
 }
 
+static il_status copy_replicas(il_call *call, il_error *err) {
+    IL_TRY(il_call_state(call, err));
+    il_replicas_refresh(call->warehouse);
+    return IL_OK;
+}
+
+static bool has_replica(const il_config *config) {
+    for (size_t i = 0; i < config->engines.count; i++)
+        if (config->engines.items[i]->replica) return true;
+    return false;
+}
+
+/* Copying gets a fifth of the time at most, so that a stream's many runs share one copy. */
+void il_runner_settle(il_runner *runner) {
+    static const il_option *const no_options[] = {NULL};
+    static const il_operation copying = {
+        .name = "replicate", .effect = IL_WRITES, .options = no_options, .run = copy_replicas};
+    il_daemon *daemon = runner->daemon;
+    const bool is_due = runner->owes_replicas && has_replica(daemon->opened->config);
+    runner->owes_replicas = false;
+    if (!is_due) return;
+    const int64_t began = il_monotonic();
+    il_job job = {.call = {.arena = il_arena_new(), .events = {log_warning, daemon}},
+                  .outlasts_stop = true};
+    il_error err = {0};
+    if (il_job_perform(daemon, &job, &copying, &err) != IL_OK) il_daemon_report(daemon, &err);
+    il_arena_free(job.call.arena);
+    runner->next_copy = began + IL_SECOND + (5 * (il_monotonic() - began));
+}
+
 int64_t il_runner_step(void *context) {
     il_runner *runner = context;
     il_daemon *daemon = runner->daemon;
@@ -135,6 +167,9 @@ int64_t il_runner_step(void *context) {
         runner->recovered = work(runner, arena, &pause, &err) == IL_OK;
         if (!runner->recovered && !daemon->draining) il_daemon_report(daemon, &err);
         il_error_clear(&err);
+        const int64_t until_copy = runner->next_copy - il_monotonic();
+        if (until_copy <= 0) il_runner_settle(runner);
+        if (runner->owes_replicas && until_copy < pause) pause = until_copy;
     } else {
         if (daemon->options.applies) apply_at_start(runner, arena);
         daemon->ready = true;

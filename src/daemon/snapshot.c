@@ -97,6 +97,7 @@ static const char *databases_digest(il_arena *arena, const il_config *config) {
         const char *fields[] = {engine->name,
                                 engine->database,
                                 engine->alias,
+                                engine->replica,
                                 engine->data_path,
                                 engine->metadata_schema,
                                 il_json(arena, engine->attach),

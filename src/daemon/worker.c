@@ -8,11 +8,6 @@ static struct timespec to_timespec(int64_t microseconds) {
     return (struct timespec){microseconds / IL_SECOND, microseconds % IL_SECOND * 1000};
 }
 
-void il_sleep(int64_t duration) {
-    struct timespec length = to_timespec(duration);
-    nanosleep(&length, NULL);
-}
-
 bool il_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t duration) {
     struct timespec deadline = to_timespec(il_now() + duration);
     return pthread_cond_timedwait(condition, mutex, &deadline) == 0;

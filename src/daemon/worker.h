@@ -26,6 +26,5 @@ void il_worker_stop(il_worker *worker);
 
 /* `mutex` is held. Returns false if `duration` passed with no signal. */
 bool il_condition_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, int64_t duration);
-void il_sleep(int64_t duration);
 
 #endif

@@ -88,6 +88,14 @@ typedef struct il_backend {
                              bool *found, il_error *);
     il_status (*schema_ensure)(il_connection *, const il_table *, il_error *);
     il_status (*table_filled)(il_connection *, const il_table *, il_error *);
+    il_status (*allow_changes)(il_connection *, const il_table *, il_error *);
+    il_status (*index_drop)(il_connection *, il_arena *, const il_table *, il_strings columns,
+                            il_error *);
+    il_status (*find_cascade)(il_connection *, il_arena *, const il_table *, const char **child,
+                              il_error *);
+    il_status (*copy)(il_connection *, il_arena *, const char *to, il_error *);
+    il_status (*views_prepare)(il_connection *, il_arena *, const il_view_change *, size_t count,
+                               const il_events *, il_error *);
     il_status (*views_publish)(il_connection *, il_arena *, const il_view_change *, size_t count,
                                il_error *);
     il_status (*column_add)(il_connection *, il_arena *, const il_table *, const il_column *,

@@ -205,6 +205,28 @@ il_status il_relation_drop(il_connection *connection, const il_table *table, boo
     return status;
 }
 
+il_status il_table_allow_changes(il_connection *connection, const il_table *scope, il_error *err) {
+    const il_backend *backend = connection->backend;
+    return backend->allow_changes ? backend->allow_changes(connection, scope, err) : IL_OK;
+}
+
+il_status il_index_drop(il_connection *connection, il_arena *arena, const il_table *table,
+                        il_strings columns, il_error *err) {
+    return connection->backend->index_drop(connection, arena, table, columns, err);
+}
+
+il_status il_table_find_cascade(il_connection *connection, il_arena *arena, const il_table *table,
+                                const char **child, il_error *err) {
+    const il_backend *backend = connection->backend;
+    *child = NULL;
+    return backend->find_cascade ? backend->find_cascade(connection, arena, table, child, err)
+                                 : IL_OK;
+}
+
+il_status il_database_copy(il_connection *connection, const char *to, il_error *err) {
+    return connection->backend->copy(connection, connection->arena, to, err);
+}
+
 typedef il_status column_change(il_connection *, il_arena *, const il_table *, const il_column *,
                                 il_error *);
 
@@ -277,6 +299,15 @@ static il_status publish_views(il_connection *connection, il_arena *arena,
         if (publish_view(connection, &changes[i], err) != IL_OK)
             return il_blame_view_change(arena, &changes[i], err);
     return IL_OK;
+}
+
+il_status il_views_prepare(il_connection *connection, il_arena *arena,
+                           const il_view_change *changes, size_t count, const il_events *events,
+                           il_error *err) {
+    const il_backend *backend = connection->backend;
+    return backend->views_prepare
+               ? backend->views_prepare(connection, arena, changes, count, events, err)
+               : IL_OK;
 }
 
 il_status il_views_publish(il_connection *connection, const il_view_change *changes, size_t count,

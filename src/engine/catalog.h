@@ -2,6 +2,7 @@
 #ifndef IL_ENGINE_CATALOG_H
 #define IL_ENGINE_CATALOG_H
 
+#include "base/events.h"
 #include "base/map.h"
 #include "engine/engine.h"
 
@@ -46,6 +47,18 @@ il_status il_view_create(il_connection *connection, const il_table *view, const 
 il_status il_relation_drop(il_connection *connection, const il_table *table, bool is_view,
                            il_error *err);
 
+/* Before rows of a table that Interlace made are updated or deleted. A scope without a name stands
+ * for all tables of its schema. */
+il_status il_table_allow_changes(il_connection *connection, const il_table *scope, il_error *err);
+/* The plain index on just these columns, if there is one. */
+il_status il_index_drop(il_connection *connection, il_arena *arena, const il_table *table,
+                        il_strings columns, il_error *err);
+/* Another table whose rows a DELETE from this one would delete or change; or NULL. */
+il_status il_table_find_cascade(il_connection *connection, il_arena *arena, const il_table *table,
+                                const char **child, il_error *err);
+/* Of an engine that takes the key `replica`. The caller is the only writer, but for flushes. */
+il_status il_database_copy(il_connection *connection, const char *to, il_error *err);
+
 /* Adds a column, or changes its type, and keeps the views on the table working and whole. */
 il_status il_column_add(il_connection *connection, const il_table *table, const il_column *column,
                         il_error *err);
@@ -70,6 +83,10 @@ typedef struct il_view_change {
     bool exists;
 } il_view_change;
 
+/* Outside a transaction: waits until no reader could be misled by the changes. */
+il_status il_views_prepare(il_connection *connection, il_arena *arena,
+                           const il_view_change *changes, size_t count, const il_events *events,
+                           il_error *err);
 /* Inside the caller's transaction. The views' schemas exist. */
 il_status il_views_publish(il_connection *connection, const il_view_change *changes, size_t count,
                            il_error *err);

@@ -19,8 +19,9 @@ il_status il_markers_ensure(il_connection *connection, const char *catalog, il_e
     IL_TRY(il_schema_ensure(connection, &table, err));
     if (are_views(connection, catalog)) return IL_OK;
     /* No key: an index would make writers of different subjects meet. */
-    return il_executef(connection, err, "CREATE TABLE IF NOT EXISTS %T (subject %s, token %s)",
-                       &table, connection->backend->text_type, connection->backend->text_type);
+    IL_TRY(il_executef(connection, err, "CREATE TABLE IF NOT EXISTS %T (subject %s, token %s)",
+                       &table, connection->backend->text_type, connection->backend->text_type));
+    return il_table_allow_changes(connection, &table, err);
 }
 
 static il_status write_view(il_connection *connection, il_arena *arena, const char *subject,

@@ -65,6 +65,7 @@ static il_status publish(il_execution *execution, il_error *err) {
     const il_environment *before = execution->plan->request.environment;
     bool differs = false;
     il_environment *after = next_environment(execution, &differs);
+    warehouse->has_deployed |= !differs && il_plan_in_production(execution->plan);
     if (!differs) return il_views_sync(warehouse, before, before, err);
     const il_publication publication = {before, after, execution->command,
                                         .starts_afresh = execution->plan->request.full_refresh};

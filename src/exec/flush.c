@@ -82,6 +82,7 @@ static il_status ensure_table(const flush *work, il_error *err) {
                            "CREATE TABLE %T (stream %s, last_stamp BIGINT, last_offset BIGINT)",
                            &WATERMARKS, engine_type(work, IL_FIELD_STRING)));
     }
+    IL_TRY(il_table_allow_changes(work->connection, &WATERMARKS, err));
     IL_TRY(il_table_exists(work->connection, &work->table, &exists, err));
     return exists ? IL_OK : create_table(work, err);
 }

@@ -259,6 +259,8 @@ il_status il_work_write_in_place(il_work *work, il_error *err) {
     il_write write = {.target = storage->table, .target_exists = true, .covered = storage->windows};
     IL_TRY(il_work_connect(work, work->model->engine, &write.connection, err));
     if (work->step->action == IL_ACTION_DELIVER) IL_TRY(prepare_delivery(work, &write, err));
+    if (work->step->action == IL_ACTION_UPDATE)
+        IL_TRY(il_table_allow_changes(write.connection, &write.target, err));
     IL_TRY(il_work_stage_checks(work, err));
     const bool transactional = il_has_transactions(write.connection);
     if (!transactional && *work->model->checks_digest) {

@@ -77,7 +77,7 @@ static il_status move_views(il_warehouse *warehouse, const il_publication *publi
     il_intent intent = {.token = il_random_token(warehouse->arena),
                         .environment = publication->after->name};
     for (size_t i = 0; i < plan.count; i++) {
-        IL_TRY(il_views_ensure_schemas(&plan.items[i], err));
+        IL_TRY(il_views_ready(warehouse, &plan.items[i], err));
         IL_TRY(il_session_ensure_markers(plan.items[i].session, NULL, err));
         IL_PUSH(warehouse->arena, intent.places, {plan.items[i].session->engine->name, NULL});
     }
@@ -109,6 +109,7 @@ il_status il_publish(il_warehouse *warehouse, const il_publication *publication,
                           publication->restores, publication->starts_afresh);
     IL_TRY(plan.count ? move_views(warehouse, publication, plan, &changes, err)
                       : il_changes_commit(warehouse->state, &changes, err));
+    warehouse->has_deployed |= il_equal(publication->after->name, IL_PRODUCTION);
     publication->after->generation = publication->before->generation + 1;
     return IL_OK;
 }

@@ -92,16 +92,18 @@ il_status il_views_plan(il_warehouse *warehouse, const il_environment *before,
     return IL_OK;
 }
 
-il_status il_views_ensure_schemas(const il_view_moves *moves, il_error *err) {
+il_status il_views_ready(const il_warehouse *warehouse, const il_view_moves *moves, il_error *err) {
     for (size_t i = 0; i < moves->changes.count; i++)
         if (moves->changes.items[i].shows.name)
             IL_TRY(il_session_ensure_schema(moves->session, &moves->changes.items[i].view, err));
-    return IL_OK;
+    return il_views_prepare(moves->session->connection, warehouse->arena, moves->changes.items,
+                            moves->changes.count, warehouse->events, err);
 }
 
-static il_status move_alone(const il_view_moves *moves, il_error *err) {
+static il_status move_alone(const il_warehouse *warehouse, const il_view_moves *moves,
+                            il_error *err) {
     il_connection *connection = moves->session->connection;
-    IL_TRY(il_views_ensure_schemas(moves, err));
+    IL_TRY(il_views_ready(warehouse, moves, err));
     IL_TRY(il_begin(connection, err));
     il_status status =
         il_views_publish(connection, moves->changes.items, moves->changes.count, err);
@@ -114,6 +116,6 @@ il_status il_views_sync(il_warehouse *warehouse, const il_environment *before,
                         const il_environment *after, il_error *err) {
     il_view_plan plan;
     IL_TRY(il_views_plan(warehouse, before, after, &plan, err));
-    for (size_t i = 0; i < plan.count; i++) IL_TRY(move_alone(&plan.items[i], err));
+    for (size_t i = 0; i < plan.count; i++) IL_TRY(move_alone(warehouse, &plan.items[i], err));
     return IL_OK;
 }

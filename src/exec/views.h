@@ -22,7 +22,8 @@ il_status il_view_name_is_free(il_warehouse *warehouse, const il_session *sessio
                                const char *environment, const char *schema, const char *name,
                                il_error *err);
 
-il_status il_views_ensure_schemas(const il_view_moves *moves, il_error *err);
+/* Makes their schemas, and waits for readers that they would mislead. */
+il_status il_views_ready(const il_warehouse *warehouse, const il_view_moves *moves, il_error *err);
 
 /* Moves the views with no record in the state: each engine in a transaction of its own. */
 il_status il_views_sync(il_warehouse *warehouse, const il_environment *before,

@@ -8,7 +8,7 @@ const il_relation *il_session_find(il_arena *arena, const il_session *session,
                       il_format(arena, "%s.%s", table->schema, table->name));
 }
 
-static il_status open_site(il_warehouse *warehouse, il_session *session, il_error *err) {
+static il_status open_session(il_warehouse *warehouse, il_session *session, il_error *err) {
     il_arena *arena = warehouse->arena;
     il_connection *connection = NULL;
     IL_TRY(il_connect(warehouse->engines, session->engine, warehouse->cancel, &connection, err));
@@ -49,7 +49,7 @@ il_status il_warehouse_connect(il_warehouse *warehouse, const char *engine, il_s
             IL_NEW_ARRAY(warehouse->arena, il_session, warehouse->config->engines.count);
     *session = &warehouse->sessions[config->index];
     (*session)->engine = config;
-    return (*session)->connection ? IL_OK : open_site(warehouse, *session, err);
+    return (*session)->connection ? IL_OK : open_session(warehouse, *session, err);
 }
 
 void il_warehouse_close(il_warehouse *warehouse) {

@@ -25,6 +25,7 @@ typedef struct il_warehouse {
     const il_cancel *cancel;
     const il_events *events;
     il_session *sessions; /* by engine index; zero it at the start */
+    bool has_deployed;    /* production is whole, as this writer has published or found it */
 } il_warehouse;
 
 /* The first call for an engine reads its catalog, and marks the storages that it has lost. */

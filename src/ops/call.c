@@ -4,6 +4,7 @@
 
 #include "base/suggest.h"
 #include "exec/recovery.h"
+#include "exec/replica.h"
 #include "plan/names.h"
 #include "project/selector.h"
 #include "state/load.h"
@@ -150,6 +151,9 @@ il_status il_call_selection(il_call *call, bool **selected, il_error *err) {
 }
 
 void il_call_close(il_call *call) {
+    /* A daemon copies after many of its runs at once. */
+    if (call->warehouse && call->warehouse->has_deployed && !call->run)
+        il_replicas_refresh(call->warehouse);
     if (call->warehouse) il_warehouse_close(call->warehouse);
     if (call->own_engines) call->engines = NULL;
     if (call->own_lock) call->lock = NULL;

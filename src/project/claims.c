@@ -40,6 +40,7 @@ static const reserved *find_reserved(il_arena *arena, const il_config *config) {
     for (size_t i = 0; i < config->engines.count; i++) {
         const il_engine_config *engine = config->engines.items[i];
         reserve(arena, own, engine->database, "the warehouse");
+        reserve(arena, own, engine->replica, "the replica");
         for (size_t k = 0; k < il_size(engine->attach); k++)
             reserve(arena, own, il_at(engine->attach, k)->text, "an attached database");
     }

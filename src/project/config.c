@@ -145,6 +145,7 @@ il_status il_config_load(il_arena *arena, const char *root, il_strings var_overr
     IL_TRY(parse_file(arena, root, &raw, err));
     il_config_reading in = {{.arena = arena}, IL_NEW(arena, il_config), .unset = il_map_new(arena)};
     in.config->root = root;
+    in.config->variables = il_object(arena);
     const il_value *filled = interpolate_file(&in, raw);
     il_secrets_note_file(arena, in.config, filled);
     if (!in.problems.count)

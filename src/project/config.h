@@ -19,6 +19,7 @@ typedef struct il_engine_config {
     const il_dialect *dialect;
     const char *database; /* a file, "ducklake:...", "postgresql://..." or "sc://..." */
     const char *alias, *data_path, *metadata_schema;
+    const char *replica;      /* the path of a copy for readers, or NULL */
     const il_value *attach;   /* {alias: uri}, or NULL */
     const il_value *settings; /* {name: scalar}, or NULL */
     const il_value *secrets;  /* {name: {type, ...}}, or NULL */
@@ -41,6 +42,7 @@ typedef struct il_config {
     int parallelism;
     const char *state_path, *stream_path, *state_url;
     bool infer_python_dependencies, track_python_helpers;
+    il_value *variables;     /* {NAME: the digest of its value}, for each ${NAME} that had one */
     il_strings secret_texts; /* what must never be shown */
     /* Passwords such as "postgres", masked only where they stand as passwords. */
     il_strings common_passwords;

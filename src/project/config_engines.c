@@ -10,7 +10,7 @@ const il_engine_type *const il_engine_types[] = {IL_ENGINE_TYPES(ROW)};
 #undef ROW
 
 static const char *const engine_keys[] = {"database", "alias",  "data_path", "metadata_schema",
-                                          "secrets",  "attach", "settings"};
+                                          "secrets",  "attach", "settings",  "replica"};
 
 bool il_is_engine_key(const char *key) {
     for (size_t i = 0; i < IL_COUNT(engine_keys); i++)
@@ -143,6 +143,7 @@ static void add_engine(il_config_reading *in, const char *name, const il_value *
         .alias = il_get_string(keys, "alias"),
         .data_path = il_get_string(keys, "data_path"),
         .metadata_schema = il_get_string(keys, "metadata_schema"),
+        .replica = il_get_string(keys, "replica"),
         .attach = il_get(keys, "attach"),
         .settings = il_get(keys, "settings"),
         .secrets = il_get(keys, "secrets"),

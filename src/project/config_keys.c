@@ -69,6 +69,7 @@ static const il_key secret = {.shape = IL_SHAPE_MAP, .each = &any_scalar};
     {"alias", IL_SHAPE_TEXT, "the catalog name of the warehouse"}, \
     {"data_path", IL_SHAPE_TEXT, "where DuckLake keeps its data files"}, \
     {"metadata_schema", IL_SHAPE_TEXT, "the schema of DuckLake's catalog tables"}, \
+    {"replica", IL_SHAPE_TEXT, "a copy of a DuckDB warehouse, for BI tools and notebooks"}, \
     {"secrets", IL_SHAPE_MAP, "DuckDB secrets, by name", .each = &secret}, \
     {"attach", IL_SHAPE_MAP, "databases to attach, as {alias: uri}", .each = &any_text}, \
     {"settings", IL_SHAPE_MAP, "engine settings, such as memory_limit", .each = &any_scalar}, \

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "base/hash.h"
 #include "project/secrets.h"
 
 #define DOTENV ".env"
@@ -71,7 +72,7 @@ il_interpolator il_interpolator_new(il_problems *problems, il_config *config) {
 }
 
 /* .env is read only when a variable is looked for: other tools keep their own things there. */
-static const char *look_up(il_interpolator *interpolator, const char *name) {
+static const char *find_value(il_interpolator *interpolator, const char *name) {
     il_arena *arena = interpolator->problems->arena;
     const char *value = il_strdup(arena, getenv(name));
     if (value) return value;
@@ -89,6 +90,13 @@ static const char *look_up(il_interpolator *interpolator, const char *name) {
             il_problem_take(interpolator->problems, (il_location){0}, &err);
     }
     return il_map_get(&interpolator->dotenv, name);
+}
+
+static const char *look_up(il_interpolator *interpolator, const char *name) {
+    const char *value = find_value(interpolator, name);
+    il_value *used = interpolator->config->variables;
+    if (value) il_replace(used, name, il_string(used->arena, il_digest(used->arena, value)));
+    return value;
 }
 
 const char *il_interpolate_prepare(il_arena *arena, const char *yaml) {

@@ -97,9 +97,10 @@ typedef struct il_phrases {
     const char *incomparable[4];           /* types with these in their names have no equality */
     /* One statement that replaces the rows of %T that meet %Q, by %Q. NULL: a transaction does. */
     const char *overwrite;
-    const char *index;    /* makes lookups in %T by %C cheap; NULL where scans already are */
-    const char *analyze;  /* tells the planner about a new table %T */
-    const char *position; /* a row's place in its table; NULL where tables have no order */
+    const char *index; /* makes lookups in %T by %C cheap; NULL where scans already are */
+    const char *too_long_to_index; /* the row's %C may not fit such an index */
+    const char *analyze;           /* tells the planner about a new table %T */
+    const char *position;          /* a row's place in its table; NULL where tables have no order */
     bool hash_skips_null;
 } il_phrases;
 

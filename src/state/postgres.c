@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "engine/catalog.h"
 #include "state/backend.h"
 
 #define STATE_SCHEMA "interlace_state"
@@ -102,14 +103,16 @@ il_status il_state_open_postgres(il_state *state, const il_config *config, const
 il_status il_state_lock_postgres(il_state *state, const char **holder, il_error *err) {
     char machine[40] = "";
     (void)gethostname(machine, sizeof machine - 1);
-    IL_TRY(il_state_execute(state, err, "SET idle_session_timeout = 0; SET application_name = %L",
+    IL_TRY(il_state_execute(state, err, "SET application_name = %L",
                             il_format(state->arena, "PID %d on %s", (int)getpid(), machine)));
     il_rows rows;
     IL_TRY(il_state_query(state, state->arena, &rows, err,
                           "SELECT pg_backend_pid() WHERE pg_try_advisory_lock(%d)", WRITERS_KEY));
     if (rows.count) {
         state->locking_backend = (int)il_cell_int(&rows, 0, 0);
-        return IL_OK;
+        return as_state_error(
+            il_table_allow_changes(state->connection, &(il_table){.schema = STATE_SCHEMA}, err),
+            err);
     }
     IL_TRY(il_state_query(state, state->arena, &rows, err,
                           "SELECT application_name FROM pg_locks JOIN pg_stat_activity USING (pid)"

@@ -1,9 +1,9 @@
 /* The line between a command and the daemon of its project: one JSON object a line, over a Unix
  * socket. Only the daemon's user can open the socket, so no API key is needed.
  *
- *   command   {protocol, operation, request, can_confirm, takes_rows}, and later {answer} or
- * {cancel} daemon    any number of {event}, {confirm: plan} and {rows: file}, and last {done,
- * result, error}
+ *   command   {protocol, operation, request, variables, can_confirm, takes_rows}, and later
+ * {answer} or {cancel} daemon    any number of {event}, {confirm: plan} and {rows: file}, and last
+ * {done, result, error}
  *
  * The daemon waits for an {answer} to the second and third. */
 #ifndef IL_WORKSPACE_CHANNEL_H

@@ -183,6 +183,11 @@ static il_status perform(interlace_call *call, il_call *inner, il_error *err) {
         err->status = IL_EUSAGE;
         return il_error_prefix(err, "the request");
     }
+    const il_value *selectors = il_get(request, "select");
+    if (selectors && selectors->kind == IL_LIST && !il_size(selectors)) {
+        il_error_set(err, IL_EUSAGE, (il_location){0}, "\"select\" is an empty list");
+        return il_hint(err, "leave it out to take every model");
+    }
     IL_TRY(il_cancel_check(&call->cancel, err));
     inner->request = request;
     return il_workspace_perform(call->workspace, operation, inner, err);

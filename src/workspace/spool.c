@@ -51,10 +51,10 @@ void il_spool_remove(const il_call *call, const char *path) {
 
 void il_spool_clear(const char *root) {
     il_arena *arena = il_arena_new();
-    DIR *listing = opendir(il_path_join(arena, root, FOLDER));
+    const char *folder = il_path_join(arena, root, FOLDER);
+    DIR *listing = opendir(folder);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));)
+        unlink(il_path_join(arena, folder, entry->d_name));
+    if (listing) closedir(listing);
     il_arena_free(arena);
-    if (!listing) return;
-    for (const struct dirent *entry; (entry = readdir(listing));)
-        unlinkat(dirfd(listing), entry->d_name, 0);
-    closedir(listing);
 }

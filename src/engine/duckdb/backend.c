@@ -152,7 +152,7 @@ static il_status plan_import_to_lake(il_connection *connection, il_arena *arena,
     .confine = il_duckdb_confine, .plan_export = plan_export
 
 const il_backend il_duckdb_backend = {SHARED_BY_DUCKDB_AND_DUCKLAKE, .open = il_duckdb_open,
-                                      .plan_import = plan_import};
+                                      .copy = il_duckdb_copy, .plan_import = plan_import};
 
 const il_backend il_ducklake_backend = {
     SHARED_BY_DUCKDB_AND_DUCKLAKE,

@@ -10,5 +10,6 @@ il_status il_duckdb_explain(il_arena *arena, const il_value *report, const il_sq
                             il_error *err);
 il_status il_duckdb_confine(il_connection *connection, il_arena *arena, const il_sql *query,
                             il_error *err);
+il_status il_duckdb_copy(il_connection *connection, il_arena *arena, const char *to, il_error *err);
 
 #endif

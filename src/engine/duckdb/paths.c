@@ -36,8 +36,8 @@ static bool are_one_file(const struct stat *here, const char *other) {
 /* A seed's copy is named by its content, so either will do. */
 static bool is_shadowed(il_arena *arena, const char *root, const char *path) {
     struct stat here;
-    return path && is_relative(path) && strchr(path, '.') && stat(path, &here) == 0 &&
-           S_ISREG(here.st_mode) && !are_one_file(&here, il_path_join(arena, root, path)) &&
+    return path && *path != '/' && stat(path, &here) == 0 && S_ISREG(here.st_mode) &&
+           !are_one_file(&here, il_path_join(arena, root, path)) &&
            strspn(basename(path), "0123456789abcdef") != IL_DIGEST_DIGITS;
 }
 
@@ -55,32 +55,56 @@ static bool computes_path(const il_sql *sql, il_token token) {
     }
 }
 
-static bool names_reader(il_arena *arena, const il_sql *sql, il_token token) {
-    const char *name = il_lower(arena, il_token_value(arena, sql, token));
-    return il_starts_with(name, "read_") || il_equal(name, "parquet_scan");
+/* Where a text can be a path: in the brackets of a function that may read files, or as a table. */
+typedef struct position {
+    il_token previous;
+    int reader_depth;
+} position;
+
+static bool may_be_table(const il_sql *sql, il_token previous) {
+    return il_token_is(sql, previous, "from") || il_token_is(sql, previous, "join") ||
+           il_token_is(sql, previous, "table") || il_token_is(sql, previous, "summarize") ||
+           il_token_is(sql, previous, "describe") || il_token_is(sql, previous, "pivot") ||
+           il_token_is(sql, previous, "unpivot") || il_token_is(sql, previous, ":") ||
+           il_token_is(sql, previous, ",") || il_token_is(sql, previous, "(");
+}
+
+static il_status vet_token(il_arena *arena, const char *root, const il_sql *sql, il_token token,
+                           position *at, il_error *err) {
+    if (at->reader_depth)
+        at->reader_depth += (token.kind == IL_TOKEN_OPEN) - (token.kind == IL_TOKEN_CLOSE);
+    if (token.kind == IL_TOKEN_OPEN && !at->reader_depth && at->previous.kind == IL_TOKEN_WORD) {
+        const char *name = il_lower(arena, il_token_value(arena, sql, at->previous));
+        at->reader_depth = strstr(name, "read") || strstr(name, "scan") ||
+                           strstr(name, "parquet_") || strstr(name, "sniff");
+        if ((il_starts_with(name, "read_") || il_equal(name, "parquet_scan")) &&
+            computes_path(sql, token))
+            return il_fail(err, IL_EREFUSED,
+                           "DuckDB would look for a computed path in the working directory, which "
+                           "is not the project's");
+    }
+    if ((token.kind != IL_TOKEN_STRING && token.kind != IL_TOKEN_QUOTED) ||
+        token.end - token.start >= PATH_MAX)
+        return IL_OK;
+    const char *path = il_token_value(arena, sql, token);
+    const bool is_read =
+        at->reader_depth || (path && strchr(path, '.') && may_be_table(sql, at->previous));
+    if (!is_read || !is_shadowed(arena, root, path)) return IL_OK;
+    return il_fail(err, IL_EREFUSED,
+                   "the working directory has a file \"%s\", which DuckDB would read in place of "
+                   "the project's",
+                   path);
 }
 
 static il_status vet(il_arena *arena, const char *root, const il_sql *sql, il_error *err) {
+    position at = {0};
     for (il_token token = il_token_next(sql, 0); token.kind != IL_TOKEN_END;
          token = il_token_next(sql, token.end)) {
-        const bool is_text = token.kind == IL_TOKEN_STRING || token.kind == IL_TOKEN_QUOTED;
-        const char *path = is_text && token.end - token.start < PATH_MAX
-                               ? il_token_value(arena, sql, token)
-                               : NULL;
-        if (is_shadowed(arena, root, path))
-            il_error_set(err, IL_EREFUSED, (il_location){0},
-                         "the working directory has a file \"%s\", which DuckDB would read in "
-                         "place of the project's",
-                         path);
-        else if (token.kind == IL_TOKEN_WORD && names_reader(arena, sql, token) &&
-                 computes_path(sql, il_token_next(sql, token.end)))
-            il_error_set(err, IL_EREFUSED, (il_location){0},
-                         "DuckDB would look for a computed path in the working directory, which is "
-                         "not the project's");
-        else
-            continue;
-        il_hint(err, FROM_ITS_FOLDER);
-        return il_sql_blame(sql, token.start, err);
+        if (vet_token(arena, root, sql, token, &at, err) != IL_OK) {
+            il_hint(err, FROM_ITS_FOLDER);
+            return il_sql_blame(sql, token.start, err);
+        }
+        at.previous = token;
     }
     return IL_OK;
 }

@@ -1,62 +1,6 @@
-#include <string.h>
-
 #include "engine/adbc.h"
 #include "engine/postgres/postgres.h"
 #include "plan/names.h"
-
-static const il_adbc_library library = {
-    .name = "postgres",
-    .entry_point = "AdbcDriverInit",
-    .variable = "INTERLACE_POSTGRES_LIBRARY",
-    .file = "libadbc_driver_postgresql.so",
-    .explain = il_postgres_explain,
-};
-
-/* The check and the keepalives end the work and the locks of a client that has died. The state
- * records each commit as done, so the server must not be able to lose one. */
-static const char session[] =
-    "SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET client_encoding = 'UTF8';"
-    " SET standard_conforming_strings = on; SET extra_float_digits = 3; SET lock_timeout = '30s';"
-    " SET client_connection_check_interval = '1s'; SET tcp_keepalives_idle = 60;"
-    " SET default_transaction_isolation = 'read committed';"
-    " SELECT set_config('synchronous_commit', 'on', false)"
-    " WHERE current_setting('synchronous_commit') = 'off'";
-
-static const char *with_parameter(il_arena *arena, const char *uri, const char *key,
-                                  const char *value) {
-    if (strstr(uri, key)) return uri;
-    const char *host = strchr(uri, '@') ? strchr(uri, '@') : uri;
-    const char *separator = strchr(host, '?') ? "&" : "?";
-    return il_format(arena, "%s%s%s=%s", uri, strstr(uri, "://") ? separator : " ", key, value);
-}
-
-static il_status apply_settings(il_connection *connection, il_error *err) {
-    il_database *database = connection->database;
-    const il_value *settings = database->config->settings;
-    for (size_t i = 0; i < il_size(settings); i++) {
-        const il_member *setting = &settings->members.items[i];
-        il_sql *sql =
-            il_sql_format(database->arena, &il_postgres, "SELECT set_config(%L, %L, false)",
-                          setting->key, setting->value->text);
-        if (il_execute(connection, sql, NULL, err) != IL_OK) {
-            il_error_prefix(err, "cannot apply the setting \"%s\"", setting->key);
-            return il_error_locate(err, setting->location);
-        }
-        IL_PUSH(database->arena, database->session, sql->buf.text);
-    }
-    return IL_OK;
-}
-
-static il_status open_database(il_connection *connection, il_error *err) {
-    il_database *database = connection->database;
-    const char *uri =
-        with_parameter(database->arena, database->config->database, "connect_timeout", "10");
-    const char *options[] = {"uri",
-                             with_parameter(database->arena, uri, "application_name", "interlace")};
-    IL_TRY(il_adbc_open(connection, &library, (il_strings){options, IL_COUNT(options)}, err));
-    IL_PUSH(database->arena, database->session, session);
-    return apply_settings(connection, err);
-}
 
 il_status il_postgres_probe(il_connection *connection, il_arena *arena, const il_sql *query,
                             const il_sql *question, il_rows *rows, il_error *err) {
@@ -158,6 +102,51 @@ static il_status schema_ensure(il_connection *connection, const il_table *table,
     return status;
 }
 
+/* A publication FOR ALL TABLES refuses to update or delete rows that it cannot identify. */
+static il_status allow_changes(il_connection *connection, const il_table *scope, il_error *err) {
+    il_arena *arena = il_arena_new();
+    il_rows rows;
+    il_status status = il_fetch_plainf(
+        connection, arena, &rows, err,
+        "SELECT c.oid::regclass::text FROM pg_class c WHERE EXISTS (SELECT FROM pg_publication)"
+        " AND relnamespace = to_regnamespace(quote_ident(%L)) AND relname = coalesce(%L, relname)"
+        " AND relkind = 'r' AND relreplident = 'd' AND pg_has_role(relowner, 'USAGE')"
+        " AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisprimary)",
+        scope->schema, scope->name);
+    for (size_t i = 0; status == IL_OK && i < rows.count; i++)
+        status = il_executef(connection, err, "ALTER TABLE %s REPLICA IDENTITY FULL",
+                             il_cell(&rows, i, 0));
+    il_arena_free(arena);
+    return status;
+}
+
+static il_status index_drop(il_connection *connection, il_arena *arena, const il_table *table,
+                            il_strings columns, il_error *err) {
+    il_rows rows;
+    IL_TRY(il_fetch_plainf(
+        connection, arena, &rows, err,
+        "SELECT indexrelid::regclass::text FROM pg_index WHERE indrelid = %L::regclass"
+        " AND NOT indisunique AND %L = (SELECT string_agg(attname, ' ' ORDER BY turn)"
+        "  FROM unnest(indkey) WITH ORDINALITY AS listed(number, turn)"
+        "  JOIN pg_attribute ON attrelid = indrelid AND attnum = number)",
+        il_postgres_quoted(arena, table), il_join(arena, columns, " ")));
+    for (size_t i = 0; i < rows.count; i++)
+        IL_TRY(il_executef(connection, err, "DROP INDEX %s", il_cell(&rows, i, 0)));
+    return IL_OK;
+}
+
+static il_status find_cascade(il_connection *connection, il_arena *arena, const il_table *table,
+                              const char **child, il_error *err) {
+    il_rows rows;
+    IL_TRY(il_fetch_plainf(
+        connection, arena, &rows, err,
+        "SELECT conrelid::regclass::text FROM pg_constraint WHERE confrelid = %L::regclass"
+        " AND conrelid <> confrelid AND confdeltype IN ('c', 'n', 'd') ORDER BY 1",
+        il_postgres_quoted(arena, table)));
+    *child = rows.count ? il_cell(&rows, 0, 0) : NULL;
+    return IL_OK;
+}
+
 /* The next model reads the table long before autovacuum would measure it. */
 static il_status table_filled(il_connection *connection, const il_table *table, il_error *err) {
     if (il_is_scratch(connection, table)) return IL_OK;
@@ -174,7 +163,7 @@ const il_backend il_postgres_backend = {
         "SELECT 'PostgreSQL ' || split_part(current_setting('server_version'), ' ', 1)",
     .view_options = "",
     .await_writers = "LOCK TABLE %T IN SHARE MODE",
-    .open = open_database,
+    .open = il_postgres_open,
     .connect = il_adbc_connect,
     .describe = describe,
     .as_text = as_text,
@@ -184,6 +173,10 @@ const il_backend il_postgres_backend = {
     .plan_import = il_postgres_plan_import,
     .schema_ensure = schema_ensure,
     .table_filled = table_filled,
+    .allow_changes = allow_changes,
+    .index_drop = index_drop,
+    .find_cascade = find_cascade,
+    .views_prepare = il_postgres_views_prepare,
     .views_publish = il_postgres_views_publish,
     .column_add = il_postgres_column_add,
     .column_retype = il_postgres_column_retype,

@@ -25,6 +25,8 @@ static const il_remedy remedies[] = {
     {"[55P03]", IL_EBUSY,
      "another session holds a lock on it; end that session's transaction, or raise "
      "`lock_timeout` under the engine's `settings`"},
+    {"does not have a replica identity", IL_EREFUSED,
+     "a logical publication covers the table: give it a primary key, or REPLICA IDENTITY FULL"},
     {"[2BP01]", IL_EREFUSED, "Interlace never drops what it did not create; change those first"},
     {"[53100]", IL_EIO, "free some disk space; `interlace gc` drops unused builds"},
     {"max_locks_per_transaction", IL_EENGINE,

@@ -4,6 +4,9 @@
 
 #include "engine/backend.h"
 
+/* session.c */
+il_status il_postgres_open(il_connection *connection, il_error *err);
+
 /* backend.c */
 /* Runs `question` while the view pg_temp.interlace_probe stands for `query`, which does not run. */
 il_status il_postgres_probe(il_connection *connection, il_arena *arena, const il_sql *query,
@@ -23,7 +26,27 @@ il_status il_postgres_plan_export(il_connection *connection, il_arena *arena,
 il_status il_postgres_plan_import(il_connection *connection, il_arena *arena,
                                   il_column_import *import, il_error *err);
 
+/* readers.c */
+il_status il_postgres_views_prepare(il_connection *connection, il_arena *arena,
+                                    const il_view_change *changes, size_t count,
+                                    const il_events *events, il_error *err);
+/* Inside a transaction, which then has all of the views alone. They are taken in order. */
+il_status il_postgres_lock_views(il_connection *connection, il_arena *arena, il_strings views,
+                                 il_error *err);
+
+/* grants.c. What a dropped view had is kept in the warehouse until a view of its name returns. */
+il_status il_postgres_keep_grants(il_connection *connection, il_arena *arena, const il_table *view,
+                                  il_error *err);
+il_status il_postgres_kept_grants(il_connection *connection, il_arena *arena, il_map *views,
+                                  il_error *err);
+il_status il_postgres_restore_grants(il_connection *connection, il_arena *arena, const char *view,
+                                     il_error *err);
+/* Gives `table` the grants of the table that `view` shows now. */
+il_status il_postgres_pass_grants_on(il_connection *connection, il_arena *arena, const char *view,
+                                     const char *table, il_error *err);
+
 /* views.c */
+const char *il_postgres_quoted(il_arena *arena, const il_table *table);
 il_status il_postgres_views_publish(il_connection *connection, il_arena *arena,
                                     const il_view_change *changes, size_t count, il_error *err);
 il_status il_postgres_column_add(il_connection *connection, il_arena *arena, const il_table *table,

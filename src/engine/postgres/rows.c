@@ -63,6 +63,7 @@ const il_dialect il_postgres = {
             .microseconds = "CAST(extract(epoch FROM %Q) * 1000000 AS bigint)",
             .incomparable = {"json", "xml", "point", "polygon"},
             .index = "CREATE INDEX ON %T (%C)",
+            .too_long_to_index = "octet_length(CAST(ROW(%C) AS text)) > 2000",
             .analyze = "ANALYZE %T",
             .row_hash = "hashtextextended(CAST(ROW(%Q) AS text) COLLATE \"C\", 0)",
             .position = "row_number() OVER ()",

@@ -47,12 +47,17 @@ static const char extras_query[] =
     "  ELSE format('COLUMN %s.%I', name, attname) END, description))"
     "  FROM pg_description LEFT JOIN pg_attribute ON attrelid = objoid AND attnum = objsubid"
     "  WHERE classoid = 'pg_class'::regclass AND objoid = v.oid"
+    " UNION SELECT 3, format('DO %L', format('BEGIN ALTER VIEW %s ALTER %I SET DEFAULT %s;"
+    " EXCEPTION WHEN undefined_column OR datatype_mismatch THEN END', name, attname,"
+    "  pg_get_expr(adbin, adrelid)))"
+    "  FROM pg_attrdef JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum WHERE adrelid = "
+    "v.oid"
     " UNION SELECT 4, pg_get_indexdef(indexrelid) FROM pg_index WHERE indrelid = v.oid"
     " UNION SELECT 4, pg_get_triggerdef(oid) FROM pg_trigger WHERE tgrelid = v.oid"
     " UNION SELECT 4, pg_get_ruledef(oid) FROM pg_rewrite WHERE ev_class = v.oid AND ev_type <> '1'"
     ") AS extras ORDER BY turn";
 
-static const char *quoted(il_arena *arena, const il_table *table) {
+const char *il_postgres_quoted(il_arena *arena, const il_table *table) {
     return il_sql_format(arena, &il_postgres, "%T", table)->buf.text;
 }
 
@@ -64,8 +69,8 @@ static il_status blame_view(const char *view, il_error *err) {
 
 static il_status take_down(il_connection *connection, il_arena *arena, const il_table *base,
                            il_rows *stack, il_error *err) {
-    IL_TRY(il_fetch_plainf(connection, arena, stack, err, stack_query, quoted(arena, base),
-                           extras_query));
+    IL_TRY(il_fetch_plainf(connection, arena, stack, err, stack_query,
+                           il_postgres_quoted(arena, base), extras_query));
     for (size_t i = stack->count; i--;)
         IL_TRY(il_executef(connection, err, "DROP %s %s", il_cell(stack, i, KIND),
                            il_cell(stack, i, NAME)));
@@ -105,21 +110,50 @@ static bool holds_a_build(const il_rows *stack) {
     return false;
 }
 
-/* Leaves in `stack` the views on top that are still to be put back. */
-static il_status publish_view(il_connection *connection, il_arena *arena,
-                              const il_view_change *change, il_rows *stack, il_error *err) {
-    const il_table *view = &change->view, *table = &change->shows;
-    if (!table->name) return il_executef(connection, err, "DROP VIEW IF EXISTS %T", view);
-    const char *whole = il_format(arena, "SELECT * FROM %s", quoted(arena, table));
-    if (!change->exists) return il_executef(connection, err, "CREATE VIEW %T AS %s", view, whole);
-    il_rows fit;
-    IL_TRY(il_fetch_plainf(connection, arena, &fit, err, fit_query, quoted(arena, table),
-                           quoted(arena, view)));
+typedef struct move {
+    const il_view_change *change;
+    const char *view, *options;
+    bool fits;     /* the view can be replaced where it stands */
+    il_rows stack; /* the views on top that are still to be put back */
+} move;
+
+/* All that can be done before readers are held up. Adds what must be locked, topmost first. */
+static il_status prepare_move(il_connection *connection, il_arena *arena, move *self,
+                              il_strings *locks, il_error *err) {
+    const il_view_change *change = self->change;
+    if (!change->exists) return IL_OK;
+    if (!change->shows.name) {
+        IL_PUSH(arena, *locks, self->view);
+        return il_postgres_keep_grants(connection, arena, &change->view, err);
+    }
+    const char *table = il_postgres_quoted(arena, &change->shows);
+    il_rows fit, above = {0};
+    IL_TRY(il_fetch_plainf(connection, arena, &fit, err, fit_query, table, self->view));
+    self->fits = il_equal(il_cell(&fit, 0, 0), "true");
+    self->options = il_cell(&fit, 0, 1);
     const char *owner = il_cell(&fit, 0, 2);
-    if (owner) IL_TRY(il_executef(connection, err, "GRANT SELECT ON %T TO %s", table, owner));
-    if (il_equal(il_cell(&fit, 0, 0), "true"))
+    if (owner) IL_TRY(il_executef(connection, err, "GRANT SELECT ON %s TO %s", table, owner));
+    if (strstr(self->options, "security_invoker"))
+        IL_TRY(il_postgres_pass_grants_on(connection, arena, self->view, table, err));
+    if (!self->fits)
+        IL_TRY(
+            il_fetch_plainf(connection, arena, &above, err, stack_query, self->view, "SELECT ''"));
+    for (size_t i = above.count; i > 1; i--) IL_PUSH(arena, *locks, il_cell(&above, i - 1, NAME));
+    IL_PUSH(arena, *locks, self->view);
+    return IL_OK;
+}
+
+static il_status publish_view(il_connection *connection, il_arena *arena, move *self,
+                              il_error *err) {
+    const il_table *view = &self->change->view, *table = &self->change->shows;
+    il_rows *stack = &self->stack;
+    if (!table->name) return il_executef(connection, err, "DROP VIEW IF EXISTS %T", view);
+    const char *whole = il_format(arena, "SELECT * FROM %s", il_postgres_quoted(arena, table));
+    if (!self->change->exists)
+        return il_executef(connection, err, "CREATE VIEW %T AS %s", view, whole);
+    if (self->fits)
         return il_executef(connection, err, "CREATE OR REPLACE VIEW %T %s AS %s", view,
-                           il_cell(&fit, 0, 1), whole);
+                           self->options, whole);
     IL_TRY(take_down(connection, arena, view, stack, err));
     IL_TRY(put_back(connection, stack, 0, whole, err));
     if (!holds_a_build(stack)) return IL_OK;
@@ -133,12 +167,24 @@ static il_status publish_view(il_connection *connection, il_arena *arena,
  * was taken down later does not read what was taken down before it. */
 il_status il_postgres_views_publish(il_connection *connection, il_arena *arena,
                                     const il_view_change *changes, size_t count, il_error *err) {
-    il_rows *stacks = IL_NEW_ARRAY(arena, il_rows, count);
-    for (size_t i = 0; i < count; i++)
-        if (publish_view(connection, arena, &changes[i], &stacks[i], err) != IL_OK)
+    move *moves = IL_NEW_ARRAY(arena, move, count);
+    il_strings locks = {0};
+    il_map kept;
+    IL_TRY(il_postgres_kept_grants(connection, arena, &kept, err));
+    for (size_t i = 0; i < count; i++) {
+        moves[i] = (move){&changes[i], il_postgres_quoted(arena, &changes[i].view)};
+        if (prepare_move(connection, arena, &moves[i], &locks, err) != IL_OK)
             return il_blame_view_change(arena, &changes[i], err);
+    }
+    IL_TRY(il_postgres_lock_views(connection, arena, locks, err));
+    for (size_t i = 0; i < count; i++) {
+        const bool returns = !changes[i].exists && il_map_get(&kept, moves[i].view);
+        if (publish_view(connection, arena, &moves[i], err) != IL_OK ||
+            (returns && il_postgres_restore_grants(connection, arena, moves[i].view, err) != IL_OK))
+            return il_blame_view_change(arena, &changes[i], err);
+    }
     for (size_t i = count; i--;)
-        if (put_back_from(connection, &stacks[i], 1, err) != IL_OK)
+        if (put_back_from(connection, &moves[i].stack, 1, err) != IL_OK)
             return il_blame_view_change(arena, &changes[i], err);
     return IL_OK;
 }
@@ -159,8 +205,8 @@ il_status il_postgres_column_add(il_connection *connection, il_arena *arena, con
     if (il_starts_with(table->schema, IL_OWN_SCHEMA_PREFIX))
         IL_TRY(il_postgres_probe(
             connection, arena, whole,
-            il_sql_format(arena, &il_postgres, whole_views_query, quoted(arena, table)), &views,
-            err));
+            il_sql_format(arena, &il_postgres, whole_views_query, il_postgres_quoted(arena, table)),
+            &views, err));
     IL_TRY(il_executef(connection, err, "ALTER TABLE %T ADD COLUMN %I %s", table, column->name,
                        column->type));
     for (size_t i = 0; i < views.count; i++)

@@ -55,8 +55,26 @@ il_status il_any_row(il_write *write, const il_sql *from, bool *found, il_error 
     return IL_OK;
 }
 
+/* Rows that are deleted only to be inserted again would take their children with them. */
+static il_status refuse_cascade(il_write *write, const il_sql *condition, il_error *err) {
+    const char *child = NULL;
+    bool deletes = false;
+    IL_TRY(il_table_find_cascade(write->connection, write->arena, &write->target, &child, err));
+    if (child)
+        IL_TRY(il_any_row(write, IL_WRITE_SQL(write, "%T WHERE %Q", &write->target, condition),
+                          &deletes, err));
+    if (!deletes) return IL_OK;
+    il_error_set(err, IL_EREFUSED, (il_location){0},
+                 "replacing the rows of %s would delete or change those of %s, which refers to it",
+                 il_table_label(write->arena, &write->target), child);
+    return il_hint(
+        err, "use the strategy merge or full_merge with a key, which keep the rows that stay");
+}
+
 il_status il_rows_overwrite(il_write *write, const il_sql *condition, il_error *err) {
     const struct il_write_work *work = write->work;
+    if (write->model->materialise == IL_MATERIALISE_TABLE)
+        IL_TRY(refuse_cascade(write, condition, err));
     if (work->phrases->overwrite && work->source_rows)
         return il_executef(write->connection, err, work->phrases->overwrite, &write->target,
                            condition, il_rows_widened(write, il_rows_incoming(write)));

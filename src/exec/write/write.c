@@ -185,6 +185,34 @@ static il_status examine_target(il_write *write, il_error *err) {
                                  : "keep the old key, or discard the history with --full-refresh");
 }
 
+static il_status has_long_key(il_write *write, const il_sql *rows, bool *found, il_error *err) {
+    const struct il_write_work *work = write->work;
+    bool may_be_long = false;
+    for (size_t i = 0; i < work->keys.count; i++) {
+        const il_type type =
+            il_type_parse(work->dialect, il_written_find(write, work->keys.items[i])->type);
+        may_be_long |= !il_type_is_number(type) && !il_type_is_time(type);
+    }
+    if (!may_be_long || !work->phrases->too_long_to_index) return IL_OK;
+    return il_any_row(
+        write,
+        IL_WRITE_SQL(write, "(%Q) AS _s WHERE %Q", rows,
+                     IL_WRITE_SQL(write, work->phrases->too_long_to_index, work->keys)),
+        found, err);
+}
+
+/* What could refuse the change to a table of our own. */
+static il_status make_way(il_write *write, il_error *err) {
+    if (write->model->materialise == IL_MATERIALISE_TABLE) return IL_OK;
+    bool too_long = false;
+    IL_TRY(has_long_key(write, il_rows_incoming(write), &too_long, err));
+    if (too_long)
+        IL_TRY(
+            il_index_drop(write->connection, write->arena, &write->target, write->work->keys, err));
+    return write->target_is_private ? il_table_allow_changes(write->connection, &write->target, err)
+                                    : IL_OK;
+}
+
 static il_status change_target(il_write *write, il_error *err) {
     struct il_write_work *work = write->work;
     /* Before any row changes: DuckDB 1.5 cannot commit a table that was changed, then altered. */
@@ -192,6 +220,7 @@ static il_status change_target(il_write *write, il_error *err) {
     /* A Python model with no rows has found nothing new; it has not said that all keys are gone. */
     if (write->query || work->source_rows || !il_write_is_keyed(write)) {
         IL_TRY(examine_target(write, err));
+        IL_TRY(make_way(write, err));
         IL_TRY(work->strategy->apply(write, err));
     }
     if (work->added.count || work->retyped.count) {
@@ -211,6 +240,10 @@ static il_status index_target(il_write *write, il_error *err) {
     if (!names.count && is_incremental(write))
         IL_PUSH(write->arena, names, il_written_find(write, write->model->time_column)->name);
     if (!names.count) return IL_OK;
+    bool too_long = false;
+    IL_TRY(has_long_key(write, IL_WRITE_SQL(write, "SELECT * FROM %T", &write->target), &too_long,
+                        err));
+    if (too_long) return IL_OK;
     IL_TRY(il_executef(write->connection, err, index, &write->target, names));
     return il_write_analyze(write, &write->target, err);
 }
@@ -218,6 +251,9 @@ static il_status index_target(il_write *write, il_error *err) {
 il_status il_write_apply(il_write *write, il_error *err) {
     il_status status = write->target_exists ? change_target(write, err) : create_target(write, err);
     if (status == IL_OK) status = index_target(write, err);
+    if (status == IL_OK && !write->target_exists &&
+        write->model->materialise == IL_MATERIALISE_TABLE)
+        status = il_table_allow_changes(write->connection, &write->target, err);
     if (status == IL_OK && is_incremental(write))
         write->covered = il_coverage_format(write->arena, &write->work->windowing.coverage);
     return blame_model(write, status, err);
