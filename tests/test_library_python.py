@@ -120,7 +120,7 @@ def test_each_operation_has_a_method_whose_result_has_its_rows_shape(project):
         ("reset", {"yes": True}),
     ]
     rows = {row["name"]: row for row in json.loads(_library.load().interlace_operations())}
-    assert {name for name, _ in calls} | {"query"} == set(rows)
+    assert {name for name, _ in calls} | {"query", "state_move"} == set(rows)
     workspace = interlace.open(project.root)
     for name, options in calls:
         single = rows[name].get("single", {})

@@ -65,6 +65,7 @@ class Operations(abc.ABC):
         forward_only: bool = False,
         parallelism: int | None = None,
         var: Mapping[str, object] | None = None,
+        wait: str | None = None,
         full_refresh: bool = False,
         expect: str | None = None,
         on_event: Handler | None = None,
@@ -79,6 +80,7 @@ class Operations(abc.ABC):
         forward_only: Carry the history of changed models over to their new definitions
         parallelism: How many models are built at once
         var: Override a variable
+        wait: Wait for another writer to finish, for this long or forever
         full_refresh: Build the selected models from nothing, and discard their history
         expect: Refuse unless the plan has this digest, from `plan`
         """
@@ -92,6 +94,7 @@ class Operations(abc.ABC):
                 "forward_only": forward_only,
                 "parallelism": parallelism,
                 "var": var,
+                "wait": wait,
                 "full_refresh": full_refresh,
                 "expect": expect,
             },
@@ -294,15 +297,24 @@ class Operations(abc.ABC):
         name: str,
         *,
         force: bool = False,
+        if_exists: bool = False,
+        wait: str | None = None,
         on_event: Handler | None = None,
         cancel: threading.Event | None = None,
     ) -> Result:
         """Drop an environment and its views.
 
-        name: The environment
+        name: The environment, or a glob of sandboxes
         force: Drop it even if it is prod
+        if_exists: Succeed also if there is none
+        wait: Wait for another writer to finish, for this long or forever
         """
-        result: Result = self._perform("env_drop", {"name": name, "force": force}, on_event, cancel)
+        result: Result = self._perform(
+            "env_drop",
+            {"name": name, "force": force, "if_exists": if_exists, "wait": wait},
+            on_event,
+            cancel,
+        )
         return result
 
     def env_history(
@@ -343,6 +355,7 @@ class Operations(abc.ABC):
         *,
         to: int | None = None,
         deployment: bool = False,
+        wait: str | None = None,
         on_event: Handler | None = None,
         cancel: threading.Event | None = None,
     ) -> Result:
@@ -351,9 +364,13 @@ class Operations(abc.ABC):
         name: The environment (default: prod)
         to: The generation to bring back (default: the one before)
         deployment: Undo the last deployment, with the refreshes since
+        wait: Wait for another writer to finish, for this long or forever
         """
         result: Result = self._perform(
-            "env_rollback", {"name": name, "to": to, "deployment": deployment}, on_event, cancel
+            "env_rollback",
+            {"name": name, "to": to, "deployment": deployment, "wait": wait},
+            on_event,
+            cancel,
         )
         return result
 
@@ -362,6 +379,7 @@ class Operations(abc.ABC):
         *,
         grace: str | None = None,
         dry_run: bool = False,
+        wait: str | None = None,
         on_event: Handler | None = None,
         cancel: threading.Event | None = None,
     ) -> Result:
@@ -369,8 +387,11 @@ class Operations(abc.ABC):
 
         grace: Keep builds that were in use this recently (default: 7d)
         dry_run: List them, and drop nothing
+        wait: Wait for another writer to finish, for this long or forever
         """
-        result: Result = self._perform("gc", {"grace": grace, "dry_run": dry_run}, on_event, cancel)
+        result: Result = self._perform(
+            "gc", {"grace": grace, "dry_run": dry_run, "wait": wait}, on_event, cancel
+        )
         return result
 
     def impact(
@@ -534,14 +555,16 @@ class Operations(abc.ABC):
         self,
         *,
         yes: bool = False,
+        wait: str | None = None,
         on_event: Handler | None = None,
         cancel: threading.Event | None = None,
     ) -> Result:
         """Drop every environment and build, history included.
 
         yes: Confirm that all history may be dropped
+        wait: Wait for another writer to finish, for this long or forever
         """
-        result: Result = self._perform("reset", {"yes": yes}, on_event, cancel)
+        result: Result = self._perform("reset", {"yes": yes, "wait": wait}, on_event, cancel)
         return result
 
     def restate(
@@ -556,6 +579,7 @@ class Operations(abc.ABC):
         forward_only: bool = False,
         parallelism: int | None = None,
         var: Mapping[str, object] | None = None,
+        wait: str | None = None,
         published_only: bool = False,
         on_event: Handler | None = None,
         cancel: threading.Event | None = None,
@@ -571,6 +595,7 @@ class Operations(abc.ABC):
         forward_only: Carry the history of changed models over to their new definitions
         parallelism: How many models are built at once
         var: Override a variable
+        wait: Wait for another writer to finish, for this long or forever
         published_only: Refresh the published definitions, and leave edits on disk for apply
         """
         result: Result = self._perform(
@@ -585,6 +610,7 @@ class Operations(abc.ABC):
                 "forward_only": forward_only,
                 "parallelism": parallelism,
                 "var": var,
+                "wait": wait,
                 "published_only": published_only,
             },
             on_event,
@@ -602,6 +628,7 @@ class Operations(abc.ABC):
         forward_only: bool = False,
         parallelism: int | None = None,
         var: Mapping[str, object] | None = None,
+        wait: str | None = None,
         changed: bool = False,
         start: str | datetime.date | None = None,
         end: str | datetime.date | None = None,
@@ -619,6 +646,7 @@ class Operations(abc.ABC):
         forward_only: Carry the history of changed models over to their new definitions
         parallelism: How many models are built at once
         var: Override a variable
+        wait: Wait for another writer to finish, for this long or forever
         changed: Skip the models whose inputs are unchanged
         start: Process no time window before this
         end: Process no time window from this on
@@ -635,6 +663,7 @@ class Operations(abc.ABC):
                 "forward_only": forward_only,
                 "parallelism": parallelism,
                 "var": var,
+                "wait": wait,
                 "changed": changed,
                 "start": start,
                 "end": end,
@@ -700,6 +729,13 @@ class Operations(abc.ABC):
         result: list[Result] = self._perform(
             "schedules", {"environment": environment}, on_event, cancel
         )
+        return result
+
+    def state_move(
+        self, *, on_event: Handler | None = None, cancel: threading.Event | None = None
+    ) -> Result:
+        """Move the state from its SQLite file to state_url."""
+        result: Result = self._perform("state_move", {}, on_event, cancel)
         return result
 
     @overload
@@ -806,6 +842,7 @@ class Operations(abc.ABC):
         force: bool = False,
         parallelism: int | None = None,
         var: Mapping[str, object] | None = None,
+        wait: str | None = None,
         on_event: Handler | None = None,
         cancel: threading.Event | None = None,
     ) -> Result:
@@ -818,6 +855,7 @@ class Operations(abc.ABC):
         force: Let a repair remove history that the source no longer has
         parallelism: How many models are built at once
         var: Override a variable
+        wait: Wait for another writer to finish, for this long or forever
         """
         result: Result = self._perform(
             "verify",
@@ -829,6 +867,7 @@ class Operations(abc.ABC):
                 "force": force,
                 "parallelism": parallelism,
                 "var": var,
+                "wait": wait,
             },
             on_event,
             cancel,

@@ -164,6 +164,10 @@ static il_status take_flag(parser *reader, il_options options, const char *word,
     }
     const char *next =
         reader->next < reader->words.count ? reader->words.items[reader->next] : NULL;
+    /* Where the value is optional, what does not start with a digit is the next word. */
+    if (!flag.value && option->when_bare && !(next && *next >= '0' && *next <= '9') &&
+        !il_equal(next, option->when_bare))
+        flag.value = option->when_bare;
     if (!flag.value && next && !il_starts_with(next, "--")) {
         flag.value = next;
         reader->next++;

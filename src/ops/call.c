@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/suggest.h"
+#include "base/thread.h"
 #include "exec/recovery.h"
 #include "exec/replica.h"
 #include "plan/names.h"
@@ -10,6 +12,8 @@
 #include "state/load.h"
 #include "state/lock.h"
 #include "state/runs.h"
+
+static const int64_t LOCK_POLL = IL_SECOND / 4;
 
 il_status il_call_config(il_call *call, il_error *err) {
     if (call->config) return IL_OK;
@@ -59,6 +63,26 @@ static il_status become_writer(il_call *call, il_error *err) {
     return IL_OK;
 }
 
+static il_status take_lock(il_call *call, il_error *err) {
+    const char *typed = il_get_string(call->request, "wait");
+    int64_t patience = typed ? INT64_MAX : 0;
+    if (typed && !il_equal(typed, IL_FOREVER) && !il_duration_parse(typed, &patience)) {
+        il_error_set(err, IL_EUSAGE, (il_location){0}, "the wait \"%s\" is not a duration", typed);
+        return il_hint(err, "write it as 30s, 10m or " IL_FOREVER);
+    }
+    const int64_t began = il_monotonic();
+    for (bool explained = false;; explained = true) {
+        const il_status status = il_lock_acquire(call->config, call->host, &call->own_lock, err);
+        if (status != IL_EBUSY) return status;
+        if (!typed) return il_hint(err, "add --wait to go on when it has finished, or stop it");
+        if (il_monotonic() - began >= patience) return status;
+        if (!explained) il_warn(&call->events, "%s; waiting for it", err->message);
+        il_error_clear(err);
+        il_sleep(LOCK_POLL);
+        IL_TRY(il_cancel_check(call->cancel, err));
+    }
+}
+
 static il_status open_state(il_call *call, il_access access, il_error *err) {
     IL_TRY(il_state_open(call->config, call->host, access, &call->state, err));
     if (call->lock) il_lock_cover(call->lock, call->state);
@@ -69,7 +93,7 @@ il_status il_call_state(il_call *call, il_error *err) {
     if (call->state) return IL_OK;
     IL_TRY(il_call_config(call, err));
     if (call->writes && !call->lock) {
-        IL_TRY(il_lock_acquire(call->config, call->host, &call->own_lock, err));
+        IL_TRY(take_lock(call, err));
         call->lock = call->own_lock;
     }
     IL_TRY(open_state(call, access_of(call), err));

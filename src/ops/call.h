@@ -5,6 +5,8 @@
 #include "exec/warehouse.h"
 #include "project/project.h"
 
+#define IL_FOREVER "forever" /* as a request's "wait" */
+
 /* Takes an operation's rows as Arrow. It releases the stream before it returns. */
 typedef struct il_row_sink {
     il_status (*take)(void *context, struct ArrowArrayStream *rows, il_error *err);

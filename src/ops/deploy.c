@@ -214,6 +214,10 @@ static il_status plan_and_execute(il_call *call, const char *command, il_plannin
         il_put_string(call->result, "reason", held);
         return IL_OK;
     }
+    if (il_equal(execution.command, "run") && il_plan_in_production(plan) &&
+        plan->request.environment->generation && il_plan_deploys(plan))
+        il_warn(&call->events, "this run also deploys changed definitions to prod; "
+                               "--published-only would refresh only what is published");
     IL_TRY(check_expected(call, &execution, err));
     IL_TRY(pass_gate(call, &execution, err));
     return execute(call, &execution, command, err);

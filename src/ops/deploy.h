@@ -9,7 +9,7 @@ extern const il_option il_option_force, il_option_published_only;
 
 #define IL_DEPLOY_OPTIONS                                                                          \
     &il_option_environment, &il_option_select, &il_option_exclude, &il_option_force,               \
-        &il_option_forward_only, &il_option_parallelism, &il_option_var
+        &il_option_forward_only, &il_option_parallelism, &il_option_var, &il_option_wait
 
 /* `wanted` says what to refresh. */
 il_status il_deploy(il_call *call, const char *command, il_plan_request wanted, il_error *err);

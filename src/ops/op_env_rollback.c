@@ -176,6 +176,7 @@ const il_operation il_op_env_rollback = {
     .shape = "{environment: string, from: integer, to: integer, generation: integer, moved: "
              "[string], not_undone: [string], newer_data: [string]}",
     .effect = IL_WRITES,
-    .options = (const il_option *const[]){&option_name, &option_to, &option_deployment, NULL},
+    .options = (const il_option *const[]){&option_name, &option_to, &option_deployment,
+                                          &il_option_wait, NULL},
     .run = run,
 };

@@ -59,6 +59,6 @@ const il_operation il_op_gc = {
     .summary = "Drop builds that no environment uses any more",
     .shape = "{dry_run: boolean, dropped: [object], kept: integer}",
     .effect = IL_WRITES,
-    .options = (const il_option *const[]){&option_grace, &option_dry_run, NULL},
+    .options = (const il_option *const[]){&option_grace, &option_dry_run, &il_option_wait, NULL},
     .run = run,
 };

@@ -158,9 +158,10 @@ const il_operation il_op_verify = {
              "models: [{name: string, status: string, missing: integer, extra: integer, "
              "windows: [object], lost_rows: integer, not_judged: [string]}]}",
     .effect = IL_READS_WAREHOUSE,
-    .options = (const il_option *const[]){&il_option_environment, &il_option_select,
-                                          &il_option_exclude, &option_repair, &option_force,
-                                          &il_option_parallelism, &il_option_var, NULL},
+    .options =
+        (const il_option *const[]){&il_option_environment, &il_option_select, &il_option_exclude,
+                                   &option_repair, &option_force, &il_option_parallelism,
+                                   &il_option_var, &il_option_wait, NULL},
     .run = run,
     .writes_with = &option_repair,
 };

@@ -28,6 +28,10 @@ const il_option il_option_parallelism = {"parallelism", IL_OPTION_INTEGER,
                                          "how many models are built at once", "N"};
 const il_option il_option_var = {"var", IL_OPTION_LIST, "override a variable", "NAME=VALUE"};
 
+const il_option il_option_wait = {"wait", IL_OPTION_TEXT,
+                                  "wait for another writer to finish, for this long or forever",
+                                  "[DURATION]", .when_bare = IL_FOREVER};
+
 const il_operation *il_operation_find(const char *name) {
     for (const il_operation *const *operation = il_operations; *operation; operation++)
         if (il_equal((*operation)->name, name)) return *operation;

@@ -22,6 +22,7 @@ typedef struct il_option {
     const char *placeholder; /* "ENV" */
     char letter;             /* its short flag, or 0 */
     bool required;
+    const char *when_bare; /* what its flag means without a value; NULL if it needs one */
 } il_option;
 
 typedef enum il_effect {
@@ -70,7 +71,7 @@ bool il_operation_writes(const il_operation *operation, const il_value *request)
 
 /* Options that many operations share. */
 extern const il_option il_option_environment, il_option_select, il_option_exclude,
-    il_option_parallelism, il_option_var;
+    il_option_parallelism, il_option_var, il_option_wait;
 
 /* Checks the request against the options, runs the operation, releases what the call opened, and
  * masks secrets in the result and the error. */

@@ -172,7 +172,20 @@ static const il_plan *plan_production(il_call *call, il_plan_request request) {
     return il_plan_make(call->arena, &request);
 }
 
+static il_status warn_of_unmoved_state(il_call *call, il_error *err) {
+    IL_TRY(il_call_records(call, err));
+    const il_config *config = call->config;
+    if (config->state_url && !call->records->last_id &&
+        il_path_exists(config->root, config->state_path))
+        il_warn(&call->events,
+                "the state at `state_url` is empty, so every model counts as new; `interlace state "
+                "move` takes over the one in %s",
+                config->state_path);
+    return IL_OK;
+}
+
 il_status il_call_plan(il_call *call, il_planning *planning, il_error *err) {
+    IL_TRY(warn_of_unmoved_state(call, err));
     il_plan_request *request = &planning->request;
     IL_TRY(il_call_project(call, err));
     if (!request->environment) {
