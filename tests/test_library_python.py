@@ -284,7 +284,9 @@ def test_a_call_can_be_cancelled_and_leaves_no_lock(project, means):
 
 
 CALLER = """
-import os, time, interlace
+import os, signal, time, interlace
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
 
 def fork(event):
     if event["type"] == "model_started" and not os.fork():

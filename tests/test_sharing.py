@@ -6,6 +6,7 @@ import pytest
 
 import interlace
 from engines import configure, wait_for
+from serving import eventually
 
 GATED = """
     import os, pathlib, time
@@ -94,3 +95,89 @@ def test_the_state_moves_to_postgres_whole(project, postgres):
     (project.root / ".interlace/state.db.moved").rename(project.root / ".interlace/state.db")
     with pytest.raises(interlace.InterlaceError, match="in use already"):
         workspace.state_move()
+
+
+@pytest.fixture
+def staged(project):
+    """Sandboxes named pr_* have a database, a connection and variables of their own."""
+    for name, n in (("live", 1), ("staging", 2)):
+        project.rows(f"CREATE TABLE orders AS SELECT {n} AS n", f"{name}.duckdb")
+    configure(
+        project,
+        attach={"app": "live.duckdb"},
+        vars={"since": {"type": "date", "value": "2020-01-01"}, "days": 30},
+        connections={"crm": {"type": "http", "base_url": "http://127.0.0.1:1/live"}},
+        environments={
+            "pr_9": {"vars": {"days": 9}},
+            "pr_*": {
+                "vars": {"SINCE": "2026-02-03", "days": 3},
+                "attach": {"app": "staging.duckdb"},
+                "connections": {"crm": {"type": "http", "base_url": "http://127.0.0.1:1/test"}},
+            },
+            "quick": {"vars": {"days": 1}},
+            "nightly": {"vars": {"days": "${NIGHTLY_DAYS}"}},
+        },
+    )
+    project.models(
+        orders="FROM app.orders", span="SELECT year(var('since')) AS y, var('days') AS days"
+    )
+    return project
+
+
+@pytest.mark.sanitize
+def test_an_environment_has_its_own_values_and_production_never_adopts_them(staged):
+    staged.write(
+        "models/crm.py",
+        """
+        import pyarrow as pa
+        from interlace import model
+        from interlace.connections import connection
+
+        @model
+        def crm():
+            return pa.table({"place": [connection("crm").base_url[-4:]]})
+        """,
+    )
+
+    def shown(environment, *flags):
+        staged.run("apply", "-e", environment, *flags)
+        return staged.json("query", "-e", environment, "FROM orders, span, crm")["rows"][0]
+
+    assert shown("pr_1") == [2, 2026, 3, "test"]
+    assert shown("prod") == [1, 2020, 30, "live"]
+    assert shown("PR_9") == [2, 2026, 9, "test"]
+    assert shown("pr_2", "--var", "days=5") == [2, 2026, 5, "test"]
+    assert shown("dev") == [1, 2020, 30, "live"]
+    staged.fail("apply -e nightly").says("NIGHTLY_DAYS")
+    drift = {env["name"]: env["drift"] for env in staged.json("env list")}
+    assert (drift["prod"], drift["dev"], drift["pr_1"]) == (0, 0, None)
+
+
+def test_a_daemon_serves_other_variables_but_not_other_places(staged, serve):
+    staged.run("apply -e pr_1")
+    daemon = serve(staged)
+    staged.run("apply -e quick")
+    assert staged.json("query", "-e", "quick", "SELECT days FROM span")["rows"] == [[1]]
+    assert staged.json("query", "SELECT days FROM span")["rows"] == [[30]]
+    staged.fail("run -e pr_1").says("pr_1", "attach", "daemon")
+    daemon.request("POST", "/query", {"sql": "FROM orders", "environment": "pr_1"}).refuses(
+        400, "pr_1"
+    )
+    staged.run("env drop pr_1")
+
+
+def test_a_mistake_in_any_environment_is_an_error_with_its_line(project):
+    project.write("interlace.yaml", "environments:\n  other:\n    var: {a: 1}\n")
+    project.fail("plan").says("interlace.yaml:3", 'did you mean "vars"')
+
+
+def test_gc_drops_sandboxes_that_have_expired(project):
+    project.models(a="SELECT 1 AS n")
+    configure(project, environments={"*": {"expires": "1s"}, "kept": {"expires": "1d"}})
+    for name in ("pr_1", "kept", "prod"):
+        project.run("apply", "-e", name)
+    eventually(lambda: project.json("gc --dry-run")["expired"] == ["pr_1"])
+    assert len(project.json("env list")) == 3
+    project.run("gc").says("expired", "pr_1")
+    assert [env["name"] for env in project.json("env list")] == ["kept", "prod"]
+    assert project.value("FROM kept__main.a") == 1

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "exec/redact.h"
+#include "project/environments.h"
 
 static const int64_t CANCEL_POLL = IL_SECOND / 20, QUIET_WAIT = 2 * IL_SECOND;
 
@@ -127,11 +128,38 @@ static il_status compare_variables(const il_job *job, const il_config *config, i
     return IL_OK;
 }
 
+/* A process has one set of attached databases, and its Python models one set of connections. */
+static il_status refuse_other_places(const il_job *job, const il_config *config,
+                                     const char *environment, il_error *err) {
+    static const char *const keys[] = {"attach", "connections"};
+    const char *own = job->daemon->options.environment;
+    for (size_t i = 0; i < IL_COUNT(keys); i++) {
+        if (!il_environments_differ(config, keys[i], own, environment)) continue;
+        il_error_set(err, IL_EREFUSED, (il_location){.file = IL_CONFIG_FILE},
+                     "%s has its own \"%s\", and the running daemon has that of %s", environment,
+                     keys[i], own);
+        return il_hint(err, "stop the daemon while you work in %s", environment);
+    }
+    return IL_OK;
+}
+
+/* An operation that is about no environment in particular has the daemon's. */
+static const char *environment_of(const il_job *job, const il_operation *operation) {
+    bool names_one = operation->environment_in != NULL;
+    for (const il_option *const *option = operation->options; *option; option++)
+        names_one |= *option == &il_option_environment;
+    return names_one ? il_operation_environment(operation, job->call.request)
+                     : job->daemon->options.environment;
+}
+
 /* Other operations load the project themselves, if they need it. A deployment's is kept. */
 static il_status read_disk(il_job *job, const il_operation *operation, il_snapshot **snapshot,
                            il_error *err) {
     il_daemon *daemon = job->daemon;
-    IL_TRY(il_snapshot_open(daemon->opened->config->root, variables_of(job), snapshot, err));
+    const char *environment = environment_of(job, operation);
+    IL_TRY(il_snapshot_open(daemon->opened->config->root, environment, variables_of(job), snapshot,
+                            err));
+    IL_TRY(refuse_other_places(job, (*snapshot)->config, environment, err));
     IL_TRY(compare_variables(job, (*snapshot)->config, err));
     if (operation->effect != IL_READS_STATE)
         IL_TRY(il_snapshot_check_databases(*snapshot, daemon->opened->config, err));
@@ -166,6 +194,8 @@ il_status il_job_call(il_job *job, const il_operation *operation, il_error *err)
     bool from_disk = job->from_disk && operation->effect != IL_EDITS_STATE;
     il_snapshot *snapshot = from_disk ? NULL : il_daemon_snapshot(daemon);
     il_status status = from_disk ? read_disk(job, operation, &snapshot, err) : IL_OK;
+    if (!from_disk && operation->effect != IL_READS_STATE)
+        status = refuse_other_places(job, snapshot->config, environment_of(job, operation), err);
     if (status == IL_OK) {
         if (call->run) match_cancellation(daemon, &job->run, call->run);
         job->caller_events = call->events;

@@ -41,7 +41,8 @@ static il_status recover_runs(process *parts, il_error *err) {
 static il_status open_project(process *parts, il_error *err) {
     il_daemon *daemon = &parts->daemon;
     const il_host *host = &daemon->options.workspace->host;
-    IL_TRY(il_snapshot_open(host->root, daemon->options.vars, &daemon->opened, err));
+    IL_TRY(il_snapshot_open(host->root, daemon->options.environment, daemon->options.vars,
+                            &daemon->opened, err));
     IL_TRY(il_workspace_hold(daemon->options.workspace, daemon->opened->config, err));
     IL_TRY(recover_runs(parts, err));
     IL_TRY(il_daemon_reload_keys(daemon, err));

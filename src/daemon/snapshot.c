@@ -29,14 +29,14 @@ static il_status hand_over(il_snapshot *made, il_status status, il_snapshot **sn
     return status;
 }
 
-il_status il_snapshot_open(const char *root, il_strings var_overrides, il_snapshot **snapshot,
-                           il_error *err) {
+il_status il_snapshot_open(const char *root, const char *environment, il_strings var_overrides,
+                           il_snapshot **snapshot, il_error *err) {
     il_snapshot *opened = new_snapshot();
     il_strings overrides = {0};
     for (size_t i = 0; i < var_overrides.count; i++)
         IL_PUSH(opened->arena, overrides, il_strdup(opened->arena, var_overrides.items[i]));
     il_config *config = NULL;
-    il_status status = il_config_load(opened->arena, root, overrides, &config, err);
+    il_status status = il_config_load(opened->arena, root, environment, overrides, &config, err);
     opened->config = config;
     return hand_over(opened, status, snapshot);
 }

@@ -16,8 +16,8 @@ typedef struct il_snapshot {
 } il_snapshot;
 
 /* Reads the configuration. The caller may then load the project into it, before sharing it. */
-il_status il_snapshot_open(const char *root, il_strings var_overrides, il_snapshot **snapshot,
-                           il_error *err);
+il_status il_snapshot_open(const char *root, const char *environment, il_strings var_overrides,
+                           il_snapshot **snapshot, il_error *err);
 il_status il_snapshot_load_project(il_snapshot *snapshot, const il_host *host, il_error *err);
 
 /* `files`, with each model that `environment` has as it is published there. A Python function that

@@ -18,7 +18,7 @@ static const int64_t LOCK_POLL = IL_SECOND / 4;
 il_status il_call_config(il_call *call, il_error *err) {
     if (call->config) return IL_OK;
     il_config *config = NULL;
-    IL_TRY(il_config_load(call->arena, call->host->root,
+    IL_TRY(il_config_load(call->arena, call->host->root, call->environment,
                           il_get_strings(call->arena, call->request, "var"), &config, err));
     call->config = config;
     return IL_OK;

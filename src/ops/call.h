@@ -38,6 +38,7 @@ typedef struct il_call {
 
     /* What this call opened. */
     bool writes;
+    const char *environment; /* whose configuration it reads */
     il_state *state;
     il_records *records;
     il_warehouse *warehouse; /* of a call that writes, once it has its state */

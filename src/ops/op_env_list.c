@@ -1,6 +1,7 @@
 /* The environments, and how far each is from the project and from its inputs. */
 #include "base/clock.h"
 #include "ops/planning.h"
+#include "project/environments.h"
 #include "state/load.h"
 
 static int64_t count_drift(const il_project *project, const il_environment *environment) {
@@ -42,6 +43,12 @@ static il_status describe_environment(il_call *call, const il_environment *envir
     il_put(value, "behind", NULL);
     il_put_string(value, "published_at",
                   latest.count ? il_time_format(call->arena, latest.items[0].published_at) : NULL);
+    /* The project would have to be loaded again, as that environment has it. */
+    const char *loaded = call->config->environment;
+    if (il_environments_differ(call->config, "vars", loaded, environment->name) ||
+        il_environments_differ(call->config, "attach", loaded, environment->name) ||
+        il_environments_differ(call->config, "connections", loaded, environment->name))
+        return IL_OK;
     return call->project ? compare_with_project(call, environment, value, err) : IL_OK;
 }
 

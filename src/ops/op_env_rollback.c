@@ -179,4 +179,5 @@ const il_operation il_op_env_rollback = {
     .options = (const il_option *const[]){&option_name, &option_to, &option_deployment,
                                           &il_option_wait, NULL},
     .run = run,
+    .environment_in = &option_name,
 };

@@ -2,7 +2,9 @@
 #include "base/clock.h"
 #include "exec/drop.h"
 #include "ops/operation.h"
+#include "project/environments.h"
 #include "project/seed.h"
+#include "state/load.h"
 
 static const il_option option_grace = {"grace", IL_OPTION_TEXT,
                                        "Keep builds that were in use this recently (default: 7d)",
@@ -20,6 +22,25 @@ static il_status sweep_scratch(il_call *call, int64_t before, il_error *err) {
     return IL_OK;
 }
 
+/* Their builds go like any others, once the grace has passed. */
+static il_status drop_expired(il_call *call, bool dry_run, il_value *names, il_error *err) {
+    for (size_t i = 0; i < call->records->environments.count; i++) {
+        const il_environment *sandbox = call->records->environments.items[i];
+        const int64_t lifetime = il_environment_lifetime(call->config, sandbox->name);
+        il_generations latest = {0};
+        if (lifetime)
+            IL_TRY(il_generations_load(call->state, call->arena, sandbox->name, 1, &latest, err));
+        if (!latest.count || il_now() - latest.items[0].published_at < lifetime) continue;
+        il_add_string(names, sandbox->name);
+        if (!dry_run) IL_TRY(il_drop_environment(call->warehouse, sandbox, err));
+    }
+    if (dry_run || !il_size(names)) return IL_OK;
+    il_warehouse_close(call->warehouse);
+    IL_TRY(il_records_load(call->state, call->arena, &call->records, err));
+    call->warehouse->records = call->records;
+    return IL_OK;
+}
+
 static il_status run(il_call *call, il_error *err) {
     const char *typed = il_get_string(call->request, "grace");
     const bool dry_run = il_get_bool(call->request, "dry_run");
@@ -30,12 +51,15 @@ static il_status run(il_call *call, il_error *err) {
         return il_hint(err, "write it as 7d, 12h or 0s");
     }
     IL_TRY(il_call_records(call, err));
+    il_value *expired = il_list(call->arena);
+    IL_TRY(drop_expired(call, dry_run, expired, err));
     const int64_t held = il_records_objects(call->records);
     const il_storages doomed = il_storages_with_dependents(
         call->arena, call->records,
         il_storages_unreached(call->arena, call->records, il_now() - grace));
     il_value *result = il_object(call->arena);
     il_put_bool(result, "dry_run", dry_run);
+    il_put(result, "expired", expired);
     il_value *dropped = il_put_list(result, "dropped");
     for (size_t i = 0; i < doomed.count; i++) {
         const il_storage *storage = doomed.items[i];
@@ -57,7 +81,7 @@ static il_status run(il_call *call, il_error *err) {
 const il_operation il_op_gc = {
     .name = "gc",
     .summary = "Drop builds that no environment uses any more",
-    .shape = "{dry_run: boolean, dropped: [object], kept: integer}",
+    .shape = "{dry_run: boolean, expired: [string], dropped: [object], kept: integer}",
     .effect = IL_WRITES,
     .options = (const il_option *const[]){&option_grace, &option_dry_run, &il_option_wait, NULL},
     .run = run,

@@ -100,6 +100,13 @@ il_value *il_operations_describe(il_arena *arena) {
     return all;
 }
 
+const char *il_operation_environment(const il_operation *operation, const il_value *request) {
+    const il_option *option =
+        operation->environment_in ? operation->environment_in : &il_option_environment;
+    const char *name = il_get_string(request, option->key);
+    return name ? name : IL_PRODUCTION;
+}
+
 bool il_operation_writes(const il_operation *operation, const il_value *request) {
     return operation->effect == IL_WRITES ||
            (operation->writes_with && il_get_bool(request, operation->writes_with->key));
@@ -152,6 +159,7 @@ static il_status check_request(const il_operation *operation, const il_value *re
 }
 
 il_status il_perform(const il_operation *operation, il_call *call, il_error *err) {
+    call->environment = il_operation_environment(operation, call->request);
     call->writes = il_operation_writes(operation, call->request);
     il_status status = check_request(operation, call->request, err);
     if (status == IL_OK && call->rows.take && !operation->gives_rows)

@@ -56,6 +56,7 @@ typedef struct il_operation {
     const il_option *const *options; /* ends with NULL */
     /* Sets call->result, and may do so on failure too. */
     il_status (*run)(il_call *call, il_error *err);
+    const il_option *environment_in;   /* names the environment, if "environment" does not */
     const il_option *writes_with;      /* a flag that makes its effect IL_WRITES, or NULL */
     const il_option *edits_files_with; /* a flag with which it changes the project's files */
     bool gives_rows;                   /* it can hand them to il_call.rows */
@@ -67,6 +68,8 @@ const il_operation *il_operation_find(const char *name);
 il_status il_operation_require(const char *name, const il_operation **operation, il_error *err);
 /* Every row, for front ends in other languages. */
 il_value *il_operations_describe(il_arena *arena);
+/* As the request spells it; production if it names none. */
+const char *il_operation_environment(const il_operation *operation, const il_value *request);
 bool il_operation_writes(const il_operation *operation, const il_value *request);
 
 /* Options that many operations share. */

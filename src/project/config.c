@@ -6,6 +6,7 @@
 #include "base/yaml.h"
 #include "project/config_keys.h"
 #include "project/config_reading.h"
+#include "project/environments.h"
 #include "project/secrets.h"
 #include "project/vars.h"
 
@@ -48,9 +49,10 @@ static il_value *interpolate_file(il_config_reading *in, const il_value *raw) {
     for (size_t i = 0; i < il_size(raw); i++) {
         il_member member = raw->members.items[i];
         const il_value *section = member.value;
-        bool by_entry = section->kind == IL_OBJECT &&
-                        (il_equal(member.key, "engines") || il_equal(member.key, "vars") ||
-                         il_equal(member.key, "connections"));
+        bool by_entry =
+            section->kind == IL_OBJECT &&
+            (il_equal(member.key, "engines") || il_equal(member.key, "vars") ||
+             il_equal(member.key, "connections") || il_equal(member.key, "environments"));
         il_unset needed = {0}, *unset = &needed;
         if (il_is_engine_key(member.key)) unset = il_unset_of(in, "engines", IL_DEFAULT_ENGINE);
         member.value =
@@ -121,6 +123,7 @@ static void read_settings(il_config_reading *in, il_strings var_overrides) {
     config->model_paths = folders(in, "model_paths", "models");
     config->macro_paths = folders(in, "macro_paths", "macros");
     config->streams = il_get(file, "streams");
+    config->environments = il_get(file, "environments");
     config->parallelism = (int)il_get_int(file, "parallelism", DEFAULT_PARALLELISM);
     config->state_path = text_or(file, "state_path", ".interlace/state.db");
     config->stream_path = text_or(file, "stream_path", ".interlace/streams.db");
@@ -139,12 +142,15 @@ static void read_settings(il_config_reading *in, il_strings var_overrides) {
     config->vars = vars;
 }
 
-il_status il_config_load(il_arena *arena, const char *root, il_strings var_overrides,
-                         il_config **config, il_error *err) {
+il_status il_config_load(il_arena *arena, const char *root, const char *environment,
+                         il_strings var_overrides, il_config **config, il_error *err) {
     il_value *raw = NULL;
     IL_TRY(parse_file(arena, root, &raw, err));
+    environment = il_strdup(arena, environment ? environment : IL_PRODUCTION);
+    il_environment_overlay(raw, environment);
     il_config_reading in = {{.arena = arena}, IL_NEW(arena, il_config), .unset = il_map_new(arena)};
     in.config->root = root;
+    in.config->environment = environment;
     in.config->variables = il_object(arena);
     const il_value *filled = interpolate_file(&in, raw);
     il_secrets_note_file(arena, in.config, filled);

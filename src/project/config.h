@@ -30,15 +30,17 @@ typedef struct il_engine_config {
 } il_engine_config;
 
 typedef struct il_config {
-    const char *root; /* as il_host has it */
+    const char *root;        /* as il_host has it */
+    const char *environment; /* whose values it has */
     const char *name;
     IL_VEC(il_engine_config *) engines;
     const il_engine_config *default_engine;
     il_strings external, model_paths, macro_paths;
     /* {name: {type, value}}, overrides applied. One that only --var gives has "undeclared". */
     const il_value *vars;
-    const il_value *connections; /* like a var, one that needs an unset variable has "unusable" */
-    const il_value *streams;     /* as written; il_project has them validated */
+    const il_value *connections;  /* like a var, one that needs an unset variable has "unusable" */
+    const il_value *streams;      /* as written; il_project has them validated */
+    const il_value *environments; /* see project/environments.h */
     int parallelism;
     const char *state_path, *stream_path, *state_url;
     bool infer_python_dependencies, track_python_helpers;
@@ -48,9 +50,9 @@ typedef struct il_config {
     il_strings common_passwords;
 } il_config;
 
-/* `var_overrides` are "name=value". */
-il_status il_config_load(il_arena *arena, const char *root, il_strings var_overrides,
-                         il_config **config, il_error *err);
+/* As `environment` has it, which is production for NULL. `var_overrides` are "name=value". */
+il_status il_config_load(il_arena *arena, const char *root, const char *environment,
+                         il_strings var_overrides, il_config **config, il_error *err);
 const il_engine_config *il_config_engine(const il_config *config, const char *name); /* or NULL */
 void il_unknown_engine(il_problems *problems, const il_config *config, const char *name,
                        il_location location);

@@ -102,6 +102,15 @@ static const il_key connection_keys[] = {
 };
 static const il_key connection = {.shape = IL_SHAPE_OBJECT, .keys = connection_keys};
 
+static const il_key environment_keys[] = {
+    {"vars", IL_SHAPE_MAP, "variables with other values here", .each = &var},
+    {"attach", IL_SHAPE_MAP, "other databases to attach here, as {alias: uri}", .each = &any_text},
+    {"connections", IL_SHAPE_MAP, "other sources for Python models here", .each = &connection},
+    {"expires", IL_SHAPE_DURATION, "how long after its last publication gc drops a sandbox"},
+    {0},
+};
+static const il_key environment = {.shape = IL_SHAPE_OBJECT, .keys = environment_keys};
+
 static const il_key field_type = {"field type", IL_SHAPE_CHOICE, .choices = il_field_types};
 static const il_key stream_keys[] = {
     {"schema", IL_SHAPE_MAP, "the fields, as {field: type}", .required = true, .each = &field_type},
@@ -126,6 +135,8 @@ static const il_key config_keys[] = {
     {"vars", IL_SHAPE_MAP, "values for var('name')", .each = &var},
     {"streams", IL_SHAPE_MAP, "event streams, by name", .each = &il_stream_entry},
     {"connections", IL_SHAPE_MAP, "sources for Python models, by name", .each = &connection},
+    {"environments", IL_SHAPE_MAP, "settings for environments, by name or glob",
+     .each = &environment},
     {"parallelism", IL_SHAPE_COUNT, "models built at once", .least = 1, .most = IL_MAX_PARALLELISM},
     {"state_path", IL_SHAPE_TEXT, "the SQLite file that holds state"},
     {"stream_path", IL_SHAPE_TEXT, "the SQLite file that holds the stream log"},

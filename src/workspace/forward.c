@@ -27,12 +27,12 @@ static bool handle(il_channel *channel, il_call *call, const il_value *message, 
 }
 
 /* Those that the configuration reads, and those that interlace.open() was given. */
-static il_value *own_variables(const il_call *call) {
+static il_value *own_variables(const il_operation *operation, const il_call *call) {
     il_arena *arena = call->arena;
     il_config *config = NULL;
     il_error left_to_daemon = {0};
-    il_config_load(arena, call->host->root, il_get_strings(arena, call->request, "var"), &config,
-                   &left_to_daemon);
+    il_config_load(arena, call->host->root, il_operation_environment(operation, call->request),
+                   il_get_strings(arena, call->request, "var"), &config, &left_to_daemon);
     il_error_clear(&left_to_daemon);
     il_value *variables = config ? config->variables : il_object(arena);
     const char *given = getenv("INTERLACE_OWN_VARIABLES");
@@ -50,7 +50,7 @@ static il_status converse(il_channel *channel, const il_operation *operation, il
     il_put_int(opening, "protocol", IL_CONTROL_PROTOCOL);
     il_put_string(opening, "operation", operation->name);
     il_put(opening, "request", il_value_copy(call->arena, call->request));
-    il_put(opening, "variables", own_variables(call));
+    il_put(opening, "variables", own_variables(operation, call));
     il_put_bool(opening, "can_confirm", call->confirm != NULL);
     il_put_bool(opening, "takes_rows", call->rows.take != NULL);
     il_channel_send(channel, NULL, opening);

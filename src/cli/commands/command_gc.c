@@ -10,6 +10,11 @@ static void render(il_cli *cli, const il_value *result) {
         {0},
     };
     const il_value *dropped = il_get(result, "dropped");
+    const il_strings expired = il_get_strings(cli->arena, result, "expired");
+    if (expired.count)
+        il_print(cli->out, IL_PLAIN, "%s the expired %s %s.\n",
+                 il_get_bool(result, "dry_run") ? "Would drop" : "Dropped",
+                 expired.count > 1 ? "sandboxes" : "sandbox", il_join(cli->arena, expired, ", "));
     il_print_objects(cli->out, dropped, fields);
     il_print(cli->out, IL_PLAIN, "%s%s %s; %s kept.\n", il_size(dropped) ? "\n" : "",
              il_get_bool(result, "dry_run") ? "Would drop" : "Dropped",
