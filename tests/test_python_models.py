@@ -193,7 +193,7 @@ def test_each_failure_names_its_cause_in_the_users_own_frames(project):
         ("import absent_package\n", ["absent_package", "models/m.py:3", "install it"]),
         ("@model(stratgy='merge')\ndef m(): ...\n", ["models/m.py:3", '"strategy"']),
         ("@model(key=object())\ndef m(): ...\n", ["models/m.py:3", '"key" cannot hold']),
-        ("@model(indexes=[{}])\ndef m(): ...\n", ["indexes", "not supported"]),
+        ("@model(indexes=[{}])\ndef m(): ...\n", ["index", "columns"]),
         ("@model\ndef m(**rest): ...\n", ["models/m.py:3", "**rest"]),
         ("@model(depends_on=['a.b', 'a_b'])\ndef m(a_b): ...\n", ["a.b", "a_b"]),
         ("@check(model='a_c')\ndef c(rows): ...\n", ["models/m.py:3", '"a_b"']),

@@ -8,6 +8,7 @@
 #include "base/file_lock.h"
 #include "engine/arrow.h"
 #include "engine/catalog.h"
+#include "project/model.h"
 #include "sql/query.h"
 
 #define IL_META_SCHEMA "interlace__meta"
@@ -52,8 +53,17 @@ typedef struct il_column_import {
 
 typedef struct il_database il_database;
 
+/* See engine/objects.h. */
+typedef struct il_object_backend {
+    il_status (*list)(il_connection *, il_arena *, const il_table *, il_rows *names, il_error *);
+    il_status (*add)(il_connection *, il_arena *, const il_table *, const char *name,
+                     const il_table_object *, il_error *);
+    il_status (*drop)(il_connection *, il_arena *, const il_table *, const char *name, il_error *);
+} il_object_backend;
+
 typedef struct il_backend {
     const il_driver *driver;
+    const il_object_backend *objects; /* if its type `has_indexes` */
     bool transactions;
     bool stages_loads;       /* it takes rows well only into a scratch table */
     bool markers_are_views;  /* its writers to one table conflict, whichever rows they touch */

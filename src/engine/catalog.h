@@ -81,6 +81,9 @@ typedef struct il_view_change {
     il_table view;
     il_table shows; /* without a name: drop the view */
     bool exists;
+    /* On engines whose type `has_grants`: */
+    bool stays; /* it shows that table already, and only its readers change */
+    il_strings readers, former_readers;
 } il_view_change;
 
 /* Outside a transaction: waits until no reader could be misled by the changes. */

@@ -9,6 +9,7 @@
 #include "base/hash.h"
 #include "engine/marker.h"
 #include "exec/late.h"
+#include "exec/objects.h"
 #include "exec/publish.h"
 #include "plan/freshness.h"
 #include "plan/overdue.h"
@@ -261,6 +262,8 @@ il_status il_work_write_in_place(il_work *work, il_error *err) {
     if (work->step->action == IL_ACTION_DELIVER) IL_TRY(prepare_delivery(work, &write, err));
     if (work->step->action == IL_ACTION_UPDATE)
         IL_TRY(il_table_allow_changes(write.connection, &write.target, err));
+    if (work->step->action == IL_ACTION_DELIVER && il_objects_in_doubt(work))
+        IL_TRY(il_objects_align(work, false, err));
     IL_TRY(il_work_stage_checks(work, err));
     const bool transactional = il_has_transactions(write.connection);
     if (!transactional && *work->model->checks_digest) {

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "exec/confirm.h"
 #include "exec/late.h"
+#include "exec/objects.h"
 #include "exec/observe.h"
 #include "exec/redact.h"
 #include "plan/freshness.h"
@@ -113,14 +114,8 @@ static il_status reconsider(il_work *work, il_error *err) {
     return build_after_all(work, err);
 }
 
-static il_status perform(il_work *work, il_error *err) {
-    il_step *step = work->step;
-    if (step->only_if_changed && il_refresh_is_idle(work->arena, work->execution->plan, step)) {
-        step->action = IL_ACTION_NOTHING;
-        step->build = step->entry->build;
-    }
-    IL_TRY(reconsider(work, err));
-    if (work->task->is_put_off) return IL_OK;
+static il_status act(il_work *work, il_error *err) {
+    const il_step *step = work->step;
     if (il_step_writes(step) && !il_step_is_live(step)) IL_TRY(il_late_survey(work, err));
     switch (step->action) {
     case IL_ACTION_BUILD: return il_work_build(work, err);
@@ -129,6 +124,20 @@ static il_status perform(il_work *work, il_error *err) {
     case IL_ACTION_KEEP: return keep_table(work, err);
     default: return check_existing(work, err);
     }
+}
+
+static il_status perform(il_work *work, il_error *err) {
+    il_step *step = work->step;
+    if (step->only_if_changed && il_refresh_is_idle(work->arena, work->execution->plan, step)) {
+        step->action = IL_ACTION_NOTHING;
+        step->build = step->entry->build;
+    }
+    IL_TRY(reconsider(work, err));
+    if (work->task->is_put_off) return IL_OK;
+    const bool aligns = il_objects_in_doubt(work);
+    if (aligns && step->action == IL_ACTION_UPDATE) IL_TRY(il_objects_align(work, false, err));
+    IL_TRY(act(work, err));
+    return aligns ? il_objects_align(work, true, err) : IL_OK;
 }
 
 static il_work begin_work(il_execution *execution, il_task *task, il_connection **connections) {

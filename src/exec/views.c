@@ -1,6 +1,8 @@
 #include "exec/views.h"
 
 #include "plan/names.h"
+#include "project/table_keys.h"
+#include "state/load.h"
 
 static bool is_ours(const il_relation *relation) {
     return relation->is_view && relation->shows.name && relation->shows.schema &&
@@ -32,8 +34,18 @@ static void add_change(il_arena *arena, il_view_plan *plan, il_session *session,
     IL_PUSH(arena, plan->items[index].changes, change);
 }
 
+/* A model without a checks_digest has no grants. */
+static il_status load_readers(il_warehouse *warehouse, const il_entry *entry, il_strings *readers,
+                              il_error *err) {
+    if (!entry || !*entry->checks_digest) return IL_OK;
+    il_entry loaded = *entry;
+    IL_TRY(il_definition_load(warehouse->state, warehouse->arena, &loaded, err));
+    *readers = il_definition_readers(warehouse->arena, loaded.definition);
+    return IL_OK;
+}
+
 static il_status plan_view(il_warehouse *warehouse, const char *environment, const il_entry *entry,
-                           bool wanted, il_view_plan *plan, il_error *err) {
+                           const il_entry *former, bool wanted, il_view_plan *plan, il_error *err) {
     il_arena *arena = warehouse->arena;
     const il_storage *storage = entry->build->storage;
     il_session *session = NULL;
@@ -48,9 +60,16 @@ static il_status plan_view(il_warehouse *warehouse, const char *environment, con
     }
     if (storage->lost) return IL_OK;
     if (found && !is_ours(found)) return refuse_foreign(arena, found, err);
-    if (!found || !il_equal_nocase(found->shows.name, storage->table.name) ||
-        !il_equal_nocase(found->shows.schema, storage->table.schema))
-        add_change(arena, plan, session, (il_view_change){view, storage->table, found != NULL});
+    il_view_change change = {view, storage->table, found != NULL};
+    change.stays = found && il_equal_nocase(found->shows.name, storage->table.name) &&
+                   il_equal_nocase(found->shows.schema, storage->table.schema);
+    if (session->engine->type->has_grants &&
+        (!found || !former || !il_equal(former->checks_digest, entry->checks_digest))) {
+        IL_TRY(load_readers(warehouse, entry, &change.readers, err));
+        IL_TRY(load_readers(warehouse, former, &change.former_readers, err));
+    }
+    if (!change.stays || change.readers.count || change.former_readers.count)
+        add_change(arena, plan, session, change);
     return IL_OK;
 }
 
@@ -78,7 +97,7 @@ il_status il_views_plan(il_warehouse *warehouse, const il_environment *before,
             !il_config_engine(warehouse->config, entry->build->storage->engine))
             continue;
         if (!il_entry_has_view(successor) || !same_database(warehouse->config, entry, successor))
-            IL_TRY(plan_view(warehouse, before->name, entry, false, plan, err));
+            IL_TRY(plan_view(warehouse, before->name, entry, NULL, false, plan, err));
     }
     for (int shared = 0; shared <= 1; shared++)
         for (size_t i = 0; i < after->entries.count; i++) {
@@ -87,7 +106,8 @@ il_status il_views_plan(il_warehouse *warehouse, const il_environment *before,
                 (il_environment_entry(before, entry->model) == entry) != shared)
                 continue;
             if (!shared || is_open(warehouse, entry))
-                IL_TRY(plan_view(warehouse, after->name, entry, true, plan, err));
+                IL_TRY(plan_view(warehouse, after->name, entry,
+                                 il_environment_entry(before, entry->model), true, plan, err));
         }
     return IL_OK;
 }

@@ -3,6 +3,7 @@
 #include "plan/adoption.h"
 #include "plan/freshness.h"
 #include "plan/history.h"
+#include "project/definition.h"
 
 static bool is_inlined_in(const il_model *model, const char *environment) {
     if (il_model_storage_kind(model) == IL_STORED_DELIVERY)
@@ -152,7 +153,10 @@ static void decide_unchanged(const il_plan *plan, il_step *step) {
     } else {
         leave_as_published(step);
         if (!il_equal(step->entry->checks_digest, step->model->checks_digest))
-            act(step, IL_ACTION_CHECK, "its checks changed");
+            act(step, IL_ACTION_CHECK,
+                step->model->objects.count || il_get(step->model->definition->keys, "grants")
+                    ? "its checks, indexes, constraints or grants changed"
+                    : "its checks changed");
     }
 }
 

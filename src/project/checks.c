@@ -3,6 +3,7 @@
 
 #include "project/loading.h"
 #include "project/model_keys.h"
+#include "project/table_keys.h"
 #include "sql/token.h"
 
 static il_sql *text_of(il_loading *loading, const il_model *model, const il_value *value) {
@@ -110,6 +111,9 @@ void il_settle_checks(il_loading *loading, il_model *model, const il_definition 
     const il_value *checks = il_get(definition->keys, "checks");
     for (size_t i = 0; i < il_size(checks); i++)
         IL_PUSH(arena, model->checks, declared_check(loading, model, il_at(checks, i)));
+    const il_value *implied = il_settle_table_keys(&loading->problems, model, definition->keys);
+    for (size_t i = 0; i < il_size(implied); i++)
+        IL_PUSH(arena, model->checks, declared_check(loading, model, il_at(implied, i)));
     for (size_t i = 0; i < definition->python_checks.count; i++)
         IL_PUSH(arena, model->checks, python_check(loading, definition->python_checks.items[i]));
     if (model->checks.count > 1) number_repeated_names(arena, model);

@@ -104,9 +104,17 @@ static const char *own_digest(il_loading *loading, il_arena *scratch, const il_m
 }
 
 static const char *checks_digest(il_loading *loading, il_arena *scratch, const il_model *model) {
-    if (!model->checks.count && !model->columns.count) return "";
+    static const char *const table_keys[] = {"indexes", "constraints", "grants", "schema"};
     const il_definition *definition = model->definition;
+    il_strings given = {0};
+    for (size_t i = 0; i < IL_COUNT(table_keys); i++)
+        if (il_size(il_get(definition->keys, table_keys[i])))
+            IL_PUSH(scratch, given, table_keys[i]);
+    if (!model->checks.count && !model->columns.count && !given.count) return "";
     il_hash hash = il_hash_new();
+    for (size_t i = 0; i < given.count; i++)
+        hash_text(&hash, given.items[i],
+                  il_json(scratch, il_get(definition->keys, given.items[i])));
     const il_value *columns = il_get(definition->keys, "columns");
     const il_value *checks = il_get(definition->keys, "checks");
     if (columns) hash_text(&hash, "columns", il_json(scratch, columns));

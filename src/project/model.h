@@ -38,6 +38,34 @@ typedef struct il_linked_query {
     const il_model **targets;
 } il_linked_query;
 
+typedef enum il_object_kind {
+    IL_OBJECT_INDEX,
+    IL_OBJECT_UNIQUE_INDEX,
+    IL_OBJECT_PRIMARY_KEY,
+    IL_OBJECT_UNIQUE,
+    IL_OBJECT_NOT_NULL,
+    IL_OBJECT_CHECK,
+    IL_OBJECT_FOREIGN_KEY, /* only ever a check: a build's parent is replaced under it */
+} il_object_kind;
+
+#define IL_OBJECT_PREFIX "il__" /* of the names of those that Interlace makes */
+
+/* An index or a constraint. */
+typedef struct il_table_object {
+    il_object_kind kind;
+    const char *name; /* or NULL */
+    il_strings columns;
+    const il_value *expression; /* of a check */
+    il_location location;
+} il_table_object;
+
+/* What a delivery may do to its target's columns. */
+typedef enum il_column_drift {
+    IL_COLUMNS_ADDITIVE,
+    IL_COLUMNS_REJECT,
+    IL_COLUMNS_IGNORE
+} il_column_drift;
+
 typedef enum il_check_type {
     IL_CHECK_NOT_NULL,
     IL_CHECK_UNIQUE,
@@ -124,6 +152,9 @@ struct il_model {
     const char *owner, *description;
     IL_VEC(il_column_contract) columns;
     IL_VEC(il_check) checks;
+    IL_VEC(il_table_object) objects;
+    bool ignores_indexes, ignores_constraints; /* it neither makes nor drops them */
+    il_column_drift column_drift;
     const il_schedule *schedule;
 
     il_linked_query query; /* SQL and seeds, with variables and macros expanded */
@@ -140,7 +171,7 @@ struct il_model {
     const char *settings_digest; /* own_digest, less the query and the names of the upstreams */
     const char *own_digest;      /* all that counts in the fingerprint but the upstreams */
     const char *fingerprint;     /* il_fingerprint(own_digest, the upstreams' fingerprints) */
-    const char *checks_digest;   /* checks and contract; "" when it has neither */
+    const char *checks_digest;   /* checks, contract and project/table_keys.h; "" for none */
     const struct il_definition *definition;
 };
 

@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "project/config_keys.h"
 #include "project/model.h"
+#include "project/table_keys.h"
 
 #define OTHER_SCHEDULES "the schedules are {cron: \"0 * * * *\"} and {every: 5m}"
 #define OTHER_STRATEGIES(name) "use materialise: virtual with strategy: " name
@@ -155,10 +156,10 @@ static const il_key model_keys[] = {
     {"renamed_from", IL_SHAPE_TEXT, "the model whose history this one takes over"},
     {"version", IL_SHAPE_TEXT, "any text; changing it rebuilds the model"},
     {"csv", IL_SHAPE_OBJECT, "how a seed spells its values", .keys = csv_keys},
-    {"indexes", IL_SHAPE_UNSUPPORTED, "remove it"},
-    {"constraints", IL_SHAPE_UNSUPPORTED, "use the not_null, unique and relationships checks"},
-    {"schema", IL_SHAPE_UNSUPPORTED,
-     "put a schema in the name, as in name: silver.orders, and types in \"columns\""},
+    {"indexes", IL_SHAPE_CUSTOM, "indexes on its table", .read = il_read_indexes},
+    {"constraints", IL_SHAPE_CUSTOM, "constraints on its table", .read = il_read_constraints},
+    {"grants", IL_SHAPE_OBJECT, "who may read it", .keys = il_grant_keys},
+    {"schema", IL_SHAPE_CUSTOM, "how its target's drift is treated", .read = il_read_drift},
     {"materialized", IL_SHAPE_FOREIGN, "materialise"},
     {"kind", IL_SHAPE_FOREIGN, "materialise"},
     {"incremental_strategy", IL_SHAPE_FOREIGN, "strategy"},

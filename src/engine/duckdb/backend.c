@@ -151,8 +151,12 @@ static il_status plan_import_to_lake(il_connection *connection, il_arena *arena,
     .connect = il_adbc_connect, .describe = describe, .as_text = as_text, .list = list,            \
     .confine = il_duckdb_confine, .plan_export = plan_export
 
-const il_backend il_duckdb_backend = {SHARED_BY_DUCKDB_AND_DUCKLAKE, .open = il_duckdb_open,
-                                      .copy = il_duckdb_copy, .plan_import = plan_import};
+const il_backend il_duckdb_backend = {SHARED_BY_DUCKDB_AND_DUCKLAKE,
+                                      .open = il_duckdb_open,
+                                      .copy = il_duckdb_copy,
+                                      .objects = &il_duckdb_objects,
+                                      .column_retype = il_duckdb_column_retype,
+                                      .plan_import = plan_import};
 
 const il_backend il_ducklake_backend = {
     SHARED_BY_DUCKDB_AND_DUCKLAKE,

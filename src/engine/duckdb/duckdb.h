@@ -12,4 +12,9 @@ il_status il_duckdb_confine(il_connection *connection, il_arena *arena, const il
                             il_error *err);
 il_status il_duckdb_copy(il_connection *connection, il_arena *arena, const char *to, il_error *err);
 
+extern const il_object_backend il_duckdb_objects;
+/* Drops our indexes, under which no type can change. The run makes them again. */
+il_status il_duckdb_column_retype(il_connection *connection, il_arena *arena, const il_table *table,
+                                  const il_column *column, il_error *err);
+
 #endif

@@ -95,6 +95,7 @@ const il_engine_type il_duckdb_engine = {
     .keys = (const char *const[]){"alias", "secrets", "attach", "replica", NULL},
     .file_ending = "duckdb",
     .catalog = IL_CATALOG_FILE_STEM,
+    .has_indexes = true,
     .skips_equal_values = true,
 };
 

@@ -155,6 +155,7 @@ static il_status table_filled(il_connection *connection, const il_table *table, 
 
 const il_backend il_postgres_backend = {
     .driver = &il_adbc_driver,
+    .objects = &il_postgres_objects,
     .transactions = true,
     .scratch_home = {.schema = "pg_temp"},
     .home_schema = "public",

@@ -87,3 +87,28 @@ il_status il_postgres_pass_grants_on(il_connection *connection, il_arena *arena,
     return il_hint(err, "deliver the model to a table of your own with `materialise: table`, and "
                         "put the policies there");
 }
+
+static const il_sql *role_named(il_arena *arena, const char *name) {
+    return il_sql_format(arena, &il_postgres, il_equal_nocase(name, "public") ? "PUBLIC" : "%I",
+                         name);
+}
+
+il_status il_postgres_change_readers(il_connection *connection, il_arena *arena,
+                                     const il_view_change *change, il_error *err) {
+    for (size_t i = 0; i < change->former_readers.count; i++) {
+        const char *name = change->former_readers.items[i];
+        if (il_strings_have(change->readers, name)) continue;
+        const il_sql *block = il_sql_format(
+            arena, &il_postgres,
+            "BEGIN REVOKE SELECT ON %T FROM %Q; EXCEPTION WHEN undefined_object THEN NULL; END",
+            &change->view, role_named(arena, name));
+        IL_TRY(il_executef(connection, err, "DO %L", block->buf.text));
+    }
+    for (size_t i = 0; i < change->readers.count; i++) {
+        const il_sql *role = role_named(arena, change->readers.items[i]);
+        IL_TRY(il_executef(connection, err,
+                           "GRANT USAGE ON SCHEMA %I TO %Q; GRANT SELECT ON %T TO %Q",
+                           change->view.schema, role, &change->view, role));
+    }
+    return IL_OK;
+}

@@ -26,6 +26,9 @@ il_status il_postgres_plan_export(il_connection *connection, il_arena *arena,
 il_status il_postgres_plan_import(il_connection *connection, il_arena *arena,
                                   il_column_import *import, il_error *err);
 
+/* objects.c */
+extern const il_object_backend il_postgres_objects;
+
 /* readers.c */
 il_status il_postgres_views_prepare(il_connection *connection, il_arena *arena,
                                     const il_view_change *changes, size_t count,
@@ -41,6 +44,8 @@ il_status il_postgres_kept_grants(il_connection *connection, il_arena *arena, il
                                   il_error *err);
 il_status il_postgres_restore_grants(il_connection *connection, il_arena *arena, const char *view,
                                      il_error *err);
+il_status il_postgres_change_readers(il_connection *connection, il_arena *arena,
+                                     const il_view_change *change, il_error *err);
 /* Gives `table` the grants of the table that `view` shows now. */
 il_status il_postgres_pass_grants_on(il_connection *connection, il_arena *arena, const char *view,
                                      const char *table, il_error *err);

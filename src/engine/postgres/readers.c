@@ -56,8 +56,8 @@ static il_status find_remaining(il_connection *connection, il_arena *arena, cons
 }
 
 static il_status give_up(const il_rows *rows, const char *deed, il_error *err) {
-    il_error_set(err, IL_EBUSY, (il_location){0}, "cannot publish the view %s: %s %s",
-                 il_cell(rows, 0, VIEW), il_cell(rows, 0, SESSION), deed);
+    il_error_set(err, IL_EBUSY, (il_location){0}, "cannot change %s: %s %s", il_cell(rows, 0, VIEW),
+                 il_cell(rows, 0, SESSION), deed);
     return il_hint(err, "the builds are kept; end that transaction and try again, or raise "
                         "`lock_timeout` under the engine's `settings`");
 }
@@ -110,7 +110,7 @@ il_status il_postgres_views_prepare(il_connection *connection, il_arena *arena,
                                     const il_events *events, il_error *err) {
     il_strings moving = {0};
     for (size_t i = 0; i < count; i++)
-        if (changes[i].exists && changes[i].shows.name)
+        if (changes[i].exists && !changes[i].stays && changes[i].shows.name)
             IL_PUSH(arena, moving, il_postgres_quoted(arena, &changes[i].view));
     return moving.count ? await_snapshots(connection, arena, moving, events, err) : IL_OK;
 }

@@ -80,4 +80,6 @@ const il_engine_type il_postgres_engine = {
     .schemes = (const char *const[]){"postgresql://", "postgres://", NULL},
     .keys = (const char *const[]){NULL},
     .catalog = IL_CATALOG_LAST_SEGMENT,
+    .has_indexes = true,
+    .has_grants = true,
 };

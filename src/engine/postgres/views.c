@@ -121,7 +121,7 @@ typedef struct move {
 static il_status prepare_move(il_connection *connection, il_arena *arena, move *self,
                               il_strings *locks, il_error *err) {
     const il_view_change *change = self->change;
-    if (!change->exists) return IL_OK;
+    if (!change->exists || change->stays) return IL_OK;
     if (!change->shows.name) {
         IL_PUSH(arena, *locks, self->view);
         return il_postgres_keep_grants(connection, arena, &change->view, err);
@@ -147,6 +147,7 @@ static il_status publish_view(il_connection *connection, il_arena *arena, move *
                               il_error *err) {
     const il_table *view = &self->change->view, *table = &self->change->shows;
     il_rows *stack = &self->stack;
+    if (self->change->stays) return IL_OK;
     if (!table->name) return il_executef(connection, err, "DROP VIEW IF EXISTS %T", view);
     const char *whole = il_format(arena, "SELECT * FROM %s", il_postgres_quoted(arena, table));
     if (!self->change->exists)
@@ -180,7 +181,9 @@ il_status il_postgres_views_publish(il_connection *connection, il_arena *arena,
     for (size_t i = 0; i < count; i++) {
         const bool returns = !changes[i].exists && il_map_get(&kept, moves[i].view);
         if (publish_view(connection, arena, &moves[i], err) != IL_OK ||
-            (returns && il_postgres_restore_grants(connection, arena, moves[i].view, err) != IL_OK))
+            (returns &&
+             il_postgres_restore_grants(connection, arena, moves[i].view, err) != IL_OK) ||
+            il_postgres_change_readers(connection, arena, &changes[i], err) != IL_OK)
             return il_blame_view_change(arena, &changes[i], err);
     }
     for (size_t i = count; i--;)

@@ -30,7 +30,19 @@ const il_written *il_columns_add_own(il_write *write, const char *name, const ch
     return il_written_find(write, name);
 }
 
+static bool is_needed(const il_model *model, const char *column) {
+    return il_strings_have(model->key, column) || il_equal_nocase(model->time_column, column);
+}
+
 static il_status match_column(il_write *write, const il_column *source, il_error *err) {
+    if (write->model->column_drift == IL_COLUMNS_IGNORE && write->target_exists &&
+        !il_column_find(write->work->target_columns, source->name) &&
+        !is_needed(write->model, source->name)) {
+        il_warn(write->events,
+                "%s: the column \"%s\" is not delivered, because its target has none",
+                write->model->name, source->name);
+        return IL_OK;
+    }
     il_column target = in_target(write, *source);
     il_written column = {target.name, target.type, IL_WRITE_SQL(write, "%I", source->name)};
     if (!il_equal(target.type, source->type))
@@ -56,8 +68,21 @@ il_status il_columns_match(il_write *write, il_error *err) {
     return work->strategy->add_columns ? work->strategy->add_columns(write, err) : IL_OK;
 }
 
+static il_status refuse_drift(const il_write *write, il_error *err) {
+    const struct il_write_work *work = write->work;
+    const il_column *column = work->added.count ? work->added.items : work->retyped.items;
+    il_error_set(err, IL_EDATA, (il_location){0},
+                 "the target would need the column \"%s\" as %s, and has schema: {columns: %s}",
+                 column->name, column->type,
+                 write->model->column_drift == IL_COLUMNS_REJECT ? "reject" : "ignore");
+    return il_hint(err, "alter the target yourself, or make the model fit it");
+}
+
 il_status il_columns_evolve(il_write *write, il_error *err) {
     struct il_write_work *work = write->work;
+    if (write->model->column_drift != IL_COLUMNS_ADDITIVE &&
+        (work->added.count || work->retyped.count))
+        return refuse_drift(write, err);
     for (size_t i = 0; i < work->retyped.count; i++) {
         const il_column *column = &work->retyped.items[i];
         if (il_column_retype(write->connection, &write->target, column, err) != IL_OK)
