@@ -50,6 +50,8 @@ def test_indexes_change_without_a_build_and_survive_one(project, warehouse):
         define(project, keys)
         assert project.json("apply")["built"] == []
         assert ours(warehouse) == left
+    define(project, "indexes: id")
+    project.run("apply").says("Applied to prod")
     define(project, "indexes: amuont")
     project.fail("apply").says("models/m.sql:1", 'did you mean "amount"')
 
@@ -172,3 +174,56 @@ def test_grants_follow_the_definition_through_rebuilds_rollback_and_a_crash(proj
     define(project, "grants: {select: [nobody_at_all]}", "SELECT 'other' AS word")
     project.fail("apply --force").says("nobody_at_all")
     assert postgres.value("SELECT word FROM main.m") == "reshaped"
+
+
+def test_a_declared_grant_goes_with_its_model_and_never_locks_the_owner_out(project, postgres):
+    owner, reader = (f"{name}_{postgres.database}" for name in ("owner", "reader"))
+    for role in (owner, reader):
+        postgres.rows(f"CREATE ROLE {role} LOGIN PASSWORD '{postgres.password}'")
+    postgres.rows(f"GRANT CREATE ON DATABASE {postgres.database} TO {owner}")
+    configure(project, database=replace(postgres, user=owner).uri)
+    may_read = f"SELECT has_table_privilege('{reader}', 'main.m', 'SELECT')"
+    project.models(other="SELECT 1 AS n")
+    for roles in (f"{owner}, {reader}", reader):
+        define(project, f"grants: {{select: [{roles}]}}")
+        project.run("apply")
+    assert project.json("query", "SELECT id FROM m")["rows"] == [[1]]
+    (project.root / "models/m.sql").unlink()
+    project.run("apply --force")
+    project.run("env rollback")
+    assert postgres.value(may_read)
+    project.run("apply --force")
+    define(project, "", "SELECT 'secret' AS word")
+    project.run("apply")
+    assert not postgres.value(may_read)
+
+
+@with_indexes
+@pytest.mark.parametrize(
+    "keys", ["constraints: [{primary_key: v}]", "indexes: {columns: v, unique: true}"]
+)
+def test_two_rows_can_swap_a_unique_value(project, warehouse, keys):
+    if warehouse.type == "postgres":
+        warehouse.rows("CREATE PUBLICATION everything FOR ALL TABLES")
+    warehouse.rows("CREATE SCHEMA raw; CREATE TABLE raw.t AS SELECT 1 AS n")
+    rows = "SELECT id, id * n AS v FROM raw.t, (VALUES (1), (-1)) AS ids(id)"
+    define(project, f"strategy: merge, key: id, {keys}", rows)
+    project.run("apply")
+    warehouse.rows("DROP TABLE raw.t; CREATE TABLE raw.t AS SELECT -1 AS n")
+    project.run("run")
+    assert warehouse.rows("SELECT id, v FROM main.m ORDER BY id") == [(-1, 1), (1, -1)]
+
+
+def test_a_delivery_keeps_its_targets_key_and_writes_nothing_under_a_mistyped_index(
+    project, postgres
+):
+    configure(project, database=postgres.uri)
+    postgres.rows("CREATE TABLE out (id int PRIMARY KEY, amount int)")
+    target = "materialise: table, target: public.out"
+    define(project, target + ", indexes: amuont")
+    project.fail("apply").says('did you mean "amount"')
+    assert postgres.rows("TABLE out") == []
+    for column, made in (("id", []), ("amount", ["primary_key_amount"])):
+        define(project, target + f", constraints: [{{primary_key: {column}}}]")
+        project.run("apply")
+        assert ours(postgres) == made

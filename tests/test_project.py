@@ -49,6 +49,7 @@ WRONG_KEYS = {
     "indexes: [{colums: id}]": 'did you mean "columns"',
     "indexes: [[]]": "needs a column",
     "indexes: id, materialise: view": '"indexes" needs a table',
+    "strategy: scd, key: id, constraints: [{primary_key: id}]": "add _valid_from",
     "constraints: [id]": "a constraint needs one type",
     "constraints: [{primary: id}]": "primary_key",
     "constraints: [{foreign_key: {columns: [a, b], to: t, fields: [a, b]}}]": "one column",

@@ -153,6 +153,14 @@ def test_an_environment_has_its_own_values_and_production_never_adopts_them(stag
     assert (drift["prod"], drift["dev"], drift["pr_1"]) == (0, 0, None)
 
 
+def test_views_over_other_attachments_are_not_taken_for_equal(staged):
+    staged.models(live="/* interlace: {materialise: view} */ FROM app.orders")
+    for name in ("prod", "pr_1"):
+        staged.run("apply", "-e", name)
+    staged.fail("diff -e pr_1 -s live").says('"live" cannot be compared')
+    assert not staged.json("diff -e pr_1 -s orders", status=1)["identical"]
+
+
 def test_a_daemon_serves_other_variables_but_not_other_places(staged, serve):
     staged.run("apply -e pr_1")
     daemon = serve(staged)

@@ -72,6 +72,9 @@ static bool is_false(const il_value *value) { return il_equal(il_text(value), "f
 
 static void print_without_publication(il_output *out, const il_value *result) {
     const char *outcome = "Nothing changed in";
+    const il_value *steps = il_get(il_get(result, "plan"), "steps");
+    for (size_t i = 0; i < il_size(steps); i++)
+        if (il_equal(il_get_string(il_at(steps, i), "action"), "check")) outcome = "Applied to";
     if (il_size(il_get(result, "checks"))) outcome = "Checked";
     if (il_size(il_get(result, "built"))) outcome = "Refreshed";
     il_print(out, IL_GREEN, "%s", outcome);

@@ -54,8 +54,11 @@ static il_status plan_view(il_warehouse *warehouse, const char *environment, con
         il_view_name(arena, session->engine->dialect, environment, entry->schema, entry->table);
     const il_relation *found = il_session_find(arena, session, &view);
     if (!wanted) {
-        if (found && is_ours(found))
-            add_change(arena, plan, session, (il_view_change){view, .exists = true});
+        if (!found || !is_ours(found)) return IL_OK;
+        il_view_change removal = {view, .exists = true};
+        if (session->engine->type->has_grants)
+            IL_TRY(load_readers(warehouse, entry, &removal.former_readers, err));
+        add_change(arena, plan, session, removal);
         return IL_OK;
     }
     if (storage->lost) return IL_OK;

@@ -3,6 +3,7 @@
 
 #include "ops/compare.h"
 #include "ops/operation.h"
+#include "project/environments.h"
 
 enum { USUAL_SAMPLES = 10 };
 
@@ -91,6 +92,31 @@ typedef struct diffing {
     il_value *tables;
 } diffing;
 
+/* Whether its rows come from outside the warehouse whenever it is read. */
+static bool looks_outside(const il_model *model, il_map *seen) {
+    const bool is_live =
+        model->materialise == IL_MATERIALISE_VIEW || model->materialise == IL_MATERIALISE_EPHEMERAL;
+    if (!is_live || il_map_get(seen, model->name)) return false;
+    il_map_put(seen, model->name, model);
+    for (size_t i = 0; i < model->upstreams.count; i++)
+        if (looks_outside(model->upstreams.items[i], seen)) return true;
+    return model->unobservable;
+}
+
+static il_status refuse_other_attachments(const diffing *work, const il_model *model,
+                                          il_error *err) {
+    il_map seen = il_map_new(work->call->arena);
+    if (!model ||
+        !il_environments_differ(work->call->config, "attach", work->left->name,
+                                work->right->name) ||
+        !looks_outside(model, &seen))
+        return IL_OK;
+    il_error_set(err, IL_EREFUSED, (il_location){0},
+                 "the view \"%s\" cannot be compared, because %s and %s attach other databases",
+                 model->name, work->left->name, work->right->name);
+    return il_hint(err, "leave it out with --exclude, or make it a table");
+}
+
 static il_status diff_model(const diffing *work, const char *name, il_error *err) {
     il_call *call = work->call;
     const il_model *model = il_project_model(call->project, name);
@@ -98,6 +124,9 @@ static il_status diff_model(const diffing *work, const char *name, il_error *err
     const il_entry *right = il_environment_entry(work->right, name);
     if (work->selected && !(model && work->selected[model->index])) return IL_OK;
     if (!il_entry_has_view(left) && !il_entry_has_view(right)) return IL_OK;
+
+    if (il_entry_has_view(left) && il_entry_has_view(right))
+        IL_TRY(refuse_other_attachments(work, model, err));
 
     il_value *result = il_add_object(work->tables);
     il_put_string(result, "model", name);

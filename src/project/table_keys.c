@@ -192,6 +192,14 @@ il_value *il_settle_table_keys(il_problems *problems, il_model *model, const il_
                 il_get_bool(entry, "unique") ? IL_OBJECT_UNIQUE_INDEX : IL_OBJECT_INDEX;
             const il_object_kind kind =
                 list ? (il_object_kind)il_get_choice(entry, "type", il_constraint_types) : index;
+            const bool is_unique = kind == IL_OBJECT_UNIQUE_INDEX || kind == IL_OBJECT_UNIQUE ||
+                                   kind == IL_OBJECT_PRIMARY_KEY;
+            if (is_unique && model->strategy == IL_SCD &&
+                !il_strings_have(il_get_strings(arena, entry, "columns"), "_valid_from"))
+                il_hint(
+                    il_problem(problems, entry->location,
+                               "these columns cannot be unique: scd keeps each version of a row"),
+                    "add _valid_from to them");
             add_implied_checks(checks, kind, entry);
             if (!ignored && kind != IL_OBJECT_FOREIGN_KEY)
                 IL_PUSH(arena, model->objects,

@@ -111,7 +111,8 @@ static il_status allow_changes(il_connection *connection, const il_table *scope,
         "SELECT c.oid::regclass::text FROM pg_class c WHERE EXISTS (SELECT FROM pg_publication)"
         " AND relnamespace = to_regnamespace(quote_ident(%L)) AND relname = coalesce(%L, relname)"
         " AND relkind = 'r' AND relreplident = 'd' AND pg_has_role(relowner, 'USAGE')"
-        " AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisprimary)",
+        " AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisprimary AND "
+        "indimmediate)",
         scope->schema, scope->name);
     for (size_t i = 0; status == IL_OK && i < rows.count; i++)
         status = il_executef(connection, err, "ALTER TABLE %s REPLICA IDENTITY FULL",

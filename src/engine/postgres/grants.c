@@ -98,10 +98,13 @@ il_status il_postgres_change_readers(il_connection *connection, il_arena *arena,
     for (size_t i = 0; i < change->former_readers.count; i++) {
         const char *name = change->former_readers.items[i];
         if (il_strings_have(change->readers, name)) continue;
-        const il_sql *block = il_sql_format(
-            arena, &il_postgres,
-            "BEGIN REVOKE SELECT ON %T FROM %Q; EXCEPTION WHEN undefined_object THEN NULL; END",
-            &change->view, role_named(arena, name));
+        const il_sql *block = il_sql_format(arena, &il_postgres,
+                                            "BEGIN IF (SELECT pg_get_userbyid(relowner) FROM "
+                                            "pg_class WHERE oid = %L::regclass) <> %L"
+                                            " THEN REVOKE SELECT ON %T FROM %Q; END IF; EXCEPTION "
+                                            "WHEN undefined_object THEN NULL; END",
+                                            il_postgres_quoted(arena, &change->view), name,
+                                            &change->view, role_named(arena, name));
         IL_TRY(il_executef(connection, err, "DO %L", block->buf.text));
     }
     for (size_t i = 0; i < change->readers.count; i++) {

@@ -51,11 +51,25 @@ static il_status add(il_connection *connection, il_arena *arena, const il_table 
     const il_sql *index =
         SQL("CREATE %sINDEX %I ON %T (%C)", kind == IL_OBJECT_INDEX ? "" : "UNIQUE ", name, table,
             object->columns);
-    if (kind == IL_OBJECT_INDEX || kind == IL_OBJECT_UNIQUE_INDEX)
+    const bool is_ours = il_starts_with(table->schema, IL_OWN_SCHEMA_PREFIX);
+    if (kind == IL_OBJECT_INDEX || (kind == IL_OBJECT_UNIQUE_INDEX && !is_ours))
         return il_execute(connection, index, NULL, err);
+    il_rows key = {0};
+    if (kind == IL_OBJECT_PRIMARY_KEY)
+        IL_TRY(il_fetch_plainf(
+            connection, arena, &key, err,
+            "SELECT attname FROM pg_constraint, unnest(conkey) WITH ORDINALITY AS k(number, turn),"
+            " pg_attribute WHERE conrelid = %L::regclass AND contype = 'p'"
+            " AND attrelid = conrelid AND attnum = number ORDER BY turn",
+            il_postgres_quoted(arena, table)));
+    if (key.count && il_equal(il_join(arena, key.cells, ","), il_join(arena, object->columns, ",")))
+        return IL_OK;
+    /* Deferred, so that two rows can swap their values; but ON CONFLICT and foreign keys, which a
+     * user's table may need, take no such constraint. */
     return alter_alone(connection, arena, table, index,
-                       SQL("ALTER TABLE %T ADD CONSTRAINT %I %s USING INDEX %I", table, name,
-                           kind == IL_OBJECT_UNIQUE ? "UNIQUE" : "PRIMARY KEY", name),
+                       SQL("ALTER TABLE %T ADD CONSTRAINT %I %s USING INDEX %I%s", table, name,
+                           kind == IL_OBJECT_PRIMARY_KEY && !key.count ? "PRIMARY KEY" : "UNIQUE",
+                           name, is_ours ? " DEFERRABLE INITIALLY DEFERRED" : ""),
                        err);
 }
 

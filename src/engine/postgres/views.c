@@ -124,6 +124,8 @@ static il_status prepare_move(il_connection *connection, il_arena *arena, move *
     if (!change->exists || change->stays) return IL_OK;
     if (!change->shows.name) {
         IL_PUSH(arena, *locks, self->view);
+        /* Declared grants go with their definition, and not with the name. */
+        IL_TRY(il_postgres_change_readers(connection, arena, change, err));
         return il_postgres_keep_grants(connection, arena, &change->view, err);
     }
     const char *table = il_postgres_quoted(arena, &change->shows);
@@ -183,7 +185,8 @@ il_status il_postgres_views_publish(il_connection *connection, il_arena *arena,
         if (publish_view(connection, arena, &moves[i], err) != IL_OK ||
             (returns &&
              il_postgres_restore_grants(connection, arena, moves[i].view, err) != IL_OK) ||
-            il_postgres_change_readers(connection, arena, &changes[i], err) != IL_OK)
+            (changes[i].shows.name &&
+             il_postgres_change_readers(connection, arena, &changes[i], err) != IL_OK))
             return il_blame_view_change(arena, &changes[i], err);
     }
     for (size_t i = count; i--;)

@@ -51,6 +51,19 @@ static il_status match_column(il_write *write, const il_column *source, il_error
     return IL_OK;
 }
 
+/* Indexes are made after the write, and a delivery cannot be taken back. */
+static il_status require_indexed(il_write *write, il_error *err) {
+    for (size_t i = 0; i < write->model->objects.count; i++) {
+        const il_strings names = write->model->objects.items[i].columns;
+        const il_column *found = NULL;
+        for (size_t j = 0; j < names.count; j++)
+            if (!il_written_find(write, names.items[j]) &&
+                !il_column_find(write->work->target_columns, names.items[j]))
+                IL_TRY(il_source_require(write, "indexes", names.items[j], &found, err));
+    }
+    return IL_OK;
+}
+
 il_status il_columns_match(il_write *write, il_error *err) {
     struct il_write_work *work = write->work;
     if (write->target_exists)
@@ -65,7 +78,8 @@ il_status il_columns_match(il_write *write, il_error *err) {
         if (!column->is_key) IL_PUSH(write->arena, work->keys, column->name);
         column->is_key = true;
     }
-    return work->strategy->add_columns ? work->strategy->add_columns(write, err) : IL_OK;
+    if (work->strategy->add_columns) IL_TRY(work->strategy->add_columns(write, err));
+    return write->model->materialise == IL_MATERIALISE_TABLE ? require_indexed(write, err) : IL_OK;
 }
 
 static il_status refuse_drift(const il_write *write, il_error *err) {
