@@ -53,8 +53,10 @@ void il_spool_clear(const char *root) {
     il_arena *arena = il_arena_new();
     const char *folder = il_path_join(arena, root, FOLDER);
     DIR *listing = opendir(folder);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));)
-        unlink(il_path_join(arena, folder, entry->d_name));
-    if (listing) closedir(listing);
+    if (listing) {
+        for (const struct dirent *entry; (entry = readdir(listing));)
+            unlink(il_path_join(arena, folder, entry->d_name));
+        closedir(listing);
+    }
     il_arena_free(arena);
 }
