@@ -1,4 +1,4 @@
-"""State in Postgres: two checkouts share their environments, and take turns to write."""
+"""State in Postgres: two checkouts share their environments, and take turns at each."""
 
 import pytest
 
@@ -96,5 +96,5 @@ def test_a_daemon_keeps_its_queue_schedules_and_keys_there(project, colleague, s
     assert daemon.get("/events?after=0")
     assert daemon.request("GET", "/metrics").status == 200
     assert daemon.get("/runs?model=totals")
-    colleague.fail("apply").says(f"PID {daemon.process.pid} on ")
+    colleague.fail("scheduler --once").says("another daemon", f"PID {daemon.process.pid} on ")
     colleague.run("apikey revoke ci")

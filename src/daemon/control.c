@@ -159,7 +159,7 @@ il_status il_control_open(il_daemon *daemon, il_control **control, il_error *err
     const char *root = workspace->host.root;
     const char *path = il_path_join(workspace->arena, root, IL_CONTROL_SOCKET);
     IL_TRY(il_make_directories(il_path_directory(workspace->arena, path), err));
-    assert(workspace->lock); /* so what is there is a dead daemon's */
+    assert(daemon->state); /* which keeps other daemons out, so what is there is a dead one's */
     unlink(path);
     il_spool_clear(root);
     int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);

@@ -27,14 +27,19 @@ il_status il_daemon_republish(il_daemon *daemon, il_snapshot *files, il_error *e
     return IL_OK;
 }
 
+/* The connection is the daemon's lock too, which it thus takes again after the server's restart. */
+static il_status open_state(il_daemon *daemon, il_error *err) {
+    const il_workspace *workspace = daemon->options.workspace;
+    IL_TRY(il_state_open(daemon->opened->config, &workspace->host, IL_READ_WRITE, &daemon->state,
+                         err));
+    if (workspace->lock) il_lock_cover(workspace->lock, daemon->state);
+    return il_state_lock_daemon(daemon->state, err);
+}
+
 il_status il_daemon_borrow_state(il_daemon *daemon, il_state **state, il_error *err) {
     pthread_mutex_lock(&daemon->state_mutex);
-    il_status status = daemon->state
-                           ? IL_OK
-                           : il_state_open(daemon->opened->config, &daemon->options.workspace->host,
-                                           IL_READ_WRITE, &daemon->state, err);
+    const il_status status = daemon->state ? IL_OK : open_state(daemon, err);
     *state = daemon->state;
-    if (status == IL_OK) il_lock_cover(daemon->options.workspace->lock, *state);
     return status == IL_OK ? IL_OK : il_daemon_return_state(daemon, status);
 }
 

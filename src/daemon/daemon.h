@@ -1,4 +1,5 @@
-/* The daemon: one process that holds the writer's lock and the warehouse, and lends them to calls.
+/* The daemon: one process that holds the warehouse and lends it to calls. It holds the writer's
+ * lock too, unless writers share the project.
  *
  * Three threads work on their own, so that none waits for another: the runner carries out queued
  * runs, the scheduler fires schedules, and the drainer moves streams into the warehouse. The HTTP

@@ -12,10 +12,13 @@ typedef struct il_runner {
     bool recovered;
     bool owes_replicas; /* a run has succeeded since they were copied, and none has failed since */
     int64_t next_copy;  /* on the monotonic clock */
+    int64_t followed;   /* the last deployment that it has looked at */
 } il_runner;
 
 /* The start-up apply, and then one queued run at a time. Returns 0 after either. */
 int64_t il_runner_step(void *context);
+/* Where writers share the project: takes up what another checkout has deployed. */
+il_status il_runner_follow(il_runner *runner, il_arena *arena, il_error *err);
 /* Copies the replicas now, if a run has left them behind. */
 void il_runner_settle(il_runner *runner);
 

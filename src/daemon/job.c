@@ -73,6 +73,14 @@ static void match_cancellation(il_daemon *daemon, int64_t *field, int64_t run) {
     pthread_mutex_unlock(&daemon->mutex);
 }
 
+static int64_t run_in_hand(il_daemon *daemon) {
+    pthread_mutex_lock(&daemon->mutex);
+    const il_job *writer = first_writer(daemon);
+    const int64_t run = writer ? writer->run : 0;
+    pthread_mutex_unlock(&daemon->mutex);
+    return run;
+}
+
 static void observe(void *context, const il_value *event) {
     il_job *job = context;
     const char *type = il_get_string(event, "type"), *status = il_get_string(event, "status");
@@ -203,6 +211,7 @@ il_status il_job_call(il_job *job, const il_operation *operation, il_error *err)
         call->cancel = &job->cancel;
         call->config = snapshot->config;
         call->project = snapshot->project;
+        call->daemons_run = run_in_hand(daemon);
         call->daemon_stops = &daemon->draining;
         status = il_workspace_perform(daemon->options.workspace, operation, call, err);
     }

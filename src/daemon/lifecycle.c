@@ -33,7 +33,7 @@ static il_status recover_runs(process *parts, il_error *err) {
     il_state *state = NULL;
     IL_TRY(il_daemon_borrow_state(&parts->daemon, &state, err));
     il_status status = il_queue_recover(state, err);
-    if (status == IL_OK) status = il_runs_abandon(state, err);
+    if (status == IL_OK && il_state_is_under_lock(state)) status = il_runs_abandon(state, err);
     parts->runner.recovered = status == IL_OK;
     return il_daemon_return_state(&parts->daemon, status);
 }

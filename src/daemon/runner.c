@@ -29,6 +29,7 @@ static void apply_at_start(il_runner *runner, il_arena *arena) {
     il_daemon *daemon = runner->daemon;
     il_value *request = il_object(arena);
     il_put_string(request, "environment", daemon->options.environment);
+    il_put_string(request, "wait", IL_FOREVER);
     il_job job = {.call = {.arena = arena,
                            .request = request,
                            .events = {log_warning, daemon},
@@ -94,6 +95,7 @@ static il_status run_next(il_runner *runner, il_job *job, il_error *err) {
     il_value *request = il_value_copy(arena, run.request);
     il_put_string(request, "environment", run.environment);
     il_put_bool(request, "published_only", true);
+    il_put_string(request, "wait", IL_FOREVER);
     job->call.request = request;
     job->call.run = run.id;
     il_error failure = {0};
@@ -108,6 +110,10 @@ static il_status work(il_runner *runner, il_arena *arena, int64_t *pause, il_err
     il_daemon *daemon = runner->daemon;
     il_state *state = NULL;
     int64_t waiting = 0, first_due = 0;
+    if (il_writers_share(daemon->opened->config)) {
+        IL_TRY(il_runner_follow(runner, arena, err));
+        if (*pause > IL_SECOND) *pause = IL_SECOND;
+    }
     IL_TRY(il_daemon_borrow_state(daemon, &state, err));
     il_status status = runner->recovered ? IL_OK : il_queue_recover(state, err);
     if (status == IL_OK) status = il_queue_peek(state, arena, &waiting, &first_due, err);

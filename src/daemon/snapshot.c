@@ -62,6 +62,7 @@ static void keep_functions(il_snapshot *snapshot, const il_snapshot *previous) {
 static il_status overlay(il_snapshot *snapshot, il_state *state, const char *name, il_error *err) {
     il_arena *arena = snapshot->arena;
     il_records *records = NULL;
+    IL_TRY(il_last_deployment_load(state, arena, name, &snapshot->deployment, err));
     IL_TRY(il_records_load(state, arena, &records, err));
     il_environment *environment = il_records_environment(arena, records, name);
     il_strings definitions = {0};

@@ -13,6 +13,7 @@ typedef struct il_snapshot {
     const il_project *project; /* NULL while only the configuration is loaded */
     struct il_snapshot *files; /* of a published snapshot, the one that was read from the disk */
     il_models published;
+    int64_t deployment; /* as il_last_deployment_load gave it */
 } il_snapshot;
 
 /* Reads the configuration. The caller may then load the project into it, before sharing it. */

@@ -70,15 +70,27 @@ static il_table schema_of(const il_connection *connection, const il_table *table
 }
 
 /* One at a time, because IF NOT EXISTS does not keep two creators from colliding. */
+bool il_lost_race(const il_connection *connection, il_status status, il_error *err) {
+    if (status != IL_EENGINE || connection->in_transaction ||
+        !connection->database->config->type->is_server)
+        return false;
+    il_error_clear(err);
+    return true;
+}
+
+static il_status create_schema(il_connection *connection, const il_table *table, il_error *err) {
+    const il_backend *backend = connection->backend;
+    const il_table schema = schema_of(connection, table);
+    return backend->schema_ensure
+               ? backend->schema_ensure(connection, table, err)
+               : il_executef(connection, err, "CREATE SCHEMA IF NOT EXISTS %T", &schema);
+}
+
 il_status il_schema_ensure(il_connection *connection, const il_table *table, il_error *err) {
     if (!table->schema) return IL_OK;
-    const il_backend *backend = connection->backend;
-    il_table schema = schema_of(connection, table);
     pthread_mutex_lock(&connection->database->lock);
-    il_status status =
-        backend->schema_ensure
-            ? backend->schema_ensure(connection, table, err)
-            : il_executef(connection, err, "CREATE SCHEMA IF NOT EXISTS %T", &schema);
+    il_status status = create_schema(connection, table, err);
+    if (il_lost_race(connection, status, err)) status = create_schema(connection, table, err);
     pthread_mutex_unlock(&connection->database->lock);
     return status;
 }

@@ -33,6 +33,9 @@ il_status il_describe_table(il_connection *connection, il_arena *arena, const il
  * is done, the table looks as if that commit had failed. */
 il_status il_table_await_writers(il_connection *connection, const il_table *table, il_error *err);
 
+/* CREATE ... IF NOT EXISTS fails on a server if another process makes the same at that moment.
+ * If `status` may mean that, this clears the error, and the statement is worth one more try. */
+bool il_lost_race(const il_connection *connection, il_status status, il_error *err);
 /* Makes the schema that `table` lies in, if it is missing. */
 il_status il_schema_ensure(il_connection *connection, const il_table *table, il_error *err);
 /* Drops the schema only if it is empty. */

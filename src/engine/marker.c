@@ -14,13 +14,19 @@ static bool are_views(const il_connection *connection, const char *catalog) {
            (!catalog || il_equal_nocase(catalog, connection->database->catalog));
 }
 
+/* No key: an index would make writers of different subjects meet. */
+static il_status create_table(il_connection *connection, const il_table *table, il_error *err) {
+    return il_executef(connection, err, "CREATE TABLE IF NOT EXISTS %T (subject %s, token %s)",
+                       table, connection->backend->text_type, connection->backend->text_type);
+}
+
 il_status il_markers_ensure(il_connection *connection, const char *catalog, il_error *err) {
     il_table table = markers_table(connection, catalog);
     IL_TRY(il_schema_ensure(connection, &table, err));
     if (are_views(connection, catalog)) return IL_OK;
-    /* No key: an index would make writers of different subjects meet. */
-    IL_TRY(il_executef(connection, err, "CREATE TABLE IF NOT EXISTS %T (subject %s, token %s)",
-                       &table, connection->backend->text_type, connection->backend->text_type));
+    il_status status = create_table(connection, &table, err);
+    if (il_lost_race(connection, status, err)) status = create_table(connection, &table, err);
+    IL_TRY(status);
     return il_table_allow_changes(connection, &table, err);
 }
 

@@ -3,6 +3,8 @@
 #include "base/fault.h"
 #include "exec/publish.h"
 #include "state/changes.h"
+#include "state/claims.h"
+#include "state/load.h"
 
 /* One commit for many drops, yet few enough for Postgres's table of locks. */
 enum { DROPS_PER_COMMIT = 500 };
@@ -54,18 +56,35 @@ static void drop_on_engine(il_warehouse *warehouse, const il_engine_config *engi
     }
 }
 
-il_status il_drop_storages(il_warehouse *warehouse, il_storages doomed, il_error *err) {
-    if (!doomed.count) return IL_OK;
-    doomed = il_storages_with_dependents(warehouse->arena, warehouse->records, doomed);
-    il_changes changes = {.arena = warehouse->arena};
-    for (size_t i = 0; i < doomed.count; i++) {
-        if (!doomed.items[i]->ready) continue;
-        doomed.items[i]->ready = false;
-        il_changes_storage(&changes, doomed.items[i]);
+/* Others may have taken up some of them since this writer's records were read. */
+static il_status record_doom(il_warehouse *warehouse, il_storages *doomed, il_error *err) {
+    il_arena *arena = warehouse->arena;
+    il_records *records = warehouse->records;
+    if (il_lock_is_shared(warehouse->lock)) {
+        IL_TRY(il_lock_take_turn(warehouse->lock, warehouse->cancel, warehouse->events, err));
+        IL_TRY(il_records_load(warehouse->state, arena, &records, err));
+        *doomed = il_storages_still_unused(arena, records, *doomed);
     }
-    IL_TRY(il_changes_commit(warehouse->state, &changes, err));
+    *doomed = il_storages_with_dependents(arena, records, *doomed);
+    il_changes changes = {.arena = arena};
+    il_ids ids = {0};
+    for (size_t i = 0; i < doomed->count; i++) {
+        IL_PUSH(arena, ids, doomed->items[i]->id);
+        if (!doomed->items[i]->ready) continue;
+        doomed->items[i]->ready = false;
+        il_changes_storage(&changes, doomed->items[i]);
+    }
+    il_changes_claim(&changes, warehouse->state, ids);
+    return il_changes_commit(warehouse->state, &changes, err);
+}
+
+il_status il_drop_storages(il_warehouse *warehouse, il_storages doomed, il_error *err) {
+    const il_status status = doomed.count ? record_doom(warehouse, &doomed, err) : IL_OK;
+    il_lock_end_turn(warehouse->lock);
+    if (status != IL_OK || !doomed.count) return status;
     il_crash_point("drop:recorded");
-    changes = (il_changes){.arena = warehouse->arena};
+
+    il_changes changes = {.arena = warehouse->arena};
     for (size_t i = 0; i < warehouse->config->engines.count; i++)
         drop_on_engine(warehouse, warehouse->config->engines.items[i], doomed, &changes, err);
     il_crash_point("drop:dropped");
@@ -87,7 +106,8 @@ void il_drop_quietly(il_warehouse *warehouse, il_storages doomed) {
 void il_drop_unready(il_warehouse *warehouse) {
     il_storages unready = {0};
     for (size_t i = 0; i < warehouse->records->storages.count; i++)
-        if (!warehouse->records->storages.items[i]->ready)
+        if (!warehouse->records->storages.items[i]->ready &&
+            !warehouse->records->storages.items[i]->claimed)
             IL_PUSH(warehouse->arena, unready, warehouse->records->storages.items[i]);
     il_drop_quietly(warehouse, unready);
 }
@@ -109,6 +129,7 @@ static void drop_sandbox_schemas(il_warehouse *warehouse, const char *environmen
 
 il_status il_drop_environment(il_warehouse *warehouse, const il_environment *environment,
                               il_error *err) {
+    il_lock_end_turn(warehouse->lock);
     il_environment *empty = il_environment_new(warehouse->arena, environment->name);
     IL_TRY(il_publish(warehouse, &(il_publication){environment, empty, "drop"}, err));
     il_crash_point("environment:dropped");

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/fault.h"
+#include "exec/claims.h"
 #include "exec/drop.h"
 #include "exec/late.h"
 #include "exec/publish.h"
@@ -111,6 +112,7 @@ static il_status run_and_publish(il_execution *execution, il_error *err) {
     il_status status = il_error_append(err, &unstored);
     if (status == IL_OK) status = publish(execution, err);
     if (status == IL_OK) status = il_confirm_deliveries(execution, err);
+    if (status == IL_OK) il_warn_of_moved_tables(execution);
     il_drop_unready(execution->warehouse);
     return status;
 }

@@ -3,8 +3,13 @@
 #include <pthread.h>
 
 #include "base/fault.h"
+#include "base/file_lock.h"
+#include "base/files.h"
+#include "base/thread.h"
 #include "engine/catalog.h"
 #include "exec/stream_rows.h"
+#include "state/lock.h"
+#include <errno.h>
 
 /* Beside the tables that it speaks of, so that they are kept or dropped together. */
 static const il_table WATERMARKS = {.schema = IL_STREAM_SCHEMA, .name = "interlace__watermarks"};
@@ -235,7 +240,9 @@ static il_status flush_some(flush *work, il_arena *arena, int64_t until, il_erro
 static il_status flush_all(flush *work, il_error *err) {
     il_stream_progress progress = {0};
     IL_TRY(il_stream_log_progress(work->flusher->log, work->stream->name, &progress, err));
-    IL_TRY(ensure_table(work, err));
+    il_status made = ensure_table(work, err);
+    if (il_lost_race(work->connection, made, err)) made = ensure_table(work, err);
+    IL_TRY(made);
     IL_TRY(il_table_await_writers(work->connection, &WATERMARKS, err));
     IL_TRY(read_watermark(work, err));
     IL_TRY(read_columns(work, err));
@@ -252,6 +259,21 @@ static il_status flush_all(flush *work, il_error *err) {
     return il_stream_log_trim(work->flusher->log, work->stream, err);
 }
 
+/* Where writers share the project, a command can flush this machine's log beside the daemon. */
+static il_status lock_log(const flush *work, il_file_lock **lock, il_error *err) {
+    const il_config *config = work->flusher->config;
+    if (!il_writers_share(config)) return IL_OK;
+    const char *path = il_format(work->arena, "%s.lock",
+                                 il_path_join(work->arena, config->root, config->stream_path));
+    *lock = il_file_lock_open(path, O_RDWR | O_CREAT, work);
+    while (!*lock || !il_file_lock_take(*lock, F_WRLCK)) {
+        if (!*lock || (errno != EACCES && errno != EAGAIN)) return il_fail_errno(err, "lock", path);
+        IL_TRY(il_cancel_check(work->flusher->cancel, err));
+        il_sleep(IL_SECOND / 100);
+    }
+    return IL_OK;
+}
+
 il_status il_flush(const il_flusher *flusher, const il_stream *stream, il_error *err) {
     il_arena *arena = il_arena_new();
     const il_engine_config *engine = flusher->config->default_engine;
@@ -262,13 +284,32 @@ il_status il_flush(const il_flusher *flusher, const il_stream *stream, il_error 
                   .table = {.schema = IL_STREAM_SCHEMA, .name = il_lower(arena, stream->name)},
                   .columns = il_map_new(arena)};
     pthread_mutex_lock(il_engines_flush_turn(flusher->engines));
-    il_status status = il_connect(flusher->engines, engine, flusher->cancel, &work.connection, err);
+    il_file_lock *lock = NULL;
+    il_status status = lock_log(&work, &lock, err);
+    if (status == IL_OK)
+        status = il_connect(flusher->engines, engine, flusher->cancel, &work.connection, err);
     if (status == IL_OK) status = flush_all(&work, err);
     il_disconnect(work.connection);
+    il_file_lock_close(lock);
     pthread_mutex_unlock(il_engines_flush_turn(flusher->engines));
     il_arena_free(arena);
     if (status == IL_OK || status == IL_ECANCELLED) return status;
     return il_error_prefix(err, "cannot flush stream \"%s\"", stream->name);
+}
+
+il_status il_flushed_stamps(il_connection *connection, il_arena *arena, il_map *stamps,
+                            il_error *err) {
+    bool exists = false;
+    il_rows rows = {0};
+    IL_TRY(il_table_exists(connection, &WATERMARKS, &exists, err));
+    if (exists)
+        IL_TRY(il_fetch(connection, arena,
+                        il_sql_format(arena, il_connection_dialect(connection),
+                                      "SELECT stream, last_stamp FROM %T", &WATERMARKS),
+                        &rows, err));
+    for (size_t i = 0; i < rows.count; i++)
+        il_map_put(stamps, il_cell(&rows, i, 0), il_cell(&rows, i, 1));
+    return IL_OK;
 }
 
 il_streams il_stream_tables(il_arena *arena, const il_project *project) {

@@ -27,4 +27,8 @@ il_status il_flush(const il_flusher *flusher, const il_stream *stream, il_error 
 il_status il_flush_project(const il_project *project, il_engines *engines, const il_cancel *cancel,
                            const il_events *events, il_error *err);
 
+/* Puts in `stamps`, for each stream, how far the default engine has it, from whichever machine. */
+il_status il_flushed_stamps(il_connection *connection, il_arena *arena, il_map *stamps,
+                            il_error *err);
+
 #endif

@@ -24,7 +24,7 @@ static void settle_owners(il_changes *changes, const il_publication *publication
             continue;
         if (!is_production && !*storage->owner) continue;
         storage->owner = is_production ? IL_PRODUCTION : "";
-        il_changes_storage(changes, storage);
+        il_changes_owner(changes, storage);
     }
 }
 

@@ -4,6 +4,8 @@
 #include "engine/marker.h"
 #include "exec/drop.h"
 #include "exec/views.h"
+#include "project/environments.h"
+#include "state/claims.h"
 #include "state/intent.h"
 #include "state/load.h"
 
@@ -42,16 +44,29 @@ static il_status roll_forward(il_warehouse *warehouse, const il_intent *intent, 
     return il_views_sync(warehouse, previous, after, err);
 }
 
+/* A marker is looked for with this writer's attachments. Where writers share the project, each
+ * also keeps to its own, so that nobody fails for another's environment; gc ends publications. */
+static bool may_settle(const il_warehouse *warehouse, const il_intent *intent) {
+    if (!intent->writer || il_equal(intent->writer, warehouse->writer)) return true;
+    const bool sweeps = il_equal(warehouse->writer, IL_SWEEPER);
+    if (il_lock_is_shared(warehouse->lock)) return sweeps && intent->environment;
+    return !intent->places.items[0].catalog ||
+           !il_environments_differ(warehouse->config, "attach", intent->writer,
+                                   sweeps ? IL_PRODUCTION : warehouse->writer);
+}
+
 static il_status settle_intents(il_warehouse *warehouse, il_error *err) {
     il_intents intents;
     IL_TRY(il_intents_load(warehouse->state, warehouse->arena, &intents, err));
     for (size_t i = 0; i < intents.count; i++) {
         const il_intent *intent = &intents.items[i];
         bool committed = false;
+        if (!may_settle(warehouse, intent)) continue;
         IL_TRY(find_marker(warehouse, intent, &committed, err));
         if (committed && intent->environment) IL_TRY(roll_forward(warehouse, intent, err));
         IL_TRY(il_intent_settle(warehouse->state, intent->token, committed, err));
     }
+    IL_TRY(il_claims_sweep(warehouse->state, err));
     return reload(warehouse, err);
 }
 
@@ -62,9 +77,14 @@ static bool has_unready(const il_records *records) {
 }
 
 il_status il_recover(il_warehouse *warehouse, il_error *err) {
-    if (warehouse->records->unsettled && settle_intents(warehouse, err) != IL_OK)
+    IL_TRY(il_lock_take_turn(warehouse->lock, warehouse->cancel, warehouse->events, err));
+    il_state_write_as(warehouse->state, warehouse->writer);
+    IL_TRY(il_claims_sweep(warehouse->state, err));
+    IL_TRY(reload(warehouse, err));
+    if (warehouse->records->unsettled.count && settle_intents(warehouse, err) != IL_OK)
         return il_error_prefix(err, "cannot settle the commit that an earlier command left open");
-    if (!has_unready(warehouse->records)) return IL_OK;
+    /* Dropping can take long, so among other writers it is left until after the work. */
+    if (il_lock_is_shared(warehouse->lock) || !has_unready(warehouse->records)) return IL_OK;
     il_drop_unready(warehouse);
     return reload(warehouse, err);
 }

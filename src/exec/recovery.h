@@ -4,7 +4,7 @@
 
 #include "exec/warehouse.h"
 
-/* Loads `warehouse->records` afresh if it changed anything. */
+/* Begins the writer's turn, and loads `warehouse->records`. */
 il_status il_recover(il_warehouse *warehouse, il_error *err);
 
 #endif

@@ -9,6 +9,7 @@
 #include "plan/names.h"
 #include "plan/revisions.h"
 #include "state/changes.h"
+#include "state/claims.h"
 
 /* Whether the warehouse may be touched: no worker runs, or the lock is taken. */
 static bool is_guarded(il_execution *execution) {
@@ -18,7 +19,10 @@ static bool is_guarded(il_execution *execution) {
 static il_table free_name(il_warehouse *warehouse, il_session *session, const il_model *model,
                           const char *fingerprint) {
     il_arena *arena = warehouse->arena;
-    for (int64_t attempt = 1;; attempt++) {
+    /* Other writers are choosing names too, but none has the id that this storage is about to get.
+     */
+    const int64_t first = il_lock_is_shared(warehouse->lock) ? warehouse->records->last_id + 1 : 1;
+    for (int64_t attempt = first;; attempt++) {
         const il_table name = il_build_name(arena, session->engine->dialect, model->schema,
                                             model->table, fingerprint, attempt);
         const char *label = il_table_label(arena, &name);
@@ -160,11 +164,14 @@ il_status il_reserve_tasks(il_execution *execution, il_error *err) {
     il_warehouse *warehouse = execution->warehouse;
     const size_t count = execution->plan->count;
     il_changes changes = {.arena = warehouse->arena};
+    int64_t needed = 0;
+    for (size_t i = 0; i < count; i++) needed += execution->tasks[i].reports ? 2 : 0;
+    IL_TRY(il_ids_set_aside(warehouse->state, warehouse->records, needed, err));
     const int64_t last_id = warehouse->records->last_id;
     for (size_t i = 0; i < count; i++)
         if (execution->tasks[i].reports)
             IL_TRY(prepare_session(execution, execution->tasks[i].step, err));
-    tidy_revisions(warehouse, &changes);
+    if (!warehouse->records->has_other_writers) tidy_revisions(warehouse, &changes);
     il_late_prepare(execution, &changes);
     for (size_t i = 0; i < count; i++)
         if (execution->tasks[i].reports)
@@ -173,8 +180,7 @@ il_status il_reserve_tasks(il_execution *execution, il_error *err) {
         if (execution->tasks[i].reports)
             draft_entry(warehouse->arena, execution->warehouse->config, &execution->tasks[i],
                         &changes);
-    if (warehouse->records->last_id != last_id)
-        il_changes_last_id(&changes, warehouse->records->last_id);
+    il_changes_reserved(&changes, warehouse->state, last_id, warehouse->records->last_id);
     return il_changes_commit(warehouse->state, &changes, err);
 }
 
@@ -184,18 +190,40 @@ il_status il_reserve_late_build(il_execution *execution, il_task *task, il_error
     il_changes changes = {.arena = warehouse->arena};
     task->step->action = IL_ACTION_BUILD;
     task->step->build = NULL;
+    IL_TRY(il_ids_set_aside(warehouse->state, warehouse->records, 2, err));
+    const int64_t last_id = warehouse->records->last_id;
     IL_TRY(reserve_build(execution, task, &changes, err));
-    il_changes_last_id(&changes, warehouse->records->last_id);
+    il_changes_reserved(&changes, warehouse->state, last_id, warehouse->records->last_id);
     return il_changes_commit(warehouse->state, &changes, err);
+}
+
+/* A storage that the task has not made may be another writer's, and changed since it was read. */
+static bool has_made_storage(const il_task *task) {
+    const il_step *step = task->step;
+    return step->action == IL_ACTION_BUILD &&
+           !(step->entry && step->entry->build &&
+             step->entry->build->storage == step->build->storage);
+}
+
+static void store_build(const il_warehouse *warehouse, const il_task *task, il_changes *changes) {
+    const il_build *build = task->step->build;
+    const bool is_borrowed = il_lock_is_shared(warehouse->lock) && !task->wrote;
+    if (is_borrowed && build != task->new_build)
+        il_changes_checked(changes, build);
+    else
+        il_changes_build(changes, build);
+    if (is_borrowed && build == task->new_build && build->storage->history)
+        il_changes_overwritten_since(changes, build);
 }
 
 il_status il_store_tasks(il_execution *execution, il_task *tasks, size_t count, il_error *err) {
     assert(is_guarded(execution));
     il_changes changes = {.arena = execution->warehouse->arena};
     for (size_t i = 0; i < count; i++)
-        if (tasks[i].unstored) il_changes_storage(&changes, tasks[i].step->build->storage);
+        if (tasks[i].unstored && has_made_storage(&tasks[i]))
+            il_changes_storage(&changes, tasks[i].step->build->storage);
     for (size_t i = 0; i < count; i++)
-        if (tasks[i].unstored) il_changes_build(&changes, tasks[i].step->build);
+        if (tasks[i].unstored) store_build(execution->warehouse, &tasks[i], &changes);
     for (size_t i = 0; i < count; i++)
         if (tasks[i].revision.version) il_changes_revision(&changes, &tasks[i].revision);
     IL_TRY(il_changes_commit(execution->warehouse->state, &changes, err));

@@ -6,6 +6,7 @@
 #include "exec/task.h"
 #include "plan/transfers.h"
 #include "state/changes.h"
+#include "state/claims.h"
 
 enum { ROWS_BETWEEN_REPORTS = 250000 };
 
@@ -74,7 +75,8 @@ typedef struct resolver {
 static il_status store_transfer(il_execution *execution, const il_storage *storage, il_error *err) {
     il_changes changes = {.arena = execution->warehouse->arena};
     il_changes_storage(&changes, storage);
-    il_changes_last_id(&changes, execution->warehouse->records->last_id);
+    if (!storage->ready)
+        il_changes_reserved(&changes, execution->warehouse->state, storage->id - 1, storage->id);
     return il_changes_commit(execution->warehouse->state, &changes, err);
 }
 
@@ -92,6 +94,7 @@ static il_status find_or_reserve(il_execution *execution, il_task *upstream,
     *storage = il_transfer_find(warehouse->records, upstream->step, engine);
     if (*storage) return IL_OK;
     const il_step *step = upstream->step;
+    IL_TRY(il_ids_set_aside(warehouse->state, warehouse->records, 1, err));
     IL_TRY(il_reserve_storage(execution, IL_STORED_TRANSFER, step->model, engine, step->version,
                               storage, err));
     (*storage)->version = step->version;

@@ -6,6 +6,7 @@
 #include "base/events.h"
 #include "engine/catalog.h"
 #include "plan/records.h"
+#include "state/lock.h"
 #include "state/state.h"
 
 typedef struct il_session {
@@ -24,6 +25,8 @@ typedef struct il_warehouse {
     il_records *records;
     const il_cancel *cancel;
     const il_events *events;
+    il_lock *lock;
+    const char *writer;   /* the environment that it has locked, or IL_SWEEPER */
     il_session *sessions; /* by engine index; zero it at the start */
     bool has_deployed;    /* production is whole, as this writer has published or found it */
 } il_warehouse;

@@ -13,8 +13,6 @@
 #include "state/lock.h"
 #include "state/runs.h"
 
-static const int64_t LOCK_POLL = IL_SECOND / 4;
-
 il_status il_call_config(il_call *call, il_error *err) {
     if (call->config) return IL_OK;
     il_config *config = NULL;
@@ -51,20 +49,24 @@ il_status il_call_engines(il_call *call, il_error *err) {
     return IL_OK;
 }
 
-static il_status become_writer(il_call *call, il_error *err) {
-    if (call->own_lock) IL_TRY(il_runs_abandon(call->state, err));
-    IL_TRY(il_call_engines(call, err));
-    il_warehouse *warehouse = call->warehouse = IL_NEW(call->arena, il_warehouse);
-    *warehouse = (il_warehouse){call->arena, call->config,           call->engines,
-                                call->state, .cancel = call->cancel, .events = &call->events};
-    IL_TRY(il_records_load(call->state, call->arena, &warehouse->records, err));
-    IL_TRY(il_recover(warehouse, err));
-    call->records = warehouse->records;
-    return IL_OK;
+static il_status begin_writing(il_call *call, il_error *err) {
+    call->warehouse->writer = call->writer ? call->writer : IL_SWEEPER;
+    IL_TRY(il_recover(call->warehouse, err));
+    call->records = call->warehouse->records;
+    return call->own_lock ? il_runs_abandon(call->state, err) : IL_OK;
 }
 
-static il_status take_lock(il_call *call, il_error *err) {
-    const char *typed = il_get_string(call->request, "wait");
+static il_status become_writer(il_call *call, il_error *err) {
+    IL_TRY(il_call_engines(call, err));
+    call->warehouse = IL_NEW(call->arena, il_warehouse);
+    *call->warehouse =
+        (il_warehouse){call->arena,       call->config,           call->engines,
+                       call->state,       .cancel = call->cancel, .events = &call->events,
+                       .lock = call->lock};
+    return begin_writing(call, err);
+}
+
+static il_status take_lock(il_call *call, const char *typed, il_error *err) {
     int64_t patience = typed ? INT64_MAX : 0;
     if (typed && !il_equal(typed, IL_FOREVER) && !il_duration_parse(typed, &patience)) {
         il_error_set(err, IL_EUSAGE, (il_location){0}, "the wait \"%s\" is not a duration", typed);
@@ -72,13 +74,13 @@ static il_status take_lock(il_call *call, il_error *err) {
     }
     const int64_t began = il_monotonic();
     for (bool explained = false;; explained = true) {
-        const il_status status = il_lock_acquire(call->config, call->host, &call->own_lock, err);
+        const il_status status = il_lock_take(
+            call->lock, il_writers_share(call->config) ? call->writer : NULL, explained, err);
         if (status != IL_EBUSY) return status;
         if (!typed) return il_hint(err, "add --wait to go on when it has finished, or stop it");
         if (il_monotonic() - began >= patience) return status;
         if (!explained) il_warn(&call->events, "%s; waiting for it", err->message);
         il_error_clear(err);
-        il_sleep(LOCK_POLL);
         IL_TRY(il_cancel_check(call->cancel, err));
     }
 }
@@ -93,11 +95,20 @@ il_status il_call_state(il_call *call, il_error *err) {
     if (call->state) return IL_OK;
     IL_TRY(il_call_config(call, err));
     if (call->writes && !call->lock) {
-        IL_TRY(take_lock(call, err));
+        IL_TRY(il_lock_open(call->config, call->host, &call->own_lock, err));
         call->lock = call->own_lock;
+        IL_TRY(take_lock(call, il_get_string(call->request, "wait"), err));
     }
     IL_TRY(open_state(call, access_of(call), err));
     return call->writes ? become_writer(call, err) : IL_OK;
+}
+
+il_status il_call_write_as(il_call *call, const char *writer, bool may_wait, il_error *err) {
+    il_lock_end_turn(call->lock);
+    call->writer = writer;
+    if (il_lock_is_shared(call->lock))
+        IL_TRY(take_lock(call, may_wait ? il_get_string(call->request, "wait") : NULL, err));
+    return begin_writing(call, err);
 }
 
 il_status il_call_edit_state(il_call *call, il_error *err) {

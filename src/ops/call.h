@@ -28,10 +28,11 @@ typedef struct il_call {
     const il_config *config;
     const il_project *project;
     il_engines *engines;
-    const struct il_lock *lock; /* the writer's */
-    bool confined;    /* the caller came over HTTP, and its SQL may read only the warehouse */
-    bool is_start_up; /* the apply with which a daemon starts, which nobody asked for */
+    struct il_lock *lock; /* the writer's; not lent where writers share the project */
+    bool confined;        /* the caller came over HTTP, and its SQL may read only the warehouse */
+    bool is_start_up;     /* the apply with which a daemon starts, which nobody asked for */
     const atomic_bool *daemon_stops; /* or NULL; once set, it is not a person who cancels */
+    int64_t daemons_run;             /* the run that it had in hand as this call began, or 0 */
     int64_t run;                     /* the queued run that this call carries out, or 0 */
 
     il_value *result;
@@ -39,6 +40,7 @@ typedef struct il_call {
     /* What this call opened. */
     bool writes;
     const char *environment; /* whose configuration it reads */
+    const char *writer; /* the environment that it locks, IL_SWEEPER, or NULL for the project */
     il_state *state;
     il_records *records;
     il_warehouse *warehouse; /* of a call that writes, once it has its state */
@@ -52,6 +54,9 @@ il_status il_call_project(il_call *call, il_error *err); /* emits the project's 
 il_status il_call_engines(il_call *call, il_error *err); /* read-only unless the call writes */
 /* In a call that writes, this takes the writer's lock and settles what a crash left open. */
 il_status il_call_state(il_call *call, il_error *err);
+/* Goes on as the writer of another environment, or as IL_SWEEPER, with its records read afresh.
+ * Unless it `may_wait`, the request's "wait" does not count. */
+il_status il_call_write_as(il_call *call, const char *writer, bool may_wait, il_error *err);
 /* A state that can be written beside the lock's holder: for the queue and the keys. */
 il_status il_call_edit_state(il_call *call, il_error *err);
 il_status il_call_records(il_call *call, il_error *err);

@@ -1,6 +1,7 @@
 #include "ops/deploy.h"
 
 #include "base/clock.h"
+#include "exec/claims.h"
 #include "exec/flush.h"
 #include "exec/redact.h"
 #include "ops/hold.h"
@@ -193,6 +194,7 @@ static il_status plan_and_execute(il_call *call, const char *command, il_plannin
         IL_TRY(il_flush_project(call->project, call->engines, call->cancel, &call->events, err));
     IL_TRY(il_call_plan(call, planning, err));
     const il_plan *plan = planning->plan;
+    IL_TRY(il_claim_plan(call->warehouse, plan, err));
     IL_TRY(check_windows_apply(call, plan, err));
     il_call_warn(call, plan->warnings);
     il_execution execution = {

@@ -9,7 +9,8 @@ static il_status run(il_call *call, il_error *err) {
     int64_t id = il_get_int(call->request, "id", 0);
     bool running = false;
     IL_TRY(il_call_edit_state(call, err));
-    IL_TRY(il_queue_cancel(call->state, call->arena, id, call->lock != NULL, &running, err));
+    IL_TRY(il_queue_cancel(call->state, call->arena, id,
+                           call->daemon_stops ? call->daemons_run : -1, &running, err));
     call->result = il_object(call->arena);
     il_put_int(call->result, "id", id);
     il_put_string(call->result, "status", running ? "cancelling" : "cancelled");

@@ -39,6 +39,7 @@ static il_status find(il_call *call, const char *name, environments *found, il_e
 static il_status run(il_call *call, il_error *err) {
     const char *name = il_get_string(call->request, "name");
     environments doomed = {0};
+    call->writer = il_lower(call->arena, name);
     IL_TRY(find(call, name, &doomed, err));
     il_strings names = {0};
     int64_t views = 0;
@@ -49,9 +50,15 @@ static il_status run(il_call *call, il_error *err) {
                          "dropping prod takes away every view that its readers use");
             return il_hint(err, "add --force to do so");
         }
-        IL_TRY(il_drop_environment(call->warehouse, doomed.items[i], err));
-        IL_PUSH(call->arena, names, doomed.items[i]->name);
-        views += il_environment_views(doomed.items[i]);
+        const il_environment *each = doomed.items[i];
+        if (!il_equal(each->name, call->writer)) {
+            IL_TRY(il_call_write_as(call, each->name, true, err));
+            each = il_records_environment(call->arena, call->records, each->name);
+        }
+        if (!each->generation) continue; /* another command was quicker */
+        IL_TRY(il_drop_environment(call->warehouse, each, err));
+        IL_PUSH(call->arena, names, each->name);
+        views += il_environment_views(each);
     }
     call->result = il_object(call->arena);
     il_put_string(call->result, "environment", names.count == 1 ? names.items[0] : name);
@@ -65,6 +72,7 @@ const il_operation il_op_env_drop = {
     .summary = "Drop an environment and its views",
     .shape = "{environment: string, views: integer, dropped: [string]}",
     .effect = IL_WRITES,
+    .scope = IL_LOCKS_CHOSEN,
     .options = (const il_option *const[]){&option_name, &option_force, &option_if_exists,
                                           &il_option_wait, NULL},
     .run = run,

@@ -1,6 +1,7 @@
 /* Publishes an earlier generation's builds again, as a new generation. */
 #include <inttypes.h>
 
+#include "exec/claims.h"
 #include "exec/drop.h"
 #include "exec/publish.h"
 #include "ops/hold.h"
@@ -153,6 +154,7 @@ static il_status run(il_call *call, il_error *err) {
     IL_TRY(choose_generation(call, &history, &chosen, err));
     IL_TRY(restore(call, &history, chosen, &restored, err));
     il_environment *after = restored.after;
+    IL_TRY(il_claim_entries(call->warehouse, after, err));
     il_changes hold = {.arena = call->arena};
     il_hold_after_rollback(&hold, call->config, current->name);
     IL_TRY(il_publish(call->warehouse,

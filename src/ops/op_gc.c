@@ -22,23 +22,41 @@ static il_status sweep_scratch(il_call *call, int64_t before, il_error *err) {
     return IL_OK;
 }
 
+static il_status has_expired(il_call *call, const char *name, bool *expired, il_error *err) {
+    const int64_t lifetime = il_environment_lifetime(call->config, name);
+    il_generations latest = {0};
+    if (lifetime) IL_TRY(il_generations_load(call->state, call->arena, name, 1, &latest, err));
+    *expired = latest.count && il_now() - latest.items[0].published_at >= lifetime;
+    return IL_OK;
+}
+
+/* One that somebody is writing to is in use after all. */
+static il_status drop_unless_in_use(il_call *call, const char *name, bool *expired, il_error *err) {
+    const il_status status = il_call_write_as(call, name, false, err);
+    if (status == IL_EBUSY) {
+        il_error_clear(err);
+        *expired = false;
+        return IL_OK;
+    }
+    IL_TRY(status);
+    IL_TRY(has_expired(call, name, expired, err));
+    if (!*expired) return IL_OK;
+    return il_drop_environment(call->warehouse,
+                               il_records_environment(call->arena, call->records, name), err);
+}
+
 /* Their builds go like any others, once the grace has passed. */
 static il_status drop_expired(il_call *call, bool dry_run, il_value *names, il_error *err) {
-    for (size_t i = 0; i < call->records->environments.count; i++) {
-        const il_environment *sandbox = call->records->environments.items[i];
-        const int64_t lifetime = il_environment_lifetime(call->config, sandbox->name);
-        il_generations latest = {0};
-        if (lifetime)
-            IL_TRY(il_generations_load(call->state, call->arena, sandbox->name, 1, &latest, err));
-        if (!latest.count || il_now() - latest.items[0].published_at < lifetime) continue;
-        il_add_string(names, sandbox->name);
-        if (!dry_run) IL_TRY(il_drop_environment(call->warehouse, sandbox, err));
+    const il_records *at_first = call->records;
+    for (size_t i = 0; i < at_first->environments.count; i++) {
+        const char *name = at_first->environments.items[i]->name;
+        bool expired = false;
+        IL_TRY(has_expired(call, name, &expired, err));
+        if (expired && !dry_run) IL_TRY(drop_unless_in_use(call, name, &expired, err));
+        if (expired) il_add_string(names, name);
     }
-    if (dry_run || !il_size(names)) return IL_OK;
-    il_warehouse_close(call->warehouse);
-    IL_TRY(il_records_load(call->state, call->arena, &call->records, err));
-    call->warehouse->records = call->records;
-    return IL_OK;
+    return il_equal(call->writer, IL_SWEEPER) ? IL_OK
+                                              : il_call_write_as(call, IL_SWEEPER, false, err);
 }
 
 static il_status run(il_call *call, il_error *err) {
@@ -74,6 +92,8 @@ static il_status run(il_call *call, il_error *err) {
     if (!dry_run) IL_TRY(il_drop_storages(call->warehouse, doomed, err));
     call->result = result;
     if (dry_run) return IL_OK;
+    /* Nothing claims these, so only their age can tell that no other writer has them. */
+    if (il_lock_is_shared(call->lock) && grace < IL_DAY) grace = IL_DAY;
     il_seed_remove_copies(call->arena, call->config, il_now() - grace);
     return sweep_scratch(call, il_now() - grace, err);
 }
@@ -83,6 +103,7 @@ const il_operation il_op_gc = {
     .summary = "Drop builds that no environment uses any more",
     .shape = "{dry_run: boolean, expired: [string], dropped: [object], kept: integer}",
     .effect = IL_WRITES,
+    .scope = IL_LOCKS_SWEEPING,
     .options = (const il_option *const[]){&option_grace, &option_dry_run, &il_option_wait, NULL},
     .run = run,
 };

@@ -5,7 +5,9 @@ static il_status run(il_call *call, il_error *err) {
     il_planning planning = {0};
     IL_TRY(il_call_plan(call, &planning, err));
     il_call_warn(call, planning.plan->warnings);
-    if (call->records->unsettled && !call->lock)
+    const il_strings open = call->records->unsettled;
+    if (!call->daemon_stops && (il_strings_have(open, "") || il_strings_have(open, IL_PRODUCTION) ||
+                                il_strings_have(open, planning.plan->request.environment->name)))
         il_warn(
             &call->events,
             "another command is committing, or died while it was; this plan may not show its work");

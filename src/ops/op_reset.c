@@ -41,6 +41,7 @@ const il_operation il_op_reset = {
     .summary = "Drop every environment and build, history included",
     .shape = "{views: integer, tables: integer}",
     .effect = IL_WRITES,
+    .scope = IL_LOCKS_PROJECT,
     .options = (const il_option *const[]){&option_yes, &il_option_wait, NULL},
     .run = run,
 };

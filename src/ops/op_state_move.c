@@ -51,6 +51,7 @@ const il_operation il_op_state_move = {
     .summary = "Move the state from its SQLite file to state_url",
     .shape = "{environments: integer, builds: integer, kept: string}",
     .effect = IL_WRITES,
+    .scope = IL_LOCKS_PROJECT,
     .options = (const il_option *const[]){NULL},
     .run = run,
 };

@@ -14,6 +14,7 @@
 const il_operation *const il_operations[] = {
 #define ROW(operation) &(operation),
 #include "op_rows.inc"
+#include "state/lock.h"
 #undef ROW
     NULL,
 };
@@ -160,6 +161,10 @@ static il_status check_request(const il_operation *operation, const il_value *re
 
 il_status il_perform(const il_operation *operation, il_call *call, il_error *err) {
     call->environment = il_operation_environment(operation, call->request);
+    if (operation->scope != IL_LOCKS_PROJECT)
+        call->writer = operation->scope == IL_LOCKS_SWEEPING
+                           ? IL_SWEEPER
+                           : il_lower(call->arena, call->environment);
     call->writes = il_operation_writes(operation, call->request);
     il_status status = check_request(operation, call->request, err);
     if (status == IL_OK && call->rows.take && !operation->gives_rows)

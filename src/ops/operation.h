@@ -32,6 +32,14 @@ typedef enum il_effect {
     IL_WRITES,          /* goes through a running daemon, and takes the writer's lock */
 } il_effect;
 
+/* What a writer locks, where writers share the project. */
+typedef enum il_write_scope {
+    IL_LOCKS_ENVIRONMENT,
+    IL_LOCKS_CHOSEN,   /* it sets il_call.writer itself */
+    IL_LOCKS_SWEEPING, /* it works among all the others, one at a time */
+    IL_LOCKS_PROJECT,
+} il_write_scope;
+
 /* What a daemon that performed the operation has to follow. */
 typedef enum il_aftermath {
     IL_AFTER_NOTHING,
@@ -52,6 +60,7 @@ typedef struct il_operation {
         const char *summary, *shape;
     } single;
     il_effect effect;
+    il_write_scope scope;
     il_aftermath aftermath;
     const il_option *const *options; /* ends with NULL */
     /* Sets call->result, and may do so on failure too. */

@@ -1,6 +1,7 @@
 #include "ops/planning.h"
 
 #include "base/files.h"
+#include "exec/flush.h"
 #include "exec/observe.h"
 #include "plan/guards.h"
 #include "state/load.h"
@@ -140,6 +141,14 @@ static il_status find_lost_tables(il_call *call, const il_plan_request *request,
 static il_status observe(il_call *call, il_planning *planning, il_error *err) {
     const il_project *project = planning->request.project;
     IL_TRY(il_observe_streams(call->arena, project, call->writes, &planning->stream_versions, err));
+    /* The log may be on another machine, beside the daemon. */
+    if (project->streams.count && il_lock_is_shared(call->lock)) {
+        il_session *session = NULL;
+        IL_TRY(il_warehouse_connect(call->warehouse, call->config->default_engine->name, &session,
+                                    err));
+        IL_TRY(
+            il_flushed_stamps(session->connection, call->arena, &planning->stream_versions, err));
+    }
     il_sources *sources = IL_NEW_ARRAY(call->arena, il_sources, project->models.count);
     for (size_t i = 0; i < project->models.count; i++)
         sources[i] = il_observe_sources(call->arena, call->host->root, project->models.items[i],

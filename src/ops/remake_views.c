@@ -5,6 +5,7 @@
 #include "ops/deployed.h"
 #include "plan/transfers.h"
 #include "state/changes.h"
+#include "state/claims.h"
 
 typedef struct reader {
     const il_records *records;
@@ -28,8 +29,10 @@ static il_status resolve(void *context, const il_model *model, il_table *table, 
 static il_status store(il_call *call, const il_build *build, il_error *err) {
     il_changes changes = {.arena = call->arena};
     il_changes_storage(&changes, build->storage);
-    if (build->storage->ready) il_changes_build(&changes, build);
-    il_changes_last_id(&changes, call->records->last_id);
+    if (build->storage->ready)
+        il_changes_build(&changes, build);
+    else
+        il_changes_reserved(&changes, call->state, build->storage->id - 1, build->id);
     return il_changes_commit(call->state, &changes, err);
 }
 
@@ -46,6 +49,7 @@ static il_status remake(il_call *call, const il_environment *environment, const 
         .fingerprint = entry->fingerprint, .inputs.kind = IL_INPUTS_WHOLE, .written_at = il_now()};
     il_execution execution = {call->warehouse,
                               .plan = &(il_plan){.request.environment = environment}};
+    IL_TRY(il_ids_set_aside(call->state, call->records, 2, err));
     IL_TRY(il_reserve_storage(&execution, IL_STORED_VIEW, model, model->engine, entry->fingerprint,
                               &build->storage, err));
     build->id = ++call->records->last_id;

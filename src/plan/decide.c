@@ -75,7 +75,9 @@ static void start_new_build(const il_plan *plan, il_step *step, bool may_adopt) 
 
 /* Why an accumulating model cannot write to its published table, or NULL. */
 static const char *why_copied(const il_plan *plan, const il_step *step) {
-    if (!il_equal(step->entry->build->storage->owner, plan->request.environment->name))
+    const il_storage *storage = step->entry->build->storage;
+    if (!il_equal(storage->owner, plan->request.environment->name) ||
+        (storage->claimed && !il_plan_in_production(plan)))
         return "its table is shared with another environment, so it is copied before the write";
     if (step->checked_late)
         return "a check of its rows waits for a later model, so its table is copied first";

@@ -32,6 +32,7 @@ typedef struct il_storage {
     bool unconfirmed;    /* rows were appended to it by a run that then failed or died */
     int64_t reached_at;  /* when it was made, or last left an environment */
     bool lost;           /* the engine no longer has it; not stored */
+    bool claimed;        /* another writer is using it now; see state/claims.h */
     bool marked;         /* scratch for plan/retention.h */
 } il_storage;
 
@@ -114,7 +115,9 @@ typedef struct il_records {
     il_map revisions_by_version;
     il_map builds_by_fingerprint; /* the newest; follow `older`, and compare the model */
     int64_t last_id;              /* of storages and builds alike; none is used twice */
-    bool unsettled;               /* a commit is under way, or a crash left one open */
+    /* The writers whose commit is under way, or was left open by a crash; "" for an unknown one. */
+    il_strings unsettled;
+    bool has_other_writers;
 } il_records;
 
 /* A field that holds JSON. NULL if it is NULL or damaged, so it then counts as not recorded. */

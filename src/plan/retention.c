@@ -33,7 +33,8 @@ static void mark_entries(const il_environment *environment) {
 }
 
 static void mark_published(const il_records *records) {
-    unmark_all(records);
+    for (size_t i = 0; i < records->storages.count; i++)
+        records->storages.items[i]->marked = records->storages.items[i]->claimed;
     for (size_t i = 0; i < records->environments.count; i++)
         mark_entries(records->environments.items[i]);
 }
@@ -47,7 +48,7 @@ il_storages il_storages_unreached(il_arena *arena, const il_records *records, in
         storage->marked |=
             storage->kind == IL_STORED_DELIVERY || storage->reached_at > cutoff ||
             (storage->kind == IL_STORED_TRANSFER && il_map_get(&versions, storage->version));
-        storage->marked &= storage->ready;
+        storage->marked &= storage->ready || storage->claimed;
     }
     mark_what_views_read(records);
     il_storages unreached = {0};
@@ -55,6 +56,18 @@ il_storages il_storages_unreached(il_arena *arena, const il_records *records, in
         if (!records->storages.items[i]->marked)
             IL_PUSH(arena, unreached, records->storages.items[i]);
     return unreached;
+}
+
+il_storages il_storages_still_unused(il_arena *arena, const il_records *records,
+                                     il_storages earlier) {
+    mark_published(records);
+    mark_what_views_read(records);
+    il_storages unused = {0};
+    for (size_t i = 0; i < earlier.count; i++) {
+        il_storage *storage = il_records_storage(records, earlier.items[i]->id);
+        if (storage && !storage->marked) IL_PUSH(arena, unused, storage);
+    }
+    return unused;
 }
 
 /* Of each model's copies on an engine, all but the newest two. */

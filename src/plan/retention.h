@@ -9,6 +9,10 @@ typedef IL_VEC(il_storage *) il_storages;
 /* Those that no environment has reached since `cutoff`, through views included. */
 il_storages il_storages_unreached(il_arena *arena, const il_records *records, int64_t cutoff);
 
+/* Of some from older records, those that these have, and that nobody publishes or has claimed. */
+il_storages il_storages_still_unused(il_arena *arena, const il_records *records,
+                                     il_storages earlier);
+
 /* The next storage in a view's `reads`, or NULL at their end. */
 il_storage *il_view_next_read(const il_records *records, il_ids *reads);
 

@@ -19,6 +19,7 @@ typedef struct il_engine_type {
     const char *file_ending;    /* of the database that it makes by default; NULL if it has none */
     il_catalog_naming catalog;
     bool has_other_catalogs; /* a target may name any, without `attach` */
+    bool is_server;          /* several processes can write to it at once */
     bool has_indexes, has_grants;
     bool has_one_writer;     /* transactions that write conflict, whichever tables they touch */
     bool skips_equal_values; /* an UPDATE leaves 0.0 for -0.0, and 30 days for a month */

@@ -4,6 +4,8 @@
 
 #include "state/state.h"
 
+#define IL_STATE_SCHEMA "interlace_state" /* in Postgres */
+
 typedef struct il_state_backend {
     /* `rows` is NULL for a statement that gives none. */
     il_status (*run)(il_state *state, const il_sql *sql, il_arena *arena, il_rows *rows,
@@ -27,6 +29,8 @@ struct il_state {
     il_engines *engines;
     il_connection *connection;
     bool is_under_lock;  /* its process holds the writer's lock */
+    bool is_shared;      /* other writers may be at work */
+    const char *writer;  /* see state/claims.h */
     int locking_backend; /* the Postgres process of the session that holds that lock, or 0 */
 };
 
@@ -34,9 +38,6 @@ struct il_state {
 il_status il_state_open_sqlite(il_state *state, const char *path, il_access access, il_error *err);
 il_status il_state_open_postgres(il_state *state, const il_config *config, const il_host *host,
                                  il_error *err);
-/* Takes the writer's lock until `state` closes, or else names its `holder`. While this process has
- * it, every write to the state fails if the server has taken it away. */
-il_status il_state_lock_postgres(il_state *state, const char **holder, il_error *err);
 
 /* Creates the tables if they are missing, and refuses a newer format. Only a writer migrates an
  * older one, so that a look with a new release does not shut the old one out. */

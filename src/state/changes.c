@@ -10,7 +10,7 @@
 
 enum { LONGEST_INSERT = 64 * 1024, REFRESHES_KEPT = 100 };
 
-static il_sql *add_statement(il_changes *changes, const char *format, ...) {
+il_sql *il_changes_statement(il_changes *changes, const char *format, ...) {
     il_sql *sql = il_state_sql(changes->arena);
     va_list arguments;
     va_start(arguments, format);
@@ -31,7 +31,7 @@ static void add_row(il_changes *changes, const char *head, const char *tail, con
         sql->buf.length -= strlen(tail);
         il_sql_append(sql, ", ");
     } else {
-        sql = add_statement(changes, "%s VALUES ", head);
+        sql = il_changes_statement(changes, "%s VALUES ", head);
     }
     va_list arguments;
     va_start(arguments, format);
@@ -46,14 +46,15 @@ void il_changes_storage(il_changes *changes, const il_storage *storage) {
             "INSERT INTO storages (id, kind, ready, model, engine, catalog_name, schema_name,"
             " table_name, owner, version, windows, reads, row_count, history, accumulated,"
             " reached_at, unconfirmed)",
-            " ON CONFLICT (id) DO UPDATE SET ready = excluded.ready, owner = excluded.owner,"
+            " ON CONFLICT (id) DO UPDATE SET ready = excluded.ready,"
             " version = excluded.version, windows = excluded.windows, reads = excluded.reads,"
             " row_count = excluded.row_count, accumulated = excluded.accumulated,"
-            " reached_at = excluded.reached_at, unconfirmed = excluded.unconfirmed",
+            " unconfirmed = excluded.unconfirmed",
             "(%D, %d, %d, %L, %L, %L, %L, %L, %L, %L, %L, %L, %D, %L, %d, %D, %d)", storage->id,
             il_encode_kind(storage->kind), storage->ready, storage->model, storage->engine,
             storage->table.catalog, storage->table.schema, storage->table.name, storage->owner,
-            storage->version, storage->windows, il_encode_reads(changes->arena, storage),
+            storage->version, storage->windows,
+            storage->kind == IL_STORED_VIEW ? il_encode_ids(changes->arena, storage->reads) : NULL,
             storage->rows, storage->history, storage->accumulated, storage->reached_at,
             storage->unconfirmed);
 }
@@ -73,6 +74,30 @@ void il_changes_build(il_changes *changes, const il_build *build) {
             build->places, build->readings);
 }
 
+void il_changes_owner(il_changes *changes, const il_storage *storage) {
+    il_changes_statement(changes, "UPDATE storages SET owner = %L WHERE id = %D AND owner <> %L",
+                         storage->owner, storage->id, IL_PRODUCTION);
+}
+
+static const il_sql *still_has_rows(const il_changes *changes, const il_storage *storage) {
+    return il_sql_format(changes->arena, &il_postgres,
+                         "EXISTS (SELECT 1 FROM storages WHERE storages.id = %D AND version = %L)",
+                         storage->id, storage->version);
+}
+
+void il_changes_checked(il_changes *changes, const il_build *build) {
+    il_changes_statement(changes, "UPDATE builds SET checked = %L WHERE id = %D AND %Q",
+                         il_encode_checked(changes->arena, build->checked), build->id,
+                         still_has_rows(changes, build->storage));
+}
+
+void il_changes_overwritten_since(il_changes *changes, const il_build *build) {
+    il_changes_statement(changes,
+                         "UPDATE builds SET inputs = %L, checked = NULL WHERE id = %D AND NOT %Q",
+                         il_encode_inputs(changes->arena, (il_inputs){IL_INPUTS_OVERWRITTEN}),
+                         build->id, still_has_rows(changes, build->storage));
+}
+
 void il_changes_revision(il_changes *changes, const il_revision *revision) {
     add_row(changes, "INSERT INTO revisions (version, parent, changes)",
             " ON CONFLICT (version) DO UPDATE SET parent = excluded.parent,"
@@ -81,11 +106,11 @@ void il_changes_revision(il_changes *changes, const il_revision *revision) {
 }
 
 void il_changes_forget_revision(il_changes *changes, const il_revision *revision) {
-    add_statement(changes, "DELETE FROM revisions WHERE version = %L", revision->version);
+    il_changes_statement(changes, "DELETE FROM revisions WHERE version = %L", revision->version);
 }
 
 void il_changes_overwrite_others(il_changes *changes, const il_build *build) {
-    add_statement(
+    il_changes_statement(
         changes,
         "UPDATE builds SET inputs = %L, checked = NULL, readings = (SELECT readings FROM builds"
         " WHERE id = %D) WHERE storage_id = %D AND id <> %D",
@@ -93,13 +118,9 @@ void il_changes_overwrite_others(il_changes *changes, const il_build *build) {
         build->storage->id, build->id);
 }
 
-void il_changes_last_id(il_changes *changes, int64_t last_id) {
-    add_statement(changes, "UPDATE interlace_format SET last_id = %D", last_id);
-}
-
 void il_changes_forget_storage(il_changes *changes, const il_storage *storage) {
-    add_statement(changes, "DELETE FROM builds WHERE storage_id = %D", storage->id);
-    add_statement(changes, "DELETE FROM storages WHERE id = %D", storage->id);
+    il_changes_statement(changes, "DELETE FROM builds WHERE storage_id = %D", storage->id);
+    il_changes_statement(changes, "DELETE FROM storages WHERE id = %D", storage->id);
 }
 
 void il_changes_definition(il_changes *changes, const il_entry *entry) {
@@ -110,8 +131,8 @@ void il_changes_definition(il_changes *changes, const il_entry *entry) {
 /* The time from which gc counts its grace. */
 static void release(il_changes *changes, const il_entry *entry) {
     if (entry->build)
-        add_statement(changes, "UPDATE storages SET reached_at = %D WHERE id = %D", il_now(),
-                      entry->build->storage->id);
+        il_changes_statement(changes, "UPDATE storages SET reached_at = %D WHERE id = %D", il_now(),
+                             entry->build->storage->id);
 }
 
 static void open_entry(il_changes *changes, const char *environment, const il_entry *entry,
@@ -128,13 +149,13 @@ static void open_entry(il_changes *changes, const char *environment, const il_en
 /* A daemon can publish several times a second, and trims the tables of all but the last. The one
  * before a deployment or a rollback stays, to return to. */
 static void prune_refreshes(il_changes *changes, const char *environment, int64_t before) {
-    add_statement(
+    il_changes_statement(
         changes,
         "DELETE FROM generations WHERE environment = %L AND command = %L AND number < %D"
         " AND coalesce(deployment, 0) = 0 AND number + 1 NOT IN (SELECT number FROM generations"
         " WHERE environment = %L AND (command <> %L OR deployment = 1))",
         environment, IL_REFRESH_COMMAND, before, environment, IL_REFRESH_COMMAND);
-    add_statement(
+    il_changes_statement(
         changes,
         "DELETE FROM entries WHERE environment = %L AND until <= %D AND NOT EXISTS (SELECT 1"
         " FROM generations WHERE generations.environment = entries.environment"
@@ -156,10 +177,10 @@ void il_changes_generation(il_changes *changes, const il_environment *before,
         const bool is_redefined = !il_entry_is_refreshed_by(entry, successor);
         deploys |= is_redefined;
         release(changes, entry);
-        add_statement(changes,
-                      "UPDATE entries SET until = %D, kept = %d"
-                      " WHERE environment = %L AND model = %L AND until IS NULL",
-                      number, is_redefined || restores, before->name, entry->model);
+        il_changes_statement(changes,
+                             "UPDATE entries SET until = %D, kept = %d"
+                             " WHERE environment = %L AND model = %L AND until IS NULL",
+                             number, is_redefined || restores, before->name, entry->model);
     }
     for (size_t i = 0; i < after->entries.count; i++) {
         const il_entry *entry = after->entries.items[i];
@@ -169,16 +190,16 @@ void il_changes_generation(il_changes *changes, const il_environment *before,
         deploys |= !previous;
         open_entry(changes, before->name, entry, number);
     }
-    add_statement(
+    il_changes_statement(
         changes,
         "INSERT INTO generations (environment, number, published_at, command, restores,"
         " models, changed, deployment) VALUES (%L, %D, %D, %L, NULLIF(%D, 0), %D, %D, %d)",
         before->name, number, il_now(), command, restores, (int64_t)after->entries.count, changed,
         deploys && !restores);
-    add_statement(changes,
-                  "INSERT INTO environments (name, generation) VALUES (%L, %D)"
-                  " ON CONFLICT (name) DO UPDATE SET generation = excluded.generation",
-                  before->name, number);
+    il_changes_statement(changes,
+                         "INSERT INTO environments (name, generation) VALUES (%L, %D)"
+                         " ON CONFLICT (name) DO UPDATE SET generation = excluded.generation",
+                         before->name, number);
     if (number % REFRESHES_KEPT == 0)
         prune_refreshes(changes, before->name, number - REFRESHES_KEPT);
 }
@@ -194,20 +215,22 @@ void il_changes_forget_environment(il_changes *changes, const il_environment *en
     const char *name = environment->name;
     for (size_t i = 0; i < environment->entries.count; i++)
         release(changes, environment->entries.items[i]);
-    add_statement(changes, "UPDATE storages SET owner = '' WHERE owner = %L", name);
-    add_statement(changes, "DELETE FROM entries WHERE environment = %L", name);
-    add_statement(changes, "DELETE FROM generations WHERE environment = %L", name);
-    add_statement(changes, "DELETE FROM check_results WHERE environment = %L", name);
-    add_statement(changes, "DELETE FROM holds WHERE environment = %L", name);
-    add_statement(changes, "DELETE FROM environments WHERE name = %L", name);
+    il_changes_statement(changes, "UPDATE storages SET owner = '' WHERE owner = %L", name);
+    il_changes_statement(changes, "DELETE FROM entries WHERE environment = %L", name);
+    il_changes_statement(changes, "DELETE FROM generations WHERE environment = %L", name);
+    il_changes_statement(changes, "DELETE FROM check_results WHERE environment = %L", name);
+    il_changes_statement(changes, "DELETE FROM holds WHERE environment = %L", name);
+    il_changes_statement(changes, "DELETE FROM environments WHERE name = %L", name);
 }
 
 void il_changes_forget_history(il_changes *changes) {
-    add_statement(changes, "DELETE FROM runs");
-    add_statement(changes, "DELETE FROM check_results");
-    add_statement(changes, "DELETE FROM definitions");
-    add_statement(changes, "DELETE FROM revisions");
-    add_statement(changes, "DELETE FROM holds");
+    il_changes_statement(changes, "DELETE FROM runs");
+    il_changes_statement(changes, "DELETE FROM check_results");
+    il_changes_statement(changes, "DELETE FROM definitions");
+    il_changes_statement(changes, "DELETE FROM revisions");
+    il_changes_statement(changes, "DELETE FROM holds");
+    il_changes_statement(changes, "DELETE FROM intents");
+    il_changes_statement(changes, "DELETE FROM intent_steps");
 }
 
 il_status il_changes_run(il_state *state, const il_changes *changes, il_error *err) {

@@ -16,14 +16,22 @@ typedef struct il_changes {
     const char *open_insert; /* the head of the last statement, while more rows may join it */
 } il_changes;
 
-/* These three add the record or replace it. */
+il_sql *il_changes_statement(il_changes *changes, const char *format, ...);
+
+/* Production's stays production's, whoever else still takes it for another's. */
+void il_changes_owner(il_changes *changes, const il_storage *storage);
+/* These two are for a table that its owner may have written to meanwhile. The first records checks
+ * only if it has not, and the second marks a new build of it if it has. */
+void il_changes_checked(il_changes *changes, const il_build *build);
+void il_changes_overwritten_since(il_changes *changes, const il_build *build);
+
+/* These three add the record or replace it. A storage keeps its owner. */
 void il_changes_storage(il_changes *changes, const il_storage *storage);
 void il_changes_build(il_changes *changes, const il_build *build);
 void il_changes_revision(il_changes *changes, const il_revision *revision);
 void il_changes_forget_revision(il_changes *changes, const il_revision *revision);
 /* After a write through `build`, the other builds of its table no longer describe the rows. */
 void il_changes_overwrite_others(il_changes *changes, const il_build *build);
-void il_changes_last_id(il_changes *changes, int64_t last_id);
 void il_changes_forget_storage(il_changes *changes, const il_storage *storage); /* and its builds */
 void il_changes_definition(il_changes *changes, const il_entry *entry);
 

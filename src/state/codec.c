@@ -17,15 +17,14 @@ bool il_decode_kind(int64_t code, il_storage_kind *kind) {
     return false;
 }
 
-const char *il_encode_reads(il_arena *arena, const il_storage *storage) {
-    if (storage->kind != IL_STORED_VIEW) return NULL;
+const char *il_encode_ids(il_arena *arena, il_ids ids) {
     il_buf text = il_buf_new(arena);
-    for (size_t i = 0; i < storage->reads.count; i++)
-        il_buf_printf(&text, "%s%" PRId64, i ? " " : "", storage->reads.items[i]);
+    for (size_t i = 0; i < ids.count; i++)
+        il_buf_printf(&text, "%s%" PRId64, i ? " " : "", ids.items[i]);
     return text.text;
 }
 
-il_ids il_decode_reads(il_arena *arena, const char *text) {
+il_ids il_decode_ids(il_arena *arena, const char *text) {
     const il_strings words = il_split(arena, text ? text : "", " ");
     il_ids ids = {0};
     for (size_t i = 0; i < words.count; i++) {

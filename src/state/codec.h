@@ -8,8 +8,8 @@
 int il_encode_kind(il_storage_kind kind);
 bool il_decode_kind(int64_t code, il_storage_kind *kind); /* false for an unknown one */
 
-const char *il_encode_reads(il_arena *arena, const il_storage *storage);
-il_ids il_decode_reads(il_arena *arena, const char *text);
+const char *il_encode_ids(il_arena *arena, il_ids ids);
+il_ids il_decode_ids(il_arena *arena, const char *text);
 
 const char *il_encode_inputs(il_arena *arena, il_inputs inputs);
 il_inputs il_decode_inputs(il_arena *arena, const char *text);

@@ -2,16 +2,18 @@
 
 #include <assert.h>
 
+#include "state/backend.h"
 #include "state/lock.h"
 
 static il_status insert_intent(il_state *state, const il_intent *intent, const il_changes *changes,
                                il_error *err) {
     for (size_t i = 0; i < intent->places.count; i++)
         IL_TRY(il_state_execute(state, err,
-                                "INSERT INTO intents (token, engine, catalog_name, environment)"
-                                " VALUES (%L, %L, %L, %L)",
+                                "INSERT INTO intents (token, engine, catalog_name, environment,"
+                                " writer) VALUES (%L, %L, %L, %L, %L)",
                                 intent->token, intent->places.items[i].engine,
-                                intent->places.items[i].catalog, intent->environment));
+                                intent->places.items[i].catalog, intent->environment,
+                                state->writer));
     for (size_t i = 0; i < changes->statements.count; i++)
         IL_TRY(il_state_execute(
             state, err, "INSERT INTO intent_steps (token, step, statement) VALUES (%L, %D, %L)",
@@ -59,14 +61,22 @@ il_status il_intent_settle(il_state *state, const char *token, bool committed, i
 
 il_status il_intents_load(il_state *state, il_arena *arena, il_intents *intents, il_error *err) {
     il_rows rows;
-    IL_TRY(il_state_query(
-        state, arena, &rows, err,
-        "SELECT token, engine, catalog_name, environment FROM intents ORDER BY token, engine"));
+    il_rows ended = {0};
+    /* The locks are read first, since a writer that has ended settles nothing more. */
+    if (state->is_shared)
+        IL_TRY(il_state_query(state, arena, &ended, err,
+                              "SELECT DISTINCT writer FROM intents WHERE writer = %L OR NOT %s",
+                              state->writer, il_sql_is_locked(arena, "writer")));
+    IL_TRY(il_state_query(state, arena, &rows, err,
+                          "SELECT token, engine, catalog_name, environment, writer FROM intents "
+                          "ORDER BY token, engine"));
     *intents = (il_intents){0};
     for (size_t i = 0; i < rows.count; i++) {
-        const char *token = il_cell(&rows, i, 0);
+        const char *token = il_cell(&rows, i, 0), *writer = il_cell(&rows, i, 4);
+        if (state->is_shared && writer && !il_strings_have(ended.cells, writer)) continue;
         if (!intents->count || !il_equal(intents->items[intents->count - 1].token, token))
-            IL_PUSH(arena, *intents, {.token = token, .environment = il_cell(&rows, i, 3)});
+            IL_PUSH(arena, *intents,
+                    {.token = token, .environment = il_cell(&rows, i, 3), .writer = writer});
         IL_PUSH(arena, intents->items[intents->count - 1].places,
                 {il_cell(&rows, i, 1), il_cell(&rows, i, 2)});
     }

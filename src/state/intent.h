@@ -15,6 +15,7 @@ typedef struct il_intent {
     const char *token;
     IL_VEC(il_commit_place) places;
     const char *environment; /* whose views it moves, or NULL */
+    const char *writer;      /* of one that was loaded; see state/claims.h */
 } il_intent;
 
 typedef IL_VEC(il_intent) il_intents;
@@ -25,6 +26,7 @@ il_status il_intent_open(il_state *state, const il_intent *intent, const il_chan
 il_status il_intent_settle(il_state *state, const char *token, bool committed, il_error *err);
 /* Stores the changes, once, and leaves the intent open for work that remains. */
 il_status il_intent_replay(il_state *state, const char *token, il_error *err);
+/* Those that a crash left open, and not those of writers that are still at work. */
 il_status il_intents_load(il_state *state, il_arena *arena, il_intents *intents, il_error *err);
 
 #endif

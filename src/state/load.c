@@ -1,5 +1,6 @@
 #include "state/load.h"
 
+#include "state/claims.h"
 #include "state/codec.h"
 
 static il_status fail_inconsistent(il_error *err, const char *what) {
@@ -25,7 +26,7 @@ static il_status load_storages(il_state *state, il_arena *arena, il_records *rec
             .owner = il_cell(&rows, i, 8),
             .version = il_cell(&rows, i, 9),
             .windows = il_cell(&rows, i, 10),
-            .reads = il_decode_reads(arena, il_cell(&rows, i, 11)),
+            .reads = il_decode_ids(arena, il_cell(&rows, i, 11)),
             .rows = il_cell_int(&rows, i, 12),
             .history = il_cell(&rows, i, 13),
             .accumulated = il_cell_int(&rows, i, 14),
@@ -127,11 +128,13 @@ static il_status load_environments(il_state *state, il_arena *arena, il_records 
 
 static il_status load_all(il_state *state, il_arena *arena, il_records *records, il_error *err) {
     il_rows rows;
-    IL_TRY(il_state_query(state, arena, &rows, err,
-                          "SELECT last_id, (SELECT count(*) FROM intents) FROM interlace_format"));
+    IL_TRY(il_state_query(state, arena, &rows, err, "SELECT last_id FROM interlace_format"));
     records->last_id = il_cell_int(&rows, 0, 0);
-    records->unsettled = il_cell_int(&rows, 0, 1) > 0;
+    IL_TRY(il_state_query(state, arena, &rows, err, "SELECT DISTINCT %s FROM intents",
+                          il_state_format(state) > 1 ? "coalesce(writer, '')" : "''"));
+    records->unsettled = rows.cells;
     IL_TRY(load_storages(state, arena, records, err));
+    IL_TRY(il_claims_load(state, arena, records, err));
     IL_TRY(load_builds(state, arena, records, err));
     if (il_state_format(state) > 1) IL_TRY(load_revisions(state, arena, records, err));
     return load_environments(state, arena, records, err);
@@ -187,5 +190,16 @@ il_status il_generations_load(il_state *state, il_arena *arena, const char *envi
                  il_cell_int(&rows, i, 3), il_cell_int(&rows, i, 4), il_cell_int(&rows, i, 5),
                  .is_deployment = il_cell_int(&rows, i, 6),
                  .is_classified = il_cell(&rows, i, 6) != NULL});
+    return IL_OK;
+}
+
+il_status il_last_deployment_load(il_state *state, il_arena *arena, const char *environment,
+                                  int64_t *instant, il_error *err) {
+    il_rows rows;
+    IL_TRY(il_state_query(state, arena, &rows, err,
+                          "SELECT published_at FROM generations WHERE environment = %L AND"
+                          " (deployment = 1 OR restores IS NOT NULL) ORDER BY number DESC LIMIT 1",
+                          environment));
+    *instant = rows.count ? il_cell_int(&rows, 0, 0) : 0;
     return IL_OK;
 }

@@ -37,4 +37,8 @@ typedef IL_VEC(il_generation) il_generations;
 il_status il_generations_load(il_state *state, il_arena *arena, const char *environment,
                               int64_t limit, il_generations *generations, il_error *err);
 
+/* When the environment's definitions last changed, by a deployment or a rollback; or 0. */
+il_status il_last_deployment_load(il_state *state, il_arena *arena, const char *environment,
+                                  int64_t *instant, il_error *err);
+
 #endif

@@ -1,12 +1,5 @@
-#include <unistd.h>
 
-#include "engine/catalog.h"
-#include "state/backend.h"
-
-#define STATE_SCHEMA "interlace_state"
-#define WRITERS_LOCK "locktype = 'advisory' AND objid = %d AND granted"
-
-enum { WRITERS_KEY = 0x696C6163 };
+#include "state/advisory.h"
 
 static il_status as_state_error(il_status status, il_error *err) {
     if (status == IL_OK) return IL_OK;
@@ -25,18 +18,7 @@ static il_status run(il_state *state, const il_sql *sql, il_arena *arena, il_row
 static il_status take_turn(il_state *state, il_error *err) {
     IL_TRY(
         il_state_execute(state, err, "SELECT pg_advisory_xact_lock(hashtext('interlace state'))"));
-    const int backend = state->locking_backend;
-    if (!backend) return IL_OK;
-    il_arena *arena = il_arena_new();
-    il_rows rows;
-    il_status status = il_state_query(state, arena, &rows, err,
-                                      "SELECT 1 FROM pg_locks WHERE " WRITERS_LOCK " AND pid = %d",
-                                      WRITERS_KEY, backend);
-    il_arena_free(arena);
-    if (status != IL_OK || rows.count) return status;
-    il_error_set(err, IL_ESTATE, (il_location){0},
-                 "the connection that held the writer's lock at `state_url` was lost");
-    return il_hint(err, "another command may be writing now; start this one again");
+    return il_advisory_verify(state, err);
 }
 
 static il_status begin(il_state *state, il_access access, il_error *err) {
@@ -63,7 +45,7 @@ static void close_connection(il_state *state) {
 static il_status is_set_up(il_state *state, bool *set_up, il_error *err) {
     il_rows rows;
     IL_TRY(il_state_query(state, state->arena, &rows, err,
-                          "SELECT 1 FROM pg_tables WHERE schemaname = '" STATE_SCHEMA
+                          "SELECT 1 FROM pg_tables WHERE schemaname = '" IL_STATE_SCHEMA
                           "' AND tablename = 'interlace_format'"));
     *set_up = rows.count > 0;
     return IL_OK;
@@ -77,7 +59,7 @@ static const il_state_backend backend = {
     .close = close_connection,
     .is_set_up = is_set_up,
     .serial_key = "BIGSERIAL PRIMARY KEY",
-    .preparation = "CREATE SCHEMA IF NOT EXISTS " STATE_SCHEMA,
+    .preparation = "CREATE SCHEMA IF NOT EXISTS " IL_STATE_SCHEMA,
 };
 
 il_status il_state_open_postgres(il_state *state, const il_config *config, const il_host *host,
@@ -97,27 +79,5 @@ il_status il_state_open_postgres(il_state *state, const il_config *config, const
     IL_PUSH(state->arena, own->engines, engine);
     state->engines = il_engines_open(own, host, IL_READ_WRITE);
     IL_TRY(as_state_error(il_connect(state->engines, engine, NULL, &state->connection, err), err));
-    return il_state_execute(state, err, "SET search_path = " STATE_SCHEMA);
-}
-
-il_status il_state_lock_postgres(il_state *state, const char **holder, il_error *err) {
-    char machine[40] = "";
-    (void)gethostname(machine, sizeof machine - 1);
-    IL_TRY(il_state_execute(state, err, "SET application_name = %L",
-                            il_format(state->arena, "PID %d on %s", (int)getpid(), machine)));
-    il_rows rows;
-    IL_TRY(il_state_query(state, state->arena, &rows, err,
-                          "SELECT pg_backend_pid() WHERE pg_try_advisory_lock(%d)", WRITERS_KEY));
-    if (rows.count) {
-        state->locking_backend = (int)il_cell_int(&rows, 0, 0);
-        return as_state_error(
-            il_table_allow_changes(state->connection, &(il_table){.schema = STATE_SCHEMA}, err),
-            err);
-    }
-    IL_TRY(il_state_query(state, state->arena, &rows, err,
-                          "SELECT application_name FROM pg_locks JOIN pg_stat_activity USING (pid)"
-                          " WHERE " WRITERS_LOCK " AND datname = current_database()",
-                          WRITERS_KEY));
-    *holder = rows.count ? il_cell(&rows, 0, 0) : "which has just ended";
-    return IL_OK;
+    return il_state_execute(state, err, "SET search_path = " IL_STATE_SCHEMA);
 }

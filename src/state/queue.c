@@ -135,14 +135,15 @@ il_status il_queue_recover(il_state *state, il_error *err) {
                             "UPDATE runs SET status = 'queued' WHERE due_at IS NOT NULL");
 }
 
-static il_status cancel(il_state *state, il_arena *arena, int64_t id, bool can_interrupt,
+static il_status cancel(il_state *state, il_arena *arena, int64_t id, int64_t daemons_run,
                         bool *running, il_error *err) {
     il_rows rows;
     IL_TRY(il_state_query(state, arena, &rows, err, "SELECT status, due_at FROM runs WHERE id = %D",
                           id));
     if (!rows.count) return il_fail(err, IL_ENOTFOUND, "there is no run %" PRId64, id);
     const char *status = il_cell(&rows, 0, 0);
-    *running = can_interrupt && il_equal(status, "running");
+    *running = daemons_run >= 0 && il_equal(status, "running") &&
+               (id == daemons_run || il_cell(&rows, 0, 1));
     if (*running)
         return il_state_execute(state, err, "UPDATE runs SET due_at = NULL WHERE id = %D", id);
     if (il_equal(status, "running")) {
@@ -156,8 +157,8 @@ static il_status cancel(il_state *state, il_arena *arena, int64_t id, bool can_i
         state, err, "UPDATE runs SET status = 'cancelled', due_at = NULL WHERE id = %D", id);
 }
 
-il_status il_queue_cancel(il_state *state, il_arena *arena, int64_t id, bool can_interrupt,
+il_status il_queue_cancel(il_state *state, il_arena *arena, int64_t id, int64_t daemons_run,
                           bool *running, il_error *err) {
     IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
-    return il_state_end(state, cancel(state, arena, id, can_interrupt, running, err), err);
+    return il_state_end(state, cancel(state, arena, id, daemons_run, running, err), err);
 }

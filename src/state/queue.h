@@ -42,8 +42,9 @@ il_status il_queue_put_back(il_state *state, il_arena *arena, const il_queued_ru
 /* Puts back what a dead daemon had taken. Only the lock's holder calls it. */
 il_status il_queue_recover(il_state *state, il_error *err);
 
-/* A waiting run is cancelled. A running one loses its retries, and is the caller's to interrupt. */
-il_status il_queue_cancel(il_state *state, il_arena *arena, int64_t id, bool can_interrupt,
+/* A waiting run is cancelled. A running one loses its retries, and is the caller's to interrupt.
+ * `daemons_run` is the one that the calling daemon has in hand: 0 for none, -1 without a daemon. */
+il_status il_queue_cancel(il_state *state, il_arena *arena, int64_t id, int64_t daemons_run,
                           bool *running, il_error *err);
 
 #endif

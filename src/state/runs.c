@@ -5,6 +5,8 @@
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "state/backend.h"
+#include "state/lock.h"
 
 #define RUN_COLUMNS                                                                                \
     "id, environment, command, status, queued_at, started_at, finished_at, error, triggered_by, "  \
@@ -54,9 +56,18 @@ il_status il_run_finish(il_state *state, int64_t id, const char *status, const i
 }
 
 il_status il_runs_abandon(il_state *state, il_error *err) {
-    return il_state_execute(
-        state, err, "UPDATE runs SET status = 'failed', error = %L WHERE status = 'running'",
-        "{\"code\": \"cancelled\", \"message\": \"its process ended before it finished\"}");
+    il_arena *arena = il_arena_new();
+    il_sql *ended = il_state_sql(arena);
+    /* A daemon takes a run from its queue before it has the environment's lock. */
+    if (state->is_shared)
+        il_sql_append(ended, " AND (environment = %L OR NOT %s) AND (due_at IS NULL OR NOT %s)",
+                      state->writer, il_sql_is_locked(arena, "environment"),
+                      il_sql_daemon_lives(arena));
+    const il_status status = il_state_execute(
+        state, err, "UPDATE runs SET status = 'failed', error = %L WHERE status = 'running'%Q",
+        "{\"code\": \"cancelled\", \"message\": \"its process ended before it finished\"}", ended);
+    il_arena_free(arena);
+    return status;
 }
 
 static il_status parse_cell(il_arena *arena, const char *text, il_value **value, il_error *err) {

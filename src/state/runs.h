@@ -10,7 +10,8 @@ il_status il_run_start(il_state *state, const char *environment, const char *com
 /* `status` is "succeeded", "failed" or "cancelled". `report` is {models, checks}. */
 il_status il_run_finish(il_state *state, int64_t id, const char *status, const il_value *error,
                         const il_value *report, il_error *err);
-/* Fails the runs that a dead process left running. Only the lock's holder calls it. */
+/* Fails the runs that a dead process left running. Only a writer calls it, before its own begins.
+ */
 il_status il_runs_abandon(il_state *state, il_error *err);
 
 /* Newest first: [{id, environment, command, status, trigger, attempts, queued_at, started_at,

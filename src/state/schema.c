@@ -67,6 +67,9 @@ static const char *const format_2[] = {
     "ALTER TABLE entries ADD COLUMN kept BIGINT NOT NULL DEFAULT 0",
     "CREATE TABLE holds (environment TEXT NOT NULL, digest TEXT NOT NULL, cause TEXT NOT NULL,"
     " PRIMARY KEY (environment, digest))",
+    /* See state/claims.h. `writer` is NULL in an intent that format 1 stored. */
+    "ALTER TABLE intents ADD COLUMN writer TEXT",
+    "CREATE TABLE claims (writer TEXT NOT NULL, storages TEXT NOT NULL)",
     NULL,
 };
 

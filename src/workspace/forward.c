@@ -5,7 +5,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/files.h"
 #include "base/hash.h"
+#include "state/lock.h"
 #include "workspace/channel.h"
 #include "workspace/spool.h"
 
@@ -26,14 +28,21 @@ static bool handle(il_channel *channel, il_call *call, const il_value *message, 
     return true;
 }
 
+/* NULL if it does not load, which is left to the daemon to report. */
+static const il_config *own_config(const il_operation *operation, const il_call *call) {
+    il_config *config = NULL;
+    il_error ignored = {0};
+    il_config_load(call->arena, call->host->root,
+                   il_operation_environment(operation, call->request),
+                   il_get_strings(call->arena, call->request, "var"), &config, &ignored);
+    il_error_clear(&ignored);
+    return config;
+}
+
 /* Those that the configuration reads, and those that interlace.open() was given. */
 static il_value *own_variables(const il_operation *operation, const il_call *call) {
     il_arena *arena = call->arena;
-    il_config *config = NULL;
-    il_error left_to_daemon = {0};
-    il_config_load(arena, call->host->root, il_operation_environment(operation, call->request),
-                   il_get_strings(arena, call->request, "var"), &config, &left_to_daemon);
-    il_error_clear(&left_to_daemon);
+    const il_config *config = own_config(operation, call);
     il_value *variables = config ? config->variables : il_object(arena);
     const char *given = getenv("INTERLACE_OWN_VARIABLES");
     const il_strings names = il_split(arena, given ? given : "", " ");
@@ -72,8 +81,22 @@ static il_status converse(il_channel *channel, const il_operation *operation, il
     return il_hint(err, "give the command again; `interlace runs` shows how far it got");
 }
 
+/* Where writers share the project, a sandbox has no need of the daemon, and must not hold it up. */
+static bool works_beside_daemon(const il_operation *operation, const il_call *call) {
+    const char *environment = il_operation_environment(operation, call->request);
+    const bool sweeps =
+        operation->scope == IL_LOCKS_CHOSEN || operation->scope == IL_LOCKS_SWEEPING;
+    if (operation->effect == IL_EDITS_STATE ||
+        (!sweeps && il_equal_nocase(environment, IL_PRODUCTION)) ||
+        !il_path_exists(call->host->root, IL_CONTROL_SOCKET))
+        return false;
+    const il_config *config = own_config(operation, call);
+    return config && il_writers_share(config);
+}
+
 il_status il_perform_or_forward(const il_operation *operation, il_call *call, il_error *err) {
-    if (operation->effect == IL_READS_STATE) return il_perform(operation, call, err);
+    if (operation->effect == IL_READS_STATE || works_beside_daemon(operation, call))
+        return il_perform(operation, call, err);
     il_channel channel = {socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), il_buf_new(call->arena)};
     if (channel.socket < 0) return il_perform(operation, call, err);
     bool connected = il_control_reach(call->host->root, channel.socket, false) == 0;

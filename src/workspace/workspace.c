@@ -38,13 +38,14 @@ il_status il_workspace_open(const char *folder, il_python *python, il_workspace 
 
 void interlace_close(il_workspace *workspace) {
     if (!workspace) return;
-    assert(!workspace->lock);
+    assert(!workspace->engines);
     il_arena_free(workspace->arena);
 }
 
 il_status il_workspace_hold(il_workspace *workspace, const il_config *config, il_error *err) {
-    assert(!workspace->lock);
-    IL_TRY(il_lock_acquire(config, &workspace->host, &workspace->lock, err));
+    assert(!workspace->engines);
+    if (!il_writers_share(config))
+        IL_TRY(il_lock_acquire(config, &workspace->host, &workspace->lock, err));
     workspace->engines = il_engines_open(config, &workspace->host, IL_READ_WRITE);
     return IL_OK;
 }
@@ -61,5 +62,5 @@ il_status il_workspace_perform(const il_workspace *workspace, const il_operation
     call->host = &workspace->host;
     call->lock = workspace->lock;
     call->engines = workspace->engines;
-    return (workspace->lock ? il_perform : il_perform_or_forward)(operation, call, err);
+    return (workspace->engines ? il_perform : il_perform_or_forward)(operation, call, err);
 }

@@ -12,7 +12,7 @@ typedef struct interlace_workspace {
     il_arena *arena;
     il_host host;
     /* Set while it is held. Otherwise each call opens what it needs, and closes it again. */
-    il_lock *lock;
+    il_lock *lock; /* NULL where writers share the project, and each call takes its own */
     il_engines *engines;
 } il_workspace;
 

@@ -9,7 +9,13 @@ const listeners = new Set();
 
 /** Events after which the project's files may differ; and those after which anything may. */
 export const EDITS = ["changed"];
-export const CHANGES = [...EDITS, "run_queued", "run_started", "run_finished"];
+export const CHANGES = [
+  ...EDITS,
+  "deployment_followed",
+  "run_queued",
+  "run_started",
+  "run_finished",
+];
 
 /**
  * Besides the daemon's types there are "connected", which is followed by all the events that the

@@ -47,15 +47,16 @@ il_status il_postgres_keep_grants(il_connection *connection, il_arena *arena, co
     il_rows rows;
     IL_TRY(il_fetch_plain(connection, arena, grants, &rows, err));
     if (!rows.count) return IL_OK;
-    return il_executef(connection, err,
-                       "CREATE TABLE IF NOT EXISTS " KEPT " (id bigint GENERATED ALWAYS AS IDENTITY"
-                       " PRIMARY KEY, schema_name text, view_name text, privilege_type text,"
-                       " column_name text, grantee text, is_grantable boolean);"
-                       " DELETE FROM " KEPT
-                       " WHERE to_regnamespace(quote_ident(schema_name)) IS NULL;"
-                       " INSERT INTO " KEPT " (schema_name, view_name, privilege_type, column_name,"
-                       " grantee, is_grantable) SELECT %L, %L, * FROM (%Q) AS grants",
-                       view->schema, name, grants);
+    return il_executef(
+        connection, err,
+        "SELECT pg_advisory_xact_lock(hashtext('" KEPT "')) WHERE to_regclass('" KEPT "') IS NULL;"
+        " CREATE TABLE IF NOT EXISTS " KEPT " (id bigint GENERATED ALWAYS AS IDENTITY"
+        " PRIMARY KEY, schema_name text, view_name text, privilege_type text,"
+        " column_name text, grantee text, is_grantable boolean);"
+        " DELETE FROM " KEPT " WHERE to_regnamespace(quote_ident(schema_name)) IS NULL;"
+        " INSERT INTO " KEPT " (schema_name, view_name, privilege_type, column_name,"
+        " grantee, is_grantable) SELECT %L, %L, * FROM (%Q) AS grants",
+        view->schema, name, grants);
 }
 
 il_status il_postgres_restore_grants(il_connection *connection, il_arena *arena, const char *view,

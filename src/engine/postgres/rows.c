@@ -80,6 +80,7 @@ const il_engine_type il_postgres_engine = {
     .schemes = (const char *const[]){"postgresql://", "postgres://", NULL},
     .keys = (const char *const[]){NULL},
     .catalog = IL_CATALOG_LAST_SEGMENT,
+    .is_server = true,
     .has_indexes = true,
     .has_grants = true,
 };

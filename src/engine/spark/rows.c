@@ -89,4 +89,5 @@ const il_engine_type il_spark_engine = {
     .schemes = (const char *const[]){"sc://", NULL},
     .keys = (const char *const[]){NULL},
     .has_other_catalogs = true,
+    .is_server = true,
 };

@@ -79,7 +79,8 @@ static il_call part_of(const il_call *whole) {
                      .project = whole->project,
                      .engines = whole->engines,
                      .lock = whole->lock,
-                     .writes = true};
+                     .writes = true,
+                     .writer = whole->writer};
 }
 
 static il_status deploy(const il_repairing *work, const round *next, il_error *err) {

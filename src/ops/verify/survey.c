@@ -8,6 +8,7 @@
 #include "ops/planning.h"
 #include "ops/verify/caveats.h"
 #include "ops/verify/evaluate.h"
+#include "state/lock.h"
 
 /* One model under examination. */
 typedef struct examination {
@@ -272,6 +273,7 @@ il_status il_survey_models(il_call *call, const bool *selected, il_survey *surve
     const size_t count = call->project->models.count;
     il_planning planning = {.selected = IL_NEW_ARRAY(call->arena, bool, count)};
     IL_TRY(il_call_plan(call, &planning, err));
+    il_lock_end_turn(call->lock); /* it reads only what its environment has published */
     IL_TRY(il_call_engines(call, err));
     const il_plan *plan = planning.plan;
     assert(plan->request.project == call->project);
