@@ -339,3 +339,148 @@ def test_a_daemon_three_checkouts_gc_readers_and_kills(checkout, postgres, serve
     server.run("env drop *")
     server.run("gc --grace 0")
     assert own_tables(postgres) == len(STAMPED)
+
+
+CLICKS = {"streams": {"clicks": {"schema": {"n": "int"}}}}
+
+
+def follow(daemon, times=1):
+    eventually(lambda: daemon.log.count("Following a deployment") >= times)
+
+
+def test_a_restart_does_not_undo_what_another_checkout_deployed(checkout, postgres, serve):
+    server = checkout("server", a="SELECT 1 AS n, 'x' AS email", old="SELECT 1 AS n")
+    serve(server).stop()
+    laptop = checkout("laptop", a="SELECT 1 AS n")
+    laptop.run("apply --force")
+    laptop.run("gc --grace 0")
+    assert "has a later deployment" in serve(server).log
+    assert postgres.rows(
+        "SELECT table_name, column_name FROM information_schema.columns WHERE table_schema = 'main'"
+    ) == [("a", "n")]
+
+
+def test_the_daemon_follows_schedules_helpers_streams_and_keys(checkout, postgres, serve):
+    hourly = "/* interlace: {schedule: {every: 1h}} */ SELECT 1 AS n"
+    code = """
+        import pyarrow as pa
+        from helper import value
+        from interlace import model
+        @model
+        def made():
+            return pa.table({"n": [value()]})
+        """
+
+    def both(keys, number, **models):
+        for name in ("server", "laptop"):
+            made = checkout(name, keys, **models)
+            made.write("models/made.py", code)
+            made.write("helper.py", f"def value():\n    return {number}\n")
+            yield made
+
+    server, _ = both({}, 1, a="SELECT 1 AS n", b=hourly)
+    daemon = serve(server)
+    _, laptop = both(CLICKS, 22, a=hourly, b="SELECT 1 AS n")
+    laptop.run("run --wait")
+    follow(daemon)
+    assert [each["model"] for each in daemon.get("/schedules")] == ["a"]
+    assert daemon.post("/streams/clicks", [{"n": 1}])["accepted"] == 1
+    daemon.await_run(daemon.post("/runs", {"select": ["made"]})["id"], "succeeded")
+    assert postgres.value("SELECT n FROM main.made") == 22
+
+    laptop.run("apikey create admin --scope admin")
+    key = laptop.json("apikey create reader --scope read")["key"]
+    eventually(lambda: daemon.request("GET", "/runs").status == 401)
+    eventually(lambda: daemon.request("GET", "/runs", key=key).status == 200)
+    laptop.run("apikey revoke reader")
+    eventually(lambda: daemon.request("GET", "/runs", key=key).status == 401)
+
+
+def test_a_daemon_gets_the_commands_for_the_sandbox_that_it_serves(checkout, serve):
+    daemon = serve(checkout("server", a="SELECT 1 AS n"), "-e", "dev")
+    checkout("server", CLICKS).run("apply -e dev")
+    assert daemon.post("/streams/clicks", [{"n": 1}])["accepted"] == 1
+
+
+def test_a_seed_that_the_daemon_lacks_is_left_as_published(checkout, postgres, serve):
+    server, laptop = (checkout(name, a="SELECT sum(n) AS n FROM s") for name in ("one", "two"))
+    server.write("models/s.csv", "n\n1\n")
+    laptop.write("models/s.csv", "n\n2\n")
+    daemon = serve(server)
+    laptop.run("apply --force --wait")
+    follow(daemon)
+    daemon.await_run(daemon.post("/runs", {})["id"], "succeeded")
+    assert postgres.value("SELECT n FROM main.a") == 2
+
+
+def test_plan_without_the_stream_log_finds_nothing_behind(checkout, serve):
+    total = "SELECT count(*) AS n FROM streams.clicks"
+    server, laptop = (checkout(name, CLICKS, total=total) for name in ("server", "laptop"))
+    daemon = serve(server)
+    daemon.post("/streams/clicks", [{"n": 1}])
+    daemon.await_rows("SELECT n FROM main.total", [(1,)])
+    eventually(lambda: laptop.json("plan")["behind"] == [])
+
+
+def test_recovery_does_not_wait_for_another_environments_publication(checkout, postgres):
+    live, branch = checkout("live", a="SELECT 1 AS n"), checkout("branch", a="SELECT 2 AS n")
+    live.run("apply")
+    branch.run("apply -e dev")
+    branch.models(a="SELECT 3 AS n")
+    branch.run("apply -e two", status=None, env={"INTERLACE_CRASH_AT": "publish:staged"})
+    await_idle(postgres)
+    with postgres.connect() as reader:
+        reader.execute("BEGIN; SELECT * FROM dev__main.a")
+        waiting = branch.start("apply -e dev")
+        wait_for(
+            lambda: postgres.value("SELECT count(*) FROM interlace_state.intents") == 2, waiting
+        )
+        branch.run("apply -e two")
+        live.run("run")
+    assert waiting.wait() == 0
+
+
+def test_a_lock_that_is_lost_while_readers_are_awaited_publishes_nothing(checkout, postgres):
+    live = checkout("live", a="SELECT 1 AS n")
+    live.run("apply")
+    live.models(a="SELECT 2 AS n")
+    with postgres.connect() as reader:
+        reader.execute("BEGIN; SELECT * FROM main.a")
+        waiting = live.start("apply --force")
+        wait_for(lambda: postgres.rows("SELECT 1 FROM interlace_state.intents"), waiting)
+        postgres.rows(
+            "SELECT pg_terminate_backend(pid, 5000) FROM pg_locks"
+            " WHERE locktype = 'advisory' AND mode = 'ShareLock'"
+            " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+        )
+    assert waiting.wait() == 1
+    assert postgres.value("SELECT n FROM main.a") == 1
+
+
+def test_an_engine_that_only_a_branch_has_is_left_to_it(checkout, postgres_server):
+    other = postgres_server.new_database()
+    live = checkout("live", a="SELECT 1 AS n")
+    branch = checkout(
+        "branch", {"engines": {"eu": other.config}}, b="/* interlace: {engine: eu} */ SELECT 2 AS n"
+    )
+    live.run("apply -e pr_1")
+    branch.run("apply -e pr_2")
+    live.run("apply -e pr_3")
+    live.fail("env drop pr_*").says('pr_2 has views on the engine "eu"')
+    assert [each["name"] for each in live.json("env list")] == ["pr_2"]
+    branch.run("env drop pr_2")
+    live.run("gc --grace 0")
+    branch.run("gc --grace 0")
+    assert own_tables(other) == 0
+
+
+def test_a_refusal_names_the_command_that_waits_for_the_whole_project(checkout, held, postgres):
+    live = checkout("live", slow=GATED % ("public.raw", "a"))
+    with held(live, "apply -e dev", "a"):
+        reset = live.start("reset --yes --wait")
+
+        def refusal():
+            return live.run("env drop other --if-exists", status=None).output
+
+        eventually(lambda: f"PID {reset.pid} on " in refusal())
+    assert reset.wait() == 0

@@ -7,6 +7,7 @@ __version__ = "0.1.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from interlace._settings import environment, var
     from interlace.dsl.decorators import REGISTRY, CheckSpec, ModelDef, check, model, stream
     from interlace.exceptions import DefinitionError, InterlaceError
     from interlace.runtime.handles import RelationHandle
@@ -24,11 +25,14 @@ __all__ = [
     "Workspace",
     "__version__",
     "check",
+    "environment",
     "model",
     "stream",
+    "var",
 ]
 
 _HOMES = {
+    "_settings": ("environment", "var"),
     "dsl.decorators": ("REGISTRY", "CheckSpec", "ModelDef", "check", "model", "stream"),
     "exceptions": ("DefinitionError", "InterlaceError"),
     "runtime.handles": ("RelationHandle",),

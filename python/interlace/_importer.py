@@ -64,8 +64,8 @@ def _folder_finder(folder: str) -> machinery.FileFinder:
 class Importer:
     latest: "Importer | None" = None
 
-    def __init__(self) -> None:
-        self._root = os.getcwd()
+    def __init__(self, root: str) -> None:
+        self._root = root
         self.sources: dict[str, SourceFile] = {}
         self._modules: dict[str, ModuleType] = {}  # by file, or by folder for a bare package
         self._locks: dict[str, threading.RLock] = {}
@@ -75,9 +75,9 @@ class Importer:
 
     def _take_over(self) -> None:
         if Importer.latest is None:
-            sys.path.append(self._root)
+            sys.path.append(os.getcwd())
             sys.path_hooks.insert(0, _folder_finder)
-            sys.path_importer_cache.pop(self._root, None)
+            sys.path_importer_cache.pop(os.getcwd(), None)
         else:
             for name, module in list(sys.modules.items()):
                 if _is_ours(module):

@@ -8,11 +8,12 @@ from typing import Any
 
 import pyarrow as pa
 
+from interlace import _settings
 from interlace._batches import EngineRows
 from interlace._failures import describe
 from interlace._frames import storable
 from interlace._host import Call
-from interlace._loader import enter_function
+from interlace._loader import enter_function, settings_for
 from interlace._results import Output, batches_of, is_arrow
 from interlace._worker import Worker
 from interlace.exceptions import CheckError
@@ -32,12 +33,16 @@ class _Job:
         self.worker = Worker(request["label"], call.cancelled)
         self.warnings: dict[str, str] = {}
         self._token = request["function"]
+        self.settings = settings_for(self._token, request.get("environment"))
 
     def start(self, work: Callable[[Callable[..., object]], None]) -> None:
         def run() -> None:
+            _settings.OF_THIS_THREAD.set(self.settings)
+            _settings.RUNNING.append(self.settings)
             try:
                 work(enter_function(self._token))
             finally:
+                _settings.RUNNING.remove(self.settings)
                 self._close_inputs()
 
         self.worker.start(run)
@@ -106,7 +111,8 @@ def _start_model(request: dict[str, Any], call: Call) -> dict[str, object]:
 def _finish_model(request: dict[str, str], _call: Call) -> dict[str, object]:
     job = _jobs.pop(request["job"])
     job.finish()
-    return {"warnings": [{"message": text, "hint": hint} for text, hint in job.warnings.items()]}
+    warnings = [{"message": text, "hint": hint} for text, hint in job.warnings.items()]
+    return {"warnings": warnings, "settings_read": sorted(job.settings.read)}
 
 
 class _Verdict:

@@ -19,7 +19,7 @@ from collections.abc import Collection, Mapping
 from types import CodeType, FunctionType
 from typing import Any
 
-from interlace import _origins, connections
+from interlace import _origins, _settings, connections
 from interlace._failures import describe
 from interlace._helpers import Tracer
 from interlace._host import Call, Refusal
@@ -36,12 +36,18 @@ _STARS: dict[int, str] = {
 }
 
 _lock = threading.Lock()
-_functions: dict[str, tuple[ModelFn, connections.Entries]] = {}
+_functions: dict[str, tuple[ModelFn, connections.Entries, _settings.Settings]] = {}
+
+
+def settings_for(token: str, environment: str | None) -> _settings.Settings:
+    """What was read while the files were imported counts for every function."""
+    loaded = _functions[token][2]
+    return _settings.Settings(loaded.variables, environment or loaded.environment, {*loaded.read})
 
 
 def enter_function(token: str) -> ModelFn:
     """For the thread that is about to call it, which then sees the connections of its load."""
-    function, entries = _functions[token]
+    function, entries, _ = _functions[token]
     connections.OF_THIS_THREAD.set(entries)
     connections.CONFIGURED = entries
     return function
@@ -119,6 +125,7 @@ class _Report:
         }
         if isinstance(definition, CheckDef):
             entry |= _config({"model": definition.model, "severity": definition.severity})
+            entry |= _config({"where": definition.where, "allow": definition.allow})
             self._add_function(entry, definition.fn, declaration)
             self.reply["checks"].append(entry)
             return
@@ -133,13 +140,13 @@ class _Report:
             entry["parameters"] = _parameters(definition.fn)
         self.reply["models"].append(entry)
 
-    def issue_tokens(self, entries: connections.Entries) -> None:
+    def issue_tokens(self, entries: connections.Entries, settings: _settings.Settings) -> None:
         """A load of the same code takes over the same tokens, so that a daemon does not grow."""
         files = [repr(source.content) for _, source in sorted(self._importer.sources.items())]
-        version = digest(repr(self.reply), repr(entries), *files)[:16]
+        version = digest(repr(self.reply), repr(entries), repr(settings), *files)[:16]
         for number, (entry, function) in enumerate(self._functions):
             entry["function"] = f"{version}.{number}"
-            _functions[entry["function"]] = (function, entries)
+            _functions[entry["function"]] = (function, entries, settings)
 
     def _add_function(self, entry: dict[str, Any], given: ModelFn, declared: Declaration) -> None:
         body = _body_of(given)
@@ -196,7 +203,7 @@ def _import_files(request: dict[str, Any]) -> Importer:
     # Polars reads this as it is imported, and else refuses a whole table for one interval column.
     os.environ.setdefault("POLARS_IMPORT_INTERVAL_AS_STRUCT", "1")
     linecache.clearcache()
-    importer = Importer()
+    importer = Importer(os.path.abspath(request.get("files_at") or os.curdir))
     for file in request["files"]:
         try:
             importer.module(os.path.abspath(file))
@@ -211,15 +218,20 @@ def _load(request: dict[str, Any], _call: Call) -> object:
     entries = request.get("connections") or {}
     with _lock, interruptible():
         connections.OF_THIS_THREAD.set(entries)
-        report = _Report(_import_files(request))
+        settings = _settings.Settings(request.get("vars") or {}, request.get("environment", "prod"))
+        _settings.OF_THIS_THREAD.set(settings)
+        importer = _import_files(request)
+        report = _Report(importer)
         REGISTRY.closed = True
         for declaration in REGISTRY.declarations:
             try:
                 report.add(declaration)
             except Exception as error:
                 raise _placed(error, declaration.file, declaration.line) from error
-        report.issue_tokens(entries)
-        return report.reply
+        report.issue_tokens(entries, settings)
+        texts = [repr(source.content).lower() for source in importer.sources.values()]
+        named = [name for name in settings.variables if any(name.lower() in text for text in texts)]
+        return {**report.reply, "vars_named": named}
 
 
 def shut_down() -> None:

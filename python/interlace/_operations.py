@@ -74,7 +74,7 @@ class Operations(abc.ABC):
         """Build changed models, check them, and publish.
 
         environment: The environment (default: prod)
-        select: Models to take: name, glob, tag:x or state:modified, with + affixes
+        select: Models to take: name, glob, tag:, path:, source: or state:modified, with + and &
         exclude: Models to leave out
         force: Publish breaking changes, removals and lost history to prod
         forward_only: Carry the history of changed models over to their new definitions
@@ -127,7 +127,7 @@ class Operations(abc.ABC):
         """List the checks, each with its latest result.
 
         environment: The environment (default: prod)
-        select: Models to take: name, glob, tag:x or state:modified, with + affixes
+        select: Models to take: name, glob, tag:, path:, source: or state:modified, with + and &
         exclude: Models to leave out
         model: Only this model's checks
         var: Override a variable
@@ -159,7 +159,7 @@ class Operations(abc.ABC):
         """Run the checks against what is published.
 
         environment: The environment (default: prod)
-        select: Models to take: name, glob, tag:x or state:modified, with + affixes
+        select: Models to take: name, glob, tag:, path:, source: or state:modified, with + and &
         exclude: Models to leave out
         var: Override a variable
         """
@@ -201,6 +201,7 @@ class Operations(abc.ABC):
         source: str | None = None,
         target: str | None = None,
         engine: str | None = None,
+        target_engine: str | None = None,
         on: str | Iterable[str] | None = None,
         limit: int | None = None,
         var: Mapping[str, object] | None = None,
@@ -210,12 +211,13 @@ class Operations(abc.ABC):
         """Compare the data of two environments, or two tables.
 
         environment: The environment (default: prod)
-        against: The environment to compare with (default: prod)
-        select: Models to take: name, glob, tag:x or state:modified, with + affixes
+        against: The environment to compare with, or a generation as in prod@12 (default: prod)
+        select: Models to take: name, glob, tag:, path:, source: or state:modified, with + and &
         exclude: Models to leave out
         source: Compare two tables instead: this one...
         target: ...with this one
-        engine: The engine that holds both tables
+        engine: The engine that holds the tables
+        target_engine: The target's engine, if that is another
         on: Columns that identify a row (default: the model's key or unique check)
         limit: Sample rows of each kind (default: 10)
         var: Override a variable
@@ -230,6 +232,7 @@ class Operations(abc.ABC):
                 "source": source,
                 "target": target,
                 "engine": engine,
+                "target_engine": target_engine,
                 "on": on,
                 "limit": limit,
                 "var": var,
@@ -269,7 +272,7 @@ class Operations(abc.ABC):
         """Queue a refresh of published models.
 
         environment: The environment (default: prod)
-        select: Models to take: name, glob, tag:x or state:modified, with + affixes
+        select: Models to take: name, glob, tag:, path:, source: or state:modified, with + and &
         exclude: Models to leave out
         start: The first window to process
         end: Where the windows end, exclusive
@@ -305,7 +308,7 @@ class Operations(abc.ABC):
         """Drop an environment and its views.
 
         name: The environment, or a glob of sandboxes
-        force: Drop it even if it is prod
+        force: Drop it even if it is prod, or on an unknown engine
         if_exists: Succeed also if there is none
         wait: Wait for another writer to finish, for this long or forever
         """
@@ -437,7 +440,7 @@ class Operations(abc.ABC):
         model: The model to start from (default: all)
         columns: Show where each column comes from
         environment: The environment (default: prod)
-        select: Models to take: name, glob, tag:x or state:modified, with + affixes
+        select: Models to take: name, glob, tag:, path:, source: or state:modified, with + and &
         exclude: Models to leave out
         details: In JSON, describe each model in full
         var: Override a variable
@@ -497,7 +500,7 @@ class Operations(abc.ABC):
 
         model: Show this model in full, with its source
         environment: The environment (default: prod)
-        select: Models to take: name, glob, tag:x or state:modified, with + affixes
+        select: Models to take: name, glob, tag:, path:, source: or state:modified, with + and &
         exclude: Models to leave out
         var: Override a variable
         """
@@ -530,7 +533,7 @@ class Operations(abc.ABC):
         """Show what apply would change, and why.
 
         environment: The environment (default: prod)
-        select: Models to take: name, glob, tag:x or state:modified, with + affixes
+        select: Models to take: name, glob, tag:, path:, source: or state:modified, with + and &
         exclude: Models to leave out
         forward_only: Carry the history of changed models over to their new definitions
         full_refresh: Build the selected models from nothing, and discard their history
@@ -548,6 +551,28 @@ class Operations(abc.ABC):
             },
             on_event,
             cancel,
+        )
+        return result
+
+    def rename(
+        self,
+        old: str,
+        new: str,
+        *,
+        dry_run: bool = False,
+        var: Mapping[str, object] | None = None,
+        on_event: Handler | None = None,
+        cancel: threading.Event | None = None,
+    ) -> Result:
+        """Rename a model or a column in all of the project's files.
+
+        old: The model, or MODEL.COLUMN
+        new: Its new name; a model keeps its schema unless this has one
+        dry_run: Print the patch, and change nothing
+        var: Override a variable
+        """
+        result: Result = self._perform(
+            "rename", {"old": old, "new": new, "dry_run": dry_run, "var": var}, on_event, cancel
         )
         return result
 
@@ -589,7 +614,7 @@ class Operations(abc.ABC):
         start: The start of the range
         end: The end of the range, which is left out
         environment: The environment (default: prod)
-        select: Models to take: name, glob, tag:x or state:modified, with + affixes
+        select: Models to take: name, glob, tag:, path:, source: or state:modified, with + and &
         exclude: Models to leave out
         force: Publish breaking changes, removals and lost history to prod
         forward_only: Carry the history of changed models over to their new definitions
@@ -618,6 +643,39 @@ class Operations(abc.ABC):
         )
         return result
 
+    def review(
+        self,
+        *,
+        base: str | None = None,
+        against: str | None = None,
+        parallelism: int | None = None,
+        var: Mapping[str, object] | None = None,
+        wait: str | None = None,
+        on_event: Handler | None = None,
+        cancel: threading.Event | None = None,
+    ) -> Result:
+        """Build what a branch changes, and report what that does to the data.
+
+        base: Compare with a build of this git revision
+        against: The environment whose settings and data are taken (default: prod)
+        parallelism: How many models are built at once
+        var: Override a variable
+        wait: Wait for another writer to finish, for this long or forever
+        """
+        result: Result = self._perform(
+            "review",
+            {
+                "base": base,
+                "against": against,
+                "parallelism": parallelism,
+                "var": var,
+                "wait": wait,
+            },
+            on_event,
+            cancel,
+        )
+        return result
+
     def run(
         self,
         *,
@@ -640,7 +698,7 @@ class Operations(abc.ABC):
         """Refresh the models' data.
 
         environment: The environment (default: prod)
-        select: Models to take: name, glob, tag:x or state:modified, with + affixes
+        select: Models to take: name, glob, tag:, path:, source: or state:modified, with + and &
         exclude: Models to leave out
         force: Publish breaking changes, removals and lost history to prod
         forward_only: Carry the history of changed models over to their new definitions
@@ -787,7 +845,7 @@ class Operations(abc.ABC):
     ) -> Result:
         """Run models on fixtures, and compare with the expected rows.
 
-        select: Models to take: name, glob, tag:x or state:modified, with + affixes
+        select: Models to take: name, glob, tag:, path:, source: or state:modified, with + and &
         exclude: Models to leave out
         update_golden: Write the models' rows as their golden files
         environment: The environment (default: prod)
@@ -820,7 +878,7 @@ class Operations(abc.ABC):
         """Find errors in the models and checks without building.
 
         environment: The environment (default: prod)
-        select: Models to take: name, glob, tag:x or state:modified, with + affixes
+        select: Models to take: name, glob, tag:, path:, source: or state:modified, with + and &
         exclude: Models to leave out
         var: Override a variable
         """
@@ -849,7 +907,7 @@ class Operations(abc.ABC):
         """Compare what is published with a build from nothing.
 
         environment: The environment (default: prod)
-        select: Models to take: name, glob, tag:x or state:modified, with + affixes
+        select: Models to take: name, glob, tag:, path:, source: or state:modified, with + and &
         exclude: Models to leave out
         repair: Redo what differs, and what is made from it
         force: Let a repair remove history that the source no longer has

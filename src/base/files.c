@@ -15,6 +15,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include <ftw.h>
 
 char *il_path_join(il_arena *arena, const char *directory, const char *path) {
     if (*path == '/' || !*directory || il_equal(directory, ".")) return il_strdup(arena, path);
@@ -186,4 +187,15 @@ il_status il_file_write(const char *path, const char *bytes, size_t length, il_e
     if (status != IL_OK) unlink(aside);
     il_arena_free(arena);
     return status;
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *walk) {
+    (void)facts, (void)kind, (void)walk;
+    (void)remove(path);
+    return 0;
+}
+
+void il_remove_tree(const char *path) {
+    enum { OPEN_FOLDERS = 16 };
+    (void)nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }

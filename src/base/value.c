@@ -49,6 +49,20 @@ il_value *il_value_copy(il_arena *arena, const il_value *value) {
     return copy;
 }
 
+il_value *il_value_copy_placed(il_arena *arena, const il_value *value) {
+    if (!value) return NULL;
+    il_value *copy = il_scalar(arena, value->kind, value->text);
+    copy->location = value->location;
+    copy->plain = value->plain;
+    for (size_t i = 0; i < value->members.count; i++) {
+        const il_member *member = &value->members.items[i];
+        IL_PUSH(arena, copy->members,
+                {il_strdup(arena, member->key), il_value_copy_placed(arena, member->value),
+                 member->location});
+    }
+    return copy;
+}
+
 il_value *il_put(il_value *object, const char *key, il_value *value) {
     if (!value) value = il_null(object->arena);
     IL_PUSH(object->arena, object->members, {.key = il_strdup(object->arena, key), .value = value});

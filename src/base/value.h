@@ -44,6 +44,8 @@ il_value *il_list(il_arena *arena);
 il_value *il_object(il_arena *arena);
 il_value *il_string_list(il_arena *arena, il_strings strings);
 il_value *il_value_copy(il_arena *arena, const il_value *value);
+/* The same with its places, whose file names it borrows, and with how YAML had it quoted. */
+il_value *il_value_copy_placed(il_arena *arena, const il_value *value);
 
 /* Each returns the value that it added. il_put appends; il_replace first looks for the key. */
 il_value *il_add(il_value *list, il_value *item);

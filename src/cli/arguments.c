@@ -26,7 +26,6 @@ static const struct {
     {"list", "models"},
     {"dag", "lineage"},
     {"render", "compile"},
-    {"show", "query"},
     {"fetchdf", "query"},
     {"audit", "checks run"},
     {"parse", "validate"},
@@ -186,6 +185,8 @@ static const il_option *option_with_key(il_options options, const char *key) {
 
 static il_status take_argument(il_cli *cli, il_options options, const char *word, il_error *err) {
     const il_option *option = option_with_key(options, cli->command->argument);
+    if (cli->command->second_argument && option && il_get(values_for(cli, option), option->key))
+        option = option_with_key(options, cli->command->second_argument);
     if (option && (option->kind == IL_OPTION_LIST || !il_get(values_for(cli, option), option->key)))
         return store(cli, option, option->placeholder, word, err);
     il_error_set(err, IL_EUSAGE, (il_location){0}, "unexpected argument \"%s\"", word);
@@ -201,7 +202,7 @@ static il_status check_required(const il_cli *cli, il_options options, il_error 
     for (size_t i = 0; i < options.count; i++) {
         const il_option *option = options.items[i];
         if (!option->required || il_get(values_for(cli, option), option->key)) continue;
-        bool bare = il_equal(option->key, cli->command->argument);
+        bool bare = il_is_argument(cli->command, option);
         il_error_set(err, IL_EUSAGE, (il_location){0}, "`interlace %s` needs %s",
                      cli->command->name,
                      bare ? option->placeholder : il_option_flag(cli->arena, option));

@@ -40,7 +40,8 @@ struct il_command {
 
     const char *operation;           /* its options become flags; or NULL */
     const il_option *const *options; /* further flags, ending with NULL; or NULL */
-    const char *argument;            /* the key of the one option that is given without a flag */
+    const char *argument;            /* the key of the option that is given without a flag, */
+    const char *second_argument;     /* and of one that follows it */
     bool without_project;            /* otherwise the working directory is the project root */
 
     /* Sets cli->result. If NULL, the operation is performed with cli->request. */
@@ -58,6 +59,11 @@ extern const il_option il_option_path, il_option_json, il_option_help;
 const char *il_command_summary(const il_command *command);
 /* Every option that the command takes: the operation's, its own, and the three above. */
 il_options il_command_options(il_arena *arena, const il_command *command);
+static inline bool il_is_argument(const il_command *command, const il_option *option) {
+    return il_equal(option->key, command->argument) ||
+           il_equal(option->key, command->second_argument);
+}
+
 /* "--forward-only" */
 const char *il_option_flag(il_arena *arena, const il_option *option);
 /* By its flag, long or short. NULL when there is none. */

@@ -72,7 +72,7 @@ static void offer_for_command(il_cli *cli, il_value *offers, const il_command *c
     }
     for (size_t i = 0; i < options.count; i++) {
         const il_option *option = options.items[i];
-        if (il_equal(option->key, command->argument))
+        if (il_is_argument(command, option))
             offer_values(cli, offers, command, option);
         else
             offer(offers, il_option_flag(cli->arena, option), option->help);

@@ -25,6 +25,7 @@ typedef enum il_cell_kind {
     IL_CELL_SECONDS,
     IL_CELL_STATUS, /* coloured by its meaning */
     IL_CELL_TIME,   /* an ISO instant, to the second */
+    IL_CELL_COMMIT, /* shortened as git does */
 } il_cell_kind;
 
 typedef struct il_grid_field {

@@ -81,27 +81,28 @@ static const char *option_synopsis(il_arena *arena, const il_option *option) {
 
 void il_help_command(il_arena *arena, il_output *out, const il_command *command) {
     il_options options = il_command_options(arena, command);
-    const il_option *argument = NULL;
+    il_options arguments = {0};
     for (size_t i = 0; i < options.count; i++)
-        if (il_equal(options.items[i]->key, command->argument)) argument = options.items[i];
+        if (il_is_argument(command, options.items[i])) IL_PUSH(arena, arguments, options.items[i]);
 
     il_print(out, IL_PLAIN, "%s.\n\n", il_command_summary(command));
     il_print(out, IL_BOLD, "Usage:");
     il_print(out, IL_PLAIN, " interlace %s", command->name);
-    if (argument && argument->required) il_print(out, IL_PLAIN, " %s", argument->placeholder);
-    if (argument && !argument->required) il_print(out, IL_PLAIN, " [%s]", argument->placeholder);
+    for (size_t i = 0; i < arguments.count; i++)
+        il_print(out, IL_PLAIN, arguments.items[i]->required ? " %s" : " [%s]",
+                 arguments.items[i]->placeholder);
     il_print(out, IL_PLAIN, " [flags]\n");
     if (command->description) {
         il_print(out, IL_PLAIN, "\n");
         print_wrapped(arena, out, 0, command->description);
     }
-    if (argument) {
-        print_title(out, "Argument");
-        print_entry(arena, out, argument->placeholder, FLAG_COLUMN, argument->help);
-    }
+    if (arguments.count) print_title(out, arguments.count > 1 ? "Arguments" : "Argument");
+    for (size_t i = 0; i < arguments.count; i++)
+        print_entry(arena, out, arguments.items[i]->placeholder, FLAG_COLUMN,
+                    arguments.items[i]->help);
     print_title(out, "Flags");
     for (size_t i = 0; i < options.count; i++)
-        if (options.items[i] != argument)
+        if (!il_is_argument(command, options.items[i]))
             print_entry(arena, out, option_synopsis(arena, options.items[i]), FLAG_COLUMN,
                         options.items[i]->help);
     print_title(out, "Examples");

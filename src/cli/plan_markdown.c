@@ -1,18 +1,7 @@
 #include <string.h>
 
+#include "cli/markdown.h"
 #include "cli/plan_text.h"
-
-/* Names and reasons come from users' files, and must not become markup, links or mentions. */
-static const char *as_text(il_arena *arena, const char *text) {
-    il_buf escaped = il_buf_new(arena);
-    for (const char *at = il_one_line(arena, text ? text : ""); *at; at++) {
-        bool inside_word = *at == '_' && escaped.length && at[-1] != ' ' && at[-1] != '_' &&
-                           at[1] && !strchr(" _.", at[1]);
-        if (strchr("\\`*_[]<>|~&#@$", *at) && !inside_word) il_buf_putc(&escaped, '\\');
-        il_buf_putc(&escaped, *at);
-    }
-    return escaped.text;
-}
 
 static void print_table_rows(il_arena *arena, il_output *out, const il_value *list) {
     for (size_t i = 0; i < il_size(list); i++) {
@@ -21,26 +10,19 @@ static void print_table_rows(il_arena *arena, il_output *out, const il_value *li
         const char *category = il_get_string(change, "category");
         const char *emphasis = il_equal(category, "breaking") ? "**" : "";
         il_print(out, IL_PLAIN, "| %s | %s | %s%s%s | %s | %s |\n",
-                 as_text(arena, il_get_string(change, "name")), type ? type : "unchanged", emphasis,
-                 category ? category : "", emphasis, il_get_string(change, "action"),
-                 as_text(arena, il_change_reason(arena, change)));
+                 il_markdown_text(arena, il_get_string(change, "name")), type ? type : "unchanged",
+                 emphasis, category ? category : "", emphasis, il_get_string(change, "action"),
+                 il_markdown_text(arena, il_change_reason(arena, change)));
     }
-}
-
-static const char *fence_for(il_arena *arena, const char *code) {
-    size_t length = strlen("```");
-    for (const char *at = code; (at = strchr(at, '`')); at += strspn(at, "`"))
-        if (strspn(at, "`") >= length) length = strspn(at, "`") + 1;
-    return memset(il_alloc(arena, length + 1), '`', length);
 }
 
 static void print_diffs(il_arena *arena, il_output *out, const il_value *changes) {
     for (size_t i = 0; i < il_size(changes); i++) {
         const char *diff = il_get_string(il_at(changes, i), "diff");
         if (!diff) continue;
-        const char *fence = fence_for(arena, diff);
+        const char *fence = il_markdown_fence(arena, diff);
         il_print(out, IL_PLAIN, "\n#### %s\n\n%sdiff\n",
-                 as_text(arena, il_get_string(il_at(changes, i), "name")), fence);
+                 il_markdown_text(arena, il_get_string(il_at(changes, i), "name")), fence);
         il_print_lines(out, IL_PLAIN, "", diff);
         il_print(out, IL_PLAIN, "%s\n", fence);
     }
@@ -51,8 +33,8 @@ static void print_reasons(il_arena *arena, il_output *out, const char *title,
     if (il_size(notes)) il_print(out, IL_PLAIN, "\n%s:\n\n", title);
     for (size_t i = 0; i < il_size(notes); i++)
         il_print(out, IL_PLAIN, "- %s: %s\n",
-                 as_text(arena, il_get_string(il_at(notes, i), "name")),
-                 as_text(arena, il_get_string(il_at(notes, i), "reason")));
+                 il_markdown_text(arena, il_get_string(il_at(notes, i), "name")),
+                 il_markdown_text(arena, il_get_string(il_at(notes, i), "reason")));
 }
 
 static void print_notes(il_arena *arena, il_output *out, const il_value *plan) {
@@ -61,9 +43,9 @@ static void print_notes(il_arena *arena, il_output *out, const il_value *plan) {
     for (size_t i = 0; i < il_size(transfers); i++) {
         const il_value *transfer = il_at(transfers, i);
         il_print(out, IL_PLAIN, "- %s: from %s to %s\n",
-                 as_text(arena, il_get_string(transfer, "model")),
-                 as_text(arena, il_get_string(transfer, "from")),
-                 as_text(arena, il_get_string(transfer, "to")));
+                 il_markdown_text(arena, il_get_string(transfer, "model")),
+                 il_markdown_text(arena, il_get_string(transfer, "from")),
+                 il_markdown_text(arena, il_get_string(transfer, "to")));
     }
     print_reasons(arena, out, "Behind their inputs", il_get(plan, "behind"));
     print_reasons(arena, out, "Not known to be fresh", il_get(plan, "unverified"));

@@ -93,9 +93,22 @@ static void *perform(void *argument) {
     return NULL;
 }
 
+static bool is_concerned(const session *current, const il_value *request) {
+    const il_operation *operation = current->operation;
+    return operation->scope != IL_LOCKS_CHOSEN && operation->scope != IL_LOCKS_SWEEPING &&
+           (operation->scope == IL_LOCKS_PROJECT ||
+            il_equal_nocase(il_operation_environment(operation, request),
+                            current->control->daemon->options.environment));
+}
+
 static void serve_command(session *current, const il_value *opening, il_arena *arena) {
     if (il_get_int(opening, "protocol", 0) == IL_CONTROL_PROTOCOL)
         current->operation = il_operation_find(il_get_string(opening, "operation"));
+    if (current->operation && il_get_bool(opening, "may_work_beside") &&
+        !is_concerned(current, il_get(opening, "request"))) {
+        send_to_command(current, "declined", il_bool(arena, true));
+        return;
+    }
     il_arena *call_arena = il_arena_new();
     current->job.from_disk = current->job.is_command = true;
     current->job.variables = il_value_copy(call_arena, il_get(opening, "variables"));
@@ -105,6 +118,7 @@ static void serve_command(session *current, const il_value *opening, il_arena *a
                   .events = {send_event, current},
                   .confirm = il_get_bool(opening, "can_confirm") ? ask_command : NULL,
                   .confirm_context = current,
+                  .user = il_strdup(call_arena, il_get_string(opening, "user")),
                   .rows = {il_get_bool(opening, "takes_rows") ? send_rows : NULL, current}};
     pthread_t performer;
     il_thread_start(&performer, perform, current);

@@ -30,12 +30,10 @@ static il_status republish_from_disk(il_daemon *daemon, il_error *err) {
 /* In the writer's turn, so the published snapshot stays. */
 static il_status follow(il_daemon *daemon, il_arena *arena, il_error *err) {
     il_error stale = {0};
-    const bool fits = il_daemon_republish(daemon, NULL, &stale) == IL_OK;
-    il_error_clear(&stale);
-    if (!fits) IL_TRY(republish_from_disk(daemon, err));
-    if (fits && lacking_code(arena, daemon->published).count &&
-        republish_from_disk(daemon, &stale) != IL_OK)
+    if (republish_from_disk(daemon, &stale) != IL_OK) {
         il_daemon_report(daemon, &stale);
+        IL_TRY(il_daemon_republish(daemon, NULL, err));
+    }
     il_daemon_notice(daemon, "Following a deployment to %s from another checkout.",
                      daemon->options.environment);
     il_daemon_record(daemon, il_event_new(arena, "deployment_followed"));

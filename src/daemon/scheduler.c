@@ -37,6 +37,8 @@ static il_status fire(il_daemon *daemon, il_timer *timer, int64_t now, il_error 
 static il_status tick(il_scheduler *scheduler, int64_t *pause, il_error *err) {
     il_daemon *daemon = scheduler->daemon;
     IL_TRY(il_daemon_reload_keys(daemon, err));
+    /* Another checkout may revoke one. */
+    if (daemon->opened->config->state_url && *pause > IL_SECOND) *pause = IL_SECOND;
     if (!daemon->ready || !daemon->options.fires_schedules) return IL_OK;
     IL_TRY(follow_publication(scheduler, err));
     int64_t now = il_now();

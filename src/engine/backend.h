@@ -65,11 +65,13 @@ typedef struct il_backend {
     const il_driver *driver;
     const il_object_backend *objects; /* if its type `has_indexes` */
     bool transactions;
-    bool stages_loads;       /* it takes rows well only into a scratch table */
-    bool markers_are_views;  /* its writers to one table conflict, whichever rows they touch */
-    il_table scratch_home;   /* the catalog and schema of scratch tables */
-    bool scratch_lasts;      /* they outlive their connection unless they are dropped */
-    const char *home_schema; /* the engine's own, which is never dropped */
+    bool keeps_comments;      /* of a view that is replaced */
+    bool comments_views_only; /* and not their columns */
+    bool stages_loads;        /* it takes rows well only into a scratch table */
+    bool markers_are_views;   /* its writers to one table conflict, whichever rows they touch */
+    il_table scratch_home;    /* the catalog and schema of scratch tables */
+    bool scratch_lasts;       /* they outlive their connection unless they are dropped */
+    const char *home_schema;  /* the engine's own, which is never dropped */
     const char *text_type;
     const char *version_query;
     const char *table_format,
@@ -77,6 +79,8 @@ typedef struct il_backend {
     const char *view_options; /* between a new view's name and AS */
     /* A statement that waits for all who write to %T; NULL if none can outlive its process. */
     const char *await_writers;
+    /* With that, a statement that holds the name %L until its transaction ends. */
+    const char *hold_name;
     const char *commit_label; /* without transactions: the setting that each commit records */
     const char *clone; /* a statement that makes %T a copy of %T without reading it; or NULL */
 
@@ -108,6 +112,9 @@ typedef struct il_backend {
                                const il_events *, il_error *);
     il_status (*views_publish)(il_connection *, il_arena *, const il_view_change *, size_t count,
                                il_error *);
+    /* Where comments are part of a view's definition, this makes one that has them. */
+    il_status (*view_with_comments)(il_connection *, il_arena *, const il_view_change *,
+                                    il_error *);
     il_status (*column_add)(il_connection *, il_arena *, const il_table *, const il_column *,
                             il_error *);
     il_status (*column_retype)(il_connection *, il_arena *, const il_table *, const il_column *,
@@ -207,6 +214,9 @@ void il_scratch_drop_all(il_connection *connection);
 il_status il_retype_by_rewriting(il_connection *connection, il_arena *arena, const il_table *table,
                                  const il_column *column, il_error *err);
 il_status il_blame_view_change(il_arena *arena, const il_view_change *change, il_error *err);
+/* The change's comments by column, in any letter case. */
+il_map il_view_comments(il_arena *arena, const il_view_change *change);
+
 /* For the backends' `list`. */
 il_relation *il_catalog_add(il_arena *arena, il_catalog *catalog, const char *schema,
                             const char *name, bool is_view);

@@ -69,7 +69,6 @@ static il_table schema_of(const il_connection *connection, const il_table *table
     return (il_table){.schema = il_qualified(connection, table).catalog, .name = table->schema};
 }
 
-/* One at a time, because IF NOT EXISTS does not keep two creators from colliding. */
 bool il_lost_race(const il_connection *connection, il_status status, il_error *err) {
     if (status != IL_EENGINE || connection->in_transaction ||
         !connection->database->config->type->is_server)
@@ -86,6 +85,7 @@ static il_status create_schema(il_connection *connection, const il_table *table,
                : il_executef(connection, err, "CREATE SCHEMA IF NOT EXISTS %T", &schema);
 }
 
+/* One at a time, because IF NOT EXISTS does not keep two creators from colliding. */
 il_status il_schema_ensure(il_connection *connection, const il_table *table, il_error *err) {
     if (!table->schema) return IL_OK;
     pthread_mutex_lock(&connection->database->lock);
@@ -285,47 +285,4 @@ il_status il_column_retype(il_connection *connection, const il_table *table,
                            const il_column *column, il_error *err) {
     return alter_column(connection, connection->backend->column_retype,
                         "ALTER TABLE %T ALTER COLUMN %I TYPE %s", table, column, err);
-}
-
-il_status il_blame_view_change(il_arena *arena, const il_view_change *change, il_error *err) {
-    if (err->status == IL_ECANCELLED) return err->status;
-    return il_error_prefix(err, "cannot %s the view %s", change->shows.name ? "publish" : "drop",
-                           il_table_label(arena, &change->view));
-}
-
-static il_status publish_view(il_connection *connection, const il_view_change *change,
-                              il_error *err) {
-    il_table view = il_qualified(connection, &change->view);
-    if (!change->shows.name) return il_executef(connection, err, "DROP VIEW IF EXISTS %T", &view);
-    /* Without the catalog's name in it, the view survives a renaming of the file. */
-    return il_executef(connection, err, "CREATE %sVIEW %T %sAS SELECT * FROM %T",
-                       change->exists ? "OR REPLACE " : "", &view,
-                       connection->backend->view_options, &change->shows);
-}
-
-static il_status publish_views(il_connection *connection, il_arena *arena,
-                               const il_view_change *changes, size_t count, il_error *err) {
-    if (connection->backend->views_publish)
-        return connection->backend->views_publish(connection, arena, changes, count, err);
-    for (size_t i = 0; i < count; i++)
-        if (publish_view(connection, &changes[i], err) != IL_OK)
-            return il_blame_view_change(arena, &changes[i], err);
-    return IL_OK;
-}
-
-il_status il_views_prepare(il_connection *connection, il_arena *arena,
-                           const il_view_change *changes, size_t count, const il_events *events,
-                           il_error *err) {
-    const il_backend *backend = connection->backend;
-    return backend->views_prepare
-               ? backend->views_prepare(connection, arena, changes, count, events, err)
-               : IL_OK;
-}
-
-il_status il_views_publish(il_connection *connection, const il_view_change *changes, size_t count,
-                           il_error *err) {
-    il_arena *arena = il_arena_new();
-    il_status status = publish_views(connection, arena, changes, count, err);
-    il_arena_free(arena);
-    return status;
 }

@@ -84,11 +84,17 @@ typedef struct il_view_change {
     il_table view;
     il_table shows; /* without a name: drop the view */
     bool exists;
-    /* On engines whose type `has_grants`: */
-    bool stays; /* it shows that table already, and only its readers change */
-    il_strings readers, former_readers;
+    bool stays; /* it shows that table already, and only its readers or comments change */
+    il_strings readers, former_readers; /* on engines whose type `has_grants` */
+    /* The comments to set, where "" takes one away. Columns that the table lacks are passed over.
+     */
+    const char *description;
+    const il_value *comments;
+    bool may_grow; /* its table can get further columns in place */
 } il_view_change;
 
+/* Whether a view that moves to another table keeps its comments. */
+bool il_views_keep_comments(const il_connection *connection);
 /* Outside a transaction: waits until no reader could be misled by the changes. */
 il_status il_views_prepare(il_connection *connection, il_arena *arena,
                            const il_view_change *changes, size_t count, const il_events *events,

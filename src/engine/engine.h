@@ -32,6 +32,11 @@ il_status il_connect(il_engines *engines, const il_engine_config *engine, const 
 /* To a private, empty DuckDB that lasts as long as the connection. */
 il_status il_connect_memory(const il_host *host, const il_cancel *cancel,
                             il_connection **connection, il_error *err);
+/* An engine in memory for models that are tried out, with the settings of the project's DuckDB. */
+il_engine_config il_scratch_engine(const il_config *config);
+/* To a DuckDB file that is no engine of the project. `arena` outlives the connection. */
+il_status il_connect_file(il_arena *arena, const il_host *host, const char *path, il_access access,
+                          const il_cancel *cancel, il_connection **connection, il_error *err);
 void il_disconnect(il_connection *connection); /* rolls back what is open; takes NULL */
 
 /* Whether its scratch tables outlive a process that is killed. */

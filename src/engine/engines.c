@@ -166,3 +166,23 @@ const il_engine_config *il_connection_engine(const il_connection *connection) {
 const il_dialect *il_connection_dialect(const il_connection *connection) {
     return connection->database->config->dialect;
 }
+
+il_status il_connect_file(il_arena *arena, const il_host *host, const char *path, il_access access,
+                          const il_cancel *cancel, il_connection **connection, il_error *err) {
+    il_engine_config *file = IL_NEW(arena, il_engine_config);
+    *file = (il_engine_config){
+        .name = "file", .type = &il_duckdb_engine, .dialect = &il_duckdb, .database = path};
+    il_engines *engines = il_engines_open(NULL, host, access);
+    const il_status status = il_connect(engines, file, cancel, connection, err);
+    il_engines_close(engines);
+    return status;
+}
+
+il_engine_config il_scratch_engine(const il_config *config) {
+    const il_engine_config *usual = config->default_engine;
+    return (il_engine_config){.name = "scratch",
+                              .type = &il_duckdb_engine,
+                              .dialect = &il_duckdb,
+                              .database = ":memory:",
+                              .settings = usual->dialect->is_embedded ? usual->settings : NULL};
+}

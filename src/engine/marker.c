@@ -49,6 +49,11 @@ static il_status write_view(il_connection *connection, il_arena *arena, const ch
     return IL_OK;
 }
 
+static il_status hold_token(il_connection *connection, const char *token, il_error *err) {
+    const char *statement = connection->backend->hold_name;
+    return statement ? il_executef(connection, err, statement, token) : IL_OK;
+}
+
 il_status il_marker_write(il_connection *connection, const char *catalog, const char *subject,
                           const char *token, il_error *err) {
     if (are_views(connection, catalog)) {
@@ -58,12 +63,13 @@ il_status il_marker_write(il_connection *connection, const char *catalog, const 
         return status;
     }
     il_table table = markers_table(connection, catalog);
+    IL_TRY(hold_token(connection, token, err));
     IL_TRY(il_executef(connection, err, "DELETE FROM %T WHERE subject = %L", &table, subject));
     return il_executef(connection, err, "INSERT INTO %T VALUES (%L, %L)", &table, subject, token);
 }
 
 static il_status find(il_connection *connection, il_arena *arena, const char *catalog,
-                      const char *token, bool *found, il_error *err) {
+                      const char *token, bool alone, bool *found, il_error *err) {
     il_table table = markers_table(connection, catalog);
     if (are_views(connection, catalog)) {
         il_catalog views;
@@ -76,7 +82,9 @@ static il_status find(il_connection *connection, il_arena *arena, const char *ca
     bool exists = false;
     IL_TRY(il_table_exists(connection, &table, &exists, err));
     if (!exists) return IL_OK;
-    IL_TRY(il_table_await_writers(connection, &table, err));
+    /* A server may still be committing it. Among other writers, only that one is waited for. */
+    IL_TRY(alone ? il_table_await_writers(connection, &table, err)
+                 : hold_token(connection, token, err));
     il_rows rows;
     IL_TRY(il_fetch_plainf(connection, arena, &rows, err, "SELECT subject FROM %T WHERE token = %L",
                            &table, token));
@@ -85,10 +93,10 @@ static il_status find(il_connection *connection, il_arena *arena, const char *ca
 }
 
 il_status il_marker_find(il_connection *connection, const char *catalog, const char *token,
-                         bool *found, il_error *err) {
+                         bool alone, bool *found, il_error *err) {
     il_arena *arena = il_arena_new();
     *found = false;
-    il_status status = find(connection, arena, catalog, token, found, err);
+    il_status status = find(connection, arena, catalog, token, alone, found, err);
     il_arena_free(arena);
     return status;
 }

@@ -12,7 +12,7 @@ il_status il_markers_ensure(il_connection *connection, const char *catalog, il_e
 il_status il_marker_write(il_connection *connection, const char *catalog, const char *subject,
                           const char *token, il_error *err);
 il_status il_marker_find(il_connection *connection, const char *catalog, const char *token,
-                         bool *found, il_error *err);
+                         bool alone, bool *found, il_error *err);
 
 /* Without transactions, an append carries its marker in its own commit. Commits are labelled with
  * `token` until this is called with NULL. */

@@ -6,6 +6,23 @@ static bool is_bookkeeping(const char *name) {
     return il_equal(name, "_hash") || il_equal(name, "_valid_from") || il_equal(name, "_valid_to");
 }
 
+il_columns il_carried_columns(il_arena *arena, const il_model *model, il_columns stored) {
+    il_columns carried = {0};
+    for (size_t i = 0; i < stored.count; i++) IL_PUSH(arena, carried, stored.items[i]);
+    /* A name that one column gives up may be another's new one. */
+    for (size_t round = 0; round < il_size(model->renamed_columns); round++)
+        for (size_t i = 0; i < il_size(model->renamed_columns); i++) {
+            const il_member *renamed = &model->renamed_columns->members.items[i];
+            for (size_t j = 0;
+                 j < il_size(renamed->value) && !il_column_find(carried, renamed->key); j++) {
+                const il_column *old = il_column_find(stored, il_text(il_at(renamed->value, j)));
+                if (old && carried.items[old - stored.items].name == old->name)
+                    carried.items[old - stored.items].name = renamed->key;
+            }
+        }
+    return carried;
+}
+
 static il_status refuse(il_error *err, const char *column, const char *what) {
     il_error_set(err, IL_EREFUSED, (il_location){0},
                  "the change %s the column \"%s\", so it is breaking", what, column);
@@ -20,6 +37,7 @@ static il_status verify_columns(il_work *work, const il_write *write, il_error *
     il_columns before = {0}, after = {0}, selected = {0};
     IL_TRY(il_describe_table(write->connection, work->arena, &past->table, &before, err));
     IL_TRY(il_describe_table(write->connection, work->arena, &write->target, &after, err));
+    before = il_carried_columns(work->arena, work->model, before);
     if (write->query)
         IL_TRY(il_describe(write->connection, work->arena, write->query, &selected, err));
     il_strings yielded = work->python_columns;

@@ -4,6 +4,9 @@
 
 #include "exec/task.h"
 
+/* The columns of its earlier table, under the names that `renamed_columns` now gives them. */
+il_columns il_carried_columns(il_arena *arena, const il_model *model, il_columns stored);
+
 /* After the write. A change that passed the gate as forward-only has dropped and retyped no column,
  * which only the engine can tell for certain. */
 il_status il_carry_verify(il_work *work, const il_write *write, il_error *err);

@@ -21,6 +21,10 @@ typedef struct il_checking {
     /* If given, all other rows have passed these same checks, so those that judge a row by itself
      * and have the severity error may look at these rows alone. */
     const il_sql *touched;
+    /* If set, it is given the query for the failing rows of each check that stops the model. */
+    void (*on_refusal)(const struct il_checking *checking, const il_check *check,
+                       const il_sql *rows);
+    void *context;
 } il_checking;
 
 /* Adds to the list `results`, for each check,
@@ -28,5 +32,9 @@ typedef struct il_checking {
  *    sample?: {columns, rows}}.
  * Fails with IL_ECHECK, sample rows in its detail, if one of severity error did not pass. */
 il_status il_checks_run(const il_checking *checking, il_value *results, il_error *err);
+
+/* The query for the rows that fail one check. NULL for a check that judges no single rows. */
+il_status il_check_failing_rows(const il_checking *checking, const il_check *check,
+                                const il_sql **rows, il_error *err);
 
 #endif

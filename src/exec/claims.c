@@ -74,7 +74,7 @@ void il_warn_of_moved_tables(const il_execution *execution) {
         const il_build *read = step->past ? step->past : step->build;
         const il_storage *present = read ? il_records_storage(now, read->storage->id) : NULL;
         if (!present || !present->ready || il_equal(present->version, read->storage->version) ||
-            !(step->past || is_read[i]))
+            !((step->past && execution->tasks[i].wrote) || is_read[i]))
             continue;
         il_warn(warehouse->events,
                 "prod wrote to %s while this run read it, so what is built on it may mix older "

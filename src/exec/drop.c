@@ -2,6 +2,7 @@
 
 #include "base/fault.h"
 #include "exec/publish.h"
+#include "exec/refused.h"
 #include "state/changes.h"
 #include "state/claims.h"
 #include "state/load.h"
@@ -90,7 +91,8 @@ il_status il_drop_storages(il_warehouse *warehouse, il_storages doomed, il_error
     il_crash_point("drop:dropped");
     for (size_t i = 0; i < doomed.count; i++)
         if (doomed.items[i]->kind == IL_STORED_DELIVERY ||
-            !il_config_engine(warehouse->config, doomed.items[i]->engine))
+            (!il_config_engine(warehouse->config, doomed.items[i]->engine) &&
+             !il_lock_is_shared(warehouse->lock)))
             il_changes_forget_storage(&changes, doomed.items[i]);
     il_error failure = {0};
     il_changes_commit(warehouse->state, &changes, &failure);
@@ -127,8 +129,21 @@ static void drop_sandbox_schemas(il_warehouse *warehouse, const char *environmen
     }
 }
 
+const char *il_unknown_engine_of(const il_warehouse *warehouse, const il_environment *environment) {
+    for (size_t i = 0; il_lock_is_shared(warehouse->lock) && i < environment->entries.count; i++) {
+        const il_entry *entry = environment->entries.items[i];
+        if (il_entry_has_view(entry) &&
+            !il_config_engine(warehouse->config, entry->build->storage->engine))
+            return entry->build->storage->engine;
+    }
+    return NULL;
+}
+
 il_status il_drop_environment(il_warehouse *warehouse, const il_environment *environment,
                               il_error *err) {
+    il_refused_forget(&(il_refused){warehouse->arena, .config = warehouse->config,
+                                    .environment = environment->name},
+                      NULL);
     il_lock_end_turn(warehouse->lock);
     il_environment *empty = il_environment_new(warehouse->arena, environment->name);
     IL_TRY(il_publish(warehouse, &(il_publication){environment, empty, "drop"}, err));

@@ -13,6 +13,9 @@ il_status il_drop_storages(il_warehouse *warehouse, il_storages doomed, il_error
 void il_drop_quietly(il_warehouse *warehouse, il_storages doomed);
 void il_drop_unready(il_warehouse *warehouse);
 
+/* Among other writers: an engine with views of it that only another checkout knows; or NULL. */
+const char *il_unknown_engine_of(const il_warehouse *warehouse, const il_environment *environment);
+
 /* Its views, the schemas that they leave empty, and its generations. Its builds stay. */
 il_status il_drop_environment(il_warehouse *warehouse, const il_environment *environment,
                               il_error *err);

@@ -98,6 +98,16 @@ static il_status gather_errors(il_execution *execution, il_error *err) {
     return il_error_append(err, &last);
 }
 
+static void forget_refusals(const il_execution *execution) {
+    const il_plan *plan = execution->plan;
+    const il_refused refused = il_execution_refused(execution, execution->warehouse->arena);
+    if (plan->request.published_only || !il_refused_any(&refused)) return;
+    if (plan->request.removes) il_refused_forget(&refused, NULL);
+    for (size_t i = 0; !plan->request.removes && i < plan->count; i++)
+        if (plan->request.roles[i] != IL_UNSELECTED)
+            il_refused_forget(&refused, plan->steps[i].model);
+}
+
 static il_status run_and_publish(il_execution *execution, il_error *err) {
     IL_TRY(il_reserve_tasks(execution, err));
     il_crash_point("build:reserved");
@@ -113,6 +123,7 @@ static il_status run_and_publish(il_execution *execution, il_error *err) {
     if (status == IL_OK) status = publish(execution, err);
     if (status == IL_OK) status = il_confirm_deliveries(execution, err);
     if (status == IL_OK) il_warn_of_moved_tables(execution);
+    if (status == IL_OK) forget_refusals(execution);
     il_drop_unready(execution->warehouse);
     return status;
 }

@@ -51,7 +51,7 @@ bool il_objects_in_doubt(const il_work *work) {
     if (model->objects.count) return true;
     const char *now = model->checks_digest,
                *checked = step->build ? step->build->checked.digest : NULL;
-    return (step->entry && !il_equal(step->entry->checks_digest, now)) ||
+    return (step->entry && !il_entry_has_checks(step->entry, now)) ||
            (checked && !il_equal(checked, now));
 }
 

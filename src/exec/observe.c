@@ -103,9 +103,13 @@ static bool observe_path(observer *self, il_arena *arena, const char *path) {
     return S_ISREG(facts.st_mode);
 }
 
+const char *il_source_key(il_arena *arena, const il_model *source) {
+    return il_format(arena, "source %s", source->name);
+}
+
 il_sources il_observe_sources(il_arena *arena, const char *root, const il_model *model,
                               const il_map *stream_versions) {
-    if (!model->files.count && !model->streams.count) return (il_sources){0};
+    if (!model->files.count && !model->streams.count && !model->changed_by) return (il_sources){0};
     il_arena *scratch = il_arena_new();
     observer all = {root, il_hash_new()};
     bool all_seen = true;
@@ -113,6 +117,12 @@ il_sources il_observe_sources(il_arena *arena, const char *root, const il_model 
         all_seen &= observe_path(&all, scratch, model->files.items[i]);
     for (size_t i = 0; i < model->streams.count; i++)
         il_hash_field(&all.hash, il_map_get(stream_versions, model->streams.items[i]));
+    if (model->changed_by) {
+        const char *version = il_map_get(stream_versions, il_source_key(scratch, model));
+        il_hash_field(&all.hash, version);
+        /* It was looked at before the run, which may itself deliver to it. */
+        all_seen &= version && !model->deliveries.count;
+    }
     il_arena_free(scratch);
     return (il_sources){il_hash_finish(&all.hash, arena), .unseen = !all_seen};
 }

@@ -10,6 +10,9 @@
 il_status il_observe_streams(il_arena *arena, const il_project *project, bool flushed,
                              il_map *versions, il_error *err);
 
+/* Under this key the same map has the version of a source with `changed_by`. */
+const char *il_source_key(il_arena *arena, const il_model *source);
+
 /* A digest that changes when they do; "" for a model that has none. */
 il_sources il_observe_sources(il_arena *arena, const char *root, const il_model *model,
                               const il_map *stream_versions);

@@ -84,7 +84,9 @@ static il_status move_views(il_warehouse *warehouse, const il_publication *publi
     IL_TRY(il_intent_open(warehouse->state, &intent, changes, err));
     il_crash_point("publish:intended");
     bool irrevocable = false;
-    const il_status staged = stage_all(warehouse, plan, &intent, &irrevocable, err);
+    il_status staged = stage_all(warehouse, plan, &intent, &irrevocable, err);
+    /* It may have waited long for readers. */
+    if (staged == IL_OK && !irrevocable) staged = il_state_verify_lock(warehouse->state, err);
     il_status status = staged;
     il_crash_point("publish:staged");
     for (size_t i = 0; i < plan.count; i++) {
@@ -106,7 +108,7 @@ il_status il_publish(il_warehouse *warehouse, const il_publication *publication,
         publication->also ? *publication->also : (il_changes){.arena = warehouse->arena};
     settle_owners(&changes, publication);
     il_changes_generation(&changes, publication->before, publication->after, publication->command,
-                          publication->restores, publication->starts_afresh);
+                          publication->restores, publication->starts_afresh, warehouse->author);
     IL_TRY(plan.count ? move_views(warehouse, publication, plan, &changes, err)
                       : il_changes_commit(warehouse->state, &changes, err));
     warehouse->has_deployed |= il_equal(publication->after->name, IL_PRODUCTION);

@@ -11,12 +11,12 @@ typedef struct viewpoint {
 static il_status resolve(void *context, const il_model *model, il_table *table, il_error *err) {
     const viewpoint *self = context;
     const il_entry *entry = il_environment_entry(self->environment, model->name);
-    if (!entry) {
+    if (!entry && !model->is_source) {
         il_error_set(err, IL_ENOTFOUND, (il_location){0}, "\"%s\" is not published in %s",
                      model->name, self->environment->name);
         return il_hint(err, "run `interlace apply` first");
     }
-    const il_storage *storage = entry->build ? entry->build->storage : NULL;
+    const il_storage *storage = entry && entry->build ? entry->build->storage : NULL;
     const char *engine = storage ? storage->engine : model->engine->name;
     if (!il_equal(engine, self->engine->name)) {
         storage = storage ? il_transfer_of(self->records, storage->version, self->engine) : NULL;

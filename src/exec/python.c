@@ -1,8 +1,8 @@
 /* The library's half of three host operations; python/interlace/_jobs.py is the other.
  *
  * - "model.start" {function, label, inputs: [{parameter, name}], absent: [parameters that get
- *   None], cursor_parameter} -> {job}, and the output stream unless it has no schema
- * - "model.finish" {job} -> {warnings: [{message, hint}]}, or the function's error
+ *   None], cursor_parameter, environment} -> {job}, and the output stream unless it has no schema
+ * - "model.finish" {job} -> {warnings: [{message, hint}], settings_read}, or the function's error
  * - "check" {function, label, inputs} -> {failures, sample}
  *
  * Each entry of `inputs` names the Arrow stream at the same position. */
@@ -84,6 +84,7 @@ static request model_request(const il_python_call *call, const il_sql *cursor) {
         const il_parameter *parameter = &python->parameters.items[i];
         add_query(call, &made, parameter->name, parameter->upstream->name, call->inputs[i]);
     }
+    il_put_string(made.body, "environment", call->environment);
     il_value *absent = il_put_list(made.body, "absent");
     if (python->takes_this && call->previous)
         add_query(call, &made, "this", "this", previous_rows(call));
@@ -161,6 +162,7 @@ il_status il_python_finish(il_python_call *call, il_status status, il_error *err
             status = il_error_locate(err, call->model->location);
         else
             pass_on_warnings(call, il_get(reply, "warnings"));
+        call->settings_read = il_get_strings(call->arena, reply, "settings_read");
     }
     return blame_cancellation(call->cancel, status, err);
 }

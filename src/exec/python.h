@@ -15,9 +15,11 @@ typedef struct il_python_call {
     const il_sql *const *inputs; /* a query on the model's engine for each of its parameters */
     const il_table *previous;    /* what `this` and `cursor` read; NULL on a first build */
     const il_events *events;
+    const char *environment; /* or NULL for the one whose configuration was loaded */
 
     struct ArrowArrayStream rows; /* `release` is NULL if it gave no rows and no schema */
     const char *job;
+    il_strings settings_read; /* once it has finished: variables, and "" for the environment */
 } il_python_call;
 
 /* Runs the function on a Python thread of its own, up to its first batch. Fails if the model's

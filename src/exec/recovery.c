@@ -20,7 +20,9 @@ static il_status find_marker(il_warehouse *warehouse, const il_intent *intent, b
             return il_marker_find_append(session->connection, warehouse->arena, place->catalog,
                                          intent->token, committed, err);
         IL_TRY(il_session_ensure_markers(session, place->catalog, err));
-        IL_TRY(il_marker_find(session->connection, place->catalog, intent->token, committed, err));
+        IL_TRY(il_marker_find(session->connection, place->catalog, intent->token,
+                              !intent->writer || !il_lock_is_shared(warehouse->lock), committed,
+                              err));
     }
     return IL_OK;
 }
@@ -49,7 +51,10 @@ static il_status roll_forward(il_warehouse *warehouse, const il_intent *intent, 
 static bool may_settle(const il_warehouse *warehouse, const il_intent *intent) {
     if (!intent->writer || il_equal(intent->writer, warehouse->writer)) return true;
     const bool sweeps = il_equal(warehouse->writer, IL_SWEEPER);
-    if (il_lock_is_shared(warehouse->lock)) return sweeps && intent->environment;
+    bool reaches = true;
+    for (size_t i = 0; i < intent->places.count; i++)
+        reaches &= il_config_engine(warehouse->config, intent->places.items[i].engine) != NULL;
+    if (il_lock_is_shared(warehouse->lock)) return sweeps && intent->environment && reaches;
     return !intent->places.items[0].catalog ||
            !il_environments_differ(warehouse->config, "attach", intent->writer,
                                    sweeps ? IL_PRODUCTION : warehouse->writer);

@@ -106,9 +106,8 @@ static void draft_entry(il_arena *arena, const il_config *config, il_task *task,
     const il_model *model = step->model;
     il_entry *entry = task->new_entry = IL_NEW(arena, il_entry);
     *entry = (il_entry){model->name,       model->schema,     model->table,
-                        step->fingerprint, model->own_digest, model->checks_digest};
-    if (step->change == IL_UNCHANGED &&
-        il_equal(step->entry->checks_digest, model->checks_digest)) {
+                        step->fingerprint, model->own_digest, model->entry_digest};
+    if (step->change == IL_UNCHANGED && il_equal(step->entry->checks_digest, model->entry_digest)) {
         entry->definition_digest = step->entry->definition_digest;
         return;
     }

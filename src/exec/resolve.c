@@ -3,6 +3,7 @@
 
 #include "base/fault.h"
 #include "base/hash.h"
+#include "exec/carry.h"
 #include "exec/task.h"
 #include "plan/transfers.h"
 #include "state/changes.h"
@@ -54,12 +55,26 @@ static il_status find_engine(const il_work *work, const char *name, const il_eng
                    "it needs rows from the engine \"%s\", which is no longer configured", name);
 }
 
+static il_status rename_columns(il_work *work, const il_engine_config *engine,
+                                const il_table *table, il_sql *query, il_error *err) {
+    il_connection *connection = NULL;
+    il_columns stored = {0};
+    il_strings names = {0};
+    IL_TRY(il_work_connect(work, engine, &connection, err));
+    IL_TRY(il_describe_table(connection, work->arena, table, &stored, err));
+    const il_columns carried = il_carried_columns(work->arena, work->model, stored);
+    for (size_t i = 0; i < carried.count; i++) IL_PUSH(work->arena, names, carried.items[i].name);
+    il_sql_append(query, " AS earlier(%C)", names);
+    return IL_OK;
+}
+
 il_status il_work_copy(il_work *work, const il_storage *from, const il_table *to, int64_t *rows,
                        il_error *err) {
     const il_engine_config *engine = NULL;
     IL_TRY(find_engine(work, from->engine, &engine, err));
-    const il_sql *query =
-        il_sql_format(work->arena, engine->dialect, "SELECT * FROM %T", &from->table);
+    il_sql *query = il_sql_format(work->arena, engine->dialect, "SELECT * FROM %T", &from->table);
+    if (work->model->renamed_columns)
+        IL_TRY(rename_columns(work, engine, &from->table, query, err));
     if (engine != work->model->engine)
         return move_rows(work, from->model, engine, query, work->model->engine, to, rows, err);
     il_connection *connection = NULL;

@@ -4,6 +4,7 @@
 
 #include "exec/checks.h"
 #include "exec/execute.h"
+#include "exec/refused.h"
 #include "plan/readings.h"
 
 /* What exec/late.h learns before a write. */
@@ -26,6 +27,7 @@ typedef struct il_work {
     const il_table *candidate; /* stands for the model itself in its checks, or NULL */
     il_ids reads;              /* the storages that its SQL names */
     il_strings python_columns; /* the names in a Python model's result */
+    il_strings settings_read;  /* as in il_python_call */
     il_late_findings late;
 } il_work;
 
@@ -38,6 +40,7 @@ void il_task_report(const il_execution *execution, const il_task *task);
 const char *il_execution_keep(il_execution *execution, const char *text); /* a lasting copy */
 il_status il_work_connect(il_work *work, const il_engine_config *engine, il_connection **connection,
                           il_error *err);
+il_refused il_execution_refused(const il_execution *execution, il_arena *arena);
 il_status il_work_check(il_work *work, il_check_scope scope, const il_sql *touched, il_error *err);
 /* The checks that can run now; the others become owed. */
 il_status il_work_check_early(il_work *work, const il_sql *touched, il_error *err);

@@ -34,13 +34,46 @@ static void add_change(il_arena *arena, il_view_plan *plan, il_session *session,
     IL_PUSH(arena, plan->items[index].changes, change);
 }
 
-/* A model without a checks_digest has no grants. */
-static il_status load_readers(il_warehouse *warehouse, const il_entry *entry, il_strings *readers,
-                              il_error *err) {
+/* NULL for an entry that has nothing besides its fingerprint. */
+static il_status load_definition(il_warehouse *warehouse, const il_entry *entry,
+                                 il_value **definition, il_error *err) {
     if (!entry || !*entry->checks_digest) return IL_OK;
     il_entry loaded = *entry;
     IL_TRY(il_definition_load(warehouse->state, warehouse->arena, &loaded, err));
-    *readers = il_definition_readers(warehouse->arena, loaded.definition);
+    *definition = (il_value *)il_record_value(warehouse->arena, loaded.definition);
+    return IL_OK;
+}
+
+static il_status load_readers(il_warehouse *warehouse, const il_entry *entry, il_strings *readers,
+                              il_error *err) {
+    il_value *definition = NULL;
+    IL_TRY(load_definition(warehouse, entry, &definition, err));
+    *readers =
+        il_get_strings(warehouse->arena, il_get(il_get(definition, "keys"), "grants"), "select");
+    return IL_OK;
+}
+
+/* Comments that Interlace did not set are left alone. */
+static il_status plan_comments(il_warehouse *warehouse, const il_entry *entry,
+                               const il_entry *former, il_view_change *change, il_error *err) {
+    il_value *now = NULL, *before = NULL;
+    if (il_entry_is_described(entry)) IL_TRY(load_definition(warehouse, entry, &now, err));
+    if (former && il_entry_is_described(former) &&
+        !il_equal(former->checks_digest, entry->checks_digest))
+        IL_TRY(load_definition(warehouse, former, &before, err));
+    if (!now && !before) return IL_OK;
+    change->description = il_get_string(il_get(now, "keys"), "description");
+    if (!change->description && il_get(il_get(before, "keys"), "description"))
+        change->description = "";
+    il_value *comments = il_object(warehouse->arena);
+    const il_value *old = il_get(before, "comments"), *current = il_get(now, "comments");
+    for (size_t i = 0; i < il_size(old); i++)
+        il_put_string(comments, old->members.items[i].key, "");
+    for (size_t i = 0; i < il_size(current); i++)
+        il_put(comments, current->members.items[i].key, il_at(current, i));
+    if (!change->description && !il_size(comments)) return IL_OK;
+    change->comments = comments; /* of two for a column, the later counts */
+    change->may_grow = entry->build->storage->history != NULL;
     return IL_OK;
 }
 
@@ -71,7 +104,11 @@ static il_status plan_view(il_warehouse *warehouse, const char *environment, con
         IL_TRY(load_readers(warehouse, entry, &change.readers, err));
         IL_TRY(load_readers(warehouse, former, &change.former_readers, err));
     }
-    if (!change.stays || change.readers.count || change.former_readers.count)
+    const bool is_redefined = !former || !il_equal(former->checks_digest, entry->checks_digest) ||
+                              !il_equal(former->fingerprint, entry->fingerprint);
+    if (!found || is_redefined || !(change.stays || il_views_keep_comments(session->connection)))
+        IL_TRY(plan_comments(warehouse, entry, former, &change, err));
+    if (!change.stays || change.readers.count || change.former_readers.count || change.comments)
         add_change(arena, plan, session, change);
     return IL_OK;
 }

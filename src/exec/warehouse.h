@@ -6,6 +6,7 @@
 #include "base/events.h"
 #include "engine/catalog.h"
 #include "plan/records.h"
+#include "state/changes.h"
 #include "state/lock.h"
 #include "state/state.h"
 
@@ -26,6 +27,7 @@ typedef struct il_warehouse {
     const il_cancel *cancel;
     const il_events *events;
     il_lock *lock;
+    il_author author;
     const char *writer;   /* the environment that it has locked, or IL_SWEEPER */
     il_session *sessions; /* by engine index; zero it at the start */
     bool has_deployed;    /* production is whole, as this writer has published or found it */

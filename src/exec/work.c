@@ -7,6 +7,7 @@
 #include "exec/python.h"
 #include "exec/task.h"
 #include "plan/freshness.h"
+#include "plan/places.h"
 
 const char *il_execution_keep(il_execution *execution, const char *text) {
     if (!text || !*text) return text ? "" : NULL;
@@ -35,15 +36,24 @@ static void keep_check_results(il_work *work, const il_value *results) {
     pthread_mutex_unlock(&execution->lock);
 }
 
+il_refused il_execution_refused(const il_execution *execution, il_arena *arena) {
+    return (il_refused){arena, execution->host, execution->warehouse->config,
+                        execution->plan->request.environment->name, execution->warehouse->events};
+}
+
 il_status il_work_check(il_work *work, il_check_scope scope, const il_sql *touched, il_error *err) {
     if (!*work->model->checks_digest) return IL_OK;
     const il_compiler compiler = il_work_compiler(work);
+    il_refused refused = il_execution_refused(work->execution, work->arena);
+    if (scope != IL_CHECKS_LATE) il_refused_forget(&refused, work->model);
     il_checking checking = {.arena = work->arena,
                             .cancel = work->execution->warehouse->cancel,
                             .compiler = &compiler,
                             .model = work->model,
                             .scope = scope,
-                            .touched = touched};
+                            .touched = touched,
+                            .on_refusal = il_refused_keep,
+                            .context = &refused};
     IL_TRY(il_work_connect(work, work->model->engine, &checking.connection, err));
     il_value *results = il_list(work->arena);
     il_status status = il_checks_run(&checking, results, err);
@@ -84,9 +94,11 @@ void il_work_stamp(il_work *work, il_build *build) {
     build->inputs = is_partial ? (il_inputs){IL_INPUTS_PARTIAL} : il_work_inputs(work);
     build->sources = work->step->sources;
     build->readings = il_late_readings(work);
-    build->places = work->step->places ? il_execution_keep(work->execution,
-                                                           il_json(work->arena, work->step->places))
-                                       : "{}";
+    build->places =
+        work->step->places
+            ? il_execution_keep(work->execution,
+                                il_places_record(work->arena, work->step, work->settings_read))
+            : "{}";
     build->helpers = work->model->python.helpers;
     build->checked = (il_checked){work->task->owes_late_checks ? NULL : work->model->checks_digest};
     build->written_at = il_now();
@@ -120,12 +132,15 @@ static il_status prepare_from_python(il_work *work, il_write *write, const il_ta
                              .model = work->model,
                              .inputs = (const il_sql *const *)inputs,
                              .previous = own_rows,
-                             .events = write->events};
+                             .events = write->events,
+                             .environment = execution->plan->request.environment->name};
     il_status status = il_python_start(call, err);
     write->stream = status == IL_OK && call->rows.release ? &call->rows : NULL;
     if (write->stream) status = note_stream_columns(work, write->stream, err);
     if (status == IL_OK) status = il_write_prepare(write, err);
-    return il_python_finish(call, status, err);
+    status = il_python_finish(call, status, err);
+    work->settings_read = call->settings_read;
+    return status;
 }
 
 il_status il_work_prepare_write(il_work *work, il_write *write, const il_table *own_rows,

@@ -41,6 +41,7 @@ const il_http_route il_http_routes[] = {
     {"GET", "/schedules", READ, "schedules"},
 
     {"GET", "/checks", READ, "checks_list", .offers_disk = true},
+    {"GET", "/checks/failures", READ, "checks_show", .offers_disk = true},
     {"POST", "/checks/run", WRITE, "checks_run"},
 
     {"GET", "/environments", READ, "env_list", .from_disk = true},

@@ -12,6 +12,9 @@
 #include "state/load.h"
 #include "state/lock.h"
 #include "state/runs.h"
+#include <pwd.h>
+#include <stdlib.h>
+#include <unistd.h>
 
 il_status il_call_config(il_call *call, il_error *err) {
     if (call->config) return IL_OK;
@@ -49,6 +52,30 @@ il_status il_call_engines(il_call *call, il_error *err) {
     return IL_OK;
 }
 
+const char *il_current_user(il_arena *arena) {
+    const char *given = getenv("INTERLACE_USER");
+    if (given && *given) return il_strdup(arena, given);
+    struct passwd account, *found = NULL;
+    char texts[4096];
+    getpwuid_r(getuid(), &account, texts, sizeof texts, &found);
+    return found ? il_strdup(arena, found->pw_name) : il_format(arena, "uid %u", getuid());
+}
+
+il_call il_call_part(const il_call *whole, const il_value *request) {
+    return (il_call){whole->arena,
+                     whole->host,
+                     request,
+                     whole->cancel,
+                     whole->events,
+                     .config = whole->config,
+                     .project = whole->project,
+                     .engines = whole->engines,
+                     .lock = whole->lock,
+                     .user = whole->user,
+                     .writes = whole->writes,
+                     .writer = whole->writer};
+}
+
 static il_status begin_writing(il_call *call, il_error *err) {
     call->warehouse->writer = call->writer ? call->writer : IL_SWEEPER;
     IL_TRY(il_recover(call->warehouse, err));
@@ -60,9 +87,14 @@ static il_status become_writer(il_call *call, il_error *err) {
     IL_TRY(il_call_engines(call, err));
     call->warehouse = IL_NEW(call->arena, il_warehouse);
     *call->warehouse =
-        (il_warehouse){call->arena,       call->config,           call->engines,
-                       call->state,       .cancel = call->cancel, .events = &call->events,
-                       .lock = call->lock};
+        (il_warehouse){call->arena,
+                       call->config,
+                       call->engines,
+                       call->state,
+                       .cancel = call->cancel,
+                       .events = &call->events,
+                       .lock = call->lock,
+                       .author = {call->user ? call->user : il_current_user(call->arena)}};
     return begin_writing(call, err);
 }
 
@@ -136,7 +168,12 @@ il_status il_call_environment(il_call *call, il_environment **environment, il_er
 
 il_status il_call_existing_environment(il_call *call, const char *key, il_environment **environment,
                                        il_error *err) {
-    IL_TRY(find_environment(call, il_get_string(call->request, key), environment, err));
+    return il_call_named_environment(call, il_get_string(call->request, key), environment, err);
+}
+
+il_status il_call_named_environment(il_call *call, const char *typed, il_environment **environment,
+                                    il_error *err) {
+    IL_TRY(find_environment(call, typed, environment, err));
     if ((*environment)->generation) return IL_OK;
     il_suggestion suggestion = {.typed = (*environment)->name};
     for (size_t i = 0; i < call->records->environments.count; i++)

@@ -35,6 +35,8 @@ typedef struct il_call {
     int64_t daemons_run;             /* the run that it had in hand as this call began, or 0 */
     int64_t run;                     /* the queued run that this call carries out, or 0 */
 
+    const char *user; /* who asked, if that is not this process's user */
+
     il_value *result;
 
     /* What this call opened. */
@@ -66,11 +68,20 @@ il_status il_call_environment(il_call *call, il_environment **environment, il_er
 /* The same under the request's `key`, but an empty one is an error. */
 il_status il_call_existing_environment(il_call *call, const char *key, il_environment **environment,
                                        il_error *err);
+il_status il_call_named_environment(il_call *call, const char *typed, il_environment **environment,
+                                    il_error *err);
 /* The default engine for NULL. Fails with the nearest name. */
 il_status il_call_engine(il_call *call, const char *name, const il_engine_config **engine,
                          il_error *err);
 /* The request's `select` and `exclude`, as a flag for each model. */
 il_status il_call_selection(il_call *call, bool **selected, il_error *err);
+
+/* For the record of runs: $INTERLACE_USER, or else the account's name. */
+const char *il_current_user(il_arena *arena);
+
+/* A call for one part of the work, which reads the state anew, under the lock and with the engines
+ * and the project of the whole. */
+il_call il_call_part(const il_call *whole, const il_value *request);
 
 void il_call_warn(il_call *call, il_warnings warnings);
 void il_call_close(il_call *call);

@@ -47,7 +47,8 @@ static il_value *list_sources(const describer *state, const il_model *model, con
         il_put_string(source, "model", model->upstreams.items[i]->name);
         il_put_string(source, "column", IL_EVERY_COLUMN);
     }
-    if (opaque || !flow || model->language == IL_LANGUAGE_SEED) return sources;
+    if (opaque || !flow || model->language == IL_LANGUAGE_SEED || il_is_source_table(model))
+        return sources;
     ask_for(state, flow);
     for (size_t i = 0; i < flow->origins.count; i++) {
         const il_origin *origin = &flow->origins.items[i];

@@ -2,7 +2,7 @@
 #ifndef IL_OPS_COLUMNS_H
 #define IL_OPS_COLUMNS_H
 
-#include "plan/columns.h"
+#include "project/columns.h"
 #include "project/project.h"
 
 typedef struct il_column_graph {

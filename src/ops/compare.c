@@ -273,6 +273,7 @@ il_status il_compare(const il_comparison *comparison, il_value *result, il_error
 
 il_strings il_identifying_columns(const il_model *model) {
     for (size_t i = 0; !model->key.count && i < model->checks.count; i++)
-        if (model->checks.items[i].type == IL_CHECK_UNIQUE) return model->checks.items[i].columns;
+        if (model->checks.items[i].type == IL_CHECK_UNIQUE && !model->checks.items[i].filter.parsed)
+            return model->checks.items[i].columns;
     return model->key;
 }

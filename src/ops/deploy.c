@@ -6,6 +6,7 @@
 #include "exec/redact.h"
 #include "ops/hold.h"
 #include "ops/plan_digest.h"
+#include "project/git.h"
 #include "state/runs.h"
 
 enum { MOST_NAMES_SHOWN = 5 };
@@ -158,8 +159,10 @@ static bool has_published(const il_execution *execution) {
 static il_status execute(il_call *call, il_execution *execution, const char *command,
                          il_error *err) {
     execution->run = call->run;
+    if (!execution->plan->request.published_only)
+        call->warehouse->author.commit = il_git_commit(call->arena, call->config);
     IL_TRY(il_run_start(call->state, execution->plan->request.environment->name, command,
-                        &execution->run, err));
+                        call->warehouse->author, &execution->run, err));
     announce_start(call, execution, command);
     il_status status = il_execute_plan(execution, err);
     if (status != IL_OK && il_cancelled(call->cancel)) status = err->status = IL_ECANCELLED;

@@ -12,7 +12,7 @@ il_value *il_describe_check(il_arena *arena, const il_model *model, const il_che
     il_value *value = il_object(arena);
     il_put_string(value, "model", model->name);
     il_put_string(value, "name", check->name);
-    il_put_string(value, "type", il_check_type_name(check->type));
+    il_put_string(value, "type", il_check_label(check));
     il_put_string(value, "severity", il_severity_name(check->severity));
     il_put(value, "columns", il_string_list(arena, check->columns));
     il_put_string(value, "file", check->location.file);
@@ -36,10 +36,14 @@ static il_value *describe_schedule(il_arena *arena, const il_schedule *schedule)
     return value;
 }
 
+const char *il_model_output(const il_model *model) {
+    return model->is_source ? "source" : il_materialise_name(model->materialise);
+}
+
 il_value *il_describe_model(il_arena *arena, const il_model *model) {
     il_value *value = il_object(arena);
     il_put_string(value, "name", model->name);
-    il_put_string(value, "output", il_materialise_name(model->materialise));
+    il_put_string(value, "output", il_model_output(model));
     il_put_string(value, "strategy", il_strategy_name(model->strategy));
     il_put_string(value, "engine", model->engine->name);
     il_put(value, "depends_on", il_model_names(arena, model->dependencies));
@@ -65,6 +69,9 @@ il_value *il_describe_model(il_arena *arena, const il_model *model) {
 
 il_value *il_describe_model_in_full(il_arena *arena, const il_model *model) {
     il_value *value = il_describe_model(arena, model);
+    il_put(value, "column_descriptions",
+           model->comments ? il_value_copy(arena, model->comments) : il_object(arena));
+    il_put_string(value, "changed_by", model->changed_by);
     il_put(value, "read_by", il_model_names(arena, model->downstreams));
     il_put_string(value, "time_column", model->time_column);
     il_put_string(value, "cursor", model->cursor);

@@ -10,6 +10,7 @@ const char *il_model_source(il_arena *arena, const il_model *model);
 /* {model, name, type, severity, columns, file, line} */
 il_value *il_describe_check(il_arena *arena, const il_model *model, const il_check *check);
 
+const char *il_model_output(const il_model *model); /* its `materialise`, or "source" */
 il_value *il_describe_model(il_arena *arena, const il_model *model);
 /* The same, with its source, its readers and the rest of its configuration. */
 il_value *il_describe_model_in_full(il_arena *arena, const il_model *model);

@@ -52,7 +52,9 @@ il_value *il_describe_plan(il_arena *arena, const il_plan *plan) {
     for (size_t i = 0; i < plan->count; i++) {
         const il_step *step = &plan->steps[i];
         if (step->action != IL_ACTION_NOTHING)
-            describe_step(step->change == IL_UNCHANGED ? steps : changes, plan, step);
+            describe_step(step->change == IL_UNCHANGED || il_is_source_table(step->model) ? steps
+                                                                                          : changes,
+                          plan, step);
         if (step->behind)
             il_put(add_note(behind, step, step->behind), "windows",
                    il_periods_describe(arena, step->overdue));
@@ -61,7 +63,8 @@ il_value *il_describe_plan(il_arena *arena, const il_plan *plan) {
                         !step->has_doubted_windows);
     }
     for (size_t i = 0; i < plan->removals.count; i++)
-        describe_step(changes, plan, &plan->removals.items[i]);
+        describe_step(plan->removals.items[i].category == IL_BREAKING ? changes : steps, plan,
+                      &plan->removals.items[i]);
     for (size_t i = 0; i < plan->transfers.count; i++) {
         const il_planned_transfer *planned = &plan->transfers.items[i];
         il_value *transfer = il_add_object(transfers);

@@ -27,8 +27,9 @@ static const char *files_digest(il_arena *arena, const il_config *config) {
     const il_strings folders[] = {config->model_paths, config->macro_paths};
     hash_file(&hash, config->root, "interlace.yaml");
     for (size_t i = 0; i < IL_COUNT(folders); i++) {
-        const il_found_files files = il_discover(&problems, config, folders[i],
-                                                 (const char *const[]){"sql", "csv", "py", NULL});
+        const il_found_files files =
+            il_discover(&problems, config, folders[i],
+                        (const char *const[]){"sql", "csv", "py", "yaml", "yml", NULL});
         for (size_t j = 0; j < files.count; j++)
             hash_file(&hash, config->root, files.items[j].path);
     }
@@ -54,7 +55,7 @@ static const char *project_digest(il_arena *arena, const il_project *project) {
     il_strings lines = {0};
     for (size_t i = 0; i < project->models.count; i++) {
         const il_model *model = project->models.items[i];
-        add_definition(arena, &lines, model->name, model->own_digest, model->checks_digest);
+        add_definition(arena, &lines, model->name, model->own_digest, model->entry_digest);
     }
     return definitions_digest(arena, lines);
 }
@@ -95,10 +96,30 @@ static il_status was_rolled_back(il_call *call, const il_environment *environmen
     for (size_t i = 0; !*found && i < all.count && !all.items[i].is_deployment; i++) {
         if (!all.items[i].restores) continue;
         il_environment *left = NULL;
-        il_strings dropped = {0};
-        IL_TRY(il_generation_load(call->state, call->arena, call->records, environment->name,
-                                  all.items[i].number - 1, &left, &dropped, err));
+        IL_TRY(il_generation_definitions_load(call->state, call->arena, environment->name,
+                                              all.items[i].number - 1, &left, err));
         *found = il_equal(environment_digest(call->arena, left), definitions);
+    }
+    return IL_OK;
+}
+
+/* Whether another checkout has deployed since these definitions were. */
+static il_status was_superseded(il_call *call, const il_environment *environment,
+                                const char *definitions, bool *found, il_error *err) {
+    enum { DEPLOYMENTS_SEARCHED = 200 };
+    il_generations all;
+    IL_TRY(il_generations_load(call->state, call->arena, environment->name, INT64_MAX, &all, err));
+    for (size_t i = 0, searched = 0; !*found && i < all.count && searched < DEPLOYMENTS_SEARCHED;
+         i++) {
+        if (!all.items[i].is_deployment) continue;
+        searched++;
+        il_arena *scratch = il_arena_new();
+        il_environment *earlier = NULL;
+        const il_status status = il_generation_definitions_load(
+            call->state, scratch, environment->name, all.items[i].number - 1, &earlier, err);
+        *found = status == IL_OK && il_equal(environment_digest(scratch, earlier), definitions);
+        il_arena_free(scratch);
+        IL_TRY(status);
     }
     return IL_OK;
 }
@@ -116,5 +137,11 @@ il_status il_hold_find(il_call *call, const il_environment *environment, const c
               : rows.count
                   ? il_format(call->arena, "a deployment to %s was cancelled", environment->name)
                   : NULL;
+    bool superseded = false;
+    if (!*reason && call->config->state_url)
+        IL_TRY(was_superseded(call, environment, definitions, &superseded, err));
+    if (superseded)
+        *reason =
+            il_format(call->arena, "%s has a later deployment than theirs", environment->name);
     return IL_OK;
 }

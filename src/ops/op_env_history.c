@@ -17,6 +17,8 @@ static void describe(il_call *call, const il_history *history, const il_generati
     il_put_int(value, "generation", generation->number);
     il_put_string(value, "published_at", il_time_format(call->arena, generation->published_at));
     il_put_string(value, "command", generation->command);
+    il_put_string(value, "user", generation->user);
+    il_put_string(value, "commit", generation->commit);
     il_put_int(value, "models", generation->models);
     il_put_int(value, "changed", generation->changed);
     il_put(value, "restores",
@@ -64,7 +66,8 @@ const il_operation il_op_env_history = {
     .name = "env_history",
     .summary = "List an environment's generations",
     .shape = "[{generation: integer, published_at: string, command: string, current: "
-             "boolean, deployment: boolean, restorable: boolean}]",
+             "boolean, deployment: boolean, restorable: boolean, user: string or null,"
+             " commit: string or null}]",
     .effect = IL_READS_STATE,
     .options = (const il_option *const[]){&option_name, &option_limit, NULL},
     .run = run,

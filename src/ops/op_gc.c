@@ -52,11 +52,29 @@ static il_status drop_expired(il_call *call, bool dry_run, il_value *names, il_e
         const char *name = at_first->environments.items[i]->name;
         bool expired = false;
         IL_TRY(has_expired(call, name, &expired, err));
+        const char *engine =
+            expired ? il_unknown_engine_of(call->warehouse, at_first->environments.items[i]) : NULL;
+        if (engine) {
+            il_warn(&call->events,
+                    "%s has expired, and stays: this checkout does not know its engine \"%s\"",
+                    name, engine);
+            continue;
+        }
         if (expired && !dry_run) IL_TRY(drop_unless_in_use(call, name, &expired, err));
         if (expired) il_add_string(names, name);
     }
     return il_equal(call->writer, IL_SWEEPER) ? IL_OK
                                               : il_call_write_as(call, IL_SWEEPER, false, err);
+}
+
+/* Among other writers, an engine that this checkout lacks is left to one that has it. */
+static il_storages within_reach(il_call *call, il_storages storages) {
+    il_storages reached = {0};
+    for (size_t i = 0; i < storages.count; i++)
+        if (!il_lock_is_shared(call->lock) ||
+            il_config_engine(call->config, storages.items[i]->engine))
+            IL_PUSH(call->arena, reached, storages.items[i]);
+    return reached;
 }
 
 static il_status run(il_call *call, il_error *err) {
@@ -72,9 +90,10 @@ static il_status run(il_call *call, il_error *err) {
     il_value *expired = il_list(call->arena);
     IL_TRY(drop_expired(call, dry_run, expired, err));
     const int64_t held = il_records_objects(call->records);
-    const il_storages doomed = il_storages_with_dependents(
-        call->arena, call->records,
-        il_storages_unreached(call->arena, call->records, il_now() - grace));
+    const il_storages doomed = within_reach(
+        call, il_storages_with_dependents(
+                  call->arena, call->records,
+                  il_storages_unreached(call->arena, call->records, il_now() - grace)));
     il_value *result = il_object(call->arena);
     il_put_bool(result, "dry_run", dry_run);
     il_put(result, "expired", expired);

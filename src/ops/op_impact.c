@@ -20,17 +20,18 @@ typedef struct reached {
 
 typedef struct spread {
     il_column_graph graph;
-    il_map by_model; /* reached */
+    il_map by_model;   /* reached */
+    const char *table; /* the source's, if that is no model */
     il_value *impacted, *row_consumers, *other_consumers, *opaque_consumers;
 } spread;
 
-static bool mark(spread *state, const il_model *model, const char *column) {
+static bool mark(spread *state, const char *table, const char *column) {
     il_arena *arena = state->graph.arena;
-    reached *columns = il_map_get(&state->by_model, model->name);
+    reached *columns = il_map_get(&state->by_model, table);
     if (!columns) {
         columns = IL_NEW(arena, reached);
         columns->by_name = il_map_new(arena);
-        il_map_put(&state->by_model, model->name, columns);
+        il_map_put(&state->by_model, table, columns);
     }
     if (il_map_get(&columns->by_name, column)) return false;
     il_map_put(&columns->by_name, column, column);
@@ -45,7 +46,8 @@ static const char *reached_origin(const spread *state, const il_origin *origin) 
     if (il_equal(origin->column, IL_EVERY_COLUMN)) return columns->names.items[0];
     const char *name = origin->column ? il_map_get(&columns->by_name, origin->column) : NULL;
     const il_rowset *table = il_map_get(&state->graph.tables, origin->table);
-    if (name || (origin->column && il_map_get(&table->by_name, origin->column))) return name;
+    if (name || (origin->column && table && il_map_get(&table->by_name, origin->column)))
+        return name;
     return il_map_get(&columns->by_name, IL_EVERY_COLUMN);
 }
 
@@ -62,7 +64,7 @@ static const char *reached_through(const spread *state, const il_flow *flow) {
 static void follow_column(spread *state, const il_model *model, const char *name,
                           const il_flow *flow) {
     const char *via = reached_through(state, flow);
-    if (!via || !mark(state, model, name)) return;
+    if (!via || !mark(state, model->name, name)) return;
     il_value *entry = il_add_object(state->impacted);
     il_put_string(entry, "model", model->name);
     il_put_string(entry, "column", name);
@@ -81,13 +83,23 @@ static void follow_unlisted(spread *state, const il_model *model, const il_rowse
     }
 }
 
+static bool names_table(il_arena *arena, const il_model *model, const char *table) {
+    const il_query *query = model->query.parsed;
+    for (size_t i = 0; query && i < query->references.count; i++)
+        if (!model->query.targets[i] &&
+            il_equal_nocase(il_table_label(arena, &query->references.items[i].table), table))
+            return true;
+    return false;
+}
+
 static void follow_model(spread *state, const il_model *model) {
     const il_lineage *lineage = &state->graph.lineages[model->index];
     if (lineage->opaque) {
         bool reads = false;
         for (size_t i = 0; i < model->upstreams.count; i++)
             reads |= il_map_get(&state->by_model, model->upstreams.items[i]->name) != NULL;
-        if (reads) il_add_string(state->opaque_consumers, model->name);
+        if (reads || (state->table && names_table(state->graph.arena, model, state->table)))
+            il_add_string(state->opaque_consumers, model->name);
         return;
     }
     for (size_t i = 0; i < lineage->output->columns.count; i++) {
@@ -144,35 +156,42 @@ static il_status require_column(const il_column_graph *graph, const il_model *mo
     return il_hint_suggestion(err, &suggestion);
 }
 
-static bool *find_descendants(il_call *call, const il_model *model) {
+/* Flags the model or the table's readers, and all that is downstream. False if there is none. */
+static bool find_descendants(il_call *call, const il_model *model, const char *table,
+                             bool *included) {
     const il_models models = call->project->models;
-    bool *included = IL_NEW_ARRAY(call->arena, bool, models.count);
-    included[model->index] = true;
-    for (size_t i = model->index; i < models.count; i++)
+    bool any = false;
+    for (size_t i = 0; i < models.count; i++) {
+        included[i] |=
+            model ? models.items[i] == model : names_table(call->arena, models.items[i], table);
+        any |= included[i];
         for (size_t j = 0; included[i] && j < models.items[i]->downstreams.count; j++)
             included[models.items[i]->downstreams.items[j]->index] = true;
-    return included;
+    }
+    return any;
 }
 
 static il_status run(il_call *call, il_error *err) {
     const char *name = NULL, *column = NULL;
-    const il_model *model = NULL;
     IL_TRY(il_call_project(call, err));
     IL_TRY(split_source(call, &name, &column, err));
-    IL_TRY(il_project_require(call->project, name, &model, err));
-    const bool *included = find_descendants(call, model);
-    spread state = {il_trace_columns(call->arena, call->project, included),
-                    il_map_new(call->arena)};
-    IL_TRY(require_column(&state.graph, model, &column, err));
+    const il_model *model = il_project_model(call->project, name);
+    bool *included = IL_NEW_ARRAY(call->arena, bool, call->project->models.count);
+    if (!find_descendants(call, model, name, included))
+        return il_project_require(call->project, name, &model, err);
+    spread state = {il_trace_columns(call->arena, call->project, included), il_map_new(call->arena),
+                    model ? NULL : name};
+    if (model) IL_TRY(require_column(&state.graph, model, &column, err));
+    if (model) name = model->name;
 
     call->result = il_object(call->arena);
-    il_put_string(call->result, "source", il_format(call->arena, "%s.%s", model->name, column));
+    il_put_string(call->result, "source", il_format(call->arena, "%s.%s", name, column));
     state.impacted = il_put_list(call->result, "impacted");
     state.row_consumers = il_put_list(call->result, "row_consumers");
     state.other_consumers = il_put_list(call->result, "other_consumers");
     state.opaque_consumers = il_put_list(call->result, "opaque_consumers");
-    mark(&state, model, column);
-    for (size_t i = model->index + 1; i < call->project->models.count; i++)
+    mark(&state, name, column);
+    for (size_t i = model ? model->index + 1 : 0; i < call->project->models.count; i++)
         if (included[i]) follow_model(&state, call->project->models.items[i]);
     return IL_OK;
 }

@@ -36,7 +36,7 @@ static void add_graph(il_value *result, il_models models, const bool *included) 
         const il_model *model = models.items[i];
         il_value *node = il_add_object(nodes);
         il_put_string(node, "name", model->name);
-        il_put_string(node, "output", il_materialise_name(model->materialise));
+        il_put_string(node, "output", il_model_output(model));
         il_put_string(node, "strategy", il_strategy_name(model->strategy));
         il_put_string(node, "language", il_language_name(model->language));
         il_put_string(node, "engine", model->engine->name);

@@ -1,20 +1,14 @@
 /* One read-only query, in which models' names mean what an environment has published. */
-#include <assert.h>
 #include <string.h>
 
 #include "base/suggest.h"
-#include "engine/arrow.h"
-#include "engine/confined.h"
 #include "ops/deployed.h"
 #include "ops/operation.h"
 #include "ops/rows.h"
 #include "plan/names.h"
-
-enum { USUAL_LIMIT = 100, DAEMON_LIMIT = 100000 };
+#include "project/loading.h"
 
 static const il_option option_sql = {"sql", IL_OPTION_TEXT, "The query", "SQL", 0, true};
-static const il_option option_limit = {"limit", IL_OPTION_INTEGER,
-                                       "The most rows to give; 0 for all", "N", 'n'};
 static const il_option option_engine = {
     "engine", IL_OPTION_TEXT, "The engine to ask (default: that of the models it names)", "NAME"};
 
@@ -29,6 +23,7 @@ static il_status parse(querying *work, const il_dialect *dialect, il_error *err)
     const char *text = il_get_string(work->call->request, "sql");
     const il_sql *sql =
         il_sql_from_source(work->call->arena, dialect, text, strlen(text), (il_location){0});
+    IL_TRY(il_expand_alone(work->call->arena, work->call->config, work->call->confined, &sql, err));
     il_status status = il_query_parse(work->call->arena, sql, &work->parsed, err);
     if (status != IL_OK) il_hint(err, "`interlace query` takes one SELECT, and changes nothing");
     return status;
@@ -43,13 +38,22 @@ static const il_entry *entry_for(il_arena *arena, const il_environment *environm
         environment, table->schema ? table->name : il_format(arena, "main.%s", table->name));
 }
 
+/* Such a table is there for every environment, under its own name. */
+static bool is_source_table(const querying *work, const il_entry *entry) {
+    const il_value *sources = work->call->config->sources;
+    for (size_t i = 0; !entry->build && i < il_size(sources); i++)
+        if (il_equal_nocase(il_canonical_name(sources->members.items[i].key), entry->model))
+            return !il_get(il_at(sources, i), "path");
+    return false;
+}
+
 /* Without this, a model that a sandbox lacks would fall through to production's view. */
 static il_status refuse_foreign_model(const querying *work, const il_table *table, il_error *err) {
     il_call *call = work->call;
     const char *name = work->environment->name;
     const il_entry *entry = entry_for(
         call->arena, il_records_environment(call->arena, call->records, IL_PRODUCTION), table);
-    if (!entry) return IL_OK;
+    if (!entry || is_source_table(work, entry)) return IL_OK;
     il_error_set(err, IL_ENOTFOUND, (il_location){0}, "model \"%s\" is not published in %s",
                  entry->model, name);
     return il_hint(err, "`interlace apply -e %s` publishes it", name);
@@ -95,6 +99,8 @@ static il_status rewrite(const querying *work, il_sql *sql, il_error *err) {
         il_sql *body = NULL;
         if (!entry) {
             IL_TRY(refuse_foreign_model(work, written, err));
+        } else if (is_source_table(work, entry)) {
+            continue;
         } else if (!il_entry_has_view(entry)) {
             IL_TRY(compile_viewless(work, entry, &body, err));
             tables[i].name = il_format(arena, IL_OWN_SCHEMA_PREFIX "read_%zu", i);
@@ -137,73 +143,10 @@ static il_status hint_unknown_table(const querying *work, il_error *err) {
     return err->status;
 }
 
-/* One row past the limit shows whether there are more. */
-static il_status fetch(const querying *work, il_connection *connection, const il_sql *sql,
-                       int64_t limit, il_columns *columns, il_rows *rows, il_error *err) {
-    il_arena *arena = work->call->arena;
-    if (work->call->confined)
-        return il_fetch_confined(connection, arena, sql, limit + 1, columns, rows, err);
-    IL_TRY(il_describe(connection, arena, sql, columns, err));
-    il_sql *limited = il_sql_format(arena, sql->dialect, "SELECT * FROM (%Q) AS q", sql);
-    if (limit) il_sql_append(limited, " LIMIT %D", limit + 1);
-    return il_fetch(connection, arena, limited, rows, err);
-}
-
-static il_value *to_result(const querying *work, il_columns columns, const il_rows *rows,
-                           int64_t limit) {
-    il_arena *arena = work->call->arena;
-    il_value *result = il_object(arena);
-    il_value *names = il_put_list(result, "columns"), *types = il_put_list(result, "types");
-    il_value *list = il_put_list(result, "rows");
-    for (size_t i = 0; i < columns.count; i++) {
-        il_add_string(names, columns.items[i].name);
-        il_add_string(types, columns.items[i].type);
-    }
-    bool truncated = limit && rows->count > (size_t)limit;
-    for (size_t row = 0; row < (truncated ? (size_t)limit : rows->count); row++) {
-        il_value *cells = il_add(list, il_list(arena));
-        for (size_t i = 0; i < columns.count; i++)
-            il_add(cells, il_typed_cell(arena, work->engine->dialect, columns.items[i].type,
-                                        il_cell(rows, row, i)));
-    }
-    il_put_bool(result, "truncated", truncated);
-    return result;
-}
-
-/* A table with two columns of one name is of little use, so the later get a number. */
-static il_strings distinct_names(il_arena *arena, il_columns columns) {
-    il_map taken = il_map_new(arena);
-    il_strings names = {0};
-    for (size_t i = 0; i < columns.count; i++) {
-        const char *name = columns.items[i].name;
-        for (int number = 1; il_map_get(&taken, name); number++)
-            name = il_format(arena, "%s_%d", columns.items[i].name, number);
-        il_map_put(&taken, name, name);
-        IL_PUSH(arena, names, name);
-    }
-    return names;
-}
-
-static il_status hand_over(const querying *work, il_connection *connection, const il_sql *sql,
-                           int64_t limit, il_error *err) {
-    il_call *call = work->call;
-    assert(!call->confined);
-    il_columns columns = {0};
-    IL_TRY(il_describe(connection, call->arena, sql, &columns, err));
-    il_sql *named = il_sql_format(call->arena, sql->dialect, "SELECT * FROM (%Q) AS q(%C)", sql,
-                                  distinct_names(call->arena, columns));
-    if (limit) il_sql_append(named, " LIMIT %D", limit);
-    struct ArrowArrayStream rows;
-    il_read_on(connection, named, &rows);
-    return call->rows.take(call->rows.context, &rows, err);
-}
-
 static il_status run(il_call *call, il_error *err) {
     querying work = {.call = call};
-    int64_t limit = il_get_int(call->request, "limit", call->rows.take ? 0 : USUAL_LIMIT);
-    if (limit < 0) return il_fail(err, IL_EUSAGE, "the limit cannot be negative");
-    if (limit > INT32_MAX) limit = 0;
-    if (call->confined && (!limit || limit > DAEMON_LIMIT)) limit = DAEMON_LIMIT;
+    int64_t limit = 0;
+    IL_TRY(il_requested_limit(call, call->rows.take ? 0 : IL_USUAL_ROWS, &limit, err));
 
     il_environment *environment = NULL;
     IL_TRY(il_call_environment(call, &environment, err));
@@ -213,25 +156,20 @@ static il_status run(il_call *call, il_error *err) {
     IL_TRY(rewrite(&work, sql, err));
 
     il_connection *connection = NULL;
-    il_columns columns = {0};
-    il_rows rows = {0};
     IL_TRY(il_call_engines(call, err));
     IL_TRY(il_connect(call->engines, work.engine, call->cancel, &connection, err));
-    il_status status = call->rows.take ? hand_over(&work, connection, sql, limit, err)
-                                       : fetch(&work, connection, sql, limit, &columns, &rows, err);
+    const il_status status = il_answer_rows(call, connection, sql, limit, call->confined, err);
     il_disconnect(connection);
-    if (status != IL_OK) return hint_unknown_table(&work, err);
-    if (!call->rows.take) call->result = to_result(&work, columns, &rows, limit);
-    return IL_OK;
+    return status == IL_OK ? IL_OK : hint_unknown_table(&work, err);
 }
 
 const il_operation il_op_query = {
     .name = "query",
     .summary = "Run a read-only query on what is published",
-    .shape = "{columns: [string], types: [string], rows: [array], truncated: boolean}",
+    .shape = "{" IL_ROWS_FIELDS "}",
     .effect = IL_READS_WAREHOUSE,
-    .options = (const il_option *const[]){&option_sql, &il_option_environment, &option_limit,
-                                          &option_engine, NULL},
+    .options = (const il_option *const[]){&option_sql, &il_option_environment, &il_option_rows,
+                                          &option_engine, &il_option_var, NULL},
     .run = run,
     .gives_rows = true,
 };

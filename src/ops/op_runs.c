@@ -40,7 +40,8 @@ static il_status run(il_call *call, il_error *err) {
 #define FIELDS                                                                                     \
     "id: integer, environment: string, command: string, status: string, attempts: "                \
     "integer, trigger: string or null, queued_at: string or null, started_at: "                    \
-    "string or null, seconds: number or null, error: object or null"
+    "string or null, seconds: number or null, error: object or null,"                              \
+    " user: string or null, commit: string or null"
 
 const il_operation il_op_runs = {
     .name = "runs",

@@ -255,13 +255,7 @@ static il_status run(il_call *call, il_error *err) {
     IL_TRY(choose_tests(&work, tested, err));
     work.graph = il_trace_columns(call->arena, call->project, tested);
 
-    const il_engine_config *usual = call->config->default_engine;
-    work.scratch =
-        (il_engine_config){.name = "scratch",
-                           .type = &il_duckdb_engine,
-                           .dialect = &il_duckdb,
-                           .database = ":memory:",
-                           .settings = usual->dialect->is_embedded ? usual->settings : NULL};
+    work.scratch = il_scratch_engine(call->config);
     work.engines = il_engines_open(NULL, call->host, IL_READ_WRITE);
     if (il_connect(work.engines, &work.scratch, call->cancel, &work.connection, err) == IL_OK)
         call->result = run_tests(&work, tested);

@@ -22,8 +22,9 @@ const il_operation *const il_operations[] = {
 const il_option il_option_environment = {"environment", IL_OPTION_TEXT,
                                          "the environment (default: prod)", "ENV", 'e'};
 const il_option il_option_select = {
-    "select", IL_OPTION_LIST, "models to take: name, glob, tag:x or state:modified, with + affixes",
-    "SELECTOR", 's'};
+    "select", IL_OPTION_LIST,
+    "models to take: name, glob, tag:, path:, source: or state:modified, with + and &", "SELECTOR",
+    's'};
 const il_option il_option_exclude = {"exclude", IL_OPTION_LIST, "models to leave out", "SELECTOR"};
 const il_option il_option_parallelism = {"parallelism", IL_OPTION_INTEGER,
                                          "how many models are built at once", "N"};
@@ -82,6 +83,7 @@ static void describe(il_value *described, const il_operation *operation) {
     il_put_string(described, "effect", effects[operation->effect]);
     il_put_string(described, "writes_with", key_of(operation->writes_with));
     il_put_string(described, "edits_files_with", key_of(operation->edits_files_with));
+    il_put_bool(described, "edits_files", operation->edits_files);
     il_put_bool(described, "gives_rows", operation->gives_rows);
     il_value *options = il_put_list(described, "options");
     for (const il_option *const *option = operation->options; *option; option++)

@@ -68,6 +68,7 @@ typedef struct il_operation {
     const il_option *environment_in;   /* names the environment, if "environment" does not */
     const il_option *writes_with;      /* a flag that makes its effect IL_WRITES, or NULL */
     const il_option *edits_files_with; /* a flag with which it changes the project's files */
+    bool edits_files;                  /* with or without such a flag */
     bool gives_rows;                   /* it can hand them to il_call.rows */
 } il_operation;
 

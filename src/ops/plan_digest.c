@@ -5,7 +5,7 @@
 static bool deploys(const il_step *step) {
     return step->action != IL_ACTION_NOTHING &&
            (step->change != IL_UNCHANGED ||
-            !il_equal(step->entry->checks_digest, step->model->checks_digest));
+            !il_equal(step->entry->checks_digest, step->model->entry_digest));
 }
 
 bool il_plan_deploys(const il_plan *plan) {
@@ -16,7 +16,7 @@ bool il_plan_deploys(const il_plan *plan) {
 
 static void hash_definition(il_hash *hash, const il_model *model) {
     const il_schedule schedule = model->schedule ? *model->schedule : (il_schedule){0};
-    il_hash_field(hash, model->checks_digest);
+    il_hash_field(hash, model->entry_digest);
     il_hash_field(hash, model->python.helpers);
     il_hash_field(hash, schedule.cron_text);
     il_hash_field(hash, schedule.timezone);

@@ -3,7 +3,9 @@
 #include "base/files.h"
 #include "exec/flush.h"
 #include "exec/observe.h"
+#include "ops/sightings.h"
 #include "plan/guards.h"
+#include "project/seed.h"
 #include "state/load.h"
 
 const il_option il_option_forward_only = {
@@ -24,7 +26,7 @@ static il_status superseded_definitions(il_call *call, const il_environment *env
         const il_model *model = il_project_model(call->project, entry->model);
         if (model && ((roles && roles[model->index] != IL_UNSELECTED) ||
                       (il_equal(model->own_digest, entry->own_digest) &&
-                       il_equal(model->checks_digest, entry->checks_digest))))
+                       il_equal(model->entry_digest, entry->checks_digest))))
             continue;
         IL_TRY(il_definition_load(call->state, call->arena, entry, err));
         IL_PUSH(call->arena, *definitions, entry->definition);
@@ -64,7 +66,21 @@ static bool leaves_out_live_models(const il_call *call, const il_plan_request *r
     return false;
 }
 
+static bool has_seed(il_call *call, const il_model *model) {
+    il_error missing = {0};
+    if (il_seed_write_copy(call->host->root, model->definition, &missing) != IL_EREFUSED) {
+        il_error_clear(&missing);
+        return true;
+    }
+    il_error_clear(&missing);
+    il_warn(&call->events, "%s is not refreshed: its file here is not the one that was published",
+            model->name);
+    return false;
+}
+
 static bool can_run(il_call *call, const il_model *model) {
+    if (model->language == IL_LANGUAGE_SEED && il_get_bool(call->request, "published_only"))
+        return has_seed(call, model);
     if (model->language != IL_LANGUAGE_PYTHON || model->python.function) return true;
     il_warn(&call->events,
             "%s is not refreshed: its published code is no longer on disk; run `interlace apply`",
@@ -149,6 +165,7 @@ static il_status observe(il_call *call, il_planning *planning, il_error *err) {
         IL_TRY(
             il_flushed_stamps(session->connection, call->arena, &planning->stream_versions, err));
     }
+    IL_TRY(il_sight_sources(call, &planning->request, &planning->stream_versions, err));
     il_sources *sources = IL_NEW_ARRAY(call->arena, il_sources, project->models.count);
     for (size_t i = 0; i < project->models.count; i++)
         sources[i] = il_observe_sources(call->arena, call->host->root, project->models.items[i],

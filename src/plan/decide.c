@@ -19,7 +19,9 @@ static const char *effective_fingerprint(const il_plan *plan, const il_model *mo
     if (as_on_disk) return model->fingerprint;
     il_strings upstreams = {0};
     for (size_t i = 0; i < model->upstreams.count; i++)
-        IL_PUSH(plan->arena, upstreams, il_plan_step(plan, model->upstreams.items[i])->fingerprint);
+        if (!il_is_source_table(model->upstreams.items[i]))
+            IL_PUSH(plan->arena, upstreams,
+                    il_plan_step(plan, model->upstreams.items[i])->fingerprint);
     return il_fingerprint(plan->arena, model->own_digest, upstreams);
 }
 
@@ -27,6 +29,7 @@ static const char *effective_fingerprint(const il_plan *plan, const il_model *mo
 static const il_step *moving_upstream(const il_plan *plan, const il_step *step) {
     for (size_t i = 0; i < step->model->upstreams.count; i++) {
         const il_step *upstream = il_plan_step(plan, step->model->upstreams.items[i]);
+        if (il_is_source_table(upstream->model) && !plan->request.refresh) continue;
         if (upstream->action != IL_ACTION_NOTHING && upstream->action != IL_ACTION_CHECK)
             return upstream;
     }
@@ -38,7 +41,7 @@ static void leave_as_published(il_step *step) {
     step->change = IL_UNCHANGED;
     step->fingerprint = step->entry ? step->entry->fingerprint : step->model->fingerprint;
     step->build = step->entry ? step->entry->build : NULL;
-    step->inlined = step->entry && !step->build;
+    step->inlined = (step->entry && !step->build) || step->model->is_source;
 }
 
 static void act(il_step *step, il_action action, const char *reason) {
@@ -129,6 +132,15 @@ static const il_step *redelivered_input(const il_plan *plan, const il_step *step
     return NULL;
 }
 
+/* State format 1 published none. Its models get theirs with their next build, so that an upgrade
+ * alone plans nothing. */
+static bool descriptions_changed(const il_step *step) {
+    const il_build *build = step->entry->build;
+    const bool predates =
+        !il_entry_is_described(step->entry) && !step->model->comments && !(build && build->places);
+    return !predates && !il_equal(step->entry->checks_digest, step->model->entry_digest);
+}
+
 static void decide_unchanged(const il_plan *plan, il_step *step) {
     const bool is_live = step->inlined || step->model->materialise == IL_MATERIALISE_VIEW;
     const il_step *followed = is_live ? moving_upstream(plan, step) : NULL;
@@ -154,11 +166,13 @@ static void decide_unchanged(const il_plan *plan, il_step *step) {
         step->only_if_changed = plan->request.changed_only;
     } else {
         leave_as_published(step);
-        if (!il_equal(step->entry->checks_digest, step->model->checks_digest))
+        if (!il_entry_has_checks(step->entry, step->model->checks_digest))
             act(step, IL_ACTION_CHECK,
                 step->model->objects.count || il_get(step->model->definition->keys, "grants")
                     ? "its checks, indexes, constraints or grants changed"
                     : "its checks changed");
+        else if (descriptions_changed(step))
+            act(step, IL_ACTION_CHECK, "its descriptions or settings changed");
     }
 }
 
@@ -197,6 +211,12 @@ static void decide_changed(const il_plan *plan, il_reach *reach, il_step *step) 
     step->reason = verdict.reason;
     const il_plan_request *request = &plan->request;
     const bool refreshes = request->refresh && request->roles[step->model->index] == IL_SELECTED;
+    if (il_is_source_table(step->model)) {
+        step->action = IL_ACTION_INLINE;
+        step->reason = "it is declared as a source";
+        il_history_judge(step);
+        return;
+    }
     if (step->inlined) {
         step->action = IL_ACTION_INLINE;
         il_history_judge(step);
@@ -241,7 +261,7 @@ static void carry_along(const il_plan *plan, il_reach *reach, il_step *step) {
     kept.fingerprint = effective_fingerprint(plan, model);
     if (il_equal(kept.fingerprint, step->fingerprint) ||
         !il_equal(step->entry->own_digest, model->own_digest) ||
-        !il_equal(step->entry->checks_digest, model->checks_digest) ||
+        !il_entry_has_checks(step->entry, model->checks_digest) ||
         !il_equal(il_step_engine(moved), il_step_engine(step)) ||
         step->inlined != is_inlined_in(model, plan->request.environment->name) || is_lost(step))
         return;

@@ -114,11 +114,15 @@ static const char *why_build_is_behind(const il_plan *plan, const il_step *step)
         return "its table has since been written to from other inputs";
     if (has_due_windows(plan->arena, build)) return "its last write left out windows that are due";
     const char *place = il_step_is_live(step) ? NULL : il_moved_place(plan->arena, step, build);
-    if (place) return il_format(plan->arena, "%s pointed elsewhere when it was built", place);
+    if (place)
+        return il_format(plan->arena, "%s %s when it was built", place, il_place_moved_how(place));
     if (step->keeps_up) return NULL;
     /* A view reads its upstreams as they are, unless it reads a copy of one. */
     if (il_step_is_live(step) && !reads_another_engine(plan, step)) return NULL;
     const il_step *moved = first_moved(plan, step, build->inputs.versions);
+    if (moved && moved->model->is_source)
+        return il_format(plan->arena, "the source %s changed, or was declared, since it was built",
+                         moved->model->name);
     if (moved)
         return il_format(plan->arena, "it was built from another version of %s",
                          moved->model->name);

@@ -101,14 +101,26 @@ void il_warn_of_helpers(il_plan *plan) {
     for (size_t i = 0; i < plan->count; i++) {
         const il_step *step = &plan->steps[i];
         const il_model *model = step->model;
-        if (model->language != IL_LANGUAGE_PYTHON || !step->build || il_step_writes(step)) continue;
-        if (plan->request.roles[i] == IL_UNSELECTED) continue;
+        if (model->language != IL_LANGUAGE_PYTHON || plan->request.roles[i] == IL_UNSELECTED)
+            continue;
+        /* Another checkout may have built it with newer code than the daemon's. */
+        const bool may_regress = il_step_writes(step) && plan->request.published_only &&
+                                 plan->request.project->config->state_url;
+        const il_build *build = may_regress && step->entry ? step->entry->build : step->build;
+        if (!build || (il_step_writes(step) && !may_regress)) continue;
         const char *now = model->python.helpers ? model->python.helpers : "";
-        const char *then = step->build->helpers ? step->build->helpers : "";
+        const char *then = build->helpers ? build->helpers : "";
         il_strings labels = {0};
         add_labels(plan->arena, now, then, &labels);
         add_labels(plan->arena, then, now, &labels);
-        if (labels.count)
+        if (labels.count && may_regress)
+            IL_PUSH(plan->arena, plan->warnings,
+                    {il_format(plan->arena, "%s is refreshed with other code than last time: %s",
+                               model->name, il_join(plan->arena, labels, ", ")),
+                     "update this checkout if it is behind; with `track_python_helpers: true`, "
+                     "such a model is left as it is",
+                     model->location});
+        else if (labels.count)
             IL_PUSH(plan->arena, plan->warnings,
                     {il_format(plan->arena, "%s is not rebuilt, though what it uses changed: %s",
                                model->name, il_join(plan->arena, labels, ", ")),

@@ -25,6 +25,7 @@ static const il_build *carried_from(const il_plan *plan, const il_step *step,
     const il_build *build = usable_build(environment, model->name, model);
     const bool carries = model->strategy == IL_SCD || model->forward_only ||
                          plan->request.forward_only ||
+                         (build && il_strings_have(model->carries_from, build->fingerprint)) ||
                          (build && il_equal(build->fingerprint, step->fingerprint));
     return carries ? build : NULL;
 }

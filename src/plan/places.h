@@ -12,4 +12,9 @@ const il_value *il_step_places(const il_plan *plan, const il_step *step);
 /* A place that pointed elsewhere for `build` than it does for the step, or NULL. */
 const char *il_moved_place(il_arena *arena, const il_step *step, const il_build *build);
 
+/* What a build stores. `settings_read` are the variables that its function asked for, with "" for
+ * the environment's name. */
+const char *il_places_record(il_arena *arena, const il_step *step, il_strings settings_read);
+const char *il_place_moved_how(const char *place); /* for a message */
+
 #endif

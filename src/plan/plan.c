@@ -1,13 +1,13 @@
 #include "plan/plan.h"
 
 #include "plan/adoption.h"
-#include "plan/columns.h"
 #include "plan/decide.h"
 #include "plan/freshness.h"
 #include "plan/guards.h"
 #include "plan/history.h"
 #include "plan/overdue.h"
 #include "plan/transfers.h"
+#include "project/columns.h"
 
 const char *il_action_name(il_action action) {
     static const char *const names[] = {
@@ -191,6 +191,18 @@ static void plan_removals(il_plan *plan) {
     for (size_t i = 0; i < environment->entries.count; i++) {
         il_entry *entry = environment->entries.items[i];
         if (il_project_model(plan->request.project, entry->model)) continue;
+        const il_model *was = plan->request.published
+                                  ? il_project_model(plan->request.published, entry->model)
+                                  : NULL;
+        if (was && was->is_source) {
+            IL_PUSH(plan->arena, plan->removals,
+                    {.entry = entry,
+                     .action = IL_ACTION_REMOVE,
+                     .change = IL_REMOVED,
+                     .category = IL_NON_BREAKING,
+                     .reason = "it is no longer declared as a source"});
+            continue;
+        }
         IL_PUSH(plan->arena, plan->removals,
                 {.entry = entry,
                  .action = IL_ACTION_REMOVE,

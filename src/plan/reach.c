@@ -2,7 +2,7 @@
  * from the old definitions, and as planned. What has the same digest in both has not changed. */
 #include "plan/reach.h"
 
-#include "plan/columns.h"
+#include "project/columns.h"
 
 typedef struct judgement {
     const il_rowset *table;
@@ -35,6 +35,7 @@ static const il_model *published_model(const il_reach *reach, il_arena *scratch,
     if (!entry || !model || !il_equal(model->own_digest, entry->own_digest)) return NULL;
     il_strings upstreams = {0};
     for (size_t i = 0; i < model->upstreams.count; i++) {
+        if (il_is_source_table(model->upstreams.items[i])) continue;
         const il_entry *upstream =
             il_environment_entry(request->environment, model->upstreams.items[i]->name);
         if (!upstream) return NULL;
@@ -168,7 +169,9 @@ static const char *changed_upstream(const il_reach *reach, const il_model *model
     const char *first = NULL;
     for (size_t i = 0; i < model->upstreams.count; i++) {
         const char *name = model->upstreams.items[i]->name;
-        if (il_plan_step(reach->plan, model->upstreams.items[i])->change == IL_UNCHANGED) continue;
+        if (il_plan_step(reach->plan, model->upstreams.items[i])->change == IL_UNCHANGED ||
+            il_is_source_table(model->upstreams.items[i]))
+            continue;
         const il_rowset *before = il_map_get(&reach->before, name);
         const il_rowset *after = il_map_get(&reach->after, name);
         *in_rows = !before || !same_flow(before->rows, after->rows);

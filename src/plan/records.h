@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/value.h"
 #include "sql/dialect.h"
+#include <string.h>
 
 typedef enum il_storage_kind {
     IL_STORED_TABLE,
@@ -89,9 +90,10 @@ typedef struct il_build {
 /* A model as an environment has it. */
 typedef struct il_entry {
     const char *model, *schema, *table;
-    const char *fingerprint, *own_digest, *checks_digest;
-    il_build *build;        /* NULL for a model that is inlined */
-    const char *definition; /* il_model_definition's text; loaded only on request */
+    const char *fingerprint, *own_digest;
+    const char *checks_digest; /* il_model.entry_digest */
+    il_build *build;           /* NULL for a model that is inlined */
+    const char *definition;    /* il_model_definition's text; loaded only on request */
     const char *definition_digest;
 } il_entry;
 
@@ -139,6 +141,17 @@ bool il_entry_same(const il_entry *left, const il_entry *right); /* `left` may b
 
 static inline il_entry *il_environment_entry(const il_environment *environment, const char *model) {
     return il_map_get(&environment->by_model, model);
+}
+
+/* Whatever its descriptions. */
+static inline bool il_entry_has_checks(const il_entry *entry, const char *checks_digest) {
+    const size_t length = strcspn(entry->checks_digest, " ");
+    return strlen(checks_digest) == length && il_starts_with(entry->checks_digest, checks_digest);
+}
+
+/* Whether it may have descriptions. */
+static inline bool il_entry_is_described(const il_entry *entry) {
+    return strchr(entry->checks_digest, ' ');
 }
 
 static inline bool il_entry_has_view(const il_entry *entry) {

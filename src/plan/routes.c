@@ -1,7 +1,7 @@
 #include "plan/routes.h"
 
 #include "base/hash.h"
-#include "plan/columns.h"
+#include "project/columns.h"
 
 typedef struct finder {
     const il_plan *plan;
@@ -117,7 +117,8 @@ static void look_into(walk *self, stop at) {
     il_arena *arena = self->finder->arena;
     const il_model *model = at.step->model;
     const il_spread spread = at.probe.rule->spread;
-    if (model->unobservable || model->python.takes_this) {
+    /* `changed_by` tells that a table changed, and not in which windows. */
+    if (model->unobservable || model->changed_by || model->python.takes_this) {
         IL_PUSH(arena, self->route->leads, {IL_LEAD_UNOBSERVED, model->name});
         self->route->may_forget |= spread != IL_SPREAD_NONE;
     }

@@ -5,6 +5,7 @@
 #include "project/model_keys.h"
 #include "project/table_keys.h"
 #include "sql/token.h"
+#include <stdlib.h>
 
 static il_sql *text_of(il_loading *loading, const il_model *model, const il_value *value) {
     return il_sql_from_source(loading->arena, model->engine->dialect, value->text,
@@ -12,12 +13,14 @@ static il_sql *text_of(il_loading *loading, const il_model *model, const il_valu
 }
 
 static const char *own_name(il_loading *loading, const il_model *model) {
-    const il_table table = {NULL, model->schema, model->table};
+    const il_table table = il_is_source_table(model)
+                               ? model->source_table
+                               : (il_table){NULL, model->schema, model->table};
     return il_sql_format(loading->arena, model->engine->dialect, "%T", &table)->buf.text;
 }
 
 /* {table} becomes the model's own name, which then links as any reference does. */
-static il_sql *name_own_table(il_loading *loading, const il_model *model, const il_sql *text) {
+static il_sql *name_own_table(il_loading *loading, const char *name, const il_sql *text) {
     static const char placeholder[] = "{table}";
     il_sql *named = il_sql_new(loading->arena, text->dialect);
     size_t copied = 0;
@@ -27,25 +30,74 @@ static il_sql *name_own_table(il_loading *loading, const il_model *model, const 
             !il_starts_with(text->buf.text + token.start, placeholder))
             continue;
         il_sql_copy(named, text, copied, token.start);
-        il_sql_substitute(named, own_name(loading, model), text, token.start);
+        il_sql_substitute(named, name, text, token.start);
         copied = token.start + strlen(placeholder);
     }
     il_sql_copy(named, text, copied, text->buf.length);
     return named;
 }
 
-static void settle_sql(il_loading *loading, const il_model *model, il_check *check,
-                       il_value *value) {
-    const il_sql *text = name_own_table(loading, model, text_of(loading, model, value));
-    text = il_expand(loading, text, check->type == IL_CHECK_EXPRESSION);
-    if (!text) return;
-    value->text = text->buf.text; /* so that a stored definition needs no macros */
-    if (check->type == IL_CHECK_EXPRESSION) {
-        check->expression = text;
-        text = il_sql_format(loading->arena, text->dialect, "SELECT * FROM %s WHERE NOT (%Q\n)",
-                             own_name(loading, model), text);
+/* Each text is put back expanded, so that a stored definition needs no macros. */
+static const il_sql *expanded(il_loading *loading, const il_model *model, const char *subject,
+                              il_value *value, bool is_expression) {
+    const il_sql *text = il_expand(
+        loading, name_own_table(loading, subject, text_of(loading, model, value)), is_expression);
+    if (text) value->text = text->buf.text;
+    return text;
+}
+
+static void settle_filter(il_loading *loading, const il_model *model, il_check *check,
+                          il_value *where) {
+    const char *own = own_name(loading, model);
+    const il_sql *text = where ? expanded(loading, model, own, where, true) : NULL;
+    if (text)
+        check->filter.parsed =
+            il_parse_query(loading, il_sql_format(loading->arena, text->dialect,
+                                                  "SELECT * FROM %s WHERE (%Q\n)", own, text));
+}
+
+static void settle_expression(il_loading *loading, const il_model *model, il_check *check,
+                              il_value *value) {
+    const char *own = own_name(loading, model);
+    check->expression = expanded(loading, model, own, value, true);
+    if (!check->expression) return;
+    il_sql *query = check->filter.parsed ? il_sql_format(loading->arena, model->engine->dialect,
+                                                         "%Q AND", check->filter.parsed->text)
+                                         : il_sql_format(loading->arena, model->engine->dialect,
+                                                         "SELECT * FROM %s WHERE", own);
+    il_sql_append(query, " NOT (%Q\n)", check->expression);
+    check->query.parsed = il_parse_query(loading, query);
+}
+
+/* Under `where`, the query reads a CTE of the rows that are left. */
+static void settle_query(il_loading *loading, const il_model *model, il_check *check,
+                         il_value *keys) {
+    static const char remaining[] = "interlace__checked";
+    const bool is_stored = model->definition->links,
+               is_filtered = check->filter.parsed && !is_stored;
+    const char *subject = is_filtered ? remaining : own_name(loading, model);
+    const il_sql *text = check->macro && !is_stored
+                             ? il_expand_check(loading, model->engine->dialect, keys, subject)
+                             : expanded(loading, model, subject, il_get(keys, "query"), false);
+    const il_query *parsed = text ? il_parse_query(loading, text) : NULL;
+    if (parsed && is_filtered) {
+        if (!strstr(text->buf.text, remaining))
+            il_problem(&loading->problems, il_get_location(keys, "where"),
+                       "\"where\" needs a query that reads {table}");
+        il_sql *whole = il_sql_new(loading->arena, text->dialect);
+        il_query_rewrite(whole, parsed, NULL, NULL,
+                         &(il_cte){remaining, check->filter.parsed->text}, 1);
+        parsed = il_parse_query(loading, text = whole);
     }
-    check->query.parsed = il_parse_query(loading, text);
+    check->query.parsed = parsed;
+    if (parsed) il_replace(keys, "query", il_string(loading->arena, text->buf.text));
+}
+
+static void settle_allowance(il_check *check, const char *allow) {
+    if (allow && !il_parse_int(allow, &check->allowed_rows)) {
+        check->allowed_rows = 0;
+        check->allowed_percent = strtod(allow, NULL);
+    }
 }
 
 static il_check declared_check(il_loading *loading, const il_model *model, const il_value *keys) {
@@ -61,26 +113,37 @@ static il_check declared_check(il_loading *loading, const il_model *model, const
         .regex = il_get_string(keys, "regex"),
         .max_age = il_get_duration(keys, "max_age"),
         .field = il_get_string(keys, "field"),
+        .macro = il_get_string(keys, "macro"),
     };
     if (!check.name)
         check.name =
-            il_format(loading->arena, "%s%s%s", il_check_type_name(check.type),
+            il_format(loading->arena, "%s%s%s", il_check_label(&check),
                       check.columns.count ? "_" : "", il_join(loading->arena, check.columns, "_"));
     const char *parent = il_get_string(keys, "to");
     if (parent && !il_parse_table(loading->arena, parent, &check.to_table))
         check.to_table = (il_table){.name = parent};
-    il_value *sql = il_get(keys, check.type == IL_CHECK_SQL ? "query" : "expression");
-    if (sql) settle_sql(loading, model, &check, sql);
+    settle_allowance(&check, il_get_string(keys, "allow"));
+    settle_filter(loading, model, &check, il_get(keys, "where"));
+    if (check.type == IL_CHECK_EXPRESSION)
+        settle_expression(loading, model, &check, il_get(keys, "expression"));
+    if (check.type == IL_CHECK_SQL || check.macro)
+        settle_query(loading, model, &check, (il_value *)keys);
     return check;
 }
 
-static il_check python_check(il_loading *loading, const il_value *entry) {
+static il_check python_check(il_loading *loading, const il_model *model, const il_value *entry) {
     il_check check = {
         .type = IL_CHECK_PYTHON,
         .name = il_get_string(entry, "name"),
         .location = {il_get_string(entry, "file"), (int)il_get_int(entry, "line", 0)},
         .function = il_get_string(entry, "function"),
     };
+    il_value *allow = il_get(entry, "allow"), *where = il_get(entry, "where");
+    if (allow) allow->location = check.location;
+    if (where) where->location = check.location;
+    if (allow && il_validate(&loading->problems, &il_allow_key, "allow", allow))
+        settle_allowance(&check, allow->text);
+    settle_filter(loading, model, &check, il_text(where) ? where : NULL);
     il_value *severity = il_get(entry, "severity");
     if (!severity) return check;
     severity->location = check.location;
@@ -115,6 +178,7 @@ void il_settle_checks(il_loading *loading, il_model *model, const il_definition 
     for (size_t i = 0; i < il_size(implied); i++)
         IL_PUSH(arena, model->checks, declared_check(loading, model, il_at(implied, i)));
     for (size_t i = 0; i < definition->python_checks.count; i++)
-        IL_PUSH(arena, model->checks, python_check(loading, definition->python_checks.items[i]));
+        IL_PUSH(arena, model->checks,
+                python_check(loading, model, definition->python_checks.items[i]));
     if (model->checks.count > 1) number_repeated_names(arena, model);
 }

@@ -27,7 +27,8 @@ static il_status resolve_targets(compilation *state, const il_linked_query *quer
         il_table *table = IL_NEW(compiler->arena, il_table);
         IL_TRY(compiler->resolve(compiler->context, model, table, err));
         il_map_put(&state->tables, model->name, table);
-        if (table->name) continue;
+        if (table->name || il_is_source_table(model))
+            continue; /* which keeps the name that it has */
         IL_TRY(prepare_query(compiler, model, err));
         IL_PUSH(compiler->arena, state->inlined, model);
         /* The number comes first, as an engine may cut a long name short. */

@@ -9,6 +9,7 @@
 #include "project/environments.h"
 #include "project/secrets.h"
 #include "project/vars.h"
+#include <stdlib.h>
 
 enum { DEFAULT_PARALLELISM = 4 };
 
@@ -97,21 +98,59 @@ static const char *text_or(const il_value *file, const char *key, const char *fa
     return il_get(file, key) ? il_get_string(file, key) : fallback;
 }
 
+static const char *tidy_folder(il_arena *arena, const char *path) {
+    while (il_starts_with(path, "./") && path[2]) path += 2;
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/') length--;
+    return il_strndup(arena, path, length);
+}
+
+static const char *placed(const il_config_reading *in, const char *path) {
+    return in->config->files_at ? il_path_join(in->problems.arena, in->config->files_at, path)
+                                : path;
+}
+
 static il_strings folders(il_config_reading *in, const char *key, const char *fallback) {
     il_arena *arena = in->problems.arena;
     il_strings paths = il_get_strings(arena, in->file, key);
     for (size_t i = 0; i < paths.count; i++) {
-        const char *path = paths.items[i];
-        while (il_starts_with(path, "./") && path[2]) path += 2;
-        size_t length = strlen(path);
-        while (length > 1 && path[length - 1] == '/') length--;
-        paths.items[i] = il_strndup(arena, path, length);
-        if (!il_path_exists(in->config->root, path) && !il_equal(paths.items[i], fallback))
+        const char *path = paths.items[i] = placed(in, tidy_folder(arena, paths.items[i]));
+        if (!il_path_exists(in->config->root, path) && !il_equal(path, placed(in, fallback)))
             il_problem(&in->problems, il_at(il_get(in->file, key), i)->location,
                        "the folder \"%s\" in \"%s\" does not exist", path, key);
     }
-    if (!il_get(in->file, key)) IL_PUSH(arena, paths, fallback);
+    if (!il_get(in->file, key)) IL_PUSH(arena, paths, placed(in, fallback));
     return paths;
+}
+
+static int by_depth(const void *left, const void *right) {
+    return strcmp(((const il_member *)left)->key, ((const il_member *)right)->key);
+}
+
+static const il_value *read_defaults(il_config_reading *in) {
+    static const char *const personal[] = {"name", "renamed_from", "carries_from",
+                                           "renamed_columns"};
+    il_value *defaults = il_get(in->file, "defaults");
+    for (size_t i = 0; i < il_size(defaults); i++) {
+        il_member *folder = &defaults->members.items[i];
+        folder->key = placed(in, tidy_folder(in->problems.arena, folder->key));
+        for (size_t j = 0; j < IL_COUNT(personal); j++)
+            if (il_get(folder->value, personal[j]))
+                il_problem(&in->problems, il_get_location(folder->value, personal[j]),
+                           "\"%s\" belongs to one model, and cannot be a default", personal[j]);
+    }
+    if (il_size(defaults))
+        qsort(defaults->members.items, il_size(defaults), sizeof(il_member), by_depth);
+    return defaults;
+}
+
+static const il_value *read_sources(il_config_reading *in) {
+    il_value *sources = il_get(in->file, "sources");
+    if (!sources) sources = il_object(in->problems.arena);
+    const il_value *inputs = il_get(in->file, "inputs");
+    for (size_t i = 0; i < il_size(inputs); i++)
+        IL_PUSH(in->problems.arena, sources->members, inputs->members.items[i]);
+    return sources;
 }
 
 static void read_settings(il_config_reading *in, il_strings var_overrides) {
@@ -122,6 +161,8 @@ static void read_settings(il_config_reading *in, il_strings var_overrides) {
     config->external = il_get_strings(in->problems.arena, file, "external");
     config->model_paths = folders(in, "model_paths", "models");
     config->macro_paths = folders(in, "macro_paths", "macros");
+    config->defaults = read_defaults(in);
+    config->sources = read_sources(in);
     config->streams = il_get(file, "streams");
     config->environments = il_get(file, "environments");
     config->parallelism = (int)il_get_int(file, "parallelism", DEFAULT_PARALLELISM);
@@ -142,14 +183,16 @@ static void read_settings(il_config_reading *in, il_strings var_overrides) {
     config->vars = vars;
 }
 
-il_status il_config_load(il_arena *arena, const char *root, const char *environment,
-                         il_strings var_overrides, il_config **config, il_error *err) {
+static il_status load(il_arena *arena, const char *root, const char *files_at,
+                      const char *environment, il_strings var_overrides, il_config **config,
+                      il_error *err) {
     il_value *raw = NULL;
-    IL_TRY(parse_file(arena, root, &raw, err));
+    IL_TRY(parse_file(arena, files_at ? il_path_join(arena, root, files_at) : root, &raw, err));
     environment = il_strdup(arena, environment ? environment : IL_PRODUCTION);
     il_environment_overlay(raw, environment);
     il_config_reading in = {{.arena = arena}, IL_NEW(arena, il_config), .unset = il_map_new(arena)};
     in.config->root = root;
+    in.config->files_at = files_at;
     in.config->environment = environment;
     in.config->variables = il_object(arena);
     const il_value *filled = interpolate_file(&in, raw);
@@ -165,4 +208,22 @@ il_status il_config_load(il_arena *arena, const char *root, const char *environm
     for (il_error *each = err; status != IL_OK && each; each = each->next)
         each->message = il_redact(each->arena, in.config, each->message);
     return status;
+}
+
+il_status il_config_load(il_arena *arena, const char *root, const char *environment,
+                         il_strings var_overrides, il_config **config, il_error *err) {
+    return load(arena, root, NULL, environment, var_overrides, config, err);
+}
+
+il_status il_config_load_revision(il_arena *arena, const il_config *current, const char *files_at,
+                                  il_strings var_overrides, il_config **config, il_error *err) {
+    IL_TRY(load(arena, current->root, files_at, current->environment, var_overrides, config, err));
+    il_config *revision = *config;
+    const il_engine_config *usual = il_config_engine(current, revision->default_engine->name);
+    revision->default_engine = usual ? usual : current->default_engine;
+    revision->engines = current->engines;
+    revision->state_path = current->state_path;
+    revision->state_url = current->state_url;
+    revision->stream_path = current->stream_path;
+    return IL_OK;
 }

@@ -31,6 +31,7 @@ typedef struct il_engine_config {
 
 typedef struct il_config {
     const char *root;        /* as il_host has it */
+    const char *files_at;    /* the folder, from the root, of another revision's files; or NULL */
     const char *environment; /* whose values it has */
     const char *name;
     IL_VEC(il_engine_config *) engines;
@@ -41,6 +42,8 @@ typedef struct il_config {
     const il_value *connections;  /* like a var, one that needs an unset variable has "unusable" */
     const il_value *streams;      /* as written; il_project has them validated */
     const il_value *environments; /* see project/environments.h */
+    const il_value *defaults;     /* {folder: keys}, each after the folders that hold it */
+    const il_value *sources;      /* {name: keys}, with the `inputs` */
     int parallelism;
     const char *state_path, *stream_path, *state_url;
     bool infer_python_dependencies, track_python_helpers;
@@ -53,6 +56,10 @@ typedef struct il_config {
 /* As `environment` has it, which is production for NULL. `var_overrides` are "name=value". */
 il_status il_config_load(il_arena *arena, const char *root, const char *environment,
                          il_strings var_overrides, il_config **config, il_error *err);
+/* That of the project's files in another folder, with the engines and the state of `current`. */
+il_status il_config_load_revision(il_arena *arena, const il_config *current, const char *files_at,
+                                  il_strings var_overrides, il_config **config, il_error *err);
+
 const il_engine_config *il_config_engine(const il_config *config, const char *name); /* or NULL */
 void il_unknown_engine(il_problems *problems, const il_config *config, const char *name,
                        il_location location);

@@ -1,5 +1,6 @@
 #include "project/config_keys.h"
 
+#include "project/model_keys.h"
 #include "project/project.h"
 
 #define CHOICE(name) {#name, IL_ENGINE_NUMBER_##name},
@@ -85,12 +86,19 @@ static const il_key engine_keys[] = {
 };
 static const il_key engine = {.shape = IL_SHAPE_OBJECT, .keys = engine_keys};
 
+static il_value *read_var_value(il_problems *problems, const il_value *value) {
+    const il_key key = {.shape = value->kind == IL_LIST ? IL_SHAPE_SCALARS : IL_SHAPE_SCALAR};
+    return il_validate(problems, &key, "value", value);
+}
+
 static const il_key var_keys[] = {
     {"type", IL_SHAPE_CHOICE, "the type of the literal", .choices = il_var_types},
-    {"value", IL_SHAPE_SCALAR, "what var() stands for", .required = true},
+    {"value", IL_SHAPE_CUSTOM, "what var() stands for: one value, or a list", .required = true,
+     .read = read_var_value},
     {0},
 };
-static const il_key var = {.shape = IL_SHAPE_OBJECT, .keys = var_keys, .shorthand = "value"};
+static const il_key var = {
+    .shape = IL_SHAPE_OBJECT, .keys = var_keys, .shorthand = "value", .takes_list = true};
 
 static const il_choice connection_types[] = {{"http", 0}, {"postgres", 1}, {0}};
 static const il_key connection_keys[] = {
@@ -122,6 +130,32 @@ static const il_key stream_keys[] = {
 };
 const il_key il_stream_entry = {.shape = IL_SHAPE_OBJECT, .keys = stream_keys};
 
+const il_choice il_source_formats[] = {{"parquet", 0}, {"csv", 1},     {"json", 2},
+                                       {"delta", 3},   {"iceberg", 4}, {0}};
+
+static const il_key source_keys[] = {
+    {"description", IL_SHAPE_SCALAR, "what it holds"},
+    {"owner", IL_SHAPE_SCALAR, "who looks after it"},
+    {"tags", IL_SHAPE_TEXTS, "labels for selectors"},
+    {"engine", IL_SHAPE_TEXT, "the engine that has the table, or reads the files"},
+    {"columns", IL_SHAPE_CUSTOM, "columns that it must have, with descriptions and checks",
+     .read = il_read_columns},
+    {"checks", IL_SHAPE_CUSTOM, "what the rows must satisfy before they are read",
+     .read = il_read_checks},
+    {"changed_by", IL_SHAPE_TEXT,
+     "a column whose greatest value, or the row count, moves with every change"},
+    {"path", IL_SHAPE_TEXT, "a file or a glob, for a source that is no table"},
+    {"format", IL_SHAPE_CHOICE, "how the files are read, if their ending does not tell",
+     .choices = il_source_formats},
+    {"watch", IL_SHAPE_FLAG, "has no effect: local files always count as inputs"},
+    {"connection", IL_SHAPE_UNSUPPORTED,
+     "give the engine a secret for that address, under \"secrets\""},
+    {"loaded_at_field", IL_SHAPE_FOREIGN, "changed_by"},
+    {"tests", IL_SHAPE_FOREIGN, "checks"},
+    {0},
+};
+static const il_key source = {.shape = IL_SHAPE_OBJECT, .keys = source_keys};
+
 static const il_key config_keys[] = {
     {"name", IL_SHAPE_TEXT, "the project's name"},
     ENGINE_KEYS,
@@ -143,7 +177,11 @@ static const il_key config_keys[] = {
     {"state_url", IL_SHAPE_TEXT, "a postgresql:// address that holds state instead"},
     {"infer_python_dependencies", IL_SHAPE_FLAG, "a parameter named after a model is a dependency"},
     {"track_python_helpers", IL_SHAPE_FLAG, "helper code and captured values count as changes"},
-    {"inputs", IL_SHAPE_UNSUPPORTED, "read the files in a model: SELECT * FROM 'data/*.parquet'"},
+    {"defaults", IL_SHAPE_MAP, "keys for all models of a folder, by folder",
+     .each = &il_model_header},
+    {"sources", IL_SHAPE_MAP, "tables and files that Interlace does not build, by name",
+     .each = &source},
+    {"inputs", IL_SHAPE_MAP, "more sources", .each = &source},
     {"cdc", IL_SHAPE_UNSUPPORTED, "extract changes in a Python model with cursor and merge"},
     {"stream_url", IL_SHAPE_UNSUPPORTED, "the stream log is the SQLite file at stream_path"},
     {"event_log_path", IL_SHAPE_UNSUPPORTED, "read events from the daemon's /events route"},

@@ -15,6 +15,6 @@ typedef enum il_var_type {
 
 extern const il_key il_config_file, il_stream_entry;
 extern const il_choice il_engine_choices[], il_dialect_names[], il_var_types[], il_field_types[],
-    il_drift_policies[];
+    il_drift_policies[], il_source_formats[];
 
 #endif

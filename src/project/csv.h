@@ -10,6 +10,8 @@
 typedef struct il_csv_field {
     const char *text; /* trimmed, unless it was in quotes */
     bool quoted;      /* after il_csv_read: and not merely because the file quotes everything */
+    const char *as_written; /* unless it was in quotes: with its spaces, and not terminated */
+    size_t written_length;
 } il_csv_field;
 
 typedef struct il_csv_row {

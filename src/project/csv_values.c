@@ -126,8 +126,18 @@ static bool looks_typed(const char *value) {
     return (number && !(number & IS_CODE)) || il_time_parse(value, &instant);
 }
 
+static bool is_none(const il_csv_column *column, const char *value) {
+    const il_value *nulls = column->style->nulls;
+    if (!nulls) return il_csv_stands_for_none(value);
+    for (size_t i = 0; i < il_size(nulls); i++) {
+        const char *listed = il_text(il_at(nulls, i)); /* YAML reads a bare null as no text */
+        if (il_equal_nocase(value, listed ? listed : "null")) return true;
+    }
+    return !*value;
+}
+
 void il_csv_column_see(il_csv_column *column, const char *value, int line) {
-    if ((column->is_stated && !column->readings) || il_csv_stands_for_none(value)) return;
+    if ((column->is_stated && !column->readings) || is_none(column, value)) return;
     if (!column->readings) {
         *(looks_typed(value) ? &column->fitting : &column->misfitting) += 1;
         return;
@@ -229,8 +239,9 @@ const char *il_csv_column_fault(il_arena *arena, const il_csv_column *column, co
 }
 
 const char *il_csv_column_clean(il_arena *arena, const il_csv_column *column, const char *value) {
+    if (!column->readings && column->style->nulls) return is_none(column, value) ? NULL : value;
     if (!column->readings) return *value && !il_equal(value, "\\N") ? value : NULL;
-    if (il_csv_stands_for_none(value)) return NULL;
+    if (is_none(column, value)) return NULL;
     const int reading = first_of(column->readings);
     if (reading == BOOLEAN) return il_csv_is_true(value) ? "true" : "false";
     if (reading == TIME || !strpbrk(value, "0123456789")) return value;

@@ -4,11 +4,13 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/value.h"
 
 /* What the author says of a file's spelling. */
 typedef struct il_csv_style {
     const char *decimal, *date_format; /* or NULL */
     char separator;
+    const il_value *nulls; /* all that stand for NULL, in any column; or NULL for the usual ones */
 } il_csv_style;
 
 typedef enum il_csv_doubt {

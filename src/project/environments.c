@@ -2,9 +2,12 @@
 
 #include <fnmatch.h>
 
+#include "base/clock.h"
+#include "base/hash.h"
 #include "base/json.h"
 #include "project/config_reading.h"
 #include "project/keys.h"
+#include <string.h>
 
 typedef IL_VEC(const il_value *) entries;
 
@@ -28,7 +31,7 @@ static void put_over(il_value *holder, const char *key, const il_value *own) {
         section = il_replace(holder, key, il_object(holder->arena));
     for (size_t i = 0; section->kind == IL_OBJECT && i < il_size(own); i++) {
         const char *name = own->members.items[i].key;
-        il_value *value = il_value_copy(holder->arena, il_at(own, i));
+        il_value *value = il_value_copy_placed(holder->arena, il_at(own, i));
         for (size_t j = 0; j < il_size(section); j++)
             if (il_equal_nocase(section->members.items[j].key, name))
                 name = section->members.items[j].key;
@@ -81,7 +84,10 @@ int64_t il_environment_lifetime(const il_config *config, const char *environment
     if (il_equal(environment, IL_PRODUCTION)) return 0;
     il_arena *arena = il_arena_new();
     const entries own = matching(arena, config->environments, environment);
-    int64_t lifetime = 0;
+    const bool is_leftover =
+        il_starts_with(environment, IL_REVIEW_PREFIX) &&
+        strspn(environment + strlen(IL_REVIEW_PREFIX), "0123456789abcdef") == IL_DIGEST_DIGITS;
+    int64_t lifetime = is_leftover ? IL_DAY : 0;
     for (size_t i = 0; i < own.count; i++)
         if (il_get(own.items[i], "expires")) lifetime = il_get_duration(own.items[i], "expires");
     il_arena_free(arena);

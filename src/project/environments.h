@@ -10,6 +10,8 @@ void il_environment_overlay(il_value *file, const char *environment);
 /* Whether the two have other values under `key`: "vars", "attach" or "connections". */
 bool il_environments_differ(const il_config *config, const char *key, const char *one,
                             const char *other);
+#define IL_REVIEW_PREFIX "review_" /* and a token: a sandbox of `review` */
+
 /* How long after its last publication `gc` drops a sandbox; 0 for never. */
 int64_t il_environment_lifetime(const il_config *config, const char *environment);
 

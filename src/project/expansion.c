@@ -6,18 +6,22 @@
 #include "project/vars.h"
 
 static il_status find_variable(void *context, const char *name, il_var_default fallback,
-                               const il_dialect *dialect, const char **literal, il_error *err) {
+                               il_var_place place, const il_dialect *dialect, const char **literal,
+                               il_error *err) {
     il_loading *loading = context;
     const il_value *vars = loading->config->vars, *var = il_map_get(&loading->vars, name);
     if (!il_map_get(&loading->used_vars, name))
         il_map_put(&loading->used_vars, il_strdup(loading->arena, name), vars);
     const char *unusable = il_get_string(var, "unusable");
     if (unusable) return il_fail(err, IL_EDEFINITION, "the variable \"%s\": %s", name, unusable);
+    if (loading->hides_secrets && il_get(var, "secret"))
+        return il_fail(err, IL_EREFUSED,
+                       "the variable \"%s\" is a secret, which this query may not read", name);
     const char *as_typed = il_get_string(var, "undeclared");
     if (as_typed && fallback == IL_TEXT_DEFAULT)
         *literal = il_sql_format(loading->arena, dialect, "%L", as_typed)->buf.text;
     else if (var)
-        *literal = il_var_literal(loading->arena, dialect, var);
+        *literal = il_var_literal(loading->arena, dialect, var, place);
     if (var || fallback != IL_NO_DEFAULT) return IL_OK;
     il_error_set(err, IL_EDEFINITION, (il_location){0}, "unknown variable \"%s\"", name);
     il_hint(err, "add it under \"vars\" in " IL_CONFIG_FILE ", or pass --var %s=VALUE", name);
@@ -60,7 +64,7 @@ const il_sql *il_expand(il_loading *loading, const il_sql *text, bool is_express
 }
 
 void il_refuse_unused_overrides(il_loading *loading) {
-    const il_value *vars = loading->config->vars;
+    const il_value *vars = loading->config->files_at ? NULL : loading->config->vars;
     loading->problems.fallback = (il_location){0};
     for (size_t i = 0; i < il_size(vars); i++) {
         il_suggestion nearest = {.typed = vars->members.items[i].key};
@@ -73,4 +77,16 @@ void il_refuse_unused_overrides(il_loading *loading) {
                                       nearest.typed),
                            &nearest);
     }
+}
+
+il_status il_expand_alone(il_arena *arena, const il_config *config, bool hides_secrets,
+                          const il_sql **text, il_error *err) {
+    il_loading *loading = IL_NEW(arena, il_loading);
+    *loading = il_loading_new(arena, config);
+    loading->hides_secrets = hides_secrets;
+    il_read_macros(loading);
+    il_error broken = {0}; /* a fault in a macro's file must not keep anyone from looking at data */
+    il_problems_finish(&loading->problems, &broken);
+    il_error_clear(&broken);
+    return il_macros_expand(&loading->macros, *text, false, text, err);
 }

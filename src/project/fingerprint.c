@@ -42,7 +42,10 @@ const char *il_fingerprint(il_arena *arena, const char *own_digest, il_strings u
 static void hash_query(il_hash *hash, il_arena *scratch, const il_linked_query *query) {
     hash_text(hash, "query", query->parsed->token_digest);
     for (size_t i = 0; i < query->parsed->references.count; i++)
-        hash_name(hash, scratch, "reads", query->targets[i] ? query->targets[i]->name : "");
+        hash_name(hash, scratch, "reads",
+                  query->targets[i] && !il_is_source_table(query->targets[i])
+                      ? query->targets[i]->name
+                      : "");
 }
 
 static void hash_keys(il_hash *hash, il_arena *scratch, const il_model *model) {
@@ -61,6 +64,7 @@ static void hash_keys(il_hash *hash, il_arena *scratch, const il_model *model) {
     hash_text(hash, "path", model->path);
     hash_text(hash, "format", model->format);
     hash_text(hash, "version", model->version);
+    hash_name(hash, scratch, "changed_by", model->changed_by);
 }
 
 /* Those that change what a query gives. The others, such as memory_limit, only tune the engine. */
@@ -98,7 +102,8 @@ static const char *own_digest(il_loading *loading, il_arena *scratch, const il_m
     if (model->language == IL_LANGUAGE_SQL) hash_query(&hash, scratch, &model->query);
     il_strings upstreams = {0};
     for (size_t i = 0; i < model->upstreams.count; i++)
-        IL_PUSH(scratch, upstreams, model->upstreams.items[i]->name);
+        if (!il_is_source_table(model->upstreams.items[i]))
+            IL_PUSH(scratch, upstreams, model->upstreams.items[i]->name);
     hash_set(&hash, scratch, "upstream", upstreams);
     return il_hash_finish(&hash, loading->arena);
 }
@@ -124,11 +129,33 @@ static const char *checks_digest(il_loading *loading, il_arena *scratch, const i
         hash_text(&hash, check->name, il_severity_name(check->severity));
         if (check->to) hash_name(&hash, scratch, "to", check->to->name);
         if (check->query.parsed) hash_query(&hash, scratch, &check->query);
+        if (check->filter.parsed) hash_query(&hash, scratch, &check->filter);
+        hash_number(&hash, "allow",
+                    check->type == IL_CHECK_PYTHON
+                        ? check->allowed_rows - (int64_t)(check->allowed_percent * 1e6)
+                        : 0);
     }
     for (size_t i = 0; i < definition->python_checks.count; i++)
         hash_text(&hash, "source",
                   il_get_string(definition->python_checks.items[i], "source_digest"));
     return il_hash_finish(&hash, loading->arena);
+}
+
+/* A daemon goes by the published definition, so what it reads there counts too. */
+static const char *entry_digest(il_arena *arena, const il_model *model) {
+    static const char *const settings[] = {"schedule", "lookback", "late_data", "tags"};
+    il_hash hash = il_hash_new();
+    bool any = model->description || il_size(model->comments);
+    for (size_t i = 0; i < IL_COUNT(settings); i++) {
+        const il_value *value = il_get(model->definition->keys, settings[i]);
+        if (value) hash_text(&hash, settings[i], il_json(arena, value));
+        any |= value != NULL;
+    }
+    if (!any) return model->checks_digest;
+    hash_text(&hash, "description", model->description);
+    for (size_t i = 0; i < il_size(model->comments); i++)
+        hash_text(&hash, model->comments->members.items[i].key, il_text(il_at(model->comments, i)));
+    return il_format(arena, "%s %s", model->checks_digest, il_hash_finish(&hash, arena));
 }
 
 void il_digest_model(il_loading *loading, il_model *model) {
@@ -137,10 +164,12 @@ void il_digest_model(il_loading *loading, il_model *model) {
         model->settings_digest = settings_digest(loading, scratch, model);
         model->own_digest = own_digest(loading, scratch, model);
         model->checks_digest = checks_digest(loading, scratch, model);
+        model->entry_digest = entry_digest(loading->arena, model);
     }
     il_strings upstreams = {0};
     for (size_t i = 0; i < model->upstreams.count; i++)
-        IL_PUSH(scratch, upstreams, model->upstreams.items[i]->fingerprint);
+        if (!il_is_source_table(model->upstreams.items[i]))
+            IL_PUSH(scratch, upstreams, model->upstreams.items[i]->fingerprint);
     model->fingerprint = il_fingerprint(loading->arena, model->own_digest, upstreams);
     il_arena_free(scratch);
 }

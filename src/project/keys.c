@@ -182,12 +182,12 @@ static il_value *read_object(il_problems *problems, const il_key *key, const cha
                              const il_value *value) {
     il_value *object = il_object(problems->arena);
     size_t problems_before = problems->count;
-    if (value->text && key->shorthand)
+    if (key->shorthand && (value->text || (key->takes_list && value->kind == IL_LIST)))
         read_member(problems, key->keys,
                     &(il_member){key->shorthand, (il_value *)value, value->location}, object);
     else if (value->kind != IL_OBJECT && value->kind != IL_NULL)
         return mismatch(problems, label, value, "a mapping of the form {key: value}");
-    for (size_t i = 0; i < il_size(value); i++)
+    for (size_t i = 0; value->kind == IL_OBJECT && i < il_size(value); i++)
         read_member(problems, key->keys, &value->members.items[i], object);
     if (problems->count > problems_before) return object; /* a missing key may be a mistyped one */
     for (const il_key *row = key->keys; row->name; row++)
@@ -213,7 +213,9 @@ static il_value *read_map(il_problems *problems, const il_key *key, const char *
         il_map_put(&names, member->key, member);
         const char *each = key->each->name ? key->each->name : member->key;
         il_value *read = il_validate(problems, key->each, each, member->value);
-        if (read) il_put(map, member->key, read);
+        if (!read) continue;
+        il_put(map, member->key, read);
+        map->members.items[il_size(map) - 1].location = member->location;
     }
     return map;
 }

@@ -39,6 +39,7 @@ typedef struct il_key {
     const il_choice *choices;  /* CHOICE */
     const struct il_key *keys; /* OBJECT */
     const char *shorthand;     /* OBJECT: the key that a lone scalar stands for */
+    bool takes_list;           /* OBJECT: and so does a list */
     const struct il_key *each; /* MAP */
     il_value *(*read)(il_problems *problems, const il_value *value); /* CUSTOM */
 } il_key;

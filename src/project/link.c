@@ -26,25 +26,36 @@ static const il_model *find_exactly(const il_project *project, const il_model *r
     if (!table->schema && !reader->definition->links) return il_project_model(project, table->name);
     il_arena *scratch = il_arena_new();
     const char *name = il_table_label(scratch, table);
-    if (reader->definition->links) name = il_map_get(reader->definition->links, name);
-    const il_model *model = name ? il_project_model(project, name) : NULL;
+    const il_map *links = reader->definition->links;
+    const char *linked = links ? il_map_get(links, name) : name;
+    const il_model *model = il_project_model(project, linked ? linked : name);
+    /* A stored definition has no links to tables, which may have been declared only since. */
+    if (!linked && !il_is_source_table(model)) model = NULL;
     il_arena_free(scratch);
     return model;
+}
+
+static const il_model *find(const il_project *project, const il_model *reader,
+                            const il_table *table, bool *by_last_segment) {
+    const il_model *model = find_exactly(project, reader, table);
+    if (model || !table->schema) return model;
+    if (table->catalog) {
+        if (!il_equal_nocase(table->catalog, reader->engine->catalog)) return NULL;
+        model = find_exactly(project, reader, &(il_table){NULL, table->schema, table->name});
+    }
+    if (reader->definition->links) return il_is_source_table(model) ? model : NULL;
+    if (model || is_foreign_schema(project->config, reader->engine, table->schema)) return model;
+    model = il_project_model(project, table->name);
+    *by_last_segment = model && model != reader && !model->is_source;
+    return *by_last_segment ? model : NULL;
 }
 
 const il_model *il_resolve(const il_project *project, const il_model *reader, const il_table *table,
                            bool *by_last_segment) {
     *by_last_segment = false;
-    const il_model *model = find_exactly(project, reader, table);
-    if (model || !table->schema || reader->definition->links) return model;
-    if (table->catalog) {
-        if (!il_equal_nocase(table->catalog, reader->engine->catalog)) return NULL;
-        model = find_exactly(project, reader, &(il_table){NULL, table->schema, table->name});
-    }
-    if (model || is_foreign_schema(project->config, reader->engine, table->schema)) return model;
-    model = il_project_model(project, table->name);
-    *by_last_segment = model && model != reader;
-    return *by_last_segment ? model : NULL;
+    const il_model *model = find(project, reader, table, by_last_segment);
+    /* On another engine, the same name is another table. */
+    return il_is_source_table(model) && model->engine != reader->engine ? NULL : model;
 }
 
 static void add_once(linker *state, il_models *models, il_map *seen, const il_model *model) {
@@ -98,7 +109,8 @@ static void warn_of_last_segment(linker *state, const il_query *query, size_t in
     il_map_put(&state->warned, label, label);
     il_problem_warn(&state->loading->problems, il_sql_locate(query->text, reference->start),
                     il_format(state->loading->arena,
-                              "if it is a source table, add external: [%s] to " IL_CONFIG_FILE,
+                              "if it is a source table, add external: [%s] to " IL_CONFIG_FILE
+                              ", or declare it under sources",
                               reference->table.schema),
                     "\"%s\" is taken for the model \"%s\"", label, target->name);
 }
@@ -114,7 +126,7 @@ static void warn_of_quoted(linker *state, const il_query *query, const il_quoted
         bool by_last_segment = false;
         const il_model *named = il_resolve(state->loading->project, state->model,
                                            &inner->references.items[i].table, &by_last_segment);
-        if (!named || by_last_segment) continue;
+        if (!named || by_last_segment || il_is_source_table(named)) continue;
         il_problem_warn(
             &state->loading->problems, il_sql_locate(query->text, quoted->start),
             "name the model in a FROM; a function can then be given a CTE that reads it",
@@ -122,6 +134,19 @@ static void warn_of_quoted(linker *state, const il_query *query, const il_quoted
             named->name);
         return;
     }
+}
+
+static void warn_of_distant_source(linker *state, const il_query *query, size_t index) {
+    const il_reference *reference = &query->references.items[index];
+    if (!il_size(state->loading->config->sources)) return;
+    const il_model *source = il_project_model(state->loading->project,
+                                              il_table_label(state->scratch, &reference->table));
+    if (il_is_source_table(source) && source->engine != state->model->engine)
+        il_problem_warn(
+            &state->loading->problems, il_sql_locate(query->text, reference->start),
+            "give the source this model's `engine`, or read it through a model on its own",
+            "the source \"%s\" is on the engine \"%s\", so this names another table", source->name,
+            source->engine->name);
 }
 
 static void link_query(linker *state, il_linked_query *query) {
@@ -132,6 +157,9 @@ static void link_query(linker *state, il_linked_query *query) {
         bool by_last_segment = false;
         query->targets[i] = il_resolve(state->loading->project, state->model,
                                        &parsed->references.items[i].table, &by_last_segment);
+        if (state->model->is_source && query == &state->model->query) query->targets[i] = NULL;
+        if (!query->targets[i] && !state->model->is_source)
+            warn_of_distant_source(state, parsed, i);
         if (by_last_segment) warn_of_last_segment(state, parsed, i, query->targets[i]);
     }
     for (size_t i = 0; i < parsed->quoted.count && i < MOST_WARNINGS; i++)
@@ -148,7 +176,7 @@ static void link_own_query(linker *state) {
         if (model->query.targets[i])
             add_once(state, &model->upstreams, &state->upstreams, model->query.targets[i]);
         else if (!note_stream(state, &parsed->references.items[i].table))
-            model->unobservable = true;
+            model->unobservable |= !model->changed_by;
     }
 }
 
@@ -173,6 +201,9 @@ static void link_parent(linker *state, il_check *check) {
 
 static void link_check(linker *state, il_check *check) {
     if (check->type == IL_CHECK_RELATIONSHIPS) link_parent(state, check);
+    if (check->filter.parsed) link_query(state, &check->filter);
+    for (size_t i = 0; check->filter.parsed && i < check->filter.parsed->references.count; i++)
+        note_check_upstream(state, check->filter.targets[i]);
     if (!check->query.parsed) return;
     link_query(state, &check->query);
     size_t models_read = 0;
@@ -181,7 +212,7 @@ static void link_check(linker *state, il_check *check) {
         models_read += check->query.targets[i] != NULL;
     }
     /* An expression that reads models has to be rewritten, and so runs as a query. */
-    if (models_read > 1) check->type = IL_CHECK_SQL;
+    if (models_read > 1 && check->type == IL_CHECK_EXPRESSION) check->type = IL_CHECK_SQL;
 }
 
 void il_link_model(il_loading *loading, il_model *model) {

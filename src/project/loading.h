@@ -3,6 +3,7 @@
 #define IL_PROJECT_LOADING_H
 
 #include "project/definition.h"
+#include "project/discover.h"
 #include "project/problems.h"
 #include "project/project.h"
 #include "sql/macro.h"
@@ -22,7 +23,10 @@ typedef struct il_loading {
     IL_VEC(il_definition *) definitions;
     il_map streams; /* the names of their tables */
     il_map models_by_parameter;
+    il_map sidecars;  /* from a path without its extension to that YAML file, until it is read */
     il_macros macros; /* zeroed for stored definitions, which are expanded already */
+    il_macros standard_checks; /* zeroed until one is used */
+    bool hides_secrets;
     il_map vars, used_vars;
     IL_VEC(il_unparsed) unparsed;
 } il_loading;
@@ -35,6 +39,18 @@ void il_read_sql_model(il_loading *loading, il_definition *definition);
 
 /* Sets the keys and the query from the source. */
 void il_split_header(il_loading *loading, il_definition *definition);
+/* Adds the keys of the YAML file beside the model's, if there is one. */
+void il_read_sidecar(il_loading *loading, il_definition *definition);
+void il_warn_of_stray_yaml(il_loading *loading, const char *path);
+/* Lays the keys over those of its folders, and takes out of them its schema, and its columns'
+ * descriptions and checks. */
+void il_complete_keys(il_loading *loading, il_definition *definition);
+void il_check_default_folders(il_loading *loading, il_found_files files);
+void il_unfold_columns(il_loading *loading, il_definition *definition);
+/* Adds the definitions of the configuration's sources. */
+void il_read_sources(il_loading *loading);
+/* Gives the ordered models their `comments`. */
+void il_inherit_descriptions(il_loading *loading);
 void il_add_stream(il_loading *loading, const char *name, const il_value *keys,
                    il_location location);
 void il_register_stream(il_loading *loading, const il_stream *stream);
@@ -42,6 +58,9 @@ void il_register_stream(il_loading *loading, const il_stream *stream);
 void il_read_macros(il_loading *loading);
 /* The text with its macros and variables expanded, or NULL. */
 const il_sql *il_expand(il_loading *loading, const il_sql *text, bool is_expression);
+/* The query of a check whose type is a macro's, over the table that `subject` names; or NULL. */
+const il_sql *il_expand_check(il_loading *loading, const il_dialect *dialect, const il_value *keys,
+                              const char *subject);
 void il_refuse_unused_overrides(il_loading *loading);
 
 /* Makes the model and gives it its name in the project. NULL if it cannot have that name. */

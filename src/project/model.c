@@ -61,7 +61,11 @@ static bool claim_name(il_loading *loading, il_model *model) {
         il_error *err = il_problem(
             &loading->problems, location, "two models are named \"%s\": in %s:%d and in %s:%d",
             other->name, other->location.file, other->location.line, location.file, location.line);
-        il_hint(err, "rename one; letter case and the schema main do not tell names apart");
+        il_hint(
+            err,
+            model->is_source || other->is_source
+                ? "a source cannot have a model's name; rename the model, or give it another schema"
+                : "rename one; letter case and the schema main do not tell names apart");
     } else {
         il_map_put(&loading->project->models_by_name, model->name, model);
     }
@@ -111,6 +115,11 @@ static void settle_code(il_loading *loading, il_model *model, const il_definitio
         const char *query = with_double_quotes(loading->arena, model->dialect, definition->query);
         const il_sql *text = il_sql_from_source(loading->arena, lexer_for(model), query,
                                                 strlen(query), definition->query_start);
+        if (il_get_bool(definition->declared_source, "is_table")) {
+            model->query.parsed = il_parse_query(loading, text);
+            model->source_table = model->query.parsed->references.items[0].table;
+            return;
+        }
         text = il_expand(loading, text, false);
         if (text) IL_PUSH(loading->arena, loading->unparsed, {model, text});
     }
@@ -126,6 +135,8 @@ il_model *il_add_model(il_loading *loading, il_definition *definition) {
         .index = loading->project->models.count,
         .location = definition->location,
         .language = definition->language,
+        .is_source = definition->declared_source != NULL,
+        .changed_by = il_get_string(definition->declared_source, "changed_by"),
         .definition = definition,
     };
     loading->problems.fallback = model->location;

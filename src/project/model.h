@@ -78,6 +78,7 @@ typedef enum il_check_type {
     IL_CHECK_RELATIONSHIPS,
     IL_CHECK_SQL,
     IL_CHECK_PYTHON,
+    IL_CHECK_MACRO, /* a query that a table macro gives */
 } il_check_type;
 
 typedef enum il_severity { IL_SEVERITY_ERROR, IL_SEVERITY_WARN, IL_SEVERITY_INFO } il_severity;
@@ -95,8 +96,12 @@ typedef struct il_check {
     const il_model *to; /* relationships: a model, or else `to_table` */
     il_table to_table;
     const char *field;
-    il_linked_query query; /* sql: {table} is a reference whose target is the checked model */
-    const char *function;  /* python: the host's token */
+    il_linked_query query;  /* sql: {table} is a reference whose target is the checked model */
+    const char *function;   /* python: the host's token */
+    const char *macro;      /* the name of its type, if that is a macro's */
+    il_linked_query filter; /* the rows that its `where` leaves; unparsed without one */
+    int64_t allowed_rows;
+    double allowed_percent;
 } il_check;
 
 typedef struct il_column_contract {
@@ -147,6 +152,8 @@ struct il_model {
     il_strings environments;
     bool forward_only;
     const char *renamed_from, *version;
+    il_strings carries_from;         /* fingerprints whose history it takes over */
+    const il_value *renamed_columns; /* {name: [earlier names]}, or NULL */
 
     il_strings tags;
     const char *owner, *description;
@@ -160,6 +167,11 @@ struct il_model {
     il_linked_query query; /* SQL and seeds, with variables and macros expanded */
     il_python_model python;
 
+    /* A source is an ephemeral model whose query reads its table or its files, and nothing else. */
+    bool is_source;
+    il_table source_table; /* without a name, unless it is a source that is a table */
+    const char *changed_by;
+
     il_models upstreams;
     il_models deliveries;      /* others, whose file or target it reads */
     il_models dependencies;    /* the upstreams, then the deliveries */
@@ -172,6 +184,9 @@ struct il_model {
     const char *own_digest;      /* all that counts in the fingerprint but the upstreams */
     const char *fingerprint;     /* il_fingerprint(own_digest, the upstreams' fingerprints) */
     const char *checks_digest;   /* checks, contract and project/table_keys.h; "" for none */
+    const il_value *comments;    /* {column: description}, inherited ones too; or NULL */
+    /* checks_digest, and then one of its descriptions, schedule and the like. */
+    const char *entry_digest;
     const struct il_definition *definition;
 };
 
@@ -182,6 +197,16 @@ const char *il_materialise_name(il_materialise materialise);
 const char *il_strategy_name(il_strategy strategy);
 const char *il_check_type_name(il_check_type type);
 const char *il_severity_name(il_severity severity);
+
+static inline const char *il_check_label(const il_check *check) {
+    return check->macro ? check->macro : il_check_type_name(check->type);
+}
+
+/* Declaring a table as a source changes nothing that its readers compute, so no digest counts it.
+ */
+static inline bool il_is_source_table(const il_model *model) {
+    return model && model->source_table.name;
+}
 
 static inline bool il_model_accumulates(const il_model *model) {
     return model->strategy != IL_REPLACE;

@@ -53,46 +53,6 @@ const char *il_strategy_name(il_strategy strategy) {
     return il_choice_name(il_strategies, (int)strategy);
 }
 
-static bool has_open_bracket(const il_value *type) {
-    int depth = 0;
-    for (const char *at = il_text(type); at && *at; at++) depth += (*at == '(') - (*at == ')');
-    return depth > 0;
-}
-
-static void add_column(il_problems *problems, il_value *columns, il_map *seen,
-                       const il_member *member) {
-    const char *name = member->key ? member->key : member->value->text;
-    const il_value *type = member->key ? member->value : NULL;
-    const il_location location = member->key ? member->location : member->value->location;
-    il_value *last = il_at(columns, il_size(columns) - 1);
-    if (name && !il_text(type) && has_open_bracket(last)) {
-        /* YAML splits {price: decimal(9, 2)} at the comma. */
-        last->text = il_format(problems->arena, "%s, %s", last->text, name);
-    } else if (!name || !*name || (type && !type->text && type->kind != IL_NULL)) {
-        il_problem(problems, location, "\"columns\" takes a list of names, or {name: type}");
-    } else if (il_map_get(seen, name)) {
-        il_problem(problems, location, "the column \"%s\" is given twice", name);
-    } else {
-        il_map_put(seen, name, name);
-        il_put_string(columns, name, il_text(type))->location =
-            location.file ? location : problems->fallback;
-    }
-}
-
-/* As {name: type or null}. */
-static il_value *read_columns(il_problems *problems, const il_value *value) {
-    il_value *columns = il_object(problems->arena);
-    il_map seen = il_map_new(problems->arena);
-    if (value->text) add_column(problems, columns, &seen, &(il_member){NULL, (il_value *)value});
-    for (size_t i = 0; i < il_size(value); i++) {
-        const il_member *member = &value->members.items[i];
-        if (!member->key && member->value->kind == IL_OBJECT && il_size(member->value) == 1)
-            member = &member->value->members.items[0];
-        add_column(problems, columns, &seen, member);
-    }
-    return columns;
-}
-
 static il_value *read_interval(il_problems *problems, const il_value *value) {
     il_interval interval;
     if (value->text && il_interval_parse(value->text, &interval))
@@ -121,6 +81,8 @@ static const il_choice decimal_marks[] = {{".", 0}, {",", 1}, {0}};
 static const il_key csv_keys[] = {
     {"decimal", IL_SHAPE_CHOICE, "the mark before a fraction", .choices = decimal_marks},
     {"date_format", IL_SHAPE_TEXT, "how dates are spelt, such as %d/%m/%Y"},
+    {"nulls", IL_SHAPE_SCALARS, "the values, besides an empty one, that stand for NULL"},
+    {"trim", IL_SHAPE_FLAG, "whether text loses the spaces around it"},
     {0},
 };
 
@@ -144,7 +106,8 @@ static const il_key model_keys[] = {
     {"tags", IL_SHAPE_TEXTS, "labels for selectors"},
     {"owner", IL_SHAPE_SCALAR, "who looks after the model"},
     {"description", IL_SHAPE_SCALAR, "what the model holds"},
-    {"columns", IL_SHAPE_CUSTOM, "a contract on the output", .read = read_columns},
+    {"columns", IL_SHAPE_CUSTOM, "a contract on the output, with descriptions and checks",
+     .read = il_read_columns},
     {"checks", IL_SHAPE_CUSTOM, "what the rows must satisfy", .read = il_read_checks},
     {"schedule", IL_SHAPE_OBJECT, "when the daemon runs the model", .keys = schedule_keys,
      .shorthand = "cron"},
@@ -154,12 +117,18 @@ static const il_key model_keys[] = {
     {"environments", IL_SHAPE_TEXTS, "the environments that deliver"},
     {"forward_only", IL_SHAPE_FLAG, "history is carried over when the model changes"},
     {"renamed_from", IL_SHAPE_TEXT, "the model whose history this one takes over"},
+    {"carries_from", IL_SHAPE_TEXTS, "fingerprints whose history it takes over; `rename` sets it"},
+    {"renamed_columns", IL_SHAPE_MAP,
+     "the names that its columns have in the history that it takes over",
+     .each = &(const il_key){.shape = IL_SHAPE_TEXTS}},
     {"version", IL_SHAPE_TEXT, "any text; changing it rebuilds the model"},
     {"csv", IL_SHAPE_OBJECT, "how a seed spells its values", .keys = csv_keys},
     {"indexes", IL_SHAPE_CUSTOM, "indexes on its table", .read = il_read_indexes},
     {"constraints", IL_SHAPE_CUSTOM, "constraints on its table", .read = il_read_constraints},
     {"grants", IL_SHAPE_OBJECT, "who may read it", .keys = il_grant_keys},
-    {"schema", IL_SHAPE_CUSTOM, "how its target's drift is treated", .read = il_read_drift},
+    {"schema", IL_SHAPE_CUSTOM,
+     "the schema that it is in; or, as a mapping, how its target's drift is treated",
+     .read = il_read_drift},
     {"materialized", IL_SHAPE_FOREIGN, "materialise"},
     {"kind", IL_SHAPE_FOREIGN, "materialise"},
     {"incremental_strategy", IL_SHAPE_FOREIGN, "strategy"},

@@ -22,6 +22,7 @@ il_status il_loading_finish(il_loading *loading, il_project **project, il_error 
     il_link_deliveries(loading);
     il_order_models(loading);
     IL_TRY(il_problems_finish(&loading->problems, err));
+    il_inherit_descriptions(loading);
     for (size_t i = 0; i < loading->project->models.count; i++)
         il_digest_model(loading, (il_model *)loading->project->models.items[i]);
     loading->project->warnings = loading->problems.warnings;
@@ -39,26 +40,56 @@ static void read_file(il_loading *loading, const il_found_file *file) {
         (il_definition){name, {file->path, 1}, is_seed ? IL_LANGUAGE_SEED : IL_LANGUAGE_SQL};
     const size_t problems_before = loading->problems.count;
     loading->problems.fallback = definition->location;
-    (is_seed ? il_read_seed : il_read_sql_model)(loading, definition);
+    if (!is_seed) il_read_sql_model(loading, definition);
+    il_read_sidecar(loading, definition);
+    il_complete_keys(loading, definition);
+    if (is_seed && loading->problems.count == problems_before) il_read_seed(loading, definition);
     definition->faulty = loading->problems.count > problems_before;
-    if (il_get(definition->keys, "name"))
-        definition->name = il_get_string(definition->keys, "name");
     IL_PUSH(loading->arena, loading->definitions, definition);
+}
+
+static bool is_yaml(const il_found_file *file) {
+    return il_equal_nocase(file->extension, "yaml") || il_equal_nocase(file->extension, "yml");
+}
+
+static const char *stem_of(il_arena *arena, const il_found_file *file) {
+    return il_strndup(arena, file->path, (size_t)(file->extension - 1 - file->path));
+}
+
+/* Of orders.yaml and orders.yml, the first is the model's. */
+static void note_sidecars(il_loading *loading, il_found_files files) {
+    loading->sidecars = il_map_new_exact(loading->arena);
+    for (const il_found_file *file = files.items; file < files.items + files.count; file++) {
+        if (!is_yaml(file)) continue;
+        const char *stem = stem_of(loading->arena, file);
+        if (il_map_get(&loading->sidecars, stem))
+            il_warn_of_stray_yaml(loading, file->path);
+        else
+            il_map_put(&loading->sidecars, stem, file->path);
+    }
 }
 
 /* False if some models are unknown, so that linking would report faults that are none. */
 static bool read_definitions(il_loading *loading, const il_host *host) {
     const il_found_files files =
         il_discover(&loading->problems, loading->config, loading->config->model_paths,
-                    (const char *const[]){"sql", "csv", "py", NULL});
+                    (const char *const[]){"sql", "csv", "py", "yaml", "yml", NULL});
+    il_check_default_folders(loading, files);
+    note_sidecars(loading, files);
     il_strings python_files = {0};
     for (size_t i = 0; i < files.count; i++) {
         const il_found_file *file = &files.items[i];
+        if (is_yaml(file)) continue;
         if (!il_equal_nocase(file->extension, "py"))
             read_file(loading, file);
         else if (*file->inside != '_' && !strstr(file->inside, "/_"))
             IL_PUSH(loading->arena, python_files, file->path);
     }
+    for (const il_found_file *file = files.items; file < files.items + files.count; file++)
+        if (is_yaml(file) &&
+            il_map_get(&loading->sidecars, stem_of(loading->arena, file)) == file->path)
+            il_warn_of_stray_yaml(loading, file->path);
+    il_read_sources(loading);
     if (python_files.count && !il_read_python(loading, host, python_files)) return false;
     if (loading->definitions.count <= IL_MAX_MODELS) return true;
     loading->problems.fallback = (il_location){0};

@@ -45,6 +45,10 @@ il_status il_project_require(const il_project *project, const char *name, const 
 /* Where an engine could not find a table that `model` names, hints at the nearest model. */
 il_status il_model_hint_reference(const il_project *project, const il_model *model, il_error *err);
 
+/* Expands the macros and variables in a query that is no model's. */
+il_status il_expand_alone(il_arena *arena, const il_config *config, bool hides_secrets,
+                          const il_sql **text, il_error *err);
+
 /* A self-contained JSON text from which il_project_overlay can make the model again. */
 const char *il_model_definition(il_arena *arena, const il_config *config, const il_model *model);
 

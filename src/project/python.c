@@ -33,7 +33,6 @@ static void add_definition(il_loading *loading, const il_value *entry) {
         .keys = il_validate(problems, &il_model_header, "model", il_get(entry, "config")),
         .function = il_get_string(entry, "function"),
     };
-    definition->faulty = problems->count > problems_before;
     if (definition->function) {
         definition->language = IL_LANGUAGE_PYTHON;
         definition->source = il_get_string(entry, "source");
@@ -45,6 +44,8 @@ static void add_definition(il_loading *loading, const il_value *entry) {
         definition->source = definition->query = name_of(entry, "sql");
         definition->query_start = definition->location;
     }
+    il_complete_keys(loading, definition);
+    definition->faulty = problems->count > problems_before;
     IL_PUSH(loading->arena, loading->definitions, definition);
 }
 
@@ -77,7 +78,10 @@ bool il_read_python(il_loading *loading, const il_host *host, il_strings files) 
     il_value *request = il_object(arena), *reply = NULL;
     il_put(request, "files", il_string_list(arena, files));
     il_put(request, "model_paths", il_string_list(arena, loading->config->model_paths));
+    il_put_string(request, "files_at", loading->config->files_at);
     il_put(request, "connections", (il_value *)loading->config->connections);
+    il_put(request, "vars", (il_value *)loading->config->vars);
+    il_put_string(request, "environment", il_lower(arena, loading->config->environment));
     il_error err = {0};
     if (il_host_call(host, arena, "load", request, NULL, &reply, &err) != IL_OK) {
         il_problem_take(&loading->problems, (il_location){.file = files.items[0]}, &err);
@@ -90,6 +94,8 @@ bool il_read_python(il_loading *loading, const il_host *host, il_strings files) 
         il_add_stream(loading, name_of(stream, "name"), il_get(stream, "config"), place_of(stream));
     }
     add_checks(loading, il_get(reply, "checks"));
+    const il_strings named = il_get_strings(arena, reply, "vars_named");
+    for (size_t i = 0; i < named.count; i++) il_map_put(&loading->used_vars, named.items[i], reply);
     return true;
 }
 

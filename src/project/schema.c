@@ -1,6 +1,7 @@
 #include "project/schema.h"
 
 #include "project/config_keys.h"
+#include "project/model_keys.h"
 
 static il_value *schema_of(il_arena *arena, const il_key *key);
 
@@ -60,6 +61,7 @@ static il_value *object_schema(il_arena *arena, const il_key *key) {
     }
     if (il_size(required)) il_put(schema, "required", required);
     il_put_bool(schema, "additionalProperties", false);
+    if (key->takes_list) schema = either(schema, of_types(arena, "array"));
     return key->shorthand ? either(schema, scalar(arena)) : schema;
 }
 
@@ -67,6 +69,37 @@ static il_value *map_schema(il_arena *arena, const il_key *key) {
     il_value *schema = of_types(arena, "object null");
     il_put(schema, "additionalProperties", schema_of(arena, key->each));
     return schema;
+}
+
+static il_value *one_or_many(il_value *item) {
+    il_value *list = of_types(item->arena, "array null");
+    il_put(list, "items", item);
+    return either(list, item);
+}
+
+/* Any other name may be a type that the project defines. */
+static il_value *check_schema(il_arena *arena) {
+    il_value *schema = of_types(arena, "object string"),
+             *properties = il_put_object(schema, "properties");
+    for (const il_choice *type = il_check_types; type->value < IL_CHECK_PYTHON; type++) {
+        il_value *keys =
+            object_schema(arena, &(il_key){.keys = il_check_keys((il_check_type)type->value)});
+        il_replace(keys, "required", il_list(arena)); /* they may stand beside it, or be implied */
+        il_put(properties, type->name, either(keys, of_types(arena, "string array")));
+    }
+    il_put(properties, "severity", schema_of(arena, &il_severity_key));
+    return schema;
+}
+
+static il_value *columns_schema(il_arena *arena) {
+    const il_key column = {.shape = IL_SHAPE_OBJECT, .keys = il_column_keys, .shorthand = "type"};
+    return either(map_schema(arena, &(il_key){.each = &column}), of_types(arena, "array string"));
+}
+
+static il_value *custom_schema(il_arena *arena, const il_key *key) {
+    if (il_equal(key->name, "checks")) return one_or_many(check_schema(arena));
+    if (key->read == il_read_columns) return columns_schema(arena);
+    return il_object(arena);
 }
 
 static il_value *schema_of(il_arena *arena, const il_key *key) {
@@ -81,13 +114,21 @@ static il_value *schema_of(il_arena *arena, const il_key *key) {
     case IL_SHAPE_CHOICE: return or_variable(choice_schema(arena, key->choices));
     case IL_SHAPE_OBJECT: return object_schema(arena, key);
     case IL_SHAPE_MAP: return map_schema(arena, key);
-    default: return il_object(arena);
+    default: return custom_schema(arena, key);
     }
 }
 
-il_value *il_config_schema(il_arena *arena) {
-    il_value *schema = schema_of(arena, &il_config_file);
-    il_put_string(schema, "title", "interlace.yaml");
+static il_value *document(il_arena *arena, const il_key *key, const char *title) {
+    il_value *schema = schema_of(arena, key);
+    il_put_string(schema, "title", title);
     il_put_string(schema, "$schema", "http://json-schema.org/draft-07/schema#");
     return schema;
+}
+
+il_value *il_config_schema(il_arena *arena) {
+    return document(arena, &il_config_file, "interlace.yaml");
+}
+
+il_value *il_model_schema(il_arena *arena) {
+    return document(arena, &il_model_header, "The keys of an Interlace model");
 }

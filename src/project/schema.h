@@ -5,5 +5,6 @@
 #include "base/value.h"
 
 il_value *il_config_schema(il_arena *arena);
+il_value *il_model_schema(il_arena *arena);
 
 #endif

@@ -23,7 +23,7 @@ static void exchange(const il_config *config, il_value *stored, bool sealing) {
     for (size_t i = 0; i < il_size(config->vars); i++) {
         const il_member *var = &config->vars->members.items[i];
         for (size_t j = 0; il_get(var->value, "secret") && j < IL_DIALECT_COUNT; j++) {
-            const char *literal = il_var_literal(arena, il_dialects[j], var->value);
+            const char *literal = il_var_literal(arena, il_dialects[j], var->value, IL_AS_VALUE);
             /* The digest tells whether the variable still has this value. */
             const char *seal = il_format(arena, SEAL "%.6s:%.*s'", il_digest(arena, literal),
                                          (int)strcspn(var->key, "'\\"), var->key);

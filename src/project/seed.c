@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/files.h"
 #include "base/hash.h"
+#include "base/json.h"
 #include "base/suggest.h"
 #include "base/yaml.h"
 #include "project/csv.h"
@@ -20,6 +21,7 @@ typedef struct survey {
     const il_definition *definition;
     il_csv_reader start; /* just past the header */
     il_csv_style style;
+    bool keeps_spaces;
     il_strings names;
     il_csv_column *columns;
     const char *digest;
@@ -31,25 +33,6 @@ static const char *keys_path(il_arena *arena, const char *csv, const char *exten
 
 static const char *copies_folder(il_arena *arena, const il_config *config) {
     return il_path_join(arena, il_path_directory(arena, config->state_path), "seeds");
-}
-
-static void read_keys(il_loading *loading, il_definition *definition) {
-    const char *root = loading->config->root;
-    const char *path = keys_path(loading->arena, definition->location.file, "yaml");
-    if (!il_path_exists(root, path))
-        path = keys_path(loading->arena, definition->location.file, "yml");
-    if (!il_path_exists(root, path)) return;
-    const il_location start = {path, 1, 1};
-    char *text = NULL;
-    size_t length = 0;
-    il_value *raw = NULL;
-    il_error err = {0};
-    if (il_file_read_text(loading->arena, root, path, IL_MAX_FILE_BYTES, &text, &length, &err) ==
-            IL_OK &&
-        il_yaml_parse(loading->arena, text, length, start, &raw, &err) == IL_OK)
-        definition->keys = il_validate(&loading->problems, &il_model_header, path, raw);
-    else
-        il_problem_take(&loading->problems, start, &err);
 }
 
 static il_status read_names(survey *seed, il_map *by_name, il_error *err) {
@@ -93,12 +76,16 @@ static il_status survey_file(survey *seed, il_error *err) {
     IL_TRY(
         il_csv_open(seed->arena, seed->root, seed->definition->location.file, &seed->start, err));
     const il_value *options = il_get(seed->definition->keys, "csv");
-    seed->style = (il_csv_style){il_get_string(options, "decimal"),
-                                 il_get_string(options, "date_format"), seed->start.separator};
+    seed->style =
+        (il_csv_style){il_get_string(options, "decimal"), il_get_string(options, "date_format"),
+                       seed->start.separator, il_get(options, "nulls")};
+    seed->keeps_spaces = il_get(options, "trim") && !il_get_bool(options, "trim");
     il_hash hash = il_hash_new();
     il_hash_field(&hash, seed->start.text);
     il_hash_field(&hash, seed->style.decimal);
     il_hash_field(&hash, seed->style.date_format);
+    if (seed->style.nulls) il_hash_field(&hash, il_json(seed->arena, seed->style.nulls));
+    if (seed->keeps_spaces) il_hash_field(&hash, "spaces");
     il_map by_name = il_map_new(seed->arena);
     seed->columns = IL_NEW_ARRAY(seed->arena, il_csv_column, seed->start.header.fields.count);
     IL_TRY(read_names(seed, &by_name, err));
@@ -215,9 +202,6 @@ static const char *query_of(il_arena *arena, const survey *seed, const char *pat
 }
 
 void il_read_seed(il_loading *loading, il_definition *definition) {
-    const size_t problems_before = loading->problems.count;
-    read_keys(loading, definition);
-    if (loading->problems.count > problems_before) return;
     survey seed = {il_arena_new(), loading->config->root, definition};
     il_error err = {0};
     const il_status status = survey_file(&seed, &err);
@@ -250,8 +234,10 @@ static il_status write_copy(survey *seed, il_error *err) {
     do {
         IL_TRY(il_csv_next(&seed->start, &row, err));
         for (size_t i = 0; i < row.fields.count; i++) {
-            const char *value =
-                il_csv_column_clean(seed->arena, &seed->columns[i], row.fields.items[i].text);
+            const il_csv_field *field = &row.fields.items[i];
+            const char *value = il_csv_column_clean(seed->arena, &seed->columns[i], field->text);
+            if (value && seed->keeps_spaces && field->as_written && !seed->columns[i].readings)
+                value = il_strndup(seed->arena, field->as_written, field->written_length);
             il_csv_add_field(&clean, value ? value : "", false);
             il_buf_putc(&clean, i + 1 < row.fields.count ? ',' : '\n');
         }

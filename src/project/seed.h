@@ -5,7 +5,7 @@
 
 #include "project/loading.h"
 
-/* Takes the seed's keys from the YAML file of the same name, if there is one. */
+/* The definition has its keys. */
 void il_read_seed(il_loading *loading, il_definition *definition);
 
 /* Writes that copy unless it is there. Fails if the seed's file has changed since it was read. */

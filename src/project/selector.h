@@ -1,4 +1,5 @@
-/* Selectors: names, globs, tag:x and state:modified, each with + before or after. */
+/* Selectors: names, globs, tag:x, path:x, source:x and state:modified, each with + or a depth
+ * before or after, and intersections of those. */
 #ifndef IL_PROJECT_SELECTOR_H
 #define IL_PROJECT_SELECTOR_H
 

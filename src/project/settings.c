@@ -191,6 +191,8 @@ void il_settle_keys(il_loading *loading, il_model *model, const il_value *keys) 
     model->format = il_get_string(keys, "format");
     model->forward_only = il_get_bool(keys, "forward_only");
     model->version = il_get_string(keys, "version");
+    model->carries_from = il_get_strings(in.arena, keys, "carries_from");
+    model->renamed_columns = il_get(keys, "renamed_columns");
     model->tags = il_get_strings(in.arena, keys, "tags");
     model->owner = il_get_string(keys, "owner");
     model->description = il_get_string(keys, "description");

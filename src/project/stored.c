@@ -11,7 +11,7 @@ enum { FORMAT = 1 };
 
 static void put_link(il_value *links, il_map *seen, const il_table *table, const il_model *target) {
     const char *label = il_table_label(links->arena, table);
-    if (!target || il_map_get(seen, label)) return;
+    if (!target || il_is_source_table(target) || il_map_get(seen, label)) return;
     il_map_put(seen, label, label);
     il_put_string(links, label, target->name);
 }
@@ -27,6 +27,7 @@ static void put_links(il_value *links, const il_model *model) {
     for (size_t i = 0; i < model->checks.count; i++) {
         const il_check *check = &model->checks.items[i];
         put_query_links(links, &seen, &check->query);
+        put_query_links(links, &seen, &check->filter);
         if (check->to) put_link(links, &seen, &check->to_table, check->to);
     }
 }
@@ -60,6 +61,11 @@ const char *il_model_definition(il_arena *arena, const il_config *config, const 
     il_put_string(stored, "settings_digest", model->settings_digest);
     il_put_string(stored, "own_digest", model->own_digest);
     il_put_string(stored, "checks_digest", model->checks_digest);
+    if (!il_equal(model->entry_digest, model->checks_digest))
+        il_put_string(stored, "entry_digest", model->entry_digest);
+    if (model->comments) il_put(stored, "comments", il_value_copy(scratch, model->comments));
+    if (model->is_source)
+        il_put(stored, "declared_source", il_value_copy(scratch, definition->declared_source));
     il_put_string(stored, "digest", definition->digest);
     if (definition->clean_copy) il_put_string(stored, "clean_copy", definition->clean_copy);
     put_links(il_put_object(stored, "links"), model);
@@ -119,6 +125,8 @@ static il_definition *restore(il_loading *loading, const il_value *stored) {
         .clean_copy = il_get_string(stored, "clean_copy"),
         .helpers = il_get_string(stored, "helpers"),
         .parameters = il_get_strings(arena, stored, "parameters"),
+        .descriptions = il_get(stored, "comments"),
+        .declared_source = il_get(stored, "declared_source"),
         .links = links,
     };
     loading->problems.fallback = definition->location;
@@ -153,6 +161,9 @@ static void add_stored(il_loading *loading, const il_project *base, const il_val
     model->settings_digest = il_get_string(stored, "settings_digest");
     model->own_digest = il_get_string(stored, "own_digest");
     model->checks_digest = il_get_string(stored, "checks_digest");
+    model->entry_digest =
+        il_get_string(stored, il_get(stored, "entry_digest") ? "entry_digest" : "checks_digest");
+    model->comments = definition->descriptions;
 }
 
 static void check_links(il_loading *loading, const il_value *stored) {
@@ -189,6 +200,7 @@ static void repoint_model(il_loading *loading, il_model *model) {
         il_check check = before.checks.items[i];
         check.to = *repoint(loading, &check.to, 1);
         repoint_query(loading, &check.query);
+        repoint_query(loading, &check.filter);
         IL_PUSH(loading->arena, model->checks, check);
     }
     memset(&model->python.parameters, 0, sizeof model->python.parameters);

@@ -51,7 +51,7 @@ static il_value *read_object(il_problems *problems, il_object_kind kind, const c
     if (given->kind != IL_OBJECT) il_put(keys, keys_by_kind[kind]->name, given);
     for (size_t i = 0; given->kind == IL_OBJECT && i < il_size(given); i++)
         IL_PUSH(problems->arena, keys->members, given->members.items[i]);
-    if (type) il_replace(keys, "type", il_value_copy(problems->arena, type));
+    if (type) il_replace(keys, "type", il_value_copy_placed(problems->arena, type));
     const size_t problems_before = problems->count;
     keys = il_validate(problems, &(il_key){.shape = IL_SHAPE_OBJECT, .keys = keys_by_kind[kind]},
                        label, keys);
@@ -94,7 +94,7 @@ static il_value *read_constraint(il_problems *problems, il_value *entry) {
 
 static il_value *read_each(il_problems *problems, const il_value *value,
                            il_value *(*read)(il_problems *, il_value *)) {
-    il_value *all = il_list(problems->arena), *given = il_value_copy(problems->arena, value);
+    il_value *all = il_list(problems->arena), *given = il_value_copy_placed(problems->arena, value);
     all->location = value->location;
     const bool is_list = value->kind == IL_LIST;
     for (size_t i = 0; i < (is_list ? il_size(given) : 1); i++) {
@@ -116,10 +116,7 @@ il_value *il_read_drift(il_problems *problems, const il_value *value) {
     if (value->kind == IL_OBJECT)
         return il_validate(problems, &(il_key){.shape = IL_SHAPE_OBJECT, .keys = drift_keys},
                            "schema", value);
-    il_hint(il_problem(problems, value->location,
-                       "\"schema\" takes a mapping, such as {columns: reject}"),
-            "put a schema in the name, as in name: silver.orders");
-    return NULL;
+    return il_validate(problems, &(il_key){.shape = IL_SHAPE_TEXT}, "schema", value);
 }
 
 static il_value *add_check(il_value *checks, const char *type, const il_value *object) {
@@ -209,13 +206,4 @@ il_value *il_settle_table_keys(il_problems *problems, il_model *model, const il_
         }
     }
     return checks;
-}
-
-il_strings il_definition_readers(il_arena *arena, const char *definition) {
-    il_value *stored = NULL;
-    il_error damage = {0};
-    if (il_json_parse(arena, definition, strlen(definition), &stored, &damage) != IL_OK)
-        stored = NULL;
-    il_error_clear(&damage);
-    return il_get_strings(arena, il_get(il_get(stored, "keys"), "grants"), "select");
 }

@@ -17,7 +17,4 @@ il_value *il_read_drift(il_problems *problems, const il_value *value);
  */
 il_value *il_settle_table_keys(il_problems *problems, il_model *model, const il_value *keys);
 
-/* The roles that a stored definition lets read its model. */
-il_strings il_definition_readers(il_arena *arena, const char *definition);
-
 #endif

@@ -88,6 +88,7 @@ typedef struct il_phrases {
     const char *microseconds; /* of the time %Q since 1970 */
     const char *row_hash;     /* a number of 64 bits for the values %Q, which can be summed */
     const char *elements;     /* a row for each element of the list %I */
+    const char *list;         /* a value that is the list of the items %Q */
     /* See il_phrase_comparable. */
     const struct il_sql *(*comparable)(const struct il_sql *value, const char *type);
 

@@ -78,7 +78,8 @@ static const il_flow *copy_flow(il_arena *arena, const il_flow *flow) {
                         il_strdup(arena, origin->column), origin->possible};
     }
     il_flow *copy = IL_NEW(arena, il_flow);
-    *copy = (il_flow){{origins, count, count}, il_strdup(arena, flow->digest), flow->unstable};
+    *copy = (il_flow){
+        {origins, count, count}, il_strdup(arena, flow->digest), flow->unstable, flow->computed};
     return copy;
 }
 

@@ -23,6 +23,7 @@ typedef struct il_flow {
     il_origins origins; /* sorted, without repeats */
     const char *digest; /* NULL unless digests were asked for */
     bool unstable;      /* it may come out differently each time: random(), LIMIT with no order */
+    bool computed;      /* some of its values are no plain copies of an origin's */
 } il_flow;
 
 typedef enum il_attribute_kind {
@@ -37,7 +38,10 @@ typedef struct il_attribute {
     const il_flow *flow;
     il_strings hidden; /* names that are not among the unlisted ones */
     bool spreads;      /* it may be several columns: unnest() of a struct */
-    size_t position;   /* among the rowset's columns */
+    /* For sql/rename.h. Stars and set operations hand these on with the name. */
+    uint32_t named_at; /* the token that gave it its name, or 0 */
+    bool tracked;
+    size_t position; /* among the rowset's columns */
 } il_attribute;
 
 typedef struct il_rowset {

@@ -25,6 +25,7 @@ typedef struct il_query {
     IL_VEC(il_reference) references; /* in text order, one for each mention */
     il_strings files;                /* literal paths and globs: FROM 'x.csv', read_parquet(...) */
     IL_VEC(il_quoted_query) quoted;
+    il_strings output_names; /* none unless its select list spells out every one */
     /* Its rows can change while its references and files stay the same: now(), random(), a sample,
      * a URL, a computed path, a table function that is not known to be pure. */
     bool unobservable;
@@ -42,6 +43,11 @@ il_status il_query_parse(il_arena *arena, const il_sql *text, il_query **query, 
 bool il_query_needs_order(const il_query *query);
 /* Whether its outermost statement has ORDER BY. Parses the text again. */
 bool il_query_is_ordered(const il_query *query);
+
+/* The query up to the end of one of its outermost CTEs, selecting from that; its references are the
+ * first of the query's. NULL if it has no such CTE, and then `names` has those that it has. */
+const il_sql *il_query_until_cte(il_arena *arena, const il_query *query, const char *name,
+                                 il_strings *names);
 
 /* A query to be placed before another as `name AS (body)`. It can read those that come before it.
  * `name` is one that no user writes. */

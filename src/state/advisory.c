@@ -45,6 +45,16 @@ static il_status settle_in(il_state *state, il_advisory lock, int backend, il_er
     return il_table_allow_changes(state->connection, &(il_table){.schema = IL_STATE_SCHEMA}, err);
 }
 
+/* Other sharers are none, but one who waits for the whole project is. */
+static const char *obstacles_to_share(il_arena *arena) {
+    return il_format(arena,
+                     "SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND database ="
+                     " (SELECT oid FROM pg_database WHERE datname = current_database()) AND "
+                     "classid = 0 AND objid = %d"
+                     " AND (mode = 'ExclusiveLock' OR pid = pg_backend_pid())",
+                     PROJECT_KEY);
+}
+
 static il_status take(il_state *state, il_arena *arena, il_advisory lock, const char *name,
                       int milliseconds, const char **holder, il_error *err) {
     const char *literal = il_sql_format(arena, &il_postgres, "%L", name ? name : "")->buf.text;
@@ -65,7 +75,8 @@ static il_status take(il_state *state, il_arena *arena, il_advisory lock, const 
                               "SELECT (pid = pg_backend_pid())::int, pid, application_name"
                               " FROM (%s) AS held JOIN pg_stat_activity USING (pid)"
                               " ORDER BY 1 DESC LIMIT 1",
-                              holdings(arena, lock, literal)));
+                              lock == IL_SHARE_OF_PROJECT ? obstacles_to_share(arena)
+                                                          : holdings(arena, lock, literal)));
     }
     *holder = il_cell_int(&rows, 0, 0) ? NULL : il_strdup(state->arena, il_cell(&rows, 0, 2));
     return *holder ? IL_OK : settle_in(state, lock, (int)il_cell_int(&rows, 0, 1), err);

@@ -165,7 +165,7 @@ static void prune_refreshes(il_changes *changes, const char *environment, int64_
 
 void il_changes_generation(il_changes *changes, const il_environment *before,
                            const il_environment *after, const char *command, int64_t restores,
-                           bool starts_afresh) {
+                           bool starts_afresh, il_author author) {
     const int64_t number = before->generation + 1;
     int64_t changed = 0;
     bool deploys = starts_afresh;
@@ -193,9 +193,10 @@ void il_changes_generation(il_changes *changes, const il_environment *before,
     il_changes_statement(
         changes,
         "INSERT INTO generations (environment, number, published_at, command, restores,"
-        " models, changed, deployment) VALUES (%L, %D, %D, %L, NULLIF(%D, 0), %D, %D, %d)",
+        " models, changed, deployment, author, git_commit)"
+        " VALUES (%L, %D, %D, %L, NULLIF(%D, 0), %D, %D, %d, %L, %L)",
         before->name, number, il_now(), command, restores, (int64_t)after->entries.count, changed,
-        deploys && !restores);
+        deploys && !restores, author.user, author.commit);
     il_changes_statement(changes,
                          "INSERT INTO environments (name, generation) VALUES (%L, %D)"
                          " ON CONFLICT (name) DO UPDATE SET generation = excluded.generation",
@@ -220,6 +221,7 @@ void il_changes_forget_environment(il_changes *changes, const il_environment *en
     il_changes_statement(changes, "DELETE FROM generations WHERE environment = %L", name);
     il_changes_statement(changes, "DELETE FROM check_results WHERE environment = %L", name);
     il_changes_statement(changes, "DELETE FROM holds WHERE environment = %L", name);
+    il_changes_statement(changes, "DELETE FROM sightings WHERE environment = %L", name);
     il_changes_statement(changes, "DELETE FROM environments WHERE name = %L", name);
 }
 

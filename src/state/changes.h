@@ -35,10 +35,15 @@ void il_changes_overwrite_others(il_changes *changes, const il_build *build);
 void il_changes_forget_storage(il_changes *changes, const il_storage *storage); /* and its builds */
 void il_changes_definition(il_changes *changes, const il_entry *entry);
 
+/* Who had something done, and from which git commit. Either may be NULL. */
+typedef struct il_author {
+    const char *user, *commit;
+} il_author;
+
 /* The generation after `before`. An entry is unchanged if both hold the same pointer. */
 void il_changes_generation(il_changes *changes, const il_environment *before,
                            const il_environment *after, const char *command, int64_t restores,
-                           bool starts_afresh);
+                           bool starts_afresh, il_author author);
 /* See ops/hold.h. */
 void il_changes_hold(il_changes *changes, const char *environment, const char *cause,
                      const char *digest);

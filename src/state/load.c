@@ -176,20 +176,42 @@ il_status il_generation_load(il_state *state, il_arena *arena, const il_records 
     return IL_OK;
 }
 
+il_status il_generation_definitions_load(il_state *state, il_arena *arena, const char *name,
+                                         int64_t number, il_environment **environment,
+                                         il_error *err) {
+    il_rows rows;
+    IL_TRY(
+        il_state_query(state, arena, &rows, err,
+                       "SELECT model, own_digest, checks_digest FROM entries WHERE environment = %L"
+                       " AND since <= %D AND (until IS NULL OR until > %D)",
+                       name, number, number));
+    *environment = il_environment_new(arena, name);
+    for (size_t i = 0; i < rows.count; i++) {
+        il_entry *entry = IL_NEW(arena, il_entry);
+        *entry = (il_entry){il_cell(&rows, i, 0), .own_digest = il_cell(&rows, i, 1),
+                            .checks_digest = il_cell(&rows, i, 2)};
+        il_environment_add(arena, *environment, entry);
+    }
+    return IL_OK;
+}
+
 il_status il_generations_load(il_state *state, il_arena *arena, const char *environment,
                               int64_t limit, il_generations *generations, il_error *err) {
     il_rows rows;
     IL_TRY(il_state_query(state, arena, &rows, err,
                           "SELECT number, published_at, command, restores, models, changed, %s"
                           " FROM generations WHERE environment = %L ORDER BY number DESC LIMIT %D",
-                          il_state_format(state) > 1 ? "deployment" : "NULL", environment, limit));
+                          il_state_format(state) > 1 ? "deployment, author, git_commit"
+                                                     : "NULL, NULL, NULL",
+                          environment, limit));
     *generations = (il_generations){0};
     for (size_t i = 0; i < rows.count; i++)
         IL_PUSH(arena, *generations,
                 {il_cell_int(&rows, i, 0), il_cell_int(&rows, i, 1), il_cell(&rows, i, 2),
                  il_cell_int(&rows, i, 3), il_cell_int(&rows, i, 4), il_cell_int(&rows, i, 5),
                  .is_deployment = il_cell_int(&rows, i, 6),
-                 .is_classified = il_cell(&rows, i, 6) != NULL});
+                 .is_classified = il_cell(&rows, i, 6) != NULL, .user = il_cell(&rows, i, 7),
+                 .commit = il_cell(&rows, i, 8)});
     return IL_OK;
 }
 

@@ -22,6 +22,11 @@ il_status il_generation_load(il_state *state, il_arena *arena, const il_records 
                              const char *name, int64_t number, il_environment **environment,
                              il_strings *dropped, il_error *err);
 
+/* Only the names and the digests of its entries, also of those whose builds are gone. */
+il_status il_generation_definitions_load(il_state *state, il_arena *arena, const char *name,
+                                         int64_t number, il_environment **environment,
+                                         il_error *err);
+
 typedef struct il_generation {
     int64_t number, published_at;
     const char *command;
@@ -29,6 +34,7 @@ typedef struct il_generation {
     int64_t models, changed;
     bool is_deployment; /* it changed a definition, or began afresh; a rollback is none */
     bool is_classified; /* state format 1 did not record that, and state/history.h works it out */
+    const char *user, *commit;
 } il_generation;
 
 typedef IL_VEC(il_generation) il_generations;

@@ -135,3 +135,7 @@ void il_lock_cover(const il_lock *lock, il_state *state) {
 }
 
 bool il_state_is_under_lock(const il_state *state) { return state->is_under_lock; }
+
+il_status il_state_verify_lock(il_state *state, il_error *err) {
+    return il_advisory_verify(state, err);
+}

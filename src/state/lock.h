@@ -34,6 +34,7 @@ void il_lock_end_turn(il_lock *lock); /* takes NULL */
 /* Marks a state as opened under the lock, which outlasts it. Where the lock can be lost, its
  * transactions that write fail from then on. */
 void il_lock_cover(const il_lock *lock, il_state *state);
+il_status il_state_verify_lock(il_state *state, il_error *err);
 bool il_state_is_under_lock(const il_state *state);
 
 /* At `state_url`, keeps other daemons out until `state` closes. */

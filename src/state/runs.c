@@ -8,34 +8,39 @@
 #include "state/backend.h"
 #include "state/lock.h"
 
-#define RUN_COLUMNS                                                                                \
-    "id, environment, command, status, queued_at, started_at, finished_at, error, triggered_by, "  \
-    "attempts"
+static const char *run_columns(const il_state *state, il_arena *arena) {
+    return il_format(arena,
+                     "id, environment, command, status, queued_at, started_at, finished_at, error,"
+                     " triggered_by, attempts, %s",
+                     il_state_format(state) > 1 ? "author, git_commit" : "NULL, NULL");
+}
 
 enum { RUNS_KEPT = 10000, RUNS_BETWEEN_PRUNING = 100 };
 
 static il_status insert_run(il_state *state, il_arena *arena, const char *environment,
-                            const char *command, int64_t *id, il_error *err) {
-    IL_TRY(il_state_execute(state, err,
-                            "INSERT INTO runs (environment, command, status, started_at)"
-                            " VALUES (%L, %L, 'running', %D)",
-                            environment, command, il_now()));
+                            const char *command, il_author author, int64_t *id, il_error *err) {
+    IL_TRY(il_state_execute(
+        state, err,
+        "INSERT INTO runs (environment, command, status, started_at, author, git_commit)"
+        " VALUES (%L, %L, 'running', %D, %L, %L)",
+        environment, command, il_now(), author.user, author.commit));
     il_rows rows;
     IL_TRY(il_state_query(state, arena, &rows, err, "SELECT max(id) FROM runs"));
     *id = il_cell_int(&rows, 0, 0);
     return IL_OK;
 }
 
-il_status il_run_start(il_state *state, const char *environment, const char *command, int64_t *id,
-                       il_error *err) {
+il_status il_run_start(il_state *state, const char *environment, const char *command,
+                       il_author author, int64_t *id, il_error *err) {
     if (*id)
         return il_state_execute(state, err,
-                                "UPDATE runs SET status = 'running', started_at = %D WHERE id = %D",
-                                il_now(), *id);
+                                "UPDATE runs SET status = 'running', started_at = %D,"
+                                " author = %L, git_commit = %L WHERE id = %D",
+                                il_now(), author.user, author.commit, *id);
     IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
     il_arena *arena = il_arena_new();
     il_status status =
-        il_state_end(state, insert_run(state, arena, environment, command, id, err), err);
+        il_state_end(state, insert_run(state, arena, environment, command, author, id, err), err);
     il_arena_free(arena);
     return status;
 }
@@ -88,6 +93,8 @@ static il_status read_run(const il_rows *rows, size_t row, il_value *run, il_err
     il_put_string(run, "status", il_cell(rows, row, 3));
     il_put_string(run, "trigger", il_cell(rows, row, 8));
     il_put_int(run, "attempts", il_cell(rows, row, 8) ? il_cell_int(rows, row, 9) : 1);
+    il_put_string(run, "user", il_cell(rows, row, 10));
+    il_put_string(run, "commit", il_cell(rows, row, 11));
     put_time(run, "queued_at", il_cell_int(rows, row, 4));
     put_time(run, "started_at", started);
     il_put(run, "seconds",
@@ -102,8 +109,8 @@ static il_status read_run(const il_rows *rows, size_t row, il_value *run, il_err
 il_status il_runs_list(il_state *state, il_arena *arena, int64_t limit, il_value **runs,
                        il_error *err) {
     il_rows rows;
-    IL_TRY(il_state_query(state, arena, &rows, err,
-                          "SELECT " RUN_COLUMNS " FROM runs ORDER BY id DESC LIMIT %D", limit));
+    IL_TRY(il_state_query(state, arena, &rows, err, "SELECT %s FROM runs ORDER BY id DESC LIMIT %D",
+                          run_columns(state, arena), limit));
     *runs = il_list(arena);
     for (size_t i = 0; i < rows.count; i++) IL_TRY(read_run(&rows, i, il_add_object(*runs), err));
     return IL_OK;
@@ -132,9 +139,9 @@ il_status il_runs_of_model(il_state *state, il_arena *arena, const char *model, 
     opening[strlen(opening) - 1] = ',';
     il_rows rows;
     IL_TRY(il_state_query(state, arena, &rows, err,
-                          "SELECT " RUN_COLUMNS ", report FROM runs"
+                          "SELECT %s, report FROM runs"
                           " WHERE replace(report, %L, '') <> report ORDER BY id DESC LIMIT %D",
-                          opening, limit));
+                          run_columns(state, arena), opening, limit));
     *runs = il_list(arena);
     for (size_t i = 0; i < rows.count; i++) {
         il_value *run = il_add_object(*runs), *entry = NULL;
@@ -148,8 +155,8 @@ il_status il_runs_of_model(il_state *state, il_arena *arena, const char *model, 
 
 il_status il_run_load(il_state *state, il_arena *arena, int64_t id, il_value **run, il_error *err) {
     il_rows rows;
-    IL_TRY(il_state_query(state, arena, &rows, err,
-                          "SELECT " RUN_COLUMNS ", report FROM runs WHERE id = %D", id));
+    IL_TRY(il_state_query(state, arena, &rows, err, "SELECT %s, report FROM runs WHERE id = %D",
+                          run_columns(state, arena), id));
     if (!rows.count) return il_fail(err, IL_ENOTFOUND, "there is no run %" PRId64, id);
     *run = il_object(arena);
     IL_TRY(read_run(&rows, 0, *run, err));

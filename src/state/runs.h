@@ -2,11 +2,12 @@
 #ifndef IL_STATE_RUNS_H
 #define IL_STATE_RUNS_H
 
+#include "state/changes.h"
 #include "state/state.h"
 
 /* Marks the queued run `*id` as running, or if that is 0 adds a run. */
-il_status il_run_start(il_state *state, const char *environment, const char *command, int64_t *id,
-                       il_error *err);
+il_status il_run_start(il_state *state, const char *environment, const char *command,
+                       il_author author, int64_t *id, il_error *err);
 /* `status` is "succeeded", "failed" or "cancelled". `report` is {models, checks}. */
 il_status il_run_finish(il_state *state, int64_t id, const char *status, const il_value *error,
                         const il_value *report, il_error *err);
@@ -15,7 +16,7 @@ il_status il_run_finish(il_state *state, int64_t id, const char *status, const i
 il_status il_runs_abandon(il_state *state, il_error *err);
 
 /* Newest first: [{id, environment, command, status, trigger, attempts, queued_at, started_at,
- * seconds, error}]. */
+ * seconds, error, user, commit}]. */
 il_status il_runs_list(il_state *state, il_arena *arena, int64_t limit, il_value **runs,
                        il_error *err);
 /* Those in which a model took part, each with its entry in the report as "model". */

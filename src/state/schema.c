@@ -69,6 +69,13 @@ static const char *const format_2[] = {
     " PRIMARY KEY (environment, digest))",
     /* See state/claims.h. `writer` is NULL in an intent that format 1 stored. */
     "ALTER TABLE intents ADD COLUMN writer TEXT",
+    "ALTER TABLE generations ADD COLUMN author TEXT",
+    "ALTER TABLE generations ADD COLUMN git_commit TEXT",
+    "ALTER TABLE runs ADD COLUMN author TEXT",
+    "ALTER TABLE runs ADD COLUMN git_commit TEXT",
+    /* See ops/sightings.h. */
+    "CREATE TABLE sightings (environment TEXT NOT NULL, source TEXT NOT NULL,"
+    " version TEXT NOT NULL, PRIMARY KEY (environment, source))",
     "CREATE TABLE claims (writer TEXT NOT NULL, storages TEXT NOT NULL)",
     NULL,
 };

@@ -53,13 +53,23 @@ static il_value *own_variables(const il_operation *operation, const il_call *cal
     return variables;
 }
 
+/* Where writers share the project, an environment that the daemon does not serve has no need of
+ * it, and must not hold it up. Only the daemon knows which it serves. */
+static bool may_work_beside(const il_operation *operation, const il_call *call) {
+    const il_config *config =
+        operation->effect == IL_EDITS_STATE ? NULL : own_config(operation, call);
+    return config && il_writers_share(config);
+}
+
 static il_status converse(il_channel *channel, const il_operation *operation, il_call *call,
-                          il_error *err) {
+                          bool *declined, il_error *err) {
     il_value *opening = il_object(call->arena);
     il_put_int(opening, "protocol", IL_CONTROL_PROTOCOL);
     il_put_string(opening, "operation", operation->name);
     il_put(opening, "request", il_value_copy(call->arena, call->request));
     il_put(opening, "variables", own_variables(operation, call));
+    il_put_string(opening, "user", il_current_user(call->arena));
+    il_put_bool(opening, "may_work_beside", may_work_beside(operation, call));
     il_put_bool(opening, "can_confirm", call->confirm != NULL);
     il_put_bool(opening, "takes_rows", call->rows.take != NULL);
     il_channel_send(channel, NULL, opening);
@@ -68,6 +78,11 @@ static il_status converse(il_channel *channel, const il_operation *operation, il
             cancel_sent = il_channel_send(channel, "cancel", il_bool(call->arena, true));
         il_arena *arena = il_arena_new();
         const il_value *message = il_channel_receive(channel, arena);
+        if (il_get(message, "declined")) {
+            il_arena_free(arena);
+            *declined = true;
+            return IL_OK;
+        }
         if (message && handle(channel, call, message, err)) {
             il_arena_adopt(call->arena, arena);
             if (!call->rows.take || !call->result || err->status) return err->status;
@@ -81,29 +96,16 @@ static il_status converse(il_channel *channel, const il_operation *operation, il
     return il_hint(err, "give the command again; `interlace runs` shows how far it got");
 }
 
-/* Where writers share the project, a sandbox has no need of the daemon, and must not hold it up. */
-static bool works_beside_daemon(const il_operation *operation, const il_call *call) {
-    const char *environment = il_operation_environment(operation, call->request);
-    const bool sweeps =
-        operation->scope == IL_LOCKS_CHOSEN || operation->scope == IL_LOCKS_SWEEPING;
-    if (operation->effect == IL_EDITS_STATE ||
-        (!sweeps && il_equal_nocase(environment, IL_PRODUCTION)) ||
-        !il_path_exists(call->host->root, IL_CONTROL_SOCKET))
-        return false;
-    const il_config *config = own_config(operation, call);
-    return config && il_writers_share(config);
-}
-
 il_status il_perform_or_forward(const il_operation *operation, il_call *call, il_error *err) {
-    if (operation->effect == IL_READS_STATE || works_beside_daemon(operation, call))
-        return il_perform(operation, call, err);
+    if (operation->effect == IL_READS_STATE) return il_perform(operation, call, err);
     il_channel channel = {socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), il_buf_new(call->arena)};
     if (channel.socket < 0) return il_perform(operation, call, err);
     bool connected = il_control_reach(call->host->root, channel.socket, false) == 0;
     bool forbidden = !connected && errno == EACCES;
-    il_status status = connected ? converse(&channel, operation, call, err) : IL_OK;
+    bool declined = false;
+    il_status status = connected ? converse(&channel, operation, call, &declined, err) : IL_OK;
     close(channel.socket);
-    if (connected) return status;
+    if (connected && !declined) return status;
     status = il_perform(operation, call, err);
     if (status == IL_EBUSY && forbidden)
         il_hint(err, "another user's daemon holds it: give the command as that user");

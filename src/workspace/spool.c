@@ -11,22 +11,12 @@
 
 static const il_table spooled = {.name = "spooled"};
 
-static il_status connect_to(const il_call *call, const char *path, il_access access,
-                            il_connection **connection, il_error *err) {
-    il_engine_config *file = IL_NEW(call->arena, il_engine_config);
-    *file = (il_engine_config){
-        .name = "spool", .type = &il_duckdb_engine, .dialect = &il_duckdb, .database = path};
-    il_engines *engines = il_engines_open(NULL, call->host, access);
-    const il_status status = il_connect(engines, file, call->cancel, connection, err);
-    il_engines_close(engines);
-    return status;
-}
-
 il_status il_spool_write(const il_call *call, struct ArrowArrayStream *rows, const char **path,
                          il_error *err) {
     *path = il_format(call->arena, FOLDER "/rows_%s.duckdb", il_random_token(call->arena));
     il_connection *connection = NULL;
-    il_status status = connect_to(call, *path, IL_READ_WRITE, &connection, err);
+    il_status status = il_connect_file(call->arena, call->host, *path, IL_READ_WRITE, call->cancel,
+                                       &connection, err);
     if (status == IL_OK)
         status = il_load(connection, &spooled, rows, NULL, err);
     else
@@ -37,7 +27,8 @@ il_status il_spool_write(const il_call *call, struct ArrowArrayStream *rows, con
 
 il_status il_spool_read(const il_call *call, const char *path, il_error *err) {
     il_connection *connection = NULL;
-    IL_TRY(connect_to(call, path, IL_READ_ONLY, &connection, err));
+    IL_TRY(il_connect_file(call->arena, call->host, path, IL_READ_ONLY, call->cancel, &connection,
+                           err));
     struct ArrowArrayStream rows;
     il_read_on(connection, il_sql_format(call->arena, &il_duckdb, "FROM %T", &spooled), &rows);
     const il_status status = call->rows.take(call->rows.context, &rows, err);

@@ -104,7 +104,7 @@ static void a_scratch_table_serves_a_write_to_an_attached_database(UNUSED_STATE)
 
 static bool has_marker(const char *token) {
     bool found = false;
-    assert_ok(il_marker_find(connection, NULL, token, &found, &err));
+    assert_ok(il_marker_find(connection, NULL, token, true, &found, &err));
     return found;
 }
 

@@ -40,7 +40,13 @@ class ModelKeys(TypedDict, total=False):
     tags: str | Sequence[str]
     owner: str | None
     description: str | None
-    columns: Mapping[str, str | None] | Sequence[str] | None
+    columns: Mapping[str, str | Mapping[str, Any] | None] | Sequence[str] | None
+    schema: str | Mapping[str, str] | None
+    indexes: Sequence[str | Mapping[str, Any]] | None
+    constraints: Sequence[Mapping[str, Any]] | None
+    grants: Mapping[str, Sequence[str]] | None
+    renamed_columns: Mapping[str, str | Sequence[str]] | None
+    carries_from: str | Sequence[str] | None
     checks: Sequence[Mapping[str, Any] | CheckSpec] | None
     schedule: Mapping[str, str] | None
     forward_only: bool
@@ -71,6 +77,8 @@ class CheckDef:
     model: str
     fn: ModelFn
     severity: str = "error"
+    where: str | None = None
+    allow: int | str | None = None
 
 
 class StreamDef:
@@ -165,12 +173,18 @@ def model(name: str | ModelFn | None = None, **keys: object) -> ModelFn:
 
 
 def check(
-    *, model: str, name: str | None = None, severity: str = "error"
+    *,
+    model: str,
+    name: str | None = None,
+    severity: str = "error",
+    where: str | None = None,
+    allow: int | str | None = None,
 ) -> Callable[[_Function], _Function]:
     """Declares a check on a model's rows. It passes by returning True, None, 0 or no rows."""
 
     def declare(function: _Function) -> _Function:
-        REGISTRY.register_check(CheckDef(name or _name_of(function), model, function, severity))
+        given = name or _name_of(function)
+        REGISTRY.register_check(CheckDef(given, model, function, severity, where, allow))
         return function
 
     return declare

@@ -6,8 +6,9 @@ static void print_table(il_cli *cli, const il_value *table, il_sides names) {
     if (model) il_print_lines(cli->out, IL_BOLD, "", model);
     if (il_equal(status, "different"))
         il_print_difference(cli->arena, cli->out, table, names);
-    else if (il_equal(status, "other_engine"))
-        il_print(cli->out, IL_PLAIN, "  is on different engines; its rows are not compared\n");
+    else if (il_equal(status, "dropped") || il_equal(status, "overwritten"))
+        il_print(cli->out, IL_YELLOW, "  cannot be compared: its table in %s has since been %s\n",
+                 names.right, status);
     else
         il_print(cli->out, IL_PLAIN, "  is only in %s\n",
                  il_equal(status, "only_left") ? names.left : names.right);
@@ -43,6 +44,7 @@ const il_command il_command_diff = {
     .description =
         "Shows the columns and rows that differ, with samples. Exits 1 if anything does.",
     .examples = "interlace diff -e dev --against prod\n"
+                "interlace diff --against prod@12\n"
                 "interlace diff -e dev -s orders --on order_id\n"
                 "interlace diff --source main.orders --target legacy.orders --on order_id",
     .operation = "diff",

@@ -19,6 +19,8 @@ static void render(il_cli *cli, const il_value *result) {
         {"Generation", "generation", IL_CELL_NUMBER},
         {"Published (UTC)", "published_at", IL_CELL_TIME},
         {"By", "command"},
+        {"User", "user"},
+        {"Commit", "commit", IL_CELL_COMMIT},
         {"Models", "models", IL_CELL_COUNT},
         {"Changed", "changed", IL_CELL_COUNT},
         {"Restores", "restores", IL_CELL_NUMBER},

@@ -1,3 +1,4 @@
+#include "base/map.h"
 #include "cli/command.h"
 #include "cli/grid.h"
 
@@ -8,13 +9,29 @@ static void print_property(il_cli *cli, il_grid *grid, const il_value *model, co
     il_grid_cell(grid, IL_PLAIN, text);
 }
 
+/* Those of its contract, and then those that only inherit a description. */
+static const il_value *described_columns(il_arena *arena, const il_value *model) {
+    il_value *columns = il_value_copy(arena, il_get(model, "columns"));
+    const il_value *texts = il_get(model, "column_descriptions");
+    il_map listed = il_map_new(arena);
+    for (size_t i = 0; i < il_size(columns); i++)
+        il_map_put(&listed, il_get_string(il_at(columns, i), "name"), il_at(columns, i));
+    for (size_t i = 0; i < il_size(texts); i++) {
+        const char *name = texts->members.items[i].key;
+        il_value *column = il_map_get(&listed, name);
+        if (!column) il_put_string(column = il_add_object(columns), "name", name);
+        il_put(column, "description", il_at(texts, i));
+    }
+    return columns;
+}
+
 static void render_one(il_cli *cli, const il_value *model) {
-    static const char *const keys[] = {"file",       "language",    "output",     "strategy",
-                                       "key",        "time_column", "cursor",     "target",
-                                       "path",       "engine",      "owner",      "tags",
-                                       "depends_on", "read_by",     "fingerprint"};
+    static const char *const keys[] = {"file",       "language",    "output",  "strategy",
+                                       "key",        "time_column", "cursor",  "target",
+                                       "path",       "engine",      "owner",   "tags",
+                                       "changed_by", "depends_on",  "read_by", "fingerprint"};
     static const il_grid_field columns[] = {
-        {"Column", "name", IL_CELL_NAME}, {"Type", "type"}, {0}};
+        {"Column", "name", IL_CELL_NAME}, {"Type", "type"}, {"Description", "description"}, {0}};
     static const il_grid_field checks[] = {
         {"Check", "name", IL_CELL_NAME}, {"Type", "type"}, {"Severity", "severity"}, {0}};
     const char *description = il_get_string(model, "description");
@@ -31,8 +48,9 @@ static void render_one(il_cli *cli, const il_value *model) {
     print_property(cli, grid, il_get(model, "schedule"), "every_seconds");
     il_grid_print(grid, cli->out, 0);
 
-    if (il_size(il_get(model, "columns"))) il_print(cli->out, IL_PLAIN, "\n");
-    il_print_objects(cli->out, il_get(model, "columns"), columns);
+    const il_value *described = described_columns(cli->arena, model);
+    if (il_size(described)) il_print(cli->out, IL_PLAIN, "\n");
+    il_print_objects(cli->out, described, columns);
     if (il_size(il_get(model, "checks"))) il_print(cli->out, IL_PLAIN, "\n");
     il_print_objects(cli->out, il_get(model, "checks"), checks);
     if (!source) return;

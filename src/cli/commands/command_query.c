@@ -1,93 +1,29 @@
-#include <string.h>
-
 #include "cli/command.h"
-#include "cli/grid.h"
 #include "cli/input.h"
-
-static const il_option format = {"format", IL_OPTION_TEXT, "How to print it (default: table)",
-                                 "table|csv|json", 'f'};
-static const il_option verbatim = {
-    "verbatim", IL_OPTION_FLAG,
-    "In CSV, put no apostrophe before text that a spreadsheet would take for a formula"};
+#include "cli/rows_text.h"
 
 static il_status run(il_cli *cli, il_error *err) {
-    IL_TRY(il_cli_choose_format(cli, &format, err));
     if (il_equal(il_get_string(cli->request, "sql"), "-")) {
         const char *sql = NULL;
         IL_TRY(il_input_read(cli, &sql, err));
         il_replace(cli->request, "sql", il_string(cli->arena, sql));
     }
-    bool exports = !il_equal(il_get_string(cli->flags, "format"), "table");
-    if (exports && !il_get(cli->request, "limit")) il_put_int(cli->request, "limit", 0);
-    return il_cli_perform(cli, "query", err);
-}
-
-static bool looks_like_formula(const char *text) {
-    if (!*text || !strchr("=+-@\t\r", *text)) return false;
-    return !strchr("+-", *text) || text[1 + strspn(text + 1, "0123456789.")];
-}
-
-/* NULL is an empty field, and empty text is "". Returns whether it added an apostrophe. */
-static bool add_csv_field(il_buf *csv, const il_value *value, bool guarded) {
-    const char *text = il_text(value);
-    if (!text) return false;
-    bool guard = guarded && value->kind == IL_STRING && looks_like_formula(text);
-    bool quoted = !*text || strpbrk(text, "\",\r\n");
-    if (quoted) il_buf_putc(csv, '"');
-    if (guard) il_buf_putc(csv, '\'');
-    for (; *text; text++) il_buf_add(csv, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
-    if (quoted) il_buf_putc(csv, '"');
-    return guard;
-}
-
-static void print_csv(il_cli *cli, const il_value *result) {
-    const il_value *rows = il_get(result, "rows");
-    bool guarded = !il_get_bool(cli->flags, "verbatim");
-    int64_t guards = 0;
-    il_buf line = il_buf_new(cli->arena);
-    for (size_t row = 0; row <= il_size(rows); row++) {
-        const il_value *fields = row ? il_at(rows, row - 1) : il_get(result, "columns");
-        line.length = 0;
-        for (size_t i = 0; i < il_size(fields); i++) {
-            if (i) il_buf_putc(&line, ',');
-            guards += add_csv_field(&line, il_at(fields, i), guarded);
-        }
-        il_buf_putc(&line, '\n');
-        il_print_data(cli->out, line.text);
-    }
-    if (guards)
-        il_print(cli->log, IL_PLAIN,
-                 "note: %s got an apostrophe in front, so that a spreadsheet runs no formula; "
-                 "--verbatim leaves text as it is\n",
-                 il_counted(cli->arena, guards, "value"));
-}
-
-static void render(il_cli *cli, const il_value *result) {
-    const char *count = il_counted(cli->arena, (int64_t)il_size(il_get(result, "rows")), "row");
-    bool csv = il_equal(il_get_string(cli->flags, "format"), "csv");
-    if (csv)
-        print_csv(cli, result);
-    else
-        il_print_rows(cli->out, result, 0);
-    if (il_get_bool(result, "truncated"))
-        il_print_lines(cli->log, IL_YELLOW, "",
-                       il_format(cli->arena, "(the first %s of more; see --limit)", count));
-    else if (!csv)
-        il_print_lines(cli->log, IL_DIM, "", il_format(cli->arena, "(%s)", count));
+    return il_perform_for_rows(cli, err);
 }
 
 const il_command il_command_query = {
     .name = "query",
     .topic = IL_TOPIC_INSPECT,
     .description = "A model's name means its view in the environment, so the same query works "
-                   "with any --env. A table shows 100 rows unless --limit says otherwise; CSV and "
+                   "with any --env. It may use macros and var(). A table shows 100 rows unless "
+                   "--limit says otherwise; CSV and "
                    "JSON have them all. Give - to read the query from standard input.",
     .examples = "interlace query \"SELECT * FROM orders\"\n"
                 "interlace query -e dev \"SELECT count(*) FROM orders\"\n"
                 "interlace query -f csv - < report.sql > report.csv",
     .operation = "query",
-    .options = (const il_option *const[]){&format, &verbatim, NULL},
+    .options = il_row_options,
     .argument = "sql",
     .run = run,
-    .render = render,
+    .render = il_render_rows,
 };

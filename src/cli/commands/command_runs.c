@@ -11,6 +11,8 @@ static void print_runs(il_cli *cli, const il_value *runs) {
         {"Status", "status", IL_CELL_STATUS},
         {"Started (UTC)", "started_at", IL_CELL_TIME},
         {"Took", "seconds", IL_CELL_SECONDS},
+        {"User", "user"},
+        {"Commit", "commit", IL_CELL_COMMIT},
         {"Error", "error"},
         {0},
     };

@@ -82,6 +82,7 @@ const il_dialect il_duckdb = {
             .row_hash = "hash(hash(%Q))",
             .position = "row_number() OVER ()",
             .zoned_type = "timestamptz",
+            .list = "[%Q]",
             .elements = "unnest(%I)",
             .comparable = comparable,
         },

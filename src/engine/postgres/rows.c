@@ -68,6 +68,7 @@ const il_dialect il_postgres = {
             .row_hash = "hashtextextended(CAST(ROW(%Q) AS text) COLLATE \"C\", 0)",
             .position = "row_number() OVER ()",
             .zoned_type = "timestamptz",
+            .list = "(ARRAY[%Q])",
             .elements = "unnest(%I)",
             .comparable = comparable,
         },

@@ -94,7 +94,35 @@ static il_status confine(il_connection *connection, il_arena *arena, const il_sq
     return IL_OK;
 }
 
+/* On one line, as the catalog's listing is read line by line. */
+static void append_comment(il_sql *statement, const char *text) {
+    if (!text || !*text) return;
+    il_arena *arena = statement->buf.arena;
+    il_sql_append(statement, " COMMENT %L", il_join(arena, il_split(arena, text, "\r\n"), " "));
+}
+
+/* A view that lists its columns cannot follow its table to further ones. */
+static il_status view_with_comments(il_connection *connection, il_arena *arena,
+                                    const il_view_change *change, il_error *err) {
+    const il_map texts = il_view_comments(arena, change);
+    il_columns columns = {0};
+    if (texts.count && !change->may_grow)
+        IL_TRY(il_describe_table(connection, arena, &change->shows, &columns, err));
+    il_sql *statement = il_sql_format(arena, &il_spark, "CREATE %sVIEW %T",
+                                      change->exists ? "OR REPLACE " : "", &change->view);
+    for (size_t i = 0; i < columns.count; i++) {
+        il_sql_append(statement, "%s%I", i ? ", " : " (", columns.items[i].name);
+        append_comment(statement, il_map_get(&texts, columns.items[i].name));
+    }
+    il_sql_append(statement, columns.count ? ")" : "");
+    append_comment(statement, change->description);
+    il_sql_append(statement, " %sAS SELECT * FROM %T",
+                  columns.count ? "" : connection->backend->view_options, &change->shows);
+    return il_execute(connection, statement, NULL, err);
+}
+
 const il_backend il_spark_backend = {
+    .view_with_comments = view_with_comments,
     .driver = &il_spark_driver,
     .markers_are_views = true,
     .scratch_home = {.schema = IL_META_SCHEMA},

@@ -77,6 +77,7 @@ const il_dialect il_spark = {
             .row_hash = "CAST(xxhash64(%Q) AS decimal(38, 0))",
             .hash_skips_null = true,
             .zoned_type = "timestamp",
+            .list = "array(%Q)",
             .elements = "explode(%I)",
             .comparable = comparable,
         },

@@ -12,11 +12,15 @@ typedef struct session {
     bool aborted;
 } session;
 
-static bool reads_later_model(const il_model *model, const il_check *check) {
-    if (check->to) return check->to->index > model->index;
-    for (size_t i = 0; check->query.parsed && i < check->query.parsed->references.count; i++)
-        if (check->query.targets[i] && check->query.targets[i]->index > model->index) return true;
+static bool names_later_model(const il_model *model, const il_linked_query *query) {
+    for (size_t i = 0; query->parsed && i < query->parsed->references.count; i++)
+        if (query->targets[i] && query->targets[i]->index > model->index) return true;
     return false;
+}
+
+static bool reads_later_model(const il_model *model, const il_check *check) {
+    return (check->to && check->to->index > model->index) ||
+           names_later_model(model, &check->query) || names_later_model(model, &check->filter);
 }
 
 const il_sql *il_subject_from(const il_subject *subject, const il_sql *query) {
@@ -24,12 +28,14 @@ const il_sql *il_subject_from(const il_subject *subject, const il_sql *query) {
 }
 
 bool il_trial_may_narrow(const il_subject *subject, const il_trial *trial) {
-    return subject->checking->touched && trial->check->severity == IL_SEVERITY_ERROR;
+    const il_check *check = trial->check;
+    return subject->checking->touched && check->severity == IL_SEVERITY_ERROR &&
+           !check->filter.parsed && !check->allowed_rows && check->allowed_percent <= 0;
 }
 
 static void add_trial(session *run, const il_check *check) {
     il_trial *trial = IL_NEW(run->subject.arena, il_trial);
-    trial->check = check;
+    *trial = (il_trial){check, &run->subject};
     IL_PUSH(run->subject.arena, run->trials, trial);
 }
 
@@ -63,8 +69,20 @@ static void settle(session *run, il_trial *trial, il_status status) {
     notice_abort(run);
 }
 
+static il_status filter_subject(il_trial *trial, il_error *err) {
+    il_subject *filtered = IL_NEW(trial->subject->arena, il_subject);
+    il_sql *query = NULL;
+    IL_TRY(
+        il_compile_query(trial->subject->checking->compiler, &trial->check->filter, &query, err));
+    *filtered = *trial->subject;
+    filtered->query = query;
+    trial->subject = filtered;
+    return IL_OK;
+}
+
 static il_status pose(const session *run, il_trial *trial, il_error *err) {
-    const il_subject *subject = &run->subject;
+    if (trial->check->filter.parsed) IL_TRY(filter_subject(trial, err));
+    const il_subject *subject = trial->subject;
     const il_check *check = trial->check;
     if (check == run->contract) return il_contract_judge(subject, trial, err);
     for (size_t i = 0; i < check->columns.count; i++) {
@@ -79,7 +97,8 @@ static il_status pose(const session *run, il_trial *trial, il_error *err) {
     return il_check_unit_of(check->type)->pose(subject, trial, err);
 }
 
-static const il_sql *scanned_rows(const il_subject *subject, const il_trial *trial) {
+static const il_sql *scanned_rows(const il_trial *trial) {
+    const il_subject *subject = trial->subject;
     return il_subject_from(subject,
                            trial->on_touched ? subject->checking->touched : subject->query);
 }
@@ -102,7 +121,7 @@ static il_status scan(const il_subject *subject, il_trial *const *trials, size_t
             il_sql_append(query, "count(CASE WHEN %Q THEN 1 END)", trials[i]->violation);
         il_sql_append(query, " AS _check_%d%s", (int)i, i + 1 < count ? ", " : "");
     }
-    il_sql_append(query, " FROM %Q", scanned_rows(subject, trials[0]));
+    il_sql_append(query, " FROM %Q", scanned_rows(trials[0]));
     il_rows rows = {0};
     IL_TRY(il_fetch(subject->checking->connection, subject->arena, query, &rows, err));
     for (size_t i = 0; i < count; i++) {
@@ -122,7 +141,8 @@ static void share_scan(session *run, bool on_touched) {
     IL_VEC(il_trial *) sharing = {0};
     for (size_t i = 0; i < run->trials.count; i++) {
         il_trial *trial = run->trials.items[i];
-        if ((trial->violation || trial->measure) && trial->on_touched == on_touched)
+        if ((trial->violation || trial->measure) && trial->on_touched == on_touched &&
+            trial->subject == &run->subject)
             IL_PUSH(arena, sharing, trial);
     }
     il_error failure = {0};
@@ -155,19 +175,48 @@ static il_status count_offenders(const il_subject *subject, il_trial *trial, il_
     return IL_OK;
 }
 
-static il_status take_sample(const il_subject *subject, il_trial *trial, il_error *err) {
-    if (!trial->failures || (!trial->offenders && !trial->violation)) return IL_OK;
-    const il_sql *query =
-        trial->offenders
-            ? IL_SUBJECT_SQL(subject, "SELECT * FROM (%Q\n) AS offenders", trial->offenders)
-            : IL_SUBJECT_SQL(subject, "SELECT * FROM %Q WHERE %Q", scanned_rows(subject, trial),
-                             trial->violation);
-    return il_sample_fetch(subject->checking->connection, subject->arena, query, &trial->sample,
-                           err);
+static const il_sql *failing_rows(const il_trial *trial) {
+    if (trial->offenders)
+        return IL_SUBJECT_SQL(trial->subject, "SELECT * FROM (%Q\n) AS offenders",
+                              trial->offenders);
+    return trial->violation ? IL_SUBJECT_SQL(trial->subject, "SELECT * FROM %Q WHERE %Q",
+                                             scanned_rows(trial), trial->violation)
+                            : NULL;
+}
+
+static il_status weigh_allowance(il_trial *trial, il_error *err) {
+    const il_subject *subject = trial->subject;
+    const il_check *check = trial->check;
+    int64_t allowed = check->allowed_rows, rows = 0;
+    if (check->allowed_percent > 0) {
+        IL_TRY(il_fetch_int(
+            subject->checking->connection,
+            IL_SUBJECT_SQL(subject, "SELECT count(*) AS n FROM %Q", scanned_rows(trial)), &rows,
+            err));
+        allowed = (int64_t)(((double)rows * check->allowed_percent / 100) + 1e-9);
+    }
+    trial->allowed = trial->failures <= allowed;
+    if (allowed || rows)
+        trial->message = il_format(subject->arena, "%s (%s allowed)", trial->message,
+                                   il_counted(subject->arena, allowed, "failure"));
+    return IL_OK;
+}
+
+static il_status judge_alone(il_trial *trial, il_error *err) {
+    const il_subject *subject = trial->subject;
+    if (trial->offenders)
+        IL_TRY(count_offenders(subject, trial, err));
+    else if (!trial->judged)
+        IL_TRY(scan(subject, &trial, 1, err));
+    if (!trial->failures) return IL_OK;
+    IL_TRY(weigh_allowance(trial, err));
+    const il_sql *rows = trial->allowed ? NULL : failing_rows(trial);
+    return rows ? il_sample_fetch(subject->checking->connection, subject->arena, rows,
+                                  &trial->sample, err)
+                : IL_OK;
 }
 
 static void evaluate(session *run) {
-    const il_subject *subject = &run->subject;
     for (size_t i = 0; i < run->trials.count && !run->aborted; i++)
         settle(run, run->trials.items[i],
                pose(run, run->trials.items[i], &run->trials.items[i]->problem));
@@ -175,16 +224,13 @@ static void evaluate(session *run) {
     share_scan(run, false);
     for (size_t i = 0; i < run->trials.count && !run->aborted; i++) {
         il_trial *trial = run->trials.items[i];
-        il_status status = IL_OK;
-        if (trial->offenders) status = count_offenders(subject, trial, &trial->problem);
-        if (status == IL_OK) status = take_sample(subject, trial, &trial->problem);
-        settle(run, trial, status);
+        if (trial->problem.status == IL_OK) settle(run, trial, judge_alone(trial, &trial->problem));
     }
 }
 
 static void add_result(const session *run, const il_trial *trial, il_value *results) {
     const il_check *check = trial->check;
-    const char *status = trial->failures ? "failed" : "passed";
+    const char *status = trial->failures && !trial->allowed ? "failed" : "passed";
     const char *message = trial->failures ? trial->message : NULL;
     if (trial->problem.status != IL_OK || !trial->judged) {
         status = "error";
@@ -194,8 +240,7 @@ static void add_result(const session *run, const il_trial *trial, il_value *resu
     il_value *result = il_add_object(results);
     il_put_string(result, "model", run->subject.checking->model->name);
     il_put_string(result, "name", check->name);
-    il_put_string(result, "type",
-                  check == run->contract ? contract_name : il_check_type_name(check->type));
+    il_put_string(result, "type", check == run->contract ? contract_name : il_check_label(check));
     il_put_string(result, "severity", il_severity_name(check->severity));
     il_put_string(result, "status", status);
     il_put_int(result, "failures", trial->failures);
@@ -214,7 +259,7 @@ static bool blocks(const session *run, il_trial *trial) {
         il_error_locate(problem, check->location);
         return check->severity == IL_SEVERITY_ERROR || run->aborted;
     }
-    if (!trial->failures || check->severity != IL_SEVERITY_ERROR) return false;
+    if (!trial->failures || trial->allowed || check->severity != IL_SEVERITY_ERROR) return false;
     if (check == run->contract)
         il_error_set(problem, IL_ECHECK, check->location,
                      "\"%s\" breaks its `columns` contract: %s", model, trial->message);
@@ -223,17 +268,40 @@ static bool blocks(const session *run, il_trial *trial) {
                      check->name, model, trial->message);
     if (trial->sample)
         il_detail(problem, "%s", il_sample_text(run->subject.arena, trial->sample, check->columns));
+    const il_checking *checking = run->subject.checking;
+    const il_sql *rows = checking->on_refusal && !run->aborted ? failing_rows(trial) : NULL;
+    if (!rows) return true;
+    checking->on_refusal(checking, check, rows);
+    if (trial->failures > (int64_t)il_size(il_get(trial->sample, "rows")))
+        il_hint(problem, "`interlace checks show %s %s` lists all of them", model, check->name);
     return true;
+}
+
+static il_status find_subject(il_subject *subject, il_error *err) {
+    const il_checking *checking = subject->checking;
+    il_sql *query = NULL;
+    IL_TRY(il_compile_read(checking->compiler, checking->model, &query, err));
+    subject->query = query;
+    return il_describe(checking->connection, checking->arena, query, &subject->columns, err);
+}
+
+il_status il_check_failing_rows(const il_checking *checking, const il_check *check,
+                                const il_sql **rows, il_error *err) {
+    session run = {{checking, checking->arena, il_connection_dialect(checking->connection)}};
+    il_trial trial = {check, &run.subject};
+    *rows = NULL;
+    if (check->type == IL_CHECK_PYTHON) return IL_OK;
+    IL_TRY(find_subject(&run.subject, err));
+    IL_TRY(pose(&run, &trial, err));
+    *rows = failing_rows(&trial);
+    return IL_OK;
 }
 
 il_status il_checks_run(const il_checking *checking, il_value *results, il_error *err) {
     session run = {{checking, checking->arena, il_connection_dialect(checking->connection)}};
     choose_trials(&run);
     if (!run.trials.count) return IL_OK;
-    il_sql *query = NULL;
-    IL_TRY(il_compile_read(checking->compiler, checking->model, &query, err));
-    run.subject.query = query;
-    IL_TRY(il_describe(checking->connection, checking->arena, query, &run.subject.columns, err));
+    IL_TRY(find_subject(&run.subject, err));
     evaluate(&run);
     bool cancelled = il_cancel_check(checking->cancel, err) != IL_OK;
     il_status status = cancelled ? IL_ECANCELLED : IL_OK;

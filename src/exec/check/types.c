@@ -300,6 +300,7 @@ static const il_check_unit units[] = {
     [IL_CHECK_RELATIONSHIPS] = {pose_relationships},
     [IL_CHECK_SQL] = {pose_sql},
     [IL_CHECK_PYTHON] = {call_function},
+    [IL_CHECK_MACRO] = {pose_sql},
 };
 
 const il_check_unit *il_check_unit_of(il_check_type type) { return &units[type]; }

@@ -22,7 +22,8 @@ typedef struct il_subject {
 /* One check on its way to a verdict. */
 typedef struct il_trial {
     const il_check *check;
-    il_columns columns; /* the check's, as the subject has them */
+    const il_subject *subject; /* the rows that its `where` leaves */
+    il_columns columns;        /* the check's, as the subject has them */
 
     /* A check is put as one of these. The first two share a scan with others. */
     const il_sql *violation; /* true of a row that fails */
@@ -32,6 +33,7 @@ typedef struct il_trial {
 
     bool judged;
     int64_t failures;
+    bool allowed; /* they are within its `allow` */
     const char *message;
     il_value *sample;
     il_error problem; /* why it could not be evaluated */

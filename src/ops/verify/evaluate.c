@@ -74,7 +74,7 @@ static il_status resolve(void *context, const il_model *model, il_table *table, 
     const resolver *self = context;
     const il_plan *plan = self->evaluator->plan;
     const il_step *step = il_plan_step(plan, model);
-    if (!step->entry)
+    if (!step->entry && !model->is_source)
         return il_fail(err, IL_EREFUSED, "it reads %s, which is not published", model->name);
     const il_storage *storage = step->build ? step->build->storage : NULL;
     if (!il_equal(il_step_engine(step), self->engine->name)) {

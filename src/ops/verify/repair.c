@@ -68,23 +68,8 @@ static il_status pass_gate(const il_repairing *work, const il_survey *survey, co
                    il_join(arena, names, ","));
 }
 
-/* Each part of a round reads the state anew, under the lock and with the engines of the whole. */
-static il_call part_of(const il_call *whole) {
-    return (il_call){whole->arena,
-                     whole->host,
-                     whole->request,
-                     whole->cancel,
-                     whole->events,
-                     .config = whole->config,
-                     .project = whole->project,
-                     .engines = whole->engines,
-                     .lock = whole->lock,
-                     .writes = true,
-                     .writer = whole->writer};
-}
-
 static il_status deploy(const il_repairing *work, const round *next, il_error *err) {
-    il_call part = part_of(work->call);
+    il_call part = il_call_part(work->call, work->call->request);
     const il_plan_request wanted = {.refresh = true, .repairs = next->repairs};
     const il_status status = il_deploy_selected(&part, "repair", wanted, next->selected, err);
     if (part.result) il_add(work->runs, part.result);
@@ -94,7 +79,7 @@ static il_status deploy(const il_repairing *work, const round *next, il_error *e
 
 static il_status survey_again(const il_repairing *work, const round *done, il_survey *survey,
                               il_error *err) {
-    il_call part = part_of(work->call);
+    il_call part = il_call_part(work->call, work->call->request);
     const il_status status = il_survey_models(&part, done->changes, survey, err);
     il_call_close(&part);
     return status;

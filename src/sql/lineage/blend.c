@@ -38,6 +38,7 @@ static void take(il_blend *blend, const il_flow *flow, const char *column,
     if (!il_spend(blend->effort, 1 + flow->origins.count)) return;
     il_blend_text(blend, flow->digest);
     blend->flow.unstable |= flow->unstable;
+    blend->flow.computed |= flow->computed && likelihood != IL_UNLIKELY;
     for (size_t i = 0; likelihood != IL_UNLIKELY && i < flow->origins.count; i++) {
         il_origin origin = flow->origins.items[i];
         if (!origin.column) origin.column = column;
@@ -54,6 +55,7 @@ void il_blend_pass(il_blend *blend, const il_flow *flow) { take(blend, flow, NUL
 
 void il_blend_columns(il_blend *blend, const il_rowset *rowset) {
     il_blend_number(blend, rowset->columns.count);
+    blend->flow.computed = true;
     for (size_t i = 0; i < rowset->columns.count && !blend->effort->opaque; i++) {
         il_blend_text(blend, rowset->columns.items[i]->name);
         il_blend_add(blend, rowset->columns.items[i]->flow);

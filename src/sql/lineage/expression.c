@@ -168,6 +168,7 @@ il_reading il_read_expression(il_scope *scope, il_span span, uint32_t alias) {
         return column;
     }
     il_blend_tokens(&state.blend, tracer, span);
+    state.blend.flow.computed = true;
     read_span(&state, span);
     state.reading.flow = il_blend_finish(&state.blend);
     return state.reading;

@@ -14,19 +14,22 @@ const il_rowset *il_rename_columns(il_tracer *tracer, const il_rowset *rowset,
         for (size_t i = 0; i < rowset->columns.count; i++) {
             il_attribute column = *rowset->columns.items[i];
             if (i < names.count)
-                column =
-                    (il_attribute){IL_NAMED, il_stored_name(tracer, names.items[i]), column.flow};
+                column = il_name_column(tracer, il_stored_name(tracer, names.items[i]),
+                                        names.items[i], column.flow);
             il_rowset_add(renamed, column);
         }
         return renamed;
     }
+    if (tracer->tracking)
+        tracer->tracking->in_doubt |= il_map_get(&rowset->by_name, tracer->tracking->name) != NULL;
     for (size_t i = 0; i <= names.count && !tracer->effort.opaque; i++) {
         il_blend blend = il_blend_new(&tracer->effort);
         il_blend_number(&blend, i);
         il_blend_columns(&blend, rowset);
         il_attribute column = {IL_UNLISTED, IL_EVERY_COLUMN, il_blend_finish(&blend)};
         if (i < names.count)
-            column = (il_attribute){IL_NAMED, il_stored_name(tracer, names.items[i]), column.flow};
+            column = il_name_column(tracer, il_stored_name(tracer, names.items[i]), names.items[i],
+                                    column.flow);
         il_rowset_add(renamed, column);
     }
     return renamed;

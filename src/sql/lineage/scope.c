@@ -6,17 +6,19 @@
 typedef struct alias {
     const il_flow *flow;
     bool shadowed; /* FROM has a column of this name */
+    bool tracked;  /* it is the tracked column, or a mere copy of it */
 } alias;
 
 typedef struct search {
     il_scope *start;
     il_mention mention;
     il_blend blend;
-    bool qualified;   /* some of the path names a FROM item */
-    bool claimed;     /* something nearer could be what is meant */
-    bool whole_row;   /* it may be a FROM item itself */
-    il_scope *owner;  /* the nearest scope that it surely reads */
-    const char *name; /* the column's own spelling, if the path ends at it */
+    bool qualified;      /* some of the path names a FROM item */
+    bool claimed;        /* something nearer could be what is meant */
+    bool whole_row;      /* it may be a FROM item itself */
+    il_scope *owner;     /* the nearest scope that it surely reads */
+    const char *name;    /* the column's own spelling, if the path ends at it */
+    uint32_t tracked_at; /* the token that names the tracked column, or 0 */
 } search;
 
 il_scope il_scope_new(il_tracer *tracer, il_scope *outer, const il_select *select) {
@@ -38,10 +40,12 @@ static const il_flow *either(il_tracer *tracer, const il_flow *one, const il_flo
     return il_blend_finish(&blend);
 }
 
-void il_scope_add_alias(il_scope *scope, const char *name, const il_reading *reading) {
+void il_scope_add_alias(il_scope *scope, const il_attribute *column, const il_reading *reading) {
+    const char *name = column->name;
     const alias *earlier = il_map_get(&scope->aliases, name);
     alias *added = IL_NEW(scope->tracer->tree->arena, alias);
-    *added = (alias){reading->flow, reading->names_itself && !earlier};
+    *added = (alias){reading->flow, reading->names_itself && !earlier,
+                     column->tracked || reading->tracked};
     if (earlier) added->flow = either(scope->tracer, earlier->flow, reading->flow);
     il_map_put(&scope->aliases, name, added);
 }
@@ -86,6 +90,7 @@ static bool is_visible(const il_scope *scope, size_t binding) {
 
 static void take_fields(search *state, uint32_t used) {
     const il_span path = state->mention.path;
+    state->blend.flow.computed |= used < il_path_length(path);
     if (used < il_path_length(path))
         il_blend_tokens(&state->blend, state->start->tracer,
                         (il_span){path.start + (2 * used), path.end});
@@ -100,14 +105,24 @@ static bool take_column(search *state, il_scope *scope, size_t binding, uint32_t
     const il_attribute *found = il_blend_column(&state->blend, rowset, name, likelihood);
     take_fields(state, skipped + 1);
     if (!found) return false;
+    if (found->tracked) state->tracked_at = state->mention.path.start + (2 * skipped);
     if (!state->name && skipped + 1 == il_path_length(state->mention.path))
         state->name = found->name;
     if (!state->owner) state->owner = scope;
     return !scope->tracer->tree->text->dialect->naming.folds || il_equal(found->name, name);
 }
 
+static bool has_tracked(const il_scope *scope, size_t binding) {
+    const il_tracking *tracking = scope->tracer->tracking;
+    const il_attribute *column =
+        tracking ? il_map_get(&scope->bindings.items[binding].rowset->by_name, tracking->name)
+                 : NULL;
+    return column && column->tracked;
+}
+
 static void take_row(search *state, il_scope *scope, size_t binding) {
     state->whole_row = true;
+    if (has_tracked(scope, binding)) scope->tracer->tracking->in_doubt = true;
     il_blend_place(&state->blend, scope, binding);
     il_blend_columns(&state->blend, scope->bindings.items[binding].rowset);
 }
@@ -175,6 +190,51 @@ static bool is_pseudo_column(const char *name) {
            il_starts_with(name, "unnamed_subquery");
 }
 
+/* Whether the new name, if it is given, could come to mean the tracked column here. */
+static bool would_capture(const il_scope *scope, const il_scope *found_in) {
+    for (; scope; scope = scope == found_in ? NULL : scope->outer) {
+        const alias *named = il_map_get(&scope->aliases, scope->tracer->tracking->name);
+        if (named && named->tracked && scope->tracer->tracking->named_at) return true;
+        for (size_t i = 0; i < scope->bindings.count; i++)
+            if (has_tracked(scope, i)) return true;
+    }
+    return false;
+}
+
+/* Where a name is both an item's alias and perhaps a column of FROM, the place decides. */
+static uint32_t choose_reading(const search *state, const alias *named, bool is_input) {
+    const il_scope *scope = state->start;
+    const uint32_t as_alias = named->tracked ? state->mention.path.start : 0;
+    bool may_be_input = is_input || state->owner;
+    for (size_t i = 0; i < scope->bindings.count; i++)
+        may_be_input |= scope->bindings.items[i].rowset->nameless.count > 0;
+    if (scope->in_lone_key || !may_be_input) return as_alias;
+    if (state->mention.in_aggregate ||
+        (named->shadowed && !state->tracked_at && !scope->aliases_first) ||
+        (is_input && !scope->aliases_first))
+        return state->tracked_at;
+    scope->tracer->tracking->in_doubt |= as_alias != state->tracked_at;
+    return as_alias;
+}
+
+/* Returns whether the whole path is the tracked column. */
+static bool track(const search *state, const char *first, const il_scope *found_in) {
+    il_scope *scope = state->start;
+    il_tracking *tracking = scope->tracer->tracking;
+    uint32_t token = state->tracked_at;
+    tracking->seen[state->mention.path.start] = true;
+    if (!state->qualified && il_equal_nocase(first, tracking->new_name))
+        tracking->in_doubt |= would_capture(scope, found_in);
+    if (!state->qualified && il_equal_nocase(first, tracking->name)) {
+        const alias *named = il_map_get(&scope->aliases, first);
+        if (named) token = choose_reading(state, named, found_in == scope);
+        tracking->in_doubt |= (token && state->mention.local) ||
+                              (!named && found_in != scope && would_capture(scope, found_in));
+    }
+    if (token) tracking->meant[token] = true;
+    return token && token + 1 == state->mention.path.end;
+}
+
 il_reading il_resolve_mention(il_scope *scope, il_mention mention) {
     il_tracer *tracer = scope->tracer;
     search state = {scope, mention, il_blend_new(&tracer->effort)};
@@ -191,6 +251,7 @@ il_reading il_resolve_mention(il_scope *scope, il_mention mention) {
     if (!at)
         il_blend_tokens(&state.blend, tracer, (il_span){mention.path.end - 1, mention.path.end});
     il_reading reading = {il_blend_finish(&state.blend), state.name};
+    if (tracer->tracking) reading.tracked = track(&state, first, at);
     if (!state.name || !tracer->tree->text->dialect->naming.keeps_source_spelling)
         reading.name = il_stored_name(tracer, mention.path.end - 1);
 

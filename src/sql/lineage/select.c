@@ -24,8 +24,11 @@ static il_attribute name_item(il_scope *scope, const il_item *item, const il_rea
     const il_tree *tree = scope->tracer->tree;
     const char *name = item->alias ? il_stored_name(scope->tracer, item->alias) : reading->name;
     if (name) {
-        il_scope_add_alias(scope, name, reading);
-        return (il_attribute){IL_NAMED, name, reading->flow, .spreads = reading->spreads};
+        il_attribute column = il_name_column(
+            scope->tracer, name, item->alias ? item->alias : item->span.end - 1, reading->flow);
+        column.spreads = reading->spreads;
+        il_scope_add_alias(scope, &column, reading);
+        return column;
     }
     if (reading->spreads) return (il_attribute){IL_UNLISTED, IL_EVERY_COLUMN, reading->flow};
     const uint32_t start = tree->tokens[item->span.start].start;
@@ -77,7 +80,9 @@ void il_blend_positions(il_blend *blend, const il_tree *tree, il_span key,
 
 static void trace_key(il_scope *scope, il_span key, const il_rowset *output) {
     if (is_all(scope->tracer->tree, key)) return;
+    scope->in_lone_key = scope->aliases_first && key.end == key.start + 1;
     const il_flow *flow = il_read_expression(scope, key, 0).flow;
+    scope->in_lone_key = false;
     il_blend_add(&scope->rows, flow);
     il_blend_positions(&scope->rows, scope->tracer->tree, key, output);
 }

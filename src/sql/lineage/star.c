@@ -85,9 +85,10 @@ static void add_modified(il_scope *scope, modifier *change, const il_attribute *
                                    ? (il_reading){found->flow}
                                    : il_read_expression(scope, change->span, 0);
     if (reading.decides_rows) il_blend_add(&scope->rows, reading.flow);
-    il_rowset_add(output, (il_attribute){IL_NAMED, change->new_name, reading.flow,
-                                         .spreads = reading.spreads});
-    il_scope_add_alias(scope, change->new_name, &(il_reading){reading.flow});
+    const il_attribute column = {IL_NAMED, change->new_name, reading.flow,
+                                 .spreads = reading.spreads};
+    il_rowset_add(output, column);
+    il_scope_add_alias(scope, &column, &(il_reading){reading.flow});
 }
 
 static modifier *find_modifier(modifiers changes, const il_starred *starred) {

@@ -95,6 +95,10 @@ static void trace_outer_order(il_scope *scope, il_span key, const il_rowset *out
         alone && first->role == IL_ROLE_COLUMN
             ? il_blend_column(&scope->rows, output, il_stored_name(tracer, key.start), IL_CERTAIN)
             : NULL;
+    if (named && tracer->tracking) {
+        tracer->tracking->seen[key.start] = true;
+        tracer->tracking->meant[key.start] = named->tracked;
+    }
     if (first->keyword == IL_KW_ALL)
         il_blend_columns(&scope->rows, output);
     else if (alone && first->kind == IL_TOKEN_NUMBER)

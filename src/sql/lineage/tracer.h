@@ -5,6 +5,14 @@
 #include "sql/lineage/blend.h"
 #include "sql/syntax/tree.h"
 
+/* Follows one column by its name, for a change of that name. */
+typedef struct il_tracking {
+    const char *name, *new_name;
+    uint32_t named_at;  /* if the query names it itself; otherwise inputs have it as `tracked` */
+    bool *meant, *seen; /* by token: a name that means it; the start of a path that was resolved */
+    bool in_doubt;
+} il_tracking;
+
 typedef struct il_tracer {
     il_effort effort;
     const il_tree *tree;
@@ -13,7 +21,14 @@ typedef struct il_tracer {
     il_blend mentions;
     il_buf spelling;         /* reused */
     struct il_sight *sights; /* by il_select.index, if they are wanted */
+    il_tracking *tracking;   /* or NULL */
 } il_tracer;
+
+static inline il_attribute il_name_column(const il_tracer *tracer, const char *name, uint32_t token,
+                                          const il_flow *flow) {
+    return (il_attribute){IL_NAMED, name, flow, .named_at = token,
+                          .tracked = tracer->tracking && tracer->tracking->named_at == token};
+}
 
 /* A FROM item. */
 typedef struct il_binding {
@@ -53,6 +68,7 @@ typedef struct il_scope {
     il_map windows;
     bool in_join;       /* the right side of a semi join can be named */
     bool aliases_first; /* as in ORDER BY */
+    bool in_lone_key;   /* and the name is all of the key */
     bool aggregates;
     il_blend rows;
 } il_scope;
@@ -67,6 +83,7 @@ typedef struct il_reading {
     bool decides_rows; /* it calls a function that may aggregate, or give several rows */
     bool spreads;
     bool names_itself; /* it reads a column that has the item's own name */
+    bool tracked;      /* it is a lone column, and the one that is tracked */
 } il_reading;
 
 typedef struct il_mention {
@@ -80,7 +97,7 @@ il_tracer il_tracer_new(const il_tree *tree, const il_query *query, const il_row
                         bool digests);
 
 il_scope il_scope_new(il_tracer *tracer, il_scope *outer, const il_select *select);
-void il_scope_add_alias(il_scope *scope, const char *name, const il_reading *reading);
+void il_scope_add_alias(il_scope *scope, const il_attribute *column, const il_reading *reading);
 /* Sets `flow` and `name`. */
 il_reading il_resolve_mention(il_scope *scope, il_mention mention);
 /* Whether the first `count` names of the path can stand for this FROM item. */

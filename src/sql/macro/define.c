@@ -100,6 +100,7 @@ static il_status add_macro(const reader *in, il_macro *macro) {
                           first.line);
     }
     il_map_put(&in->macros->by_name, macro->name, macro);
+    IL_PUSH(in->macros->arena, in->macros->names, macro->name);
     return IL_OK;
 }
 

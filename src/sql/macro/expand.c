@@ -68,6 +68,18 @@ static il_var_default default_of(const call *site) {
     return is_text ? IL_TEXT_DEFAULT : IL_OTHER_DEFAULT;
 }
 
+static il_var_place place_of(const call *site) {
+    const il_tree *tree = site->in->fragment->tree;
+    const uint32_t name = site->name, after = il_tree_skip(tree, site->open);
+    if (name && il_token_is(tree->text, il_tree_token(tree, name - 1), "in")) return IL_AFTER_IN;
+    const bool in_brackets = name > 1 &&
+                             il_token_is(tree->text, il_tree_token(tree, name - 1), "(") &&
+                             tree->tokens[name - 1].link == after;
+    return in_brackets && il_token_is(tree->text, il_tree_token(tree, name - 2), "in")
+               ? IL_IN_BRACKETS_OF_IN
+               : IL_AS_VALUE;
+}
+
 static il_status emit_variable(expansion *state, const call *site, output *out) {
     const il_spans given = site->arguments;
     argument first = {0};
@@ -81,8 +93,8 @@ static il_status emit_variable(expansion *state, const call *site, output *out) 
                        "var() takes a name in single quotes, and a default if it has one: "
                        "var('region')");
     const il_macros *macros = state->macros;
-    if (macros->variable(macros->context, name, default_of(site), state->dialect, &literal,
-                         state->err) != IL_OK)
+    if (macros->variable(macros->context, name, default_of(site), place_of(site), state->dialect,
+                         &literal, state->err) != IL_OK)
         return il_sql_blame(site->in->text, offset_of(site->in, site->name), state->err);
     if (!literal) return emit_atom(state, site->in, given.items[1], out);
     separate(out, *literal);
@@ -91,11 +103,33 @@ static il_status emit_variable(expansion *state, const call *site, output *out) 
     return IL_OK;
 }
 
+static bool takes_name(const expansion *state, const frame *in, uint32_t index) {
+    const il_from *from = in->fragment->from[index];
+    return state->is_check && in->depth == 1 &&
+           (in->fragment->tree->tokens[index].role == IL_ROLE_FIELD ||
+            (from && from->kind == IL_FROM_TABLE && from->span.end == index + 1));
+}
+
+static void emit_name(expansion *state, output *out, const argument *given, bool is_table) {
+    const il_token token = il_token_next(given->sql, 0);
+    const char *text =
+        token.kind == IL_TOKEN_STRING ? il_token_value(state->arena, given->sql, token) : NULL;
+    if (!text) {
+        emit_argument(state, out, given);
+        return;
+    }
+    if (state->dialect->naming.folds) text = il_lower(state->arena, text);
+    const il_strings parts = il_split(state->arena, text, is_table ? "." : "");
+    for (size_t i = 0; i < parts.count; i++)
+        il_sql_append(out->sql, i ? ".%I" : "%I", parts.items[i]);
+}
+
 /* The argument that this token stands for, or NULL. */
 static const argument *argument_at(const expansion *state, const frame *in, uint32_t index) {
     const il_lexeme *token = &in->fragment->tree->tokens[index];
     const bool may_be = in->macro && !in->fragment->lambda_variable[index] &&
-                        (token->role == IL_ROLE_COLUMN || token->role == IL_ROLE_NONE);
+                        (token->role == IL_ROLE_COLUMN || token->role == IL_ROLE_NONE ||
+                         takes_name(state, in, index));
     const char *name = may_be ? name_at(state, in, index) : NULL;
     const il_macro_parameter *found =
         name ? il_map_get(&in->macro->parameters_by_name, name) : NULL;
@@ -143,6 +177,7 @@ static il_status emit_table(expansion *state, const call *site, frame *body, out
     for (uint32_t at = site->open; at < tree->tokens[site->open].link; at++)
         is_lateral |=
             tree->tokens[at].role == IL_ROLE_COLUMN && tree->tokens[at + 1].kind == IL_TOKEN_DOT;
+    is_lateral &= !(state->is_check && body->depth == 1);
     bool has_names = false;
     for (size_t i = 0; i < body->macro->parameters.count; i++)
         has_names |= body->arguments[i].has_names;
@@ -195,6 +230,10 @@ static il_status emit_next(expansion *state, const frame *in, uint32_t *at, outp
         *at = token->link;
         copy(state, out, in->text, token->start, token->end);
         return emit_query(state, in, (il_span){index + 1, token->link}, out);
+    }
+    if (given && takes_name(state, in, index)) {
+        emit_name(state, out, given, token->role != IL_ROLE_FIELD);
+        return IL_OK;
     }
     if (given) {
         emit_argument(state, out, given);
@@ -259,13 +298,25 @@ static il_status expand(expansion *state, const il_sql *text, bool is_expression
     return IL_OK;
 }
 
-il_status il_macros_expand(il_macros *macros, const il_sql *text, bool is_expression,
-                           const il_sql **expanded, il_error *err) {
-    expansion state = {macros, il_arena_new(), text->dialect,
-                       .limit = text->buf.length + IL_MAX_EXPANSION_BYTES, .err = err};
+static il_status expand_if_needed(expansion state, const il_sql *text, bool is_expression,
+                                  const il_sql **expanded) {
+    state.arena = il_arena_new();
+    state.dialect = text->dialect;
+    state.limit = text->buf.length + IL_MAX_EXPANSION_BYTES;
     *expanded = text;
     const il_status status =
         may_have_calls(&state, text) ? expand(&state, text, is_expression, expanded) : IL_OK;
     il_arena_free(state.arena);
     return status;
+}
+
+il_status il_macros_expand(il_macros *macros, const il_sql *text, bool is_expression,
+                           const il_sql **expanded, il_error *err) {
+    return expand_if_needed((expansion){macros, .err = err}, text, is_expression, expanded);
+}
+
+il_status il_macros_expand_check(il_macros *macros, const il_sql *text, const il_sql **expanded,
+                                 il_error *err) {
+    return expand_if_needed((expansion){macros, .err = err, .is_check = true}, text, false,
+                            expanded);
 }

@@ -11,6 +11,7 @@ typedef struct expansion {
     size_t written, limit; /* bytes, counted each time that they are copied */
     unsigned nesting, calls;
     il_error *err;
+    bool is_check;
 } expansion;
 
 /* What has been emitted. As an argument, it binds as tightly as a name. */

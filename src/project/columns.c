@@ -1,4 +1,4 @@
-#include "plan/columns.h"
+#include "project/columns.h"
 
 typedef IL_VEC(const il_rowset *) rowsets;
 
@@ -8,7 +8,8 @@ static il_lineage read_blindly(il_arena *arena, const il_model *model, const il_
     rowsets inputs = {0};
     for (size_t i = 0; i < model->upstreams.count; i++) {
         const char *name = model->upstreams.items[i]->name;
-        if (!il_map_get(skipped, name)) IL_PUSH(arena, inputs, il_map_get(tables, name));
+        if (!il_map_get(skipped, name) && !il_is_source_table(model->upstreams.items[i]))
+            IL_PUSH(arena, inputs, il_map_get(tables, name));
     }
     return il_lineage_opaque(arena, inputs.items, inputs.count, digest, reason);
 }
@@ -31,7 +32,7 @@ il_lineage il_model_lineage(il_arena *arena, const il_model *model, const il_map
     const il_rowset **inputs = IL_NEW_ARRAY(arena, const il_rowset *, query->references.count);
     for (size_t i = 0; i < query->references.count; i++) {
         const il_model *target = model->query.targets[i];
-        if (!target) continue;
+        if (!target || (digests && il_is_source_table(target))) continue;
         inputs[i] = il_map_get(tables, target->name);
         if (digests) il_map_put(&named, target->name, target);
     }

@@ -1,6 +1,6 @@
 /* Column lineage from model to model. Pure. */
-#ifndef IL_PLAN_COLUMNS_H
-#define IL_PLAN_COLUMNS_H
+#ifndef IL_PROJECT_COLUMNS_H
+#define IL_PROJECT_COLUMNS_H
 
 #include "project/model.h"
 #include "sql/lineage.h"
