@@ -389,7 +389,7 @@ def test_the_daemon_follows_schedules_helpers_streams_and_keys(checkout, postgre
     assert postgres.value("SELECT n FROM main.made") == 22
 
     laptop.run("apikey create admin --scope admin")
-    key = laptop.json("apikey create reader --scope read")["key"]
+    key = laptop.json("apikey create reader --scope read")["token"]
     eventually(lambda: daemon.request("GET", "/runs").status == 401)
     eventually(lambda: daemon.request("GET", "/runs", key=key).status == 200)
     laptop.run("apikey revoke reader")

@@ -25,6 +25,8 @@ def test_the_demo_loads_the_year_and_shows_its_figures(project):
         delays = [(row["carrier"], row["mean_arrival_delay"]) for row in csv.DictReader(report)]
     assert (len(delays), delays[0], delays[-1]) == (16, ("AS", "-9.93"), ("F9", "21.92"))
 
+    assert "origin" in project.json("models marts.origins")["column_descriptions"]
+
     streaks_by_sql = """
         select count(*) filter (was_late) from (
             select lag(left_late) over (

@@ -37,7 +37,8 @@ static il_status check_existing(il_work *work, il_error *err) {
     il_build *build = work->step->build;
     const il_model *model = work->model;
     if (!il_step_is_live(work->step) && il_has_passed(build->checked, model->checks_digest) &&
-        !model->check_upstreams.count && !il_step_checks_age(work->execution->plan, work->step))
+        !work->execution->plan->request.rechecks && !model->check_upstreams.count &&
+        !il_step_checks_age(work->execution->plan, work->step))
         return IL_OK;
     il_status status = il_work_check_early(work, NULL, err);
     if (!build || (status != IL_OK && status != IL_ECHECK)) return status;

@@ -83,8 +83,9 @@ static il_status deploy(const reviewing *work, const il_project *project, const 
     il_call part = il_call_part(call, request_in(work, work->sandbox));
     part.config = project->config;
     part.project = project;
-    const il_status status =
-        il_deploy_selected(&part, "review", (il_plan_request){.removes = true}, selected, err);
+    const il_status status = il_deploy_selected(
+        &part, "review", (il_plan_request){.removes = true, .rechecks = project == call->project},
+        selected, err);
     il_call_close(&part);
     *result = part.result;
     IL_TRY(status);

@@ -1,5 +1,4 @@
 /* A model's rows as its file now has it, before anything is built. */
-#include "base/suggest.h"
 #include "ops/planning.h"
 #include "ops/preview.h"
 #include "ops/rows.h"
@@ -22,12 +21,10 @@ static il_status cut_at_cte(il_arena *arena, il_model *model, const char *name, 
         model->query.parsed = parsed;
         return IL_OK;
     }
-    il_suggestion nearest = {.typed = name};
-    for (size_t i = 0; i < names.count; i++) il_suggest(&nearest, names.items[i]);
     il_error_set(err, IL_ENOTFOUND, model->location,
                  "the outermost WITH of \"%s\" has no CTE \"%s\"", model->name, name);
     if (names.count) il_hint(err, "choose from: %s", il_join(arena, names, ", "));
-    return il_hint_suggestion(err, &nearest);
+    return IL_ENOTFOUND;
 }
 
 static il_status run(il_call *call, il_error *err) {

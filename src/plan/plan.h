@@ -91,6 +91,7 @@ typedef struct il_plan_request {
     const il_sources *sources; /* by model index */
     bool removes;              /* models that are gone from the project leave the environment */
     bool refresh, changed_only, published_only, forward_only, full_refresh;
+    bool rechecks; /* adopted builds are checked even if they have passed before */
     int64_t now;
     il_window_request windows;
     const il_repair *repairs; /* by model index, or NULL */

@@ -162,6 +162,7 @@ const il_backend il_ducklake_backend = {
     SHARED_BY_DUCKDB_AND_DUCKLAKE,
     .open = il_ducklake_open,
     .stages_loads = true,
+    .comments_views_only = true,
     .markers_are_views = true,
     .plan_import = plan_import_to_lake,
     .column_retype = il_retype_by_rewriting,

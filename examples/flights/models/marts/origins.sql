@@ -2,6 +2,7 @@
   description: Each airport's year so far.
   checks:
     - row_count: {min: 3, max: 3}
+    - percentage: percent_late
     # The incremental table has missed no day, and counted none twice.
     - type: sql
       query: SELECT 1 FROM {table} HAVING sum(flights) <> (SELECT count(*) FROM raw.flights)

@@ -1,5 +1,7 @@
 /* interlace:
   description: What the weather at the scheduled hour does to departures.
+  checks:
+    - percentage: percent_cancelled
 */
 SELECT
     coalesce(weather.conditions, 'not recorded') AS conditions,
