@@ -29,6 +29,7 @@ ROUTES = [
     ("read", "GET", "/runs", None),
     ("read", "GET", "/runs/{1}", None),
     ("read", "GET", "/checks", None),
+    ("read", "GET", "/checks/failures?model=orders&check=not_null_id", None),
     ("read", "GET", "/streams", None),
     ("read", "GET", "/streams/{clicks}", None),
     ("read", "GET", "/schedules", None),

@@ -44,11 +44,8 @@ def one_model(project):
         ("vars: {v: {type: date, value: 31/01/2026}}", ["2026-01-31"]),
         ("streams: {s: {schema: {}}}", ["no field"]),
         (
-            "{inputs: {}, cdc: [x], stream_url: x, event_log_path: x}",
-            [
-                f'"{key}" is not supported'
-                for key in ("inputs", "cdc", "stream_url", "event_log_path")
-            ],
+            "{stream_url: x, event_log_path: x}",
+            [f'"{key}" is not supported' for key in ("stream_url", "event_log_path")],
         ),
         ("engines: {e: {type: snowflake}}", ['"snowflake" is not supported']),
         ("database: 'md:shop'", ['"motherduck" is not supported']),

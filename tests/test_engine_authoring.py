@@ -306,3 +306,68 @@ def test_the_schema_of_a_model_tells_right_keys_from_wrong(project):
         {"checks": [{"range": {"mni": 0}}]},
     ):
         assert not validator.is_valid(wrong)
+
+
+@pytest.mark.parametrize(
+    ("second", "cause"),
+    [
+        ("id,day,amt\n2,2026-02-03,5\n3,2026-02-03,5,9\n4,2026-02-03,5\n", "b.csv:3"),
+        ("2,2026-02-03,5\n3,2026-02-03,5\n", "no header"),
+        ("Orders,,\nid,day,amt\n2,2026-02-03,5\n", "no header"),
+        ("id,day,amt\n2,02/03/2026,5\n", "date_format"),
+    ],
+)
+def test_a_file_that_would_be_misread_stops_its_readers(project, second, cause):
+    configure(project, sources={"l.o": {"path": "drop/*.csv"}})
+    project.models(v="/* interlace: {materialise: ephemeral} */ FROM l.o", m="SELECT amt FROM v")
+    project.write("drop/a.csv", "\ufeffid;day;AMT\r\n1;2026-01-13;4\r\n")
+    project.run("apply")
+    project.write("drop/b.csv", second)
+    project.fail("run").says("drop/b.csv", cause)
+    assert project.rows("FROM m") == [(4,)]
+
+
+def test_a_source_states_how_its_values_are_spelt(project):
+    spelling = {"date_format": "%m/%d/%Y", "decimal": ",", "nulls": "n/a"}
+    configure(project, sources={"l.o": {"path": "drop/*.csv", "csv": spelling}})
+    project.models(m="SELECT month(day), amt FROM l.o")
+    project.write("drop/a.csv", "day;amt\n01/13/2026;1,5\n")
+    project.write("drop/b.csv", "day;amt\n02/03/2026;n/a\n02/04/2026;2\n")
+    project.run("apply")
+    assert project.rows("FROM m ORDER BY ALL") == [(1, 1.5), (2, 2), (2, None)]
+
+
+@on_servers_too
+def test_unique_allows_rows_and_not_values(project, warehouse):
+    rows = "SELECT 7 AS id FROM generate_series(1, %d)"
+    define(project, "checks: [{unique: {column: id, allow: 2}}]", rows % 4)
+    project.fail("apply").says("3 rows too many")
+    define(project, "checks: [{unique: {column: id, allow: 2}}]", rows % 3)
+    project.run("apply")
+
+
+def test_a_checks_column_is_never_taken_for_another_tables(project):
+    macro = (
+        "CREATE MACRO check_known(model, col) AS TABLE FROM model AS m"
+        " WHERE NOT EXISTS (FROM o WHERE o.id = %s)"
+    )
+    project.models(o="SELECT 1 AS id")
+    define(project, "checks: [{known: id}]", "SELECT 99 AS id")
+    project.write("macros/c.sql", macro % "col")
+    project.fail("apply").says("could mean a column of this subquery's table", "m.col")
+    project.write("macros/c.sql", macro % "m.col")
+    project.fail("apply").says("known_id", "1 row")
+
+
+@pytest.mark.parametrize(("declared", "read"), [("app.main.o", "app.o"), ("app.o", "app.main.o")])
+def test_a_source_is_checked_under_either_spelling(project, declared, read):
+    project.rows("CREATE TABLE o AS SELECT -1 AS n", "app.duckdb")
+    checks = [{"range": {"column": "n", "min": 0}}]
+    configure(project, attach={"app": "app.duckdb"}, sources={declared: {"checks": checks}})
+    project.models(m=f"FROM {read}")
+    project.fail("apply -s m").says("range_n")
+
+
+def test_a_tag_may_hold_an_ampersand(project):
+    define(project, "tags: [r&d]", "SELECT 1")
+    assert project.json("apply -s tag:r&d+")["built"] == ["m"]

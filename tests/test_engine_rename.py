@@ -268,3 +268,64 @@ def test_random_renamings_keep_the_rows(project, engine, seed):
             expected[each][0][expected[each][0].index(old)] = new
     project.run("apply --force")
     assert published(engine) == expected
+
+
+KEYED = "/* interlace: {strategy: merge, key: id} */ "
+
+
+def test_renamings_that_would_mix_up_history_are_refused(project):
+    project.models(m=KEYED + "SELECT 1 AS id, 2 AS lat, 3 AS lon", h=KEYED + "SELECT 1 AS id")
+    project.run("apply")
+    for names in ("m.lat tmp", "m.lon lat"):
+        project.run(f"rename {names}")
+    project.fail("rename m.tmp lon").says("would swap names")
+    project.run("rename m m_old")
+    project.fail("rename h m").says('"m" is still published')
+
+
+def test_history_follows_in_environments_with_other_variables(project):
+    configure(project, vars={"n": 1}, environments={"st*": {"vars": {"n": 2}}})
+    project.rows("CREATE TABLE raw AS SELECT 1 AS id")
+    project.models(a="SELECT id, var('n') AS n FROM raw", kept=KEYED + "SELECT id, n FROM a")
+    project.run("apply -e stage")
+    project.rows("UPDATE raw SET id = 2")
+    project.run("run -e stage")
+    project.run("rename a b")
+    project.run("apply -e stage")
+    assert project.rows("FROM stage__main.kept ORDER BY id") == [(1, 2), (2, 2)]
+    project.run("apply --var n=3")
+    project.run("rename b c").says('prod has "kept" with other SQL or variables')
+
+
+def test_deliveries_are_not_doubled_unannounced(project):
+    project.models(
+        a="SELECT 1 AS id",
+        log="/* interlace: {materialise: table, target: o.log, strategy: append} */ FROM a",
+        up="/* interlace: {materialise: table, target: o.up, strategy: merge, key: id} */ SELECT id FROM a",
+    )
+    project.run("apply")
+    project.run("rename a b").says("appends its rows to o.log again")
+    project.run("rename up.id k")
+    project.fail("apply --force -s up").says('no column for the key "k"')
+    assert project.rows("FROM o.up") == [(1,)]
+
+
+def test_typed_headers_struct_fields_and_block_scalars_follow(project):
+    project.models(a="SELECT 1 AS id, 2 AS amt", j="SELECT to_json(struct_pack(id, amt)) j FROM a")
+    check = "checks:\n  - sql:\n      query: | # amt\n        FROM {table} WHERE amt < 0\n"
+    project.write("models/a.yaml", check)
+    project.run("test -s a --update-golden")
+    project.write("tests/cases/few/golden/a.csv", "amt\n2\n")
+    project.run("rename a.amt cents")
+    project.run("test").says("2 passed")
+    project.run("apply")
+    assert project.value("FROM j") == '{"id":1,"amt":2}'
+
+
+def test_the_engine_knows_the_columns_behind_a_star(project):
+    project.write("o.csv", "id,amt\n1,2\n")
+    project.models(a="SELECT * FROM 'o.csv'")
+    project.fail("rename a.amtt cents").says('did you mean "amt"')
+    project.fail("rename a.amt id").says('has a column "id" already')
+    project.run("rename a.amt cents")
+    assert project.json("show a")["columns"] == ["id", "cents"]

@@ -241,3 +241,14 @@ def test_a_title_above_a_fixture_is_skipped_with_a_warning(project):
     project.write("tests/fixtures/a.csv", "Two numbers\nm,n\n1,2\n")
     project.write("tests/golden/b.csv", "total\n3\n")
     project.run("test").says("1 passed", "title", "a.csv:1")
+
+
+def test_each_case_has_its_own_fixtures_and_may_list_few_columns(project):
+    project.models(a="SELECT 1 AS n", b="SELECT n, n * 2 AS twice FROM a")
+    for case, n, twice in (("small", 2, 4), ("large", 50, 101)):
+        project.write(f"tests/cases/{case}/fixtures/a.csv", f"n\n{n}\n")
+        project.write(f"tests/cases/{case}/golden/b.csv", f"twice\n{twice}\n")
+    project.fail("test").says("passed  b in small", "failed  b in large", "large/golden/b.csv")
+    project.run("test -s b --update-golden")
+    project.run("test").says("2 passed")
+    assert not (project.root / "tests/golden").exists()

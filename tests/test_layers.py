@@ -54,6 +54,8 @@ def test_only_an_engines_own_folder_names_it():
     } == {
         "project/config.c",
         "project/config_keys.c",
+        "state/advisory.c",
+        "state/changes.c",
         "state/postgres.c",
         "state/state.c",
     }

@@ -103,6 +103,9 @@ def test_each_operation_has_a_method_whose_result_has_its_rows_shape(project):
         *[(name, {}) for name in ("env_history", "schedules", "streams", "gc")],
         ("restate", {"start": day, "end": day + datetime.timedelta(1)}),
         ("compile", {"model": "one"}),
+        ("show", {"model": "one"}),
+        ("checks_show", {"model": "one", "check": "unique_n"}),
+        ("rename", {"old": "one", "new": "first", "dry_run": True}),
         ("impact", {"source": "one.n"}),
         ("models", {"model": "one"}),
         ("runs", {"id": 1}),
@@ -117,6 +120,7 @@ def test_each_operation_has_a_method_whose_result_has_its_rows_shape(project):
         ("apikey_revoke", {"name": "ci"}),
         ("enqueue", {}),
         ("cancel", {"id": 5}),
+        ("review", {}),
         ("reset", {"yes": True}),
     ]
     rows = {row["name"]: row for row in json.loads(_library.load().interlace_operations())}

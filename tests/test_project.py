@@ -55,7 +55,6 @@ WRONG_KEYS = {
     "constraints: [{foreign_key: {columns: [a, b], to: t, fields: [a, b]}}]": "one column",
     "grants: {insert: [bi]}": 'unknown key "insert"',
     "schema: {id: int}": 'unknown key "id"',
-    "schema: silver": "put a schema in the name",
     "checks: [not_nul: id]": 'did you mean "not_null"',
     "checks: [not_null]": "needs a type and what it applies to",
     "checks: [{not_null: id, unique: id}]": "two checks",

@@ -211,3 +211,21 @@ def test_runs_and_generations_have_the_user_and_the_commit(shop):
     for listing in ("runs", "env rollback --list"):
         assert [(each["user"], each["commit"]) for each in shop.json(listing)] == expected
         shop.run(listing).says(f"{revision[:7]}-dirty")
+
+
+@pytest.mark.parametrize("base", ["", "--base main"])
+def test_review_warns_of_what_a_function_reads_outside_its_definition(project, base):
+    source = (
+        "import interlace, pyarrow\nN = %d\n@interlace.model()\ndef p():\n"
+        "    return pyarrow.table({'n': [N + interlace.var('v')]})\n"
+    )
+    project.write(".gitignore", ".interlace\n__pycache__\n")
+    project.write("models/p.py", source % 1)
+    project.write("interlace.yaml", "vars: {v: 1}")
+    project.run("apply")
+    commit(project)
+    project.write("interlace.yaml", "vars: {v: 2}")
+    project.run(f"review {base}").says("p is not compared", "variable")
+    project.write("interlace.yaml", "vars: {v: 1}")
+    project.write("models/p.py", source % 2)
+    project.run(f"review {base}").says("p is not compared", "a value that it uses")

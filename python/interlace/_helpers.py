@@ -22,7 +22,7 @@ from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MethodType, ModuleType
 
 from interlace._importer import Importer
-from interlace._origins import is_project_file, relative
+from interlace._origins import is_project_file
 from interlace._outside import looks_outside, only_computes
 from interlace._scopes import captured, globals_read
 from interlace._syntax import digest, spell
@@ -70,7 +70,7 @@ class Tracer:
 
     def __init__(self, importer: Importer) -> None:
         self._importer = importer
-        self._root = os.getcwd()
+        self._root = importer.root
         self._known: dict[object, _Helper] = {}
         self._references: dict[tuple[str, CodeType], tuple[list[list[str]], list[_Helper]]] = {}
         self._open_values: list[int] = []
@@ -108,7 +108,7 @@ class Tracer:
                 if isinstance(value, FunctionType):
                     helper.uses.append(self._function(value))
             return helper
-        helper.label = f"{function.__code__.co_name} in {relative(path)}"
+        helper.label = f"{function.__code__.co_name} in {self._relative(path)}"
         nodes = self._importer.source(path).functions(function.__code__)
         defaults = [function.__defaults__, function.__kwdefaults__]
         helper.digest = digest(spell(nodes), self._spell_value(defaults, helper))
@@ -116,7 +116,9 @@ class Tracer:
         helper.uses += imported
         helper.uses += [self._global(function.__globals__, dotted) for dotted in names]
         for name, value in captured(function).items():
-            helper.uses.append(self._value(f"captured value {name} in {relative(path)}", value))
+            helper.uses.append(
+                self._value(f"captured value {name} in {self._relative(path)}", value)
+            )
         return helper
 
     def _references_of(self, code: CodeType) -> tuple[list[list[str]], list[_Helper]]:
@@ -129,6 +131,9 @@ class Tracer:
                 [file for node in nodes for file in self._imports(node, code.co_filename)],
             )
         return self._references[key]
+
+    def _relative(self, path: str) -> str:
+        return os.path.relpath(path, self._root) if os.path.isabs(path) else path
 
     def _imported_paths(self, node: ast.AST, file: str) -> Iterator[str]:
         if isinstance(node, ast.Import):
@@ -150,7 +155,7 @@ class Tracer:
     def _file(self, path: str) -> _Helper:
         """A module that is imported only at run time, or passed around, counts whole."""
         if path not in self._known:
-            helper = self._known[path] = _Helper(relative(path))
+            helper = self._known[path] = _Helper(self._relative(path))
             with contextlib.suppress(SyntaxError, ValueError):  # its import will report it
                 tree = self._importer.source(path).tree
                 helper.digest = digest(spell(tree))
@@ -173,7 +178,7 @@ class Tracer:
     def _constant(self, namespace: dict[str, object], path: str, name: str) -> _Helper:
         value = namespace[name]
         if not path or isinstance(value, ModuleType | type | FunctionType):
-            return self._value(f"{name} in {relative(path)}", value)
+            return self._value(f"{name} in {self._relative(path)}", value)
         statements = self._importer.source(path).bindings.get(name, [])
         if len(statements) == 1 and isinstance(origin := statements[0], ast.ImportFrom):
             homes = self._importer.locate(origin.module or "", path, origin.level)
@@ -181,7 +186,7 @@ class Tracer:
             if not homes:
                 return _Helper(outside=not only_computes(origin.module, original))
             return self._global(vars(self._importer.module(homes[-1])), [original])
-        helper = _Helper(f"{name} in {relative(path)}")
+        helper = _Helper(f"{name} in {self._relative(path)}")
         spelled = self._spell_value(value, helper)
         if "<opaque " in spelled:  # a client or a data frame: go by the code that made it
             spelled += spell(statements)
@@ -203,7 +208,7 @@ class Tracer:
         helper = self._known[cls] = _Helper()
         path = _file_of(sys.modules.get(cls.__module__))
         if is_project_file(path):
-            helper.label = f"{cls.__name__} in {relative(path)}"
+            helper.label = f"{cls.__name__} in {self._relative(path)}"
             nodes = self._importer.source(path).classes(cls.__name__)
             helper.digest = digest(spell(nodes))
             namespace = vars(sys.modules[cls.__module__])

@@ -65,7 +65,7 @@ class Importer:
     latest: "Importer | None" = None
 
     def __init__(self, root: str) -> None:
-        self._root = root
+        self.root = root
         self.sources: dict[str, SourceFile] = {}
         self._modules: dict[str, ModuleType] = {}  # by file, or by folder for a bare package
         self._locks: dict[str, threading.RLock] = {}
@@ -113,8 +113,8 @@ class Importer:
     def module(self, path: str) -> ModuleType:
         stem = path.removesuffix(f"{os.sep}__init__.py").removesuffix(".py")
         folder, leaf = os.path.split(stem)
-        inside = folder != self._root and is_project_file(os.path.join(folder, ""))
-        parent = self.module(self._package(folder)) if inside and stem != self._root else None
+        inside = folder != self.root and is_project_file(os.path.join(folder, ""))
+        parent = self.module(self._package(folder)) if inside and stem != self.root else None
         with self._locks.setdefault(path, threading.RLock()):
             if path not in self._modules:
                 self._execute(path, stem, f"{parent.__name__}.{leaf}" if parent else leaf)
@@ -132,7 +132,7 @@ class Importer:
             while any((folder + os.sep).startswith(top + os.sep) for top in model_folders):
                 folders.append(folder)
                 folder = os.path.dirname(folder)
-            stems = [os.path.join(folder, name) for folder in (*folders, self._root)]
+            stems = [os.path.join(folder, name) for folder in (*folders, self.root)]
             paths = [*map(_code_at, stems), *filter(os.path.isdir, stems)]
             path = next((path for path in paths if path and path != importing_file), None)
             self._found[name, importing_file] = None if not path or _is_installed(name) else path

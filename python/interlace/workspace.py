@@ -3,7 +3,7 @@
 import ctypes
 import os
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -38,12 +38,13 @@ class Workspace(Operations):
         environment: str | None = None,
         limit: int | None = None,
         engine: str | None = None,
+        var: Sequence[str] | None = None,
         on_event: Callable[[Event], object] | None = None,
         cancel: threading.Event | None = None,
     ) -> "pa.Table":
         """Run a read-only query on what is published. Without `limit`, it gives all rows."""
         options = {"sql": sql, "environment": environment, "limit": limit, "engine": engine}
-        return self._perform("query", options, on_event, cancel, takes_rows=True)
+        return self._perform("query", options | {"var": var}, on_event, cancel, takes_rows=True)
 
     def close(self) -> None:
         """Cancels the calls that other threads have under way, and refuses further ones."""

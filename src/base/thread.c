@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/clock.h"
+#include <unistd.h>
 
 typedef struct start {
     void *(*run)(void *);
@@ -38,4 +39,44 @@ void il_thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
 
 void il_sleep(int64_t duration) {
     nanosleep(&(struct timespec){duration / IL_SECOND, duration % IL_SECOND * 1000}, NULL);
+}
+
+enum { FEWEST_PER_THREAD = 100, MOST_THREADS = 8 };
+
+typedef struct share {
+    void (*each)(void *context, size_t index, il_arena *arena);
+    void *context;
+    il_arena *arena;
+    size_t first, end;
+    pthread_t thread;
+    bool has_thread;
+} share;
+
+static void *do_share(void *context) {
+    const share *self = context;
+    for (size_t i = self->first; i < self->end; i++) self->each(self->context, i, self->arena);
+    return NULL;
+}
+
+void il_in_shares(il_arena *arena, size_t count,
+                  void (*each)(void *context, size_t index, il_arena *arena), void *context) {
+    size_t threads = count / FEWEST_PER_THREAD;
+    if (threads < 2) {
+        do_share(&(share){each, context, arena, 0, count});
+        return;
+    }
+    const size_t cores = (size_t)sysconf(_SC_NPROCESSORS_ONLN);
+    if (threads > cores) threads = cores;
+    if (threads > MOST_THREADS) threads = MOST_THREADS;
+    share shares[MOST_THREADS];
+    for (size_t i = threads; i--;) {
+        share *own = &shares[i];
+        *own =
+            (share){each, context, il_arena_new(), count * i / threads, count * (i + 1) / threads};
+        il_arena_adopt(arena, own->arena);
+        own->has_thread = i && il_thread_try(&own->thread, do_share, own);
+        if (!own->has_thread) do_share(own);
+    }
+    for (size_t i = 0; i < threads; i++)
+        if (shares[i].has_thread) pthread_join(shares[i].thread, NULL);
 }

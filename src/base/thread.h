@@ -3,6 +3,7 @@
 #ifndef IL_BASE_THREAD_H
 #define IL_BASE_THREAD_H
 
+#include "base/arena.h"
 #include <locale.h>
 #include <pthread.h>
 #include <stdbool.h>
@@ -11,6 +12,11 @@
 /* False if the system has no more threads to give. */
 bool il_thread_try(pthread_t *thread, void *(*run)(void *), void *argument);
 void il_thread_start(pthread_t *thread, void *(*run)(void *), void *argument); /* or aborts */
+
+/* Calls `each` for every index below `count`, on several threads if there are enough. What it
+ * allocates in the arena that it is given lasts as long as `arena`. */
+void il_in_shares(il_arena *arena, size_t count,
+                  void (*each)(void *context, size_t index, il_arena *arena), void *context);
 
 void il_sleep(int64_t duration); /* in microseconds */
 

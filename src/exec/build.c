@@ -29,9 +29,11 @@ static il_status build_table(il_work *work, il_storage *storage, il_error *err) 
         write.is_redefined = !il_equal(work->step->past->fingerprint, work->step->fingerprint) &&
                              work->execution->plan->request.forward_only;
     }
-    storage->accumulated = past != NULL;
+    if (!past) IL_TRY(il_take_over_history(work, storage, &write.target_exists, err));
+    storage->accumulated = past || write.target_exists;
     const il_table *own_rows = past && !write.target_exists ? &past->table : &storage->table;
-    il_status status = il_work_prepare_write(work, &write, past ? own_rows : NULL, err);
+    il_status status =
+        il_work_prepare_write(work, &write, storage->accumulated ? own_rows : NULL, err);
     if (status == IL_OK) status = il_write_apply(&write, err);
     if (status == IL_OK) il_work_note_write(work, &write, storage);
     if (status == IL_OK && past && work->step->change != IL_UNCHANGED)

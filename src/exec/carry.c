@@ -1,6 +1,9 @@
 #include "exec/carry.h"
 
+#include "engine/catalog.h"
 #include "exec/column_types.h"
+#include "project/loading.h"
+#include <string.h>
 
 static bool is_bookkeeping(const char *name) {
     return il_equal(name, "_hash") || il_equal(name, "_valid_from") || il_equal(name, "_valid_to");
@@ -57,4 +60,50 @@ il_status il_carry_verify(il_work *work, const il_write *write, il_error *err) {
     const bool gated = il_plan_in_production(work->execution->plan) && !work->execution->forced;
     return gated && work->step->category == IL_FORWARD_ONLY ? verify_columns(work, write, err)
                                                             : IL_OK;
+}
+
+static bool is_first_build(const il_work *work) {
+    const il_plan_request *request = &work->execution->plan->request;
+    pthread_mutex_lock(&work->execution->lock);
+    const il_entry *published = il_environment_entry(
+        il_records_environment(work->arena, request->records, IL_PRODUCTION), work->model->name);
+    pthread_mutex_unlock(&work->execution->lock);
+    return !request->full_refresh && !work->step->past && !work->step->entry && !published;
+}
+
+static const il_sql *history_query(il_work *work, const il_table *table) {
+    static const char placeholder[] = "{table}";
+    const char *text = il_get_string(work->model->history_from, "query");
+    il_sql *query = il_sql_new(work->arena, work->model->engine->dialect);
+    if (!text) text = "SELECT * FROM {table}";
+    for (const char *at = NULL; (at = strstr(text, placeholder)); text = at + strlen(placeholder))
+        il_sql_append(query, "%s%T", il_strndup(work->arena, text, (size_t)(at - text)), table);
+    il_sql_append(query, "%s", text);
+    return query;
+}
+
+il_status il_take_over_history(il_work *work, il_storage *storage, bool *taken, il_error *err) {
+    const il_value *given = work->model->history_from;
+    if (!given || !is_first_build(work)) return IL_OK;
+    const il_strings names = il_get_strings(work->arena, given, "table");
+    il_connection *connection = NULL;
+    IL_TRY(il_work_connect(work, work->model->engine, &connection, err));
+    for (size_t i = 0; i < names.count; i++) {
+        il_table table;
+        if (!il_parse_table(work->arena, names.items[i], &table))
+            return il_fail_at(err, IL_EDEFINITION, given->location, "\"%s\" is no table's name",
+                              names.items[i]);
+        IL_TRY(il_table_exists(connection, &table, taken, err));
+        if (!*taken) continue;
+        if (il_table_create(connection, &storage->table, history_query(work, &table),
+                            &storage->rows, err) == IL_OK)
+            return IL_OK;
+        il_error_locate(err, given->location);
+        return il_error_prefix(err, "its history cannot be taken from %s", names.items[i]);
+    }
+    il_error_set(err, IL_EREFUSED, given->location,
+                 "its history is to come from %s, which is missing",
+                 il_join(work->arena, names, " or "));
+    return il_hint(err,
+                   "to start without that history, remove `history_from` or add --full-refresh");
 }

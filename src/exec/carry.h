@@ -11,4 +11,7 @@ il_columns il_carried_columns(il_arena *arena, const il_model *model, il_columns
  * which only the engine can tell for certain. */
 il_status il_carry_verify(il_work *work, const il_write *write, il_error *err);
 
+/* Starts a model's very first table with the rows that its `history_from` names. */
+il_status il_take_over_history(il_work *work, il_storage *storage, bool *taken, il_error *err);
+
 #endif

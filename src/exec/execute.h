@@ -47,6 +47,7 @@ typedef struct il_task {
 
     pthread_mutex_t transfer_lock;  /* for what follows, which its readers fill */
     il_likeness comparisons[2];     /* with production's rows, and with this environment's */
+    bool files_are_sound;           /* see exec/csv_sources.h */
     IL_VEC(il_storage *) transfers; /* the copies of its rows that this run has used */
 } il_task;
 

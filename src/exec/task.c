@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "exec/confirm.h"
+#include "exec/csv_sources.h"
 #include "exec/late.h"
 #include "exec/objects.h"
 #include "exec/observe.h"
@@ -117,6 +118,7 @@ static il_status reconsider(il_work *work, il_error *err) {
 
 static il_status act(il_work *work, il_error *err) {
     const il_step *step = work->step;
+    if (il_step_writes(step)) IL_TRY(il_examine_csv_sources(work, work->model, err));
     if (il_step_writes(step) && !il_step_is_live(step)) IL_TRY(il_late_survey(work, err));
     switch (step->action) {
     case IL_ACTION_BUILD: return il_work_build(work, err);

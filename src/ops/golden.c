@@ -32,7 +32,9 @@ static il_status normalise(const il_golden *work, il_table *table, const il_colu
     il_sql *query = il_sql_new(work->arena, &il_duckdb);
     for (const il_column *column = columns.items; column < columns.items + columns.count;
          column++) {
-        if (is_bookkeeping(work->model, column->name, listed)) continue;
+        if (is_bookkeeping(work->model, column->name, listed) ||
+            (work->may_omit_columns && listed && !il_column_find(*listed, column->name)))
+            continue;
         il_sql_append(query, query->buf.length ? ", " : "SELECT ");
         il_sql_append(query, steady_form(column->type), column->name);
         il_sql_append(query, " AS %I", column->name);
@@ -52,13 +54,15 @@ static il_status compare(const il_golden *work, il_fixture golden, il_value *res
     IL_TRY(normalise(work, &golden.table, NULL, err));
     il_columns listed = {0};
     IL_TRY(il_describe_table(work->connection, work->arena, &golden.table, &listed, err));
-    IL_TRY(normalise(work, &actual, &listed, err));
-    const il_comparison comparison = {work->arena,
-                                      work->connection,
-                                      actual,
-                                      golden.table,
-                                      il_identifying_columns(work->model),
-                                      .samples = SAMPLE_ROWS};
+    bool shares = false;
+    for (size_t i = 0; i < columns.count; i++)
+        shares |= il_column_find(listed, columns.items[i].name) != NULL;
+    IL_TRY(normalise(work, &actual, shares ? &listed : NULL, err));
+    il_strings key = il_identifying_columns(work->model);
+    for (size_t i = 0; work->may_omit_columns && i < key.count; i++)
+        if (!il_column_find(listed, key.items[i])) key.count = 0;
+    const il_comparison comparison = {work->arena, work->connection,      actual, golden.table,
+                                      key,         .samples = SAMPLE_ROWS};
     return il_compare(&comparison, result, err);
 }
 

@@ -12,8 +12,9 @@ typedef struct il_golden {
     const il_events *events;
     const il_model *model;
     const char *root;
-    const char *path; /* NULL if there is no file yet */
-    bool update;      /* a file that passes is still left as its author wrote it */
+    const char *path;      /* NULL if there is no file yet */
+    bool update;           /* a file that passes is still left as its author wrote it */
+    bool may_omit_columns; /* only those that the file lists are compared */
 } il_golden;
 
 /* Gives the test's status, and adds `golden` and any `difference` to `result`. */

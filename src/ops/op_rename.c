@@ -12,25 +12,69 @@ static const il_option option_old = {"old", IL_OPTION_TEXT, "The model, or MODEL
                        option_dry_run = {"dry_run", IL_OPTION_FLAG,
                                          "Print the patch, and change nothing"};
 
+typedef IL_VEC(const il_project *) variants;
+
+/* The project as it is under each environment's variables. */
+static il_status load_variants(il_call *call, variants *all, il_error *err) {
+    const il_value *environments = call->config->environments;
+    IL_PUSH(call->arena, *all, call->project);
+    for (size_t i = 0; i < il_size(environments); i++) {
+        if (!il_get(il_at(environments, i), "vars")) continue;
+        il_call other = {call->arena, call->host, call->request, call->cancel,
+                         .environment = environments->members.items[i].key};
+        IL_TRY(il_call_project(&other, err));
+        IL_PUSH(call->arena, *all, other.project);
+    }
+    return IL_OK;
+}
+
+static void carry_history(il_renaming *work, const il_model *model, variants all,
+                          const il_entry *published) {
+    il_strings fingerprints = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        const il_model *variant = il_project_model(all.items[i], model->name);
+        if (variant && !il_strings_have(fingerprints, variant->fingerprint))
+            IL_PUSH(work->arena, fingerprints, variant->fingerprint);
+    }
+    if (published && !il_strings_have(fingerprints, published->fingerprint) &&
+        !il_strings_have(model->carries_from, published->fingerprint))
+        il_leave_unreached(work, model->location,
+                           "prod has \"%s\" with other SQL or variables; add \"%s\" to "
+                           "`carries_from` if that history should follow",
+                           model->name, published->fingerprint);
+    const il_value *earlier = il_get(il_written_keys(work, model), "carries_from");
+    for (size_t i = 0; i < fingerprints.count; i++)
+        fingerprints.items[i] = il_format(work->arena, "\"%s\"", fingerprints.items[i]);
+    if (earlier)
+        il_add_to_list(work, earlier, fingerprints);
+    else
+        il_add_key(work, model, "carries_from",
+                   il_format(work->arena, "[%s]", il_join(work->arena, fingerprints, ", ")));
+}
+
 /* Every model downstream gets a new fingerprint, and so needs leave to take its history along. */
-static void carry_histories(il_renaming *work, bool renames_model) {
+static il_status carry_histories(il_renaming *work, bool renames_model, il_error *err) {
     const il_models models = work->call->project->models;
     bool *redefined = IL_NEW_ARRAY(work->arena, bool, models.count);
+    variants all = {0};
+    il_environment *production = NULL;
     redefined[work->model->index] = true;
     for (size_t i = work->model->index; i < models.count; i++) {
         const il_model *model = models.items[i];
         for (size_t j = 0; j < model->upstreams.count; j++)
             redefined[i] |= redefined[model->upstreams.items[j]->index];
+        if (redefined[i] && model->strategy == IL_APPEND)
+            il_warn(&work->call->events,
+                    "%s gets a new definition, so the next apply appends its rows to %s again",
+                    model->name, il_table_label(work->arena, &model->target));
         if (!redefined[i] || !il_model_holds_history(model) || model->strategy == IL_SCD ||
             model->forward_only || (renames_model && model == work->model))
             continue;
-        const il_value *earlier = il_get(il_written_keys(work, model), "carries_from");
-        const char *quoted = il_format(work->arena, "\"%s\"", model->fingerprint);
-        if (earlier)
-            il_add_to_list(work, earlier, quoted);
-        else
-            il_add_key(work, model, "carries_from", il_format(work->arena, "[%s]", quoted));
+        if (!all.count) IL_TRY(load_variants(work->call, &all, err));
+        IL_TRY(il_call_environment(work->call, &production, err));
+        carry_history(work, model, all, il_environment_entry(production, model->name));
     }
+    return IL_OK;
 }
 
 static il_status gather_edits(il_renaming *work, il_error *err) {
@@ -51,7 +95,7 @@ static il_status gather_edits(il_renaming *work, il_error *err) {
     }
     if (column && strncasecmp(fresh, old, (size_t)(column - old)) == 0) fresh += column - old;
     IL_TRY(column ? il_rename_column(work, column, fresh, err) : il_rename_model(work, fresh, err));
-    carry_histories(work, !column);
+    IL_TRY(carry_histories(work, !column, err));
     il_finish_headers(work);
     return il_patch_check(&work->patch, err);
 }

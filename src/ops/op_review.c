@@ -2,10 +2,12 @@
  * git revision is built in the same sandbox first, so that the change then goes as a deployment. */
 #include "base/files.h"
 #include "base/hash.h"
+#include "base/json.h"
 #include "exec/drop.h"
 #include "ops/deploy.h"
 #include "ops/planning.h"
 #include "ops/review/verdict.h"
+#include "plan/places.h"
 #include "project/environments.h"
 #include "project/git.h"
 #include "state/load.h"
@@ -21,6 +23,7 @@ typedef struct reviewing {
     il_call *call;
     const char *sandbox, *folder;
     const il_project *base; /* or NULL */
+    const il_plan *plan;    /* what `apply` would do; or NULL */
     il_reviewed reviewed;
 } reviewing;
 
@@ -58,12 +61,36 @@ static bool differs(const reviewing *work, const il_model *model) {
            !il_entry_has_checks(entry, model->checks_digest);
 }
 
+/* A variable or a helper is no part of a function's definition, but its next run reads it. */
+static void warn_of_unreviewed(const reviewing *work, const il_model *model) {
+    il_call *call = work->call;
+    if (model->language != IL_LANGUAGE_PYTHON) return;
+    const il_model *old = work->base ? il_project_model(work->base, model->name) : NULL;
+    const il_entry *entry = il_environment_entry(work->reviewed.before, model->name);
+    const char *moved = NULL;
+    if (old && strstr(model->python.source, "var(") &&
+        !il_equal(il_json(call->arena, work->base->config->vars),
+                  il_json(call->arena, call->config->vars)))
+        moved = "a variable";
+    if (!old && work->plan)
+        moved = il_moved_place(call->arena, il_plan_step(work->plan, model), entry->build);
+    if (!il_equal(old ? old->python.helpers : entry->build->helpers, model->python.helpers))
+        moved = "code or a value that it uses";
+    if (moved)
+        il_warn(&call->events,
+                "%s is not compared, though %s changed and its next run may give other rows; "
+                "bump its `version` to review and deploy that",
+                model->name, moved);
+}
+
 static void find_changes(reviewing *work) {
     const il_project *project = work->call->project;
     const il_environment *before = work->reviewed.before;
     bool *changed = IL_NEW_ARRAY(work->call->arena, bool, project->models.count);
-    for (size_t i = 0; i < project->models.count; i++)
+    for (size_t i = 0; i < project->models.count; i++) {
         changed[i] = differs(work, project->models.items[i]);
+        if (!changed[i]) warn_of_unreviewed(work, project->models.items[i]);
+    }
     work->reviewed.changed = changed;
     for (size_t i = 0; i < (work->base ? work->base->models.count : before->entries.count); i++) {
         const char *name =
@@ -146,7 +173,7 @@ static il_status run_tests(const reviewing *work, il_error *err) {
 }
 
 /* The models for which `apply` would ask. */
-static il_status find_gated(const reviewing *work, const il_environment *target, il_error *err) {
+static il_status find_gated(reviewing *work, const il_environment *target, il_error *err) {
     il_call part = il_call_part(work->call, request_in(work, target->name));
     il_planning planning = {0};
     part.writes = false;
@@ -154,7 +181,7 @@ static il_status find_gated(const reviewing *work, const il_environment *target,
     const il_status status = il_call_plan(&part, &planning, err);
     il_call_close(&part);
     IL_TRY(status);
-    const il_plan *plan = planning.plan;
+    const il_plan *plan = work->plan = planning.plan;
     int64_t lost = 0;
     for (size_t i = 0; i < plan->count; i++) lost += plan->steps[i].rows_left_behind;
     for (size_t i = 0; i < plan->removals.count; i++)
@@ -183,10 +210,13 @@ static void clean_up(const reviewing *work) {
 
 static il_status review(reviewing *work, const il_environment *target, il_error *err) {
     const char *revision = il_get_string(work->call->request, "base");
-    if (revision) IL_TRY(load_base(work, revision, err));
+    if (revision && load_base(work, revision, err) != IL_OK) {
+        work->call->result = NULL;
+        return err->status;
+    }
     work->reviewed = (il_reviewed){target, .is_built_together = revision != NULL};
-    find_changes(work);
     if (target->generation) IL_TRY(find_gated(work, target, err));
+    find_changes(work);
     il_error failure = {0};
     if (build_and_compare(work, err) != IL_ECANCELLED) run_tests(work, &failure);
     return il_error_append(err, &failure);
@@ -219,7 +249,12 @@ static il_status run(il_call *call, il_error *err) {
     il_put_list(call->result, "tests");
     const il_status status = review(&work, target, err);
     clean_up(&work);
-    if (status != IL_OK) il_put(call->result, "error", il_error_to_value(arena, err));
+    for (il_error *each = err; each; each = each->next)
+        if (each->location.file && il_starts_with(each->location.file, work.folder))
+            each->location.file = il_format(each->arena, "%s:%s", revision,
+                                            each->location.file + strlen(work.folder) + 1);
+    if (status != IL_OK && call->result)
+        il_put(call->result, "error", il_error_to_value(arena, err));
     return status;
 }
 

@@ -148,7 +148,9 @@ static void hint_fixture(const testing *work, const il_model *model, bool tested
         if (named && !model->query.targets[i] && !il_map_get(&work->files.outside, label))
             wanted = label;
     }
-    if (wanted) il_hint(failure, IL_FIXTURE_FOLDER "/%s.csv would stand in for %s", wanted, wanted);
+    if (wanted)
+        il_hint(failure, "%s/%s.csv would stand in for %s", work->files.fixture_folder, wanted,
+                wanted);
 }
 
 /* Gives what is to blame, or NULL once `table` has the model's rows. */
@@ -182,10 +184,16 @@ static void take_turn(testing *work, const il_model *model, bool tested, il_valu
     il_value *result = il_add_object(tests);
     il_error failure = {0};
     il_put_string(result, "model", model->name);
+    il_put_string(result, "case", work->files.name);
     const char *path = il_map_get(&work->files.goldens, model->name);
-    const il_golden golden = {work->arena, work->connection,       &work->call->events,
-                              model,       work->call->host->root, path,
-                              work->update};
+    const il_golden golden = {work->arena,
+                              work->connection,
+                              &work->call->events,
+                              model,
+                              work->call->host->root,
+                              path,
+                              work->update,
+                              .may_omit_columns = work->files.name != NULL};
     il_put_string(result, "status",
                   fault ? "error" : il_golden_judge(&golden, table, result, &failure));
     il_put_string(result, "blocked_by", il_equal(fault, model->name) ? NULL : fault);
@@ -193,7 +201,7 @@ static void take_turn(testing *work, const il_model *model, bool tested, il_valu
     il_error_append(work->errors, &failure);
 }
 
-static il_value *run_tests(testing *work, const bool *tested) {
+static void run_tests(testing *work, const bool *tested, il_value *result) {
     const il_models models = work->call->project->models;
     bool *needed = IL_NEW_ARRAY(work->arena, bool, models.count);
     bool *stood_for = IL_NEW_ARRAY(work->arena, bool, models.count);
@@ -207,13 +215,15 @@ static il_value *run_tests(testing *work, const bool *tested) {
     }
     const il_rehearsal scratch = new_rehearsal(work);
     work->types = il_bound_types(&scratch, models, stood_for);
-    il_value *result = il_object(work->arena), *tests = il_put_list(result, "tests");
-    il_value *without_fixture = il_put_list(result, "without_fixture");
+    work->inputs = il_map_new(work->arena);
+    work->faults = il_map_new(work->arena);
+    il_value *tests = il_get(result, "tests");
+    const il_strings named = il_get_strings(work->arena, result, "without_fixture");
     for (size_t i = 0; i < models.count && !il_cancelled(work->call->cancel); i++) {
         if (tested[i] || needed[i]) take_turn(work, models.items[i], tested[i], tests);
-        if (needed[i] && !tested[i]) il_add_string(without_fixture, models.items[i]->name);
+        if (needed[i] && !tested[i] && !il_strings_have(named, models.items[i]->name))
+            il_add_string(il_get(result, "without_fixture"), models.items[i]->name);
     }
-    return result;
 }
 
 static bool reads_fixture(const testing *work, const il_model *model) {
@@ -223,8 +233,15 @@ static bool reads_fixture(const testing *work, const il_model *model) {
     return false;
 }
 
+static bool has_golden(il_test_cases cases, const il_model *model) {
+    for (size_t i = 0; i < cases.count; i++)
+        if (il_map_get(&cases.items[i].goldens, model->name)) return true;
+    return false;
+}
+
 /* Narrows the selection to the models that have a golden file, or are to get one. */
-static il_status choose_tests(const testing *work, bool *tested, il_error *err) {
+static il_status choose_tests(const testing *work, il_test_cases cases, bool *tested,
+                              il_error *err) {
     const il_models models = work->call->project->models;
     const bool named = il_get(work->call->request, "select") != NULL;
     bool any = false;
@@ -232,7 +249,7 @@ static il_status choose_tests(const testing *work, bool *tested, il_error *err) 
         const bool is_new =
             work->update &&
             (named || (!work->files.goldens.count && reads_fixture(work, models.items[i])));
-        tested[i] &= is_new || il_map_get(&work->files.goldens, models.items[i]->name);
+        tested[i] &= is_new || has_golden(cases, models.items[i]);
         any |= tested[i];
     }
     if (any) return IL_OK;
@@ -242,23 +259,39 @@ static il_status choose_tests(const testing *work, bool *tested, il_error *err) 
                         "`interlace test --update-golden -s MODEL`");
 }
 
+static il_value *run_cases(testing *work, il_test_cases cases, const bool *tested) {
+    const il_models models = work->call->project->models;
+    bool *here = IL_NEW_ARRAY(work->arena, bool, models.count);
+    il_value *result = il_object(work->arena);
+    il_put_list(result, "tests");
+    il_put_list(result, "without_fixture");
+    for (size_t i = 0; i < cases.count; i++) {
+        work->files = cases.items[i];
+        for (size_t j = 0; j < models.count; j++)
+            here[j] = tested[j] && (il_map_get(&work->files.goldens, models.items[j]->name) ||
+                                    (!i && !has_golden(cases, models.items[j])));
+        run_tests(work, here, result);
+    }
+    return result;
+}
+
 static il_status run(il_call *call, il_error *err) {
     testing work = {.call = call,
                     .arena = call->arena,
                     .update = il_get_bool(call->request, "update_golden"),
-                    .inputs = il_map_new(call->arena),
-                    .faults = il_map_new(call->arena),
                     .errors = err};
     bool *tested = NULL;
+    il_test_cases cases = {0};
     IL_TRY(il_call_selection(call, &tested, err));
-    IL_TRY(il_test_files_find(call, &work.files, err));
-    IL_TRY(choose_tests(&work, tested, err));
+    IL_TRY(il_test_files_find(call, &cases, err));
+    work.files = cases.items[0];
+    IL_TRY(choose_tests(&work, cases, tested, err));
     work.graph = il_trace_columns(call->arena, call->project, tested);
 
     work.scratch = il_scratch_engine(call->config);
     work.engines = il_engines_open(NULL, call->host, IL_READ_WRITE);
     if (il_connect(work.engines, &work.scratch, call->cancel, &work.connection, err) == IL_OK)
-        call->result = run_tests(&work, tested);
+        call->result = run_cases(&work, cases, tested);
     il_disconnect(work.connection);
     il_engines_close(work.engines);
     IL_TRY(il_cancel_check(call->cancel, err));

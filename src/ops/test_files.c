@@ -14,8 +14,9 @@ typedef struct test_file {
 
 typedef IL_VEC(test_file) test_file_list;
 
-static test_file_list list_files(il_call *call, const char *folder) {
-    test_file_list files = {0};
+/* The paths under `folder` that fit a pattern. Those of folders end in a slash. */
+static il_strings list_paths(il_call *call, const char *folder, const char *under) {
+    il_strings paths = {0};
     glob_t found = {0};
     const char *root = call->host->root, *reached = il_path_join(call->arena, root, folder);
     if (il_path_exists(root, folder) && access(reached, R_OK | X_OK) != 0)
@@ -23,11 +24,20 @@ static test_file_list list_files(il_call *call, const char *folder) {
     il_buf pattern = il_buf_new(call->arena);
     for (const char *at = reached; *at; at++)
         il_buf_printf(&pattern, strchr("*?[{\\", *at) ? "\\%c" : "%c", *at);
-    il_buf_puts(&pattern, "/{,*/,*/*/}[!~]*.*[!~]");
+    il_buf_puts(&pattern, under);
     (void)glob(pattern.text, GLOB_BRACE | GLOB_MARK, NULL, &found);
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        const char *path =
-            il_format(call->arena, "%s%s", folder, found.gl_pathv[i] + strlen(reached));
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        IL_PUSH(call->arena, paths,
+                il_format(call->arena, "%s%s", folder, found.gl_pathv[i] + strlen(reached)));
+    globfree(&found);
+    return paths;
+}
+
+static test_file_list list_files(il_call *call, const char *folder) {
+    test_file_list files = {0};
+    const il_strings paths = list_paths(call, folder, "/{,*/,*/*/}[!~]*.*[!~]");
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
         char *name = il_strdup(call->arena, path + strlen(folder) + 1),
              *extension = strrchr(name, '.');
         if (strstr(path, "/.") || il_ends_with(path, "/")) continue;
@@ -38,7 +48,6 @@ static test_file_list list_files(il_call *call, const char *folder) {
         else if (il_project_model(call->project, name))
             il_warn(&call->events, "%s is not used: tests read .csv files", path);
     }
-    globfree(&found);
     return files;
 }
 
@@ -77,13 +86,13 @@ static void warn_unused(il_call *call, const test_file *file) {
     il_error_clear(&lookup);
 }
 
-static il_status find_fixtures(il_call *call, il_test_files *files, il_error *err) {
-    const test_file_list found = list_files(call, IL_FIXTURE_FOLDER);
-    const il_map tables = outside_tables(call);
+static il_status find_fixtures(il_call *call, const il_map *tables, il_test_files *files,
+                               il_error *err) {
+    const test_file_list found = list_files(call, files->fixture_folder);
     for (const test_file *file = found.items; file < found.items + found.count; file++) {
         const il_model *model = il_project_model(call->project, file->name);
         if (!model) model = il_map_get(&files->outside, file->name);
-        if (!model && il_map_get(&tables, file->name)) {
+        if (!model && il_map_get(tables, file->name)) {
             il_model *stand_in = IL_NEW(call->arena, il_model);
             *stand_in = (il_model){
                 .name = file->name, .table = file->name, .engine = call->config->default_engine};
@@ -97,13 +106,15 @@ static il_status find_fixtures(il_call *call, il_test_files *files, il_error *er
     return IL_OK;
 }
 
-il_status il_test_files_find(il_call *call, il_test_files *files, il_error *err) {
-    *files =
-        (il_test_files){il_map_new(call->arena), il_map_new(call->arena), il_map_new(call->arena)};
+static il_status find_files(il_call *call, const il_map *tables, il_test_files *files,
+                            il_error *err) {
+    files->fixtures = il_map_new(call->arena);
+    files->goldens = il_map_new(call->arena);
+    files->outside = il_map_new(call->arena);
     const il_models streams = il_streams_as_models(call->arena, call->project, &il_duckdb);
     for (size_t i = 0; i < streams.count; i++)
         il_map_put(&files->outside, streams.items[i]->name, streams.items[i]);
-    const test_file_list goldens = list_files(call, IL_GOLDEN_FOLDER);
+    const test_file_list goldens = list_files(call, files->golden_folder);
     for (const test_file *file = goldens.items; file < goldens.items + goldens.count; file++) {
         const il_model *model = NULL;
         if (il_project_require(call->project, file->name, &model, err) != IL_OK) {
@@ -112,5 +123,21 @@ il_status il_test_files_find(il_call *call, il_test_files *files, il_error *err)
         }
         IL_TRY(add_file(&files->goldens, model, file->path, err));
     }
-    return find_fixtures(call, files, err);
+    return find_fixtures(call, tables, files, err);
+}
+
+il_status il_test_files_find(il_call *call, il_test_cases *cases, il_error *err) {
+    const il_map tables = outside_tables(call);
+    const il_strings folders = list_paths(call, IL_CASES_FOLDER, "/*/");
+    IL_PUSH(call->arena, *cases, {NULL, IL_FIXTURE_FOLDER, IL_GOLDEN_FOLDER});
+    for (size_t i = 0; i < folders.count; i++) {
+        const char *name = folders.items[i] + sizeof IL_CASES_FOLDER;
+        name = il_strndup(call->arena, name, strcspn(name, "/"));
+        IL_PUSH(call->arena, *cases,
+                {name, il_format(call->arena, IL_CASES_FOLDER "/%s/fixtures", name),
+                 il_format(call->arena, IL_CASES_FOLDER "/%s/golden", name)});
+    }
+    for (size_t i = 0; i < cases->count; i++)
+        IL_TRY(find_files(call, &tables, &cases->items[i], err));
+    return IL_OK;
 }

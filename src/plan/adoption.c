@@ -28,7 +28,7 @@ static bool may_adopt(const il_plan *plan, const il_step *step, const il_build *
     if (il_equal(published_in, IL_PRODUCTION) && !il_plan_in_production(plan)) return true;
     if (step->past || build->storage->accumulated) return false;
     if (build->storage->history && build->storage->claimed) return false; /* it may be written to */
-    if (step->places && !build->places && build->storage->kind != IL_STORED_VIEW &&
+    if (il_step_reads_elsewhere(step) && !build->places && build->storage->kind != IL_STORED_VIEW &&
         !il_equal(build->storage->owner, plan->request.environment->name))
         return false; /* nobody knows which databases it read */
     if (!il_equal(build->helpers, step->model->python.helpers)) return false;

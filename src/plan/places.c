@@ -48,6 +48,12 @@ static bool is_setting(const char *place) {
     return il_equal(place, ENVIRONMENT) || il_starts_with(place, VARIABLE);
 }
 
+bool il_step_reads_elsewhere(const il_step *step) {
+    for (size_t i = 0; i < il_size(step->places); i++)
+        if (!is_setting(step->places->members.items[i].key)) return true;
+    return false;
+}
+
 const char *il_places_record(il_arena *arena, const il_step *step, il_strings settings_read) {
     il_value *record = il_object(arena);
     for (size_t i = 0; i < il_size(step->places); i++) {

@@ -9,6 +9,9 @@
  * that the step reads; NULL for none. Its upstreams are decided. */
 const il_value *il_step_places(const il_plan *plan, const il_step *step);
 
+/* Whether its places hold a database or a connection, and not only variables. */
+bool il_step_reads_elsewhere(const il_step *step);
+
 /* A place that pointed elsewhere for `build` than it does for the step, or NULL. */
 const char *il_moved_place(il_arena *arena, const il_step *step, const il_build *build);
 

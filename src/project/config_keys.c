@@ -133,6 +133,8 @@ const il_key il_stream_entry = {.shape = IL_SHAPE_OBJECT, .keys = stream_keys};
 const il_choice il_source_formats[] = {{"parquet", 0}, {"csv", 1},     {"json", 2},
                                        {"delta", 3},   {"iceberg", 4}, {0}};
 
+static const il_key csv_keys[] = {IL_CSV_KEYS, {0}};
+
 static const il_key source_keys[] = {
     {"description", IL_SHAPE_SCALAR, "what it holds"},
     {"owner", IL_SHAPE_SCALAR, "who looks after it"},
@@ -147,6 +149,7 @@ static const il_key source_keys[] = {
     {"path", IL_SHAPE_TEXT, "a file or a glob, for a source that is no table"},
     {"format", IL_SHAPE_CHOICE, "how the files are read, if their ending does not tell",
      .choices = il_source_formats},
+    {"csv", IL_SHAPE_OBJECT, "how CSV files spell their values", .keys = csv_keys},
     {"watch", IL_SHAPE_FLAG, "has no effect: local files always count as inputs"},
     {"connection", IL_SHAPE_UNSUPPORTED,
      "give the engine a secret for that address, under \"secrets\""},

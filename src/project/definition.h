@@ -9,10 +9,11 @@ typedef struct il_definition {
     const char *name;
     il_location location;
     il_language language;
-    const il_value *keys;            /* validated; NULL when there are none */
-    const il_value *descriptions;    /* {column: text}, or NULL */
-    const il_value *declared_source; /* of a source, {changed_by?, is_table}; otherwise NULL */
-    bool faulty;                     /* its fault is reported, and it only holds its name's place */
+    const il_value *keys;         /* validated; NULL when there are none */
+    const il_value *descriptions; /* {column: text}, or NULL */
+    /* Of a source, {changed_by?, is_table, csv_options?, date_format?}; otherwise NULL. */
+    const il_value *declared_source;
+    bool faulty; /* its fault is reported, and it only holds its name's place */
 
     const char *source; /* the file or the function, as written */
     const char *query;  /* SQL and seeds; it starts at `query_start` */

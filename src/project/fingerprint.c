@@ -65,6 +65,9 @@ static void hash_keys(il_hash *hash, il_arena *scratch, const il_model *model) {
     hash_text(hash, "format", model->format);
     hash_text(hash, "version", model->version);
     hash_name(hash, scratch, "changed_by", model->changed_by);
+    hash_text(hash, "delete_when", il_text(model->delete_when));
+    hash_set(hash, scratch, "ignore", model->ignored_columns);
+    hash_number(hash, "keep_vanished", model->keeps_vanished);
 }
 
 /* Those that change what a query gives. The others, such as memory_limit, only tune the engine. */

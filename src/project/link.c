@@ -35,9 +35,23 @@ static const il_model *find_exactly(const il_project *project, const il_model *r
     return model;
 }
 
+/* DuckDB reads alias.table as alias.main.table. */
+static const il_model *find_respelt_source(const il_project *project, const il_model *reader,
+                                           const il_table *table) {
+    const char *alias = table->catalog ? table->catalog : table->schema;
+    if (!il_engine_attaches(reader->engine, alias) ||
+        (table->catalog && !il_equal_nocase(table->schema, "main")))
+        return NULL;
+    const il_table other = table->catalog ? (il_table){NULL, alias, table->name}
+                                          : (il_table){alias, "main", table->name};
+    const il_model *model = find_exactly(project, reader, &other);
+    return il_is_source_table(model) && model != reader ? model : NULL;
+}
+
 static const il_model *find(const il_project *project, const il_model *reader,
                             const il_table *table, bool *by_last_segment) {
     const il_model *model = find_exactly(project, reader, table);
+    if (!model && table->schema) model = find_respelt_source(project, reader, table);
     if (model || !table->schema) return model;
     if (table->catalog) {
         if (!il_equal_nocase(table->catalog, reader->engine->catalog)) return NULL;

@@ -23,7 +23,7 @@ typedef struct il_loading {
     IL_VEC(il_definition *) definitions;
     il_map streams; /* the names of their tables */
     il_map models_by_parameter;
-    il_map sidecars;  /* from a path without its extension to that YAML file, until it is read */
+    il_map sidecars;  /* from a path without its extension to its il_sidecar, until it is read */
     il_macros macros; /* zeroed for stored definitions, which are expanded already */
     il_macros standard_checks; /* zeroed until one is used */
     bool hides_secrets;
@@ -39,6 +39,13 @@ void il_read_sql_model(il_loading *loading, il_definition *definition);
 
 /* Sets the keys and the query from the source. */
 void il_split_header(il_loading *loading, il_definition *definition);
+
+typedef struct il_sidecar {
+    const char *path;
+    il_value *keys; /* once they have been read ahead, and found right */
+} il_sidecar;
+
+void il_read_sidecars_ahead(il_loading *loading, il_sidecar **sidecars, size_t count);
 /* Adds the keys of the YAML file beside the model's, if there is one. */
 void il_read_sidecar(il_loading *loading, il_definition *definition);
 void il_warn_of_stray_yaml(il_loading *loading, const char *path);

@@ -140,6 +140,9 @@ struct il_model {
     il_strategy strategy;
     il_strings key;
     const char *time_column, *cursor;
+    const il_value *delete_when; /* or NULL */
+    il_strings ignored_columns;
+    bool keeps_vanished;
     il_interval interval;
     int64_t lookback;       /* a number of windows */
     bool ignores_late_data; /* its covered windows stay closed */
@@ -154,6 +157,8 @@ struct il_model {
     const char *renamed_from, *version;
     il_strings carries_from;         /* fingerprints whose history it takes over */
     const il_value *renamed_columns; /* {name: [earlier names]}, or NULL */
+
+    const il_value *history_from; /* {table: [names], query}, or NULL */
 
     il_strings tags;
     const char *owner, *description;

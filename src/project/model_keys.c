@@ -77,12 +77,16 @@ static const il_key schedule_keys[] = {
     {0},
 };
 
-static const il_choice decimal_marks[] = {{".", 0}, {",", 1}, {0}};
+const il_choice il_decimal_marks[] = {{".", 0}, {",", 1}, {0}};
 static const il_key csv_keys[] = {
-    {"decimal", IL_SHAPE_CHOICE, "the mark before a fraction", .choices = decimal_marks},
-    {"date_format", IL_SHAPE_TEXT, "how dates are spelt, such as %d/%m/%Y"},
-    {"nulls", IL_SHAPE_SCALARS, "the values, besides an empty one, that stand for NULL"},
+    IL_CSV_KEYS,
     {"trim", IL_SHAPE_FLAG, "whether text loses the spaces around it"},
+    {0},
+};
+
+static const il_key history_keys[] = {
+    {"table", IL_SHAPE_TEXTS, "the table; of several, the first that exists", .required = true},
+    {"query", IL_SHAPE_TEXT, "a SELECT from {table} that gives the model's columns"},
     {0},
 };
 
@@ -93,6 +97,9 @@ static const il_key model_keys[] = {
     {"strategy", IL_SHAPE_CHOICE, "how rows are written", .choices = il_strategies},
     {"key", IL_SHAPE_TEXTS, "the columns that identify a row"},
     {"time_column", IL_SHAPE_TEXT, "the column that holds a row's time"},
+    {"delete_when", IL_SHAPE_TEXT, "an expression that marks a row as its key's deletion"},
+    {"ignore_columns", IL_SHAPE_TEXTS, "columns whose changes open no scd version"},
+    {"keep_vanished", IL_SHAPE_FLAG, "an scd version stays open when the query lacks its key"},
     {"interval", IL_SHAPE_CUSTOM, "the length of a window, such as 1d or 1mo",
      .read = read_interval},
     {"backfill", IL_SHAPE_TEXT, "where a first build starts: auto, none or a date"},
@@ -121,6 +128,9 @@ static const il_key model_keys[] = {
     {"renamed_columns", IL_SHAPE_MAP,
      "the names that its columns have in the history that it takes over",
      .each = &(const il_key){.shape = IL_SHAPE_TEXTS}},
+    {"history_from", IL_SHAPE_OBJECT,
+     "a table from another tool, whose rows its first build starts with", .keys = history_keys,
+     .shorthand = "table", .takes_list = true},
     {"version", IL_SHAPE_TEXT, "any text; changing it rebuilds the model"},
     {"csv", IL_SHAPE_OBJECT, "how a seed spells its values", .keys = csv_keys},
     {"indexes", IL_SHAPE_CUSTOM, "indexes on its table", .read = il_read_indexes},

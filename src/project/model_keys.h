@@ -19,4 +19,13 @@ il_value *il_read_columns(il_problems *problems, const il_value *value);
 /* Of a type that is no macro's. */
 const il_key *il_check_keys(il_check_type type);
 
+/* For seeds and sources alike. */
+extern const il_choice il_decimal_marks[];
+// clang-format off
+#define IL_CSV_KEYS \
+    {"decimal", IL_SHAPE_CHOICE, "the mark before a fraction", .choices = il_decimal_marks}, \
+    {"date_format", IL_SHAPE_TEXT, "how dates are spelt, such as %d/%m/%Y"}, \
+    {"nulls", IL_SHAPE_SCALARS, "the values, besides an empty one, that stand for NULL"}
+// clang-format on
+
 #endif

@@ -58,15 +58,21 @@ static const char *stem_of(il_arena *arena, const il_found_file *file) {
 
 /* Of orders.yaml and orders.yml, the first is the model's. */
 static void note_sidecars(il_loading *loading, il_found_files files) {
+    IL_VEC(il_sidecar *) found = {0};
     loading->sidecars = il_map_new_exact(loading->arena);
     for (const il_found_file *file = files.items; file < files.items + files.count; file++) {
         if (!is_yaml(file)) continue;
         const char *stem = stem_of(loading->arena, file);
-        if (il_map_get(&loading->sidecars, stem))
+        if (il_map_get(&loading->sidecars, stem)) {
             il_warn_of_stray_yaml(loading, file->path);
-        else
-            il_map_put(&loading->sidecars, stem, file->path);
+            continue;
+        }
+        il_sidecar *sidecar = IL_NEW(loading->arena, il_sidecar);
+        sidecar->path = file->path;
+        il_map_put(&loading->sidecars, stem, sidecar);
+        IL_PUSH(loading->arena, found, sidecar);
     }
+    il_read_sidecars_ahead(loading, found.items, found.count);
 }
 
 /* False if some models are unknown, so that linking would report faults that are none. */
@@ -85,10 +91,11 @@ static bool read_definitions(il_loading *loading, const il_host *host) {
         else if (*file->inside != '_' && !strstr(file->inside, "/_"))
             IL_PUSH(loading->arena, python_files, file->path);
     }
-    for (const il_found_file *file = files.items; file < files.items + files.count; file++)
-        if (is_yaml(file) &&
-            il_map_get(&loading->sidecars, stem_of(loading->arena, file)) == file->path)
-            il_warn_of_stray_yaml(loading, file->path);
+    for (const il_found_file *file = files.items; file < files.items + files.count; file++) {
+        const il_sidecar *unread =
+            is_yaml(file) ? il_map_get(&loading->sidecars, stem_of(loading->arena, file)) : NULL;
+        if (unread && unread->path == file->path) il_warn_of_stray_yaml(loading, file->path);
+    }
     il_read_sources(loading);
     if (python_files.count && !il_read_python(loading, host, python_files)) return false;
     if (loading->definitions.count <= IL_MAX_MODELS) return true;

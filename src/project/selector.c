@@ -189,7 +189,11 @@ static il_status mark_intersection(const selection *state, const char *selector,
 
 static il_status mark_part(const selection *state, const char *selector, il_error *err) {
     if (mark_by_name(state, selector)) return IL_OK;
-    const bool is_plain = !strchr(selector, '&') && !read_depths(state->arena, selector).is_bounded;
+    bool is_plain = !strchr(selector, '&') && !read_depths(state->arena, selector).is_bounded;
+    uint8_t mark = 0;
+    const char *term = term_of(state->arena, selector, &mark);
+    for (size_t i = 0; !is_plain && i < state->project->models.count; i++)
+        is_plain = matches(state, term, state->project->models.items[i]); /* as tag:r&d does */
     return (is_plain ? mark_one : mark_intersection)(state, selector, err);
 }
 

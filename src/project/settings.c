@@ -70,6 +70,12 @@ static void settle_strategy(const settling *in) {
     only_with(in, "backfill", by_time, "strategy incremental_by_time");
     only_with(in, "lookback", by_time, "strategy incremental_by_time");
     only_with(in, "late_data", by_time, "strategy incremental_by_time");
+    only_with(in, "delete_when", !keyless && !by_time,
+              "the strategies merge, hash_merge, full_merge and scd");
+    only_with(in, "ignore_columns", strategy == IL_SCD, "strategy scd");
+    only_with(in, "keep_vanished", strategy == IL_SCD, "strategy scd");
+    only_with(in, "history_from", !keyless && model->materialise == IL_MATERIALISE_VIRTUAL,
+              "models that gather rows in a table of their own");
     if (keyless && model->key.count)
         il_problem_warn(in->problems, il_get_location(in->keys, "key"),
                         "add strategy: merge to upsert by it",
@@ -193,6 +199,10 @@ void il_settle_keys(il_loading *loading, il_model *model, const il_value *keys) 
     model->version = il_get_string(keys, "version");
     model->carries_from = il_get_strings(in.arena, keys, "carries_from");
     model->renamed_columns = il_get(keys, "renamed_columns");
+    model->history_from = il_get(keys, "history_from");
+    model->delete_when = il_get(keys, "delete_when");
+    model->ignored_columns = il_get_strings(in.arena, keys, "ignore_columns");
+    model->keeps_vanished = il_get_bool(keys, "keep_vanished");
     model->tags = il_get_strings(in.arena, keys, "tags");
     model->owner = il_get_string(keys, "owner");
     model->description = il_get_string(keys, "description");

@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "base/suggest.h"
+#include "base/thread.h"
 #include "base/yaml.h"
 #include "project/loading.h"
 #include "project/model_keys.h"
@@ -19,19 +20,47 @@ static bool is_dbts(const il_value *file) {
 static bool is_meant_as_keys(const il_value *file) {
     for (size_t i = 0; file->kind == IL_OBJECT && i < il_size(file); i++) {
         il_suggestion nearest = {.typed = file->members.items[i].key};
+        if (il_key_find(il_model_header.keys, nearest.typed)) return true;
         for (const il_key *key = il_model_header.keys; key->name; key++)
             il_suggest(&nearest, key->name);
-        if (nearest.best || il_key_find(il_model_header.keys, nearest.typed)) return true;
+        if (nearest.best) return true;
     }
     return file->kind == IL_NULL || (file->kind == IL_OBJECT && !il_size(file));
 }
 
-static il_status parse(il_loading *loading, const char *path, il_value **file, il_error *err) {
+static il_status parse(il_arena *arena, const char *root, const char *path, il_value **file,
+                       il_error *err) {
     char *text = NULL;
     size_t length = 0;
-    IL_TRY(il_file_read_text(loading->arena, loading->config->root, path, IL_MAX_FILE_BYTES, &text,
-                             &length, err));
-    return il_yaml_parse(loading->arena, text, length, (il_location){path, 1, 1}, file, err);
+    IL_TRY(il_file_read_text(arena, root, path, IL_MAX_FILE_BYTES, &text, &length, err));
+    return il_yaml_parse(arena, text, length, (il_location){path, 1, 1}, file, err);
+}
+
+typedef struct reading {
+    const char *root;
+    il_sidecar **sidecars;
+} reading;
+
+/* A file with a fault is left for il_read_sidecar to report. */
+static void try_reading(void *context, size_t index, il_arena *arena) {
+    const reading *self = context;
+    il_sidecar *sidecar = self->sidecars[index];
+    il_value *file = NULL;
+    il_error ignored = {0};
+    il_problems problems = {.arena = il_arena_new()};
+    const bool has_keys =
+        parse(problems.arena, self->root, sidecar->path, &file, &ignored) == IL_OK &&
+        !is_dbts(file) && is_meant_as_keys(file);
+    if (has_keys) file = il_validate(&problems, &il_model_header, sidecar->path, file);
+    if (has_keys && file && !problems.count && !problems.warnings.count)
+        sidecar->keys = il_value_copy_placed(arena, file);
+    il_problems_finish(&problems, &ignored);
+    il_error_clear(&ignored);
+    il_arena_free(problems.arena);
+}
+
+void il_read_sidecars_ahead(il_loading *loading, il_sidecar **sidecars, size_t count) {
+    il_in_shares(loading->arena, count, try_reading, &(reading){loading->config->root, sidecars});
 }
 
 static void warn_unread(il_loading *loading, const char *path, const il_value *file) {
@@ -48,7 +77,8 @@ static void warn_unread(il_loading *loading, const char *path, const il_value *f
 void il_warn_of_stray_yaml(il_loading *loading, const char *path) {
     il_value *file = NULL;
     il_error ignored = {0};
-    const bool parsed = parse(loading, path, &file, &ignored) == IL_OK;
+    const bool parsed =
+        parse(loading->arena, loading->config->root, path, &file, &ignored) == IL_OK;
     il_error_clear(&ignored);
     if (strrchr(path, '/')[1] != '_' || (parsed && is_dbts(file)))
         warn_unread(loading, path, parsed ? file : NULL);
@@ -72,12 +102,15 @@ void il_read_sidecar(il_loading *loading, il_definition *definition) {
     if (!loading->sidecars.count) return;
     const char *own = definition->location.file;
     const char *stem = il_strndup(loading->arena, own, (size_t)(strrchr(own, '.') - own));
-    const char *path = il_map_get(&loading->sidecars, stem);
-    if (!path) return;
+    const il_sidecar *sidecar = il_map_get(&loading->sidecars, stem);
+    if (!sidecar) return;
+    const char *path = sidecar->path;
     il_map_put(&loading->sidecars, stem, NULL);
     il_value *file = NULL;
     il_error err = {0};
-    if (parse(loading, path, &file, &err) != IL_OK) {
+    if (sidecar->keys) {
+        add_keys(loading, definition, sidecar->keys);
+    } else if (parse(loading->arena, loading->config->root, path, &file, &err) != IL_OK) {
         il_problem_take(&loading->problems, (il_location){path, 1, 1}, &err);
     } else if (is_dbts(file) ||
                (definition->language != IL_LANGUAGE_SEED && !is_meant_as_keys(file))) {

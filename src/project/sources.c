@@ -16,18 +16,40 @@ static const char *format_by_ending(il_arena *arena, const char *path) {
 }
 
 /* Types come from all rows of all files. From a sample, a late 2.5 would be rounded to fit. */
-static il_sql *read_files(il_arena *arena, const il_value *declared, const il_value *columns,
-                          const char *format) {
+static const char *csv_options(il_arena *arena, const il_value *csv) {
+    il_sql *options = il_sql_format(arena, &il_duckdb, ", sample_size = -1");
+    const char *dates = il_get_string(csv, "date_format");
+    const il_strings nulls = il_get_strings(arena, csv, "nulls");
+    if (dates)
+        il_sql_append(options, ", dateformat = %L, timestampformat = %L", dates,
+                      il_format(arena, "%s %%H:%%M:%%S", dates));
+    if (il_get(csv, "decimal"))
+        il_sql_append(options, ", decimal_separator = %L", il_get_string(csv, "decimal"));
+    for (size_t i = 0; i < nulls.count; i++)
+        il_sql_append(options, i ? ", %L" : ", nullstr = ['', %L", nulls.items[i]);
+    if (nulls.count) il_sql_append(options, "]");
+    return options->buf.text;
+}
+
+static il_sql *read_files(il_arena *arena, const il_definition *definition,
+                          const il_value *declared, const char *format) {
     static const char *const readers[] = {
         "read_parquet(%L, union_by_name = true",
-        "read_csv(%L, union_by_name = true, sample_size = -1",
+        "read_csv(%L, union_by_name = true",
         "read_json(%L, union_by_name = true, sample_size = -1",
         "delta_scan(%L",
         "iceberg_scan(%L",
     };
+    const il_value *columns = il_get(definition->keys, "columns"), *csv = il_get(declared, "csv");
     il_sql *query = il_sql_format(arena, &il_duckdb, "SELECT * FROM ");
     il_sql_append(query, readers[il_choice_find(il_source_formats, format)->value],
                   il_get_string(declared, "path"));
+    if (il_equal(format, "csv")) {
+        il_value *facts = (il_value *)definition->declared_source;
+        il_sql_append(query, "%s",
+                      il_put_string(facts, "csv_options", csv_options(arena, csv))->text);
+        if (il_get(csv, "date_format")) il_put_bool(facts, "date_format", true);
+    }
     bool any = false;
     for (size_t i = 0; il_equal(format, "csv") && i < il_size(columns); i++) {
         const il_member *column = &columns->members.items[i];
@@ -54,7 +76,9 @@ static const il_sql *query_of(il_loading *loading, const il_definition *definiti
     const char *path = il_get_string(declared, "path"), *format = il_get_string(declared, "format");
     il_table table;
     if (path && !format) format = format_by_ending(loading->arena, path);
-    if (!path && format)
+    if (il_get(declared, "csv") && !il_equal(format, "csv"))
+        il_problem(problems, il_get_location(declared, "csv"), "\"csv\" is only for CSV files");
+    else if (!path && format)
         il_problem(problems, il_get_location(declared, "format"), "\"format\" needs \"path\"");
     else if (!path && il_parse_table(loading->arena, definition->name, &table))
         return read_table(loading->arena, engine->dialect, definition->name, table);
@@ -73,7 +97,7 @@ static const il_sql *query_of(il_loading *loading, const il_definition *definiti
                            engine->type->title),
                 "add a DuckDB engine under \"engines\", and name it here as \"engine\"");
     else
-        return read_files(loading->arena, declared, il_get(definition->keys, "columns"), format);
+        return read_files(loading->arena, definition, declared, format);
     return NULL;
 }
 

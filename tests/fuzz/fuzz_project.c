@@ -14,8 +14,9 @@ static const char *next_part(il_arena *arena, const char **text) {
 }
 
 static il_status variable(void *context, const char *name, il_var_default fallback,
-                          const il_dialect *dialect, const char **literal, il_error *err) {
-    (void)context, (void)name, (void)dialect, (void)err;
+                          il_var_place place, const il_dialect *dialect, const char **literal,
+                          il_error *err) {
+    (void)context, (void)name, (void)place, (void)dialect, (void)err;
     *literal = fallback != IL_NO_DEFAULT ? NULL : "'value'";
     return IL_OK;
 }

@@ -34,6 +34,10 @@ class ModelKeys(TypedDict, total=False):
     strategy: str
     key: str | Sequence[str]
     time_column: str | None
+    delete_when: str | None
+    ignore_columns: str | Sequence[str] | None
+    keep_vanished: bool
+    history_from: str | Sequence[str] | Mapping[str, Any] | None
     cursor: str | None
     engine: str | None
     depends_on: str | Sequence[str]

@@ -10,6 +10,8 @@ static void print_test(il_cli *cli, const il_value *test) {
     const il_value *difference = il_get(test, "difference");
     il_print(cli->out, il_status_style(status), "%-8s", status);
     il_print(cli->out, IL_BOLD, "%s", il_get_string(test, "model"));
+    if (il_get_string(test, "case"))
+        il_print(cli->out, IL_PLAIN, " in %s", il_get_string(test, "case"));
     if (blocker) il_print(cli->out, IL_PLAIN, ", which needs %s", blocker);
     if (il_equal(status, "written"))
         il_print(cli->out, IL_PLAIN, " to %s", il_get_string(test, "golden"));

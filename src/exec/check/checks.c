@@ -195,7 +195,19 @@ static il_status weigh_allowance(il_trial *trial, il_error *err) {
             err));
         allowed = (int64_t)(((double)rows * check->allowed_percent / 100) + 1e-9);
     }
-    trial->allowed = trial->failures <= allowed;
+    int64_t failing = trial->failures;
+    const bool counts_values = check->type == IL_CHECK_UNIQUE;
+    if (allowed && counts_values)
+        IL_TRY(il_fetch_int(subject->checking->connection,
+                            IL_SUBJECT_SQL(subject,
+                                           "SELECT CAST(sum(%I - 1) AS BIGINT) AS n"
+                                           " FROM (%Q\n) AS offenders",
+                                           "(rows)", trial->offenders),
+                            &failing, err));
+    trial->allowed = failing <= allowed;
+    if (allowed && counts_values)
+        trial->message = il_format(subject->arena, "%s, in %s too many", trial->message,
+                                   il_counted(subject->arena, failing, "row"));
     if (allowed || rows)
         trial->message = il_format(subject->arena, "%s (%s allowed)", trial->message,
                                    il_counted(subject->arena, allowed, "failure"));

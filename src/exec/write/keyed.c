@@ -23,7 +23,9 @@ const il_sql *il_values_differ(const il_write *write) {
     il_sql *differ = IL_WRITE_SQL(write, "(false");
     for (size_t i = 0; i < write->work->written.count; i++) {
         const il_written *column = &write->work->written.items[i];
-        if (column->is_key || !column->value) continue;
+        if (column->is_key || !column->value ||
+            il_strings_have(write->model->ignored_columns, column->name))
+            continue;
         il_sql_append(differ, " OR (%Q IS DISTINCT FROM %Q)",
                       il_phrase_comparable(column_of(write, "_s", column), column->type),
                       il_phrase_comparable(column_of(write, "_t", column), column->type));
@@ -73,7 +75,19 @@ static const il_sql *vanished_rows(const il_write *write, const il_difference *d
     il_sql_append(query,
                   "'vanished' FROM (%Q) AS _t WHERE NOT EXISTS (SELECT 1 FROM (%Q) AS _s WHERE %Q)",
                   difference->target, difference->source, il_keys_match(write, "_s", "_t"));
+    if (write->work->deletions)
+        il_sql_append(query, " AND NOT EXISTS (SELECT 1 FROM (%Q) AS _s WHERE %Q)",
+                      write->work->deletions, il_keys_match(write, "_s", "_t"));
     return query;
+}
+
+static const il_sql *deleted_rows(const il_write *write, const il_difference *difference) {
+    return IL_WRITE_SQL(write,
+                        "SELECT _s.*%s, 'vanished' FROM (%Q) AS _s WHERE EXISTS (SELECT 1 FROM "
+                        "(%Q) AS _t WHERE %Q)",
+                        write->model->strategy == IL_HASH_MERGE ? ", NULL" : "",
+                        write->work->deletions, difference->target,
+                        il_keys_match(write, "_s", "_t"));
 }
 
 /* A vanished key can be NULL where no key of the source is, so that is looked at again. */
@@ -108,6 +122,8 @@ il_status il_difference_find(il_write *write, il_difference *difference, il_erro
         difference->changed);
     if (difference->finds_vanished)
         il_sql_append(query, " UNION ALL %Q", vanished_rows(write, difference));
+    if (write->work->deletions)
+        il_sql_append(query, " UNION ALL %Q", deleted_rows(write, difference));
     difference->changes = il_write_scratch(write);
     IL_TRY(il_table_create(write->connection, &difference->changes, query, NULL, err));
     IL_TRY(il_write_analyze(write, &difference->changes, err));

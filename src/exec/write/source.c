@@ -1,6 +1,7 @@
 /* What a strategy needs of the model's rows: a schema, keys that are unique, and times. */
 #include "exec/sample.h"
 #include "exec/write/work.h"
+#include <string.h>
 
 static void declare(il_arena *arena, il_columns *columns, const char *name, const char *type) {
     for (size_t i = 0; i < columns->count; i++) {
@@ -144,4 +145,25 @@ il_status il_refuse_duplicate_keys(il_write *write, const il_sql *from, const ch
                      " ORDER BY _interlace_rows DESC, %C",
                      given, "(rows)", groups, given),
         given, err);
+}
+
+il_status il_source_split_deletions(il_write *write, il_error *err) {
+    struct il_write_work *work = write->work;
+    const il_value *given = write->model->delete_when;
+    if (!given || !work->source_rows) return IL_OK;
+    const il_sql *all = work->source,
+                 *matches = il_sql_from_source(write->arena, work->dialect, given->text,
+                                               strlen(given->text), given->location);
+    int64_t count = 0;
+    work->source =
+        IL_WRITE_SQL(write, "(SELECT * FROM %Q AS _s WHERE (%Q\n) IS TRUE)", all, matches);
+    if (il_fetch_int(write->connection,
+                     IL_WRITE_SQL(write, "SELECT count(*) AS n FROM %Q AS _s", work->source),
+                     &count, err) != IL_OK)
+        return il_error_prefix(err, "delete_when");
+    if (count) work->deletions = il_rows_incoming(write);
+    work->source =
+        IL_WRITE_SQL(write, "(SELECT * FROM %Q AS _s WHERE (%Q\n) IS NOT TRUE)", all, matches);
+    work->source_rows -= count;
+    return IL_OK;
 }

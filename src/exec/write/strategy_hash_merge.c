@@ -43,7 +43,7 @@ static const il_sql *hashed_rows(const il_write *write) {
 }
 
 static il_status apply(il_write *write, il_error *err) {
-    if (!write->work->source_rows) return IL_OK;
+    if (!write->work->source_rows && !write->work->deletions) return IL_OK;
     il_difference difference = {
         .source = hashed_rows(write),
         .target = IL_WRITE_SQL(write, "SELECT * FROM %T", &write->target),

@@ -36,7 +36,18 @@ static il_status count(il_write *write, const il_sql *rows, il_error *err) {
     return IL_OK;
 }
 
+static il_status apply_with_deletions(il_write *write, il_error *err) {
+    il_difference difference = {
+        .source = il_rows_incoming(write),
+        .target = IL_WRITE_SQL(write, "SELECT * FROM %T", &write->target),
+        .changed = il_values_differ(write),
+    };
+    IL_TRY(il_difference_find(write, &difference, err));
+    return il_difference_apply(write, &difference, err);
+}
+
 static il_status apply(il_write *write, il_error *err) {
+    if (write->work->deletions) return apply_with_deletions(write, err);
     if (!write->work->source_rows) return IL_OK;
     const il_sql *rows = il_rows_incoming(write);
     IL_TRY(write->traces_changes ? count_by_tracing(write, rows, err) : count(write, rows, err));

@@ -4,6 +4,11 @@
 static il_status add_columns(il_write *write, il_error *err) {
     const char *names[] = {"_valid_from", "_valid_to"};
     const char *type = write->work->phrases->timestamp_type;
+    for (size_t i = 0; i < write->model->ignored_columns.count; i++) {
+        const il_column *ignored = NULL;
+        IL_TRY(il_source_require(write, "ignored column", write->model->ignored_columns.items[i],
+                                 &ignored, err));
+    }
     if (write->model->time_column) {
         const il_column *time = NULL;
         IL_TRY(il_source_time_column(write, &time, err));
@@ -51,15 +56,14 @@ static const il_sql *steps(const il_write *write, const il_sql *changes) {
     return IL_WRITE_SQL(
         write,
         "SELECT _s.*, _steps._interlace_step,"
-        " greatest(CASE WHEN _s.%I = 'vanished' THEN %Q ELSE %Q END, _history._interlace_end)"
+        " greatest(coalesce(%Q, %Q), _history._interlace_end)"
         " AS _valid_from FROM (%Q) AS _s"
         " LEFT JOIN (SELECT %C, max(coalesce(_valid_to, _valid_from)) AS _interlace_end"
         " FROM (%Q) AS _t GROUP BY %C) AS _history ON %Q"
         " CROSS JOIN (VALUES ('close', 'new'), ('open', 'vanished'))"
         " AS _steps(_interlace_step, _interlace_unless) WHERE _s.%I <> _steps._interlace_unless",
-        IL_CHANGE_COLUMN, now(write), event_time(write), changes, keys,
-        il_rows_with_keys(write, changes), keys, il_keys_match(write, "_s", "_history"),
-        IL_CHANGE_COLUMN);
+        event_time(write), now(write), changes, keys, il_rows_with_keys(write, changes), keys,
+        il_keys_match(write, "_s", "_history"), IL_CHANGE_COLUMN);
 }
 
 static il_status apply(il_write *write, il_error *err) {
@@ -67,7 +71,7 @@ static il_status apply(il_write *write, il_error *err) {
         .source = il_rows_incoming(write),
         .target = IL_WRITE_SQL(write, "SELECT * FROM %T WHERE _valid_to IS NULL", &write->target),
         .changed = il_values_differ(write),
-        .finds_vanished = il_write_is_whole(write),
+        .finds_vanished = il_write_is_whole(write) && !write->model->keeps_vanished,
     };
     IL_TRY(il_difference_find(write, &difference, err));
     write->rows.inserted = difference.counts.inserted + difference.counts.updated;

@@ -41,6 +41,7 @@ struct il_write_work {
     const il_sql *source; /* the model's rows, as an item of FROM; NULL if it has no schema */
     bool target_made;     /* the source was evaluated straight into the new target */
     int64_t source_rows;
+    const il_sql *deletions; /* like il_rows_incoming, the rows that `delete_when` took; or NULL */
     il_columns source_columns, target_columns;
 
     IL_VEC(il_written) written;
@@ -68,6 +69,8 @@ il_status il_source_time_column(const il_write *write, const il_column **column,
 /* Fails, with examples, on rows of `from` that have no time. */
 il_status il_source_measure_times(il_write *write, const il_sql *from, il_time_span *span,
                                   il_error *err);
+/* Takes the rows that `delete_when` matches out of the source. */
+il_status il_source_split_deletions(il_write *write, il_error *err);
 /* Fails, with examples, if a key repeats in `from`. `whose` starts the message. */
 il_status il_refuse_duplicate_keys(il_write *write, const il_sql *from, const char *whose,
                                    il_error *err);

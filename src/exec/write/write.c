@@ -77,12 +77,13 @@ static il_status stage_source(il_write *write, il_error *err) {
     IL_TRY(il_write_analyze(write, &staged, err));
     IL_TRY(describe_source(write, IL_WRITE_SQL(write, "%T", &staged), err));
     IL_TRY(il_columns_match(write, err));
-    return examine_rows(write, write->work->source, err);
+    IL_TRY(examine_rows(write, write->work->source, err));
+    return il_source_split_deletions(write, err);
 }
 
 /* Nothing sees a new private table, so its rows can go straight in and be examined there. */
 static bool needs_staging(const il_write *write) {
-    return write->target_exists || !write->target_is_private ||
+    return write->target_exists || !write->target_is_private || write->model->delete_when ||
            (!write->work->query && write->work->strategy->add_columns);
 }
 
@@ -170,7 +171,8 @@ static il_status refuse_timeless_history(il_write *write, il_error *err) {
  * this key. A plain upsert can update a key's every row; the strategies that compare cannot. */
 static il_status examine_target(il_write *write, il_error *err) {
     il_strategy strategy = write->model->strategy;
-    bool compares = strategy != IL_MERGE && strategy != IL_INCREMENTAL_BY_TIME;
+    bool compares =
+        write->model->delete_when || (strategy != IL_MERGE && strategy != IL_INCREMENTAL_BY_TIME);
     bool external = write->model->materialise == IL_MATERIALISE_TABLE;
     if (is_incremental(write) && !il_write_is_keyed(write) && write->target_is_private && !external)
         return refuse_timeless_history(write, err);
@@ -183,6 +185,22 @@ static il_status examine_target(il_write *write, il_error *err) {
     if (status != IL_EDATA) return status;
     return il_hint(err, external ? "remove the extra rows from the target, or choose another key"
                                  : "keep the old key, or discard the history with --full-refresh");
+}
+
+/* The target's rows would have NULL there, and each would get a twin. */
+static il_status refuse_new_key(il_write *write, il_error *err) {
+    const struct il_write_work *work = write->work;
+    bool has_rows = false;
+    for (size_t i = 0; write->model->materialise == IL_MATERIALISE_TABLE && i < work->keys.count;
+         i++) {
+        if (!il_column_find(work->added, work->keys.items[i])) continue;
+        IL_TRY(il_any_row(write, IL_WRITE_SQL(write, "%T", &write->target), &has_rows, err));
+        if (!has_rows) break;
+        il_error_set(err, IL_EDATA, write->model->location,
+                     "the target has rows, but no column for the key \"%s\"", work->keys.items[i]);
+        return il_hint(err, "rename or fill that column in the target first");
+    }
+    return IL_OK;
 }
 
 static il_status has_long_key(il_write *write, const il_sql *rows, bool *found, il_error *err) {
@@ -215,10 +233,11 @@ static il_status make_way(il_write *write, il_error *err) {
 
 static il_status change_target(il_write *write, il_error *err) {
     struct il_write_work *work = write->work;
+    IL_TRY(refuse_new_key(write, err));
     /* Before any row changes: DuckDB 1.5 cannot commit a table that was changed, then altered. */
     IL_TRY(il_columns_evolve(write, err));
     /* A Python model with no rows has found nothing new; it has not said that all keys are gone. */
-    if (write->query || work->source_rows || !il_write_is_keyed(write)) {
+    if (write->query || work->source_rows || work->deletions || !il_write_is_keyed(write)) {
         IL_TRY(examine_target(write, err));
         IL_TRY(make_way(write, err));
         IL_TRY(work->strategy->apply(write, err));

@@ -3,6 +3,7 @@
 
 #include "exec/column_types.h"
 #include "ops/columns.h"
+#include "ops/operation.h"
 #include "ops/rename/renaming.h"
 #include "project/csv.h"
 #include "project/loading.h"
@@ -69,7 +70,7 @@ static void edit_reader(tracking *self, const il_model *reader) {
                            "\"%s\" may use the column, and could not be edited", reader->name);
 }
 
-static void edit_csv(const tracking *self, const char *path) {
+static void edit_csv(const tracking *self, const char *path, bool may_have_types) {
     il_renaming *work = self->work;
     il_csv_reader in;
     if (!path ||
@@ -81,9 +82,11 @@ static void edit_csv(const tracking *self, const char *path) {
     for (size_t i = 0; at && i < in.header.fields.count; i++) {
         const char *name = in.header.fields.items[i].text;
         at = strstr(at, name);
-        if (at && il_equal_nocase(name, self->from)) {
+        const size_t length = strlen(self->from);
+        if (at && strncasecmp(name, self->from, length) == 0 &&
+            (!name[length] || (may_have_types && name[length] == ':'))) {
             il_patch_edit(&work->patch, file, (size_t)(at - file->text),
-                          (size_t)(at - file->text) + strlen(name), self->to);
+                          (size_t)(at - file->text) + length, self->to);
             return;
         }
         if (at) at += strlen(name);
@@ -91,17 +94,22 @@ static void edit_csv(const tracking *self, const char *path) {
     if (!at) il_leave_unreached(work, in.header.location, "this header may name the column");
 }
 
-static void edit_owner(tracking *self) {
+static il_status edit_owner(tracking *self, il_error *err) {
     il_renaming *work = self->work;
     const il_model *model = work->model;
     bool done = model->language == IL_LANGUAGE_SEED, reads = false;
     if (done) {
-        edit_csv(self, model->location.file);
+        edit_csv(self, model->location.file, false);
     } else if (il_model_is_traceable(model)) {
         const il_column_renaming renaming = renaming_of(self, &model->query, &reads);
         done =
             take(self, model, il_rename_output(&renaming)) ||
             take(self, model, il_wrap_output(&renaming, self->graph.lineages[model->index].output));
+    }
+    if (!done && model->language == IL_LANGUAGE_SQL) {
+        il_error_set(err, IL_EREFUSED, model->location,
+                     "the query of \"%s\" does not spell out the column", model->name);
+        return il_hint(err, "list its columns in place of the star; then rename it");
     }
     if (!done)
         il_leave_unreached(work, model->location,
@@ -110,6 +118,7 @@ static void edit_owner(tracking *self) {
         il_leave_unreached(work, model->location, "its target %s still has the old column",
                            il_table_label(work->arena, &model->target));
     track(self, model);
+    return IL_OK;
 }
 
 /* A folder's keys are also other models', so they are left. A check under `columns` has no name of
@@ -124,9 +133,9 @@ static void edit_names(const tracking *self, const il_value *value, bool is_shar
 }
 
 static void edit_own_names(const tracking *self, const il_value *keys, bool is_shared) {
-    static const char *const naming[] = {"key", "time_column", "cursor"}, *const lists[] = {
-                                                                              "checks", "indexes",
-                                                                              "constraints"};
+    static const char *const naming[] = {"key", "time_column", "cursor", "ignore_columns",
+                                         "partition_by"},
+                             *const lists[] = {"checks", "indexes", "constraints"};
     const il_value *columns = il_get(keys, "columns");
     for (size_t i = 0; i < IL_COUNT(naming); i++)
         edit_names(self, il_get(keys, naming[i]), is_shared);
@@ -199,6 +208,31 @@ static void list_code_of_checks(const tracking *self, const il_model *holder) {
     }
 }
 
+/* Whether names would go round in a circle, so that a table's names no longer tell its age. */
+static bool closes_circle(const il_value *renamed, const char *from, const char *to) {
+    const il_member *holder = NULL;
+    for (size_t step = 0; step < il_size(renamed); step++, to = holder->key) {
+        holder = NULL;
+        for (size_t i = 0; i < il_size(renamed); i++)
+            for (size_t j = 0; j < il_size(il_at(renamed, i)); j++)
+                if (il_equal_nocase(il_text(il_at(il_at(renamed, i), j)), to) &&
+                    !il_equal_nocase(renamed->members.items[i].key, to))
+                    holder = &renamed->members.items[i];
+        if (!holder) return false;
+        if (il_equal_nocase(holder->key, from)) return step > 0;
+    }
+    return false;
+}
+
+static il_status refuse_swap(const tracking *self, const il_model *model, il_error *err) {
+    if (!is_tracked(self, model) || !closes_circle(model->renamed_columns, self->from, self->to))
+        return IL_OK;
+    il_error_set(err, IL_EREFUSED, model->location,
+                 "columns of \"%s\" would swap names, and its history could be mixed up",
+                 model->name);
+    return il_hint(err, "apply the renames so far, and remove `renamed_columns`; then rename it");
+}
+
 static void keep_history(const tracking *self, const il_model *model) {
     il_renaming *work = self->work;
     const il_value *renamed = il_get(il_written_keys(work, model), "renamed_columns");
@@ -207,7 +241,7 @@ static void keep_history(const tracking *self, const il_model *model) {
         const il_member *earlier = &renamed->members.items[i];
         if (!il_equal_nocase(earlier->key, self->from)) continue;
         il_edit_name(work, earlier->location, earlier->key, 0, self->to);
-        il_add_to_list(work, earlier->value, old);
+        il_add_to_list(work, earlier->value, (il_strings){&old, 1});
         return;
     }
     if (renamed)
@@ -227,9 +261,28 @@ static void edit_surroundings(const tracking *self, const il_model *model) {
     for (size_t i = 0; i < il_size(all); i++) edit_keys(self, model, il_at(all, i), i > 0);
     list_code_of_checks(self, model);
     if (!is_tracked(self, model)) return;
-    edit_csv(self, il_map_get(&work->tests.fixtures, model->name));
-    edit_csv(self, il_map_get(&work->tests.goldens, model->name));
+    for (size_t i = 0; i < work->tests.count; i++) {
+        edit_csv(self, il_map_get(&work->tests.items[i].fixtures, model->name), true);
+        edit_csv(self, il_map_get(&work->tests.items[i].goldens, model->name), true);
+    }
     if (il_model_accumulates(model) && !model->target.name) keep_history(self, model);
+}
+
+/* What a star over a file or a table gives, only the engine knows. None if it cannot be asked. */
+static il_columns columns_in_engine(const il_renaming *work) {
+    il_value *request = il_object(work->arena);
+    il_put_string(request, "model", work->model->name);
+    il_put_int(request, "limit", 1);
+    il_call part = il_call_part(work->call, request);
+    il_error unknown = {0};
+    il_columns columns = {0};
+    part.events = (il_events){0};
+    if (work->model->language == IL_LANGUAGE_SQL)
+        il_perform(il_operation_find("show"), &part, &unknown);
+    il_error_clear(&unknown);
+    const il_strings names = il_get_strings(work->arena, part.result, "columns");
+    for (size_t i = 0; i < names.count; i++) IL_PUSH(work->arena, columns, {names.items[i]});
+    return columns;
 }
 
 static il_status check_names(tracking *self, il_error *err) {
@@ -237,17 +290,18 @@ static il_status check_names(tracking *self, il_error *err) {
     const il_rowset *output = self->graph.lineages[model->index].output,
                     *table = il_map_get(&self->graph.tables, model->name);
     const il_attribute *listed = il_map_get(&output->by_name, self->from);
+    il_columns known = output->loose ? columns_in_engine(self->work) : (il_columns){0};
     if (listed) self->from = listed->name;
-    if (!listed && !output->loose) {
-        il_columns known = {0};
-        for (size_t i = 0; i < output->columns.count; i++)
-            if (output->columns.items[i]->kind == IL_NAMED)
-                IL_PUSH(self->work->arena, known, {output->columns.items[i]->name});
+    for (size_t i = 0; !output->loose && i < output->columns.count; i++)
+        if (output->columns.items[i]->kind == IL_NAMED)
+            IL_PUSH(self->work->arena, known, {output->columns.items[i]->name});
+    if (!listed && (!output->loose || (known.count && !il_column_find(known, self->from)))) {
         il_error_set(err, IL_ENOTFOUND, model->location, "model \"%s\" names no column \"%s\"",
                      model->name, self->from);
         return il_hint_columns(err, known, self->from);
     }
-    if (il_map_get(&table->by_name, self->to) || il_equal_nocase(self->from, self->to))
+    if (il_map_get(&table->by_name, self->to) || il_column_find(known, self->to) ||
+        il_equal_nocase(self->from, self->to))
         return il_fail_at(err, IL_EREFUSED, model->location,
                           "model \"%s\" has a column \"%s\" already", model->name, self->to);
     if (il_is_plain_name(model->engine->dialect, self->to)) return IL_OK;
@@ -268,14 +322,16 @@ il_status il_rename_column(il_renaming *work, const char *from, const char *to, 
                   il_format(work->arena, "%s.%s", work->model->name, self.from));
     il_put_string(work->call->result, "new",
                   il_format(work->arena, "%s.%s", work->model->name, to));
-    edit_owner(&self);
+    IL_TRY(edit_owner(&self, err));
     il_value *followers = il_get(work->call->result, "passed_on_by");
     for (size_t i = work->model->index + 1; i < project->models.count; i++) {
         edit_reader(&self, project->models.items[i]);
         if (is_tracked(&self, project->models.items[i]))
             il_add_string(followers, project->models.items[i]->name);
     }
-    for (size_t i = 0; i < project->models.count; i++)
+    for (size_t i = 0; i < project->models.count; i++) {
+        IL_TRY(refuse_swap(&self, project->models.items[i], err));
         edit_surroundings(&self, project->models.items[i]);
+    }
     return IL_OK;
 }

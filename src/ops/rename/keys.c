@@ -38,7 +38,8 @@ const il_value *il_written_keys(il_renaming *work, const il_model *model) {
                                 .source = model->definition->source};
     const char *sidecar = il_sidecar_of(work, model);
     loading.sidecars = il_map_new_exact(work->arena);
-    if (sidecar) il_map_put(&loading.sidecars, stem_of(work->arena, sidecar), sidecar);
+    const il_sidecar beside = {sidecar};
+    if (sidecar) il_map_put(&loading.sidecars, stem_of(work->arena, sidecar), &beside);
     if (model->language == IL_LANGUAGE_SQL) il_split_header(&loading, &definition);
     il_read_sidecar(&loading, &definition);
     il_problems_finish(&loading.problems, &work->patch.unreadable);
@@ -76,13 +77,15 @@ void il_add_to_mapping(il_renaming *work, const il_value *mapping, const char *k
         insert_line(work, file, at, member);
 }
 
-void il_add_to_list(il_renaming *work, const il_value *list, const char *yaml) {
+void il_add_to_list(il_renaming *work, const il_value *list, il_strings items) {
+    const char *yaml = il_join(work->arena, items, ", ");
     il_patched_file *file = il_patch_file(&work->patch, list->location.file);
     const size_t at = il_patch_offset(file, list->location);
     if (file->text[at] == '[') {
         il_patch_edit(&work->patch, file, at + 1, at + 1, il_format(work->arena, "%s, ", yaml));
     } else if (file->text[at] == '-') {
-        insert_line(work, file, at, il_format(work->arena, "- %s", yaml));
+        for (size_t i = 0; i < items.count; i++)
+            insert_line(work, file, at, il_format(work->arena, "- %s", items.items[i]));
     } else {
         const size_t end = at + strcspn(file->text + at, " ,}\r\n");
         il_patch_edit(&work->patch, file, at, end,

@@ -146,13 +146,20 @@ static il_status keep_history(const moving *self, il_error *err) {
     il_renaming *work = self->work;
     const il_model *model = work->model;
     const il_value *former = il_get(il_written_keys(work, model), "renamed_from");
+    il_environment *production = NULL;
+    IL_TRY(il_call_environment(work->call, &production, err));
+    if (il_environment_entry(production, self->name) &&
+        !il_equal_nocase(model->renamed_from, self->name)) {
+        il_error_set(err, IL_EREFUSED, model->location,
+                     "\"%s\" is still published, so the history of \"%s\" could not follow",
+                     self->name, model->name);
+        return il_hint(err, "apply the change that frees the name; then rename this model");
+    }
     if (!former) {
         il_add_key(work, model, "renamed_from",
                    il_json(work->arena, il_string(work->arena, model->name)));
         return IL_OK;
     }
-    il_environment *production = NULL;
-    IL_TRY(il_call_environment(work->call, &production, err));
     const bool is_pending = il_environment_entry(production, model->renamed_from) &&
                             !il_environment_entry(production, model->name);
     if (!production->generation ||
@@ -216,7 +223,10 @@ il_status il_rename_model(il_renaming *work, const char *typed, il_error *err) {
         IL_TRY(refuse_capture(&self, models.items[i], err));
         edit_reader(&self, models.items[i]);
     }
-    move_test_file(&self, &work->tests.fixtures, IL_FIXTURE_FOLDER);
-    move_test_file(&self, &work->tests.goldens, IL_GOLDEN_FOLDER);
+    for (size_t i = 0; i < work->tests.count; i++) {
+        const il_test_files *files = &work->tests.items[i];
+        move_test_file(&self, &files->fixtures, files->fixture_folder);
+        move_test_file(&self, &files->goldens, files->golden_folder);
+    }
     return il_model_holds_history(work->model) ? keep_history(&self, err) : IL_OK;
 }

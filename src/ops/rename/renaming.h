@@ -12,7 +12,7 @@ typedef struct il_renaming {
     il_arena *arena;
     const il_model *model;
     il_patch patch;
-    il_test_files tests;
+    il_test_cases tests;
     il_map headless; /* by model name: the keys of a header that is yet to be made, as il_strings */
     il_value *unreached;
 } il_renaming;
@@ -55,7 +55,7 @@ const char *il_sidecar_of(const il_renaming *work, const il_model *model); /* or
 void il_add_key(il_renaming *work, const il_model *model, const char *key, const char *yaml);
 void il_add_to_mapping(il_renaming *work, const il_value *mapping, const char *key,
                        const char *yaml);
-void il_add_to_list(il_renaming *work, const il_value *list, const char *yaml);
+void il_add_to_list(il_renaming *work, const il_value *list, il_strings items);
 void il_finish_headers(il_renaming *work);
 
 #endif

@@ -47,6 +47,7 @@ bool il_edit_scalar(il_renaming *work, const il_value *scalar, il_text_edits edi
     if (!scalar->location.file) return false;
     il_patched_file *file = il_patch_file(&work->patch, scalar->location.file);
     const char *written = file->text + il_patch_offset(file, scalar->location);
+    if (*written == '|' || *written == '>') written += strcspn(written, "\n"); /* a comment */
     for (int makes = 0; makes <= 1; makes++)
         for (const il_text_edit *edit = edits.items; edit < edits.items + edits.count; edit++) {
             const char *old =
@@ -107,6 +108,7 @@ static void add_query(il_renaming *work, const il_model *model, const il_value *
 il_key_queries il_key_queries_of(il_renaming *work, const il_model *model, const il_value *keys) {
     const il_value *lists[] = {il_get(keys, "checks"), il_get(keys, "constraints")};
     il_key_queries queries = {0};
+    add_query(work, model, il_get(keys, "delete_when"), false, &queries);
     for (size_t i = 0; i < IL_COUNT(lists); i++)
         for (size_t j = 0; j < il_size(lists[i]); j++) {
             const il_value *check = il_at(lists[i], j), *arguments = il_get(check, "arguments");

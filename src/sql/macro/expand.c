@@ -211,6 +211,31 @@ static bool would_be_hidden(const expansion *state, const frame *in, uint32_t in
     return false;
 }
 
+/* In a check's subquery over another table, the checked column's name could mean that table's. */
+static il_status refuse_capture(expansion *state, const frame *in, uint32_t index,
+                                const argument *given) {
+    const il_tree *tree = in->fragment->tree;
+    if (!state->is_check || in->depth != 1 || !given->has_names || given == in->arguments ||
+        !in->fragment->sees_outer_columns[index] || tree->tokens[index].role != IL_ROLE_COLUMN)
+        return IL_OK;
+    const il_select *around = NULL;
+    for (size_t i = 0; i < tree->selects.count; i++)
+        if (index >= tree->selects.items[i]->span.start && index < tree->selects.items[i]->span.end)
+            around = tree->selects.items[i];
+    bool reads_other = false;
+    for (size_t i = 0; around && i < around->from.count; i++) {
+        const il_from *from = around->from.items[i];
+        if (from->kind != IL_FROM_TABLE) continue;
+        if (argument_at(state, in, from->span.start) == in->arguments) return IL_OK;
+        reads_other = true;
+    }
+    if (!reads_other) return IL_OK;
+    const char *name = name_at(state, in, index);
+    (void)FAIL_AT(state, in, index, "\"%s\" could mean a column of this subquery's table", name);
+    return il_hint(state->err, "give the tables aliases, and write one before it, as in m.%s",
+                   name);
+}
+
 /* Emits the token at `*at`, or all that starts there, and steps past it. */
 static il_status emit_next(expansion *state, const frame *in, uint32_t *at, output *out) {
     const il_tree *tree = in->fragment->tree;
@@ -236,6 +261,7 @@ static il_status emit_next(expansion *state, const frame *in, uint32_t *at, outp
         return IL_OK;
     }
     if (given) {
+        IL_TRY(refuse_capture(state, in, index, given));
         emit_argument(state, out, given);
         return IL_OK;
     }

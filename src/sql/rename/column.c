@@ -79,6 +79,20 @@ static bool depends_on_name(const following *self, const il_sight *sight) {
     return (reads && has_new) || (namesakes > 1 && has_tracked(sight->output));
 }
 
+/* Whether the column is in a call that may name a field after it. */
+static bool names_field(const following *self, uint32_t name) {
+    static const char *const packers[] = {"struct_pack", "struct_insert", "struct_update",
+                                          "struct",      "union_value",   NULL};
+    const il_tree *tree = self->editor.tree;
+    if (tree->tokens[name].role != IL_ROLE_FUNCTION ||
+        tree->tokens[name + 1].kind != IL_TOKEN_OPEN ||
+        !il_is_one_of(il_token_text(tree, name), packers))
+        return false;
+    for (uint32_t at = name + 2; at < tree->tokens[name + 1].link; at++)
+        if (self->tracking.meant[at]) return true;
+    return false;
+}
+
 static bool is_in_doubt(const following *self) {
     const il_tree *tree = self->editor.tree;
     bool passes = false, matches_names = false;
@@ -96,6 +110,7 @@ static bool is_in_doubt(const following *self) {
         matches_names |= tree->tokens[at].keyword == IL_KW_BY &&
                          tree->tokens[at + 1].keyword == IL_KW_NAME &&
                          tree->tokens[at + 1].role == IL_ROLE_KEYWORD;
+        if (names_field(self, at)) return true;
         if (tree->tokens[at].role == IL_ROLE_COLUMN && !self->tracking.seen[at] &&
             is_either_name(self, il_tree_path_end(tree, at) - 1))
             return true;
