@@ -7,6 +7,7 @@ PYTEST := $(BIN)/pytest -n 2 --dist loadgroup
 OLDEST_DUCKDB := 1.5.5
 SPARK := 4.2.0
 AIRFLOW := 3.3.2
+DBT := dbt-core~=1.11.0 dbt-duckdb dbt-postgres
 RELEASE := 4dd419a
 ENGINES := build/spark/delta build/ducklake
 MAKEFLAGS += --no-print-directory
@@ -115,12 +116,16 @@ unit: build build/duckdb/libduckdb.so ## the C tests; T=test_name runs one
 	@$(if $(T),,$(call ninja,dev,all))
 	@$(call ctest,dev,duckdb) $(addprefix -R ,$(T))
 
-pytest: build build/release build/duckdb/libduckdb.so $(ENGINES) | $(BIN)/pytest ## the end-to-end tests and the scenarios
+pytest: build build/release build/dbt build/duckdb/libduckdb.so $(ENGINES) | $(BIN)/pytest ## the end-to-end tests and the scenarios
 	@$(PYTEST) -m 'not packaging and not slow_spark and not airflow $(NOT_HERE)'
 
 engines: build $(ENGINES) | $(BIN)/pytest ## the tests of the engines, with the slow ones on Spark
 	@$(PYTEST) tests/test_engine_*.py -m 'not slow_spark'
 	@$(PYTEST) -m slow_spark
+
+build/dbt: | $(PYTHON)
+	@$(PYTHON) -m venv $@ && $@/bin/pip install --quiet --disable-pip-version-check $(DBT) \
+	    || { rm -rf $@; exit 1; }
 
 build/airflow: | $(PYTHON)
 	@$(PYTHON) -m venv $@ && $@/bin/pip install --quiet apache-airflow==$(AIRFLOW) duckdb pyarrow \

@@ -27,7 +27,8 @@ def widened(count):
 def document(project):
     for query in project.root.glob("models/m*.sql"):
         columns = "".join(
-            f"  {name}:\n    description: What the column {name} of {query.stem} holds, in a sentence.\n"
+            f"  {name}:\n    description: What the column {name} of {query.stem} holds, in a"
+            " sentence.\n"
             for name in COLUMNS
         )
         query.with_suffix(".yaml").write_text(f"description: A model.\ncolumns:\n{columns}")

@@ -56,7 +56,9 @@ def test_examples_work_as_shown(page, tmp_path):
     for number, text in enumerate(page.read_text("utf-8").split("<!-- new project -->")):
         root = tmp_path / str(number) / "project"
         root.mkdir(parents=True)
-        play(Project(root), text)
+        project = Project(root)
+        project.env["PATH"] += f":{REPOSITORY}/build/dbt/bin"
+        play(project, text)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

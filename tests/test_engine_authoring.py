@@ -24,9 +24,11 @@ def comments(engine, view):
     if engine.type == "spark":
         return {row[0]: row[2] for row in engine.rows(f"DESCRIBE main.{view}") if row[2]}
     query = (
-        f"SELECT attname, col_description(attrelid, attnum) FROM pg_attribute WHERE attrelid = 'main.{view}'::regclass"
+        "SELECT attname, col_description(attrelid, attnum) FROM pg_attribute WHERE attrelid"
+        f" = 'main.{view}'::regclass"
         if engine.type == "postgres"
-        else f"SELECT column_name, comment FROM duckdb_columns() WHERE table_name = '{view}' AND schema_name = 'main'"
+        else f"SELECT column_name, comment FROM duckdb_columns() WHERE table_name = '{view}' AND"
+        " schema_name = 'main'"
     )
     return {name: text for name, text in engine.rows(query) if text}
 
@@ -57,7 +59,8 @@ def test_a_described_table_can_grow_in_place(project, warehouse):
     code = """
         import os, pyarrow as pa
         from interlace import model
-        @model(strategy="merge", key="id", description="Grows", columns={"id": {"description": "Key"}})
+        @model(strategy="merge", key="id", description="Grows",
+               columns={"id": {"description": "Key"}})
         def m():
             return pa.table({name: [1] for name in os.environ["NAMES"].split()})
         """
@@ -143,7 +146,8 @@ VERDICTS = {
 def test_each_type_of_check_counts_what_fails(project, warehouse):
     project.write(
         "macros/checks.sql",
-        "CREATE MACRO check_above(model, col, floor := 0) AS TABLE SELECT * FROM model WHERE col <= floor;",
+        "CREATE MACRO check_above(model, col, floor := 0) AS TABLE SELECT * FROM model"
+        " WHERE col <= floor;",
     )
     project.models(m=ROWS, other=f"{ROWS} WHERE id = 1")
     lines = [f"  - {{{check}, severity: warn}}\n" for check in VERDICTS]
@@ -170,7 +174,8 @@ def test_all_rows_of_a_refused_build_can_be_listed(project, warehouse, keys):
     warehouse.rows("CREATE SCHEMA raw; CREATE TABLE raw.t AS SELECT 0 AS n")
     define(
         project,
-        f"{keys} checks: [{{range: {{column: n, max: 0, name: small}}}}, {{row_count: {{min: 1}}}}]",
+        f"{keys} checks: [{{range: {{column: n, max: 0, name: small}}}}, {{row_count:"
+        f" {{min: 1}}}}]",
         "SELECT n FROM raw.t",
     )
     project.run("apply")
@@ -207,7 +212,10 @@ def test_what_python_read_of_the_settings_counts_for_adoption(project):
         vars={"n": 1, "unread": 1},
         environments={"a": {"vars": {"n": 2}}, "b": {"vars": {"unread": 2}}},
     )
-    code = "import interlace, pyarrow\n@interlace.model\ndef %s():\n    return pyarrow.table({'v': [%s]})\n"
+    code = (
+        "import interlace, pyarrow\n@interlace.model\ndef %s():\n    return"
+        " pyarrow.table({'v': [%s]})\n"
+    )
     project.write("models/p.py", code % ("p", "interlace.var('n')"))
     project.write("models/e.py", code % ("e", "interlace.environment()"))
     project.run("apply -e a")

@@ -46,7 +46,10 @@ def test_deletions_alone_are_written_in_place_and_reach_the_readers(project):
     project.write("o.csv", "id,day,gone\n1,2026-01-01,false\n2,2026-01-05,false\n")
     project.models(
         m="/* interlace: {strategy: merge, key: id, delete_when: gone} */ FROM 'o.csv'",
-        days="/* interlace: {strategy: incremental, time_column: day, interval: 1d} */ SELECT day, id FROM m",
+        days=(
+            "/* interlace: {strategy: incremental, time_column: day, interval: 1d} */ SELECT"
+            " day, id FROM m"
+        ),
     )
     project.run("apply")
     project.write("o.csv", "id,day,gone\n1,2026-01-01,true\n")

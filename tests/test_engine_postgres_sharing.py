@@ -39,7 +39,10 @@ def test_a_publication_waits_for_a_reader_in_nobodys_way(project, warehouse):
     project.models(a="SELECT 1 AS n", b="SELECT 1 AS n")
     project.run("apply")
     project.models(a="SELECT 2 AS n", b="SELECT 2 AS n")
-    polling = "SELECT count(*) FROM pg_stat_activity WHERE query LIKE 'SELECT * FROM (SELECT virtualtransaction%'"
+    polling = (
+        "SELECT count(*) FROM pg_stat_activity WHERE query LIKE 'SELECT * FROM (SELECT"
+        " virtualtransaction%'"
+    )
     with warehouse.connect() as slow:
         slow.execute("BEGIN; SELECT * FROM main.b")
         publisher = project.start("apply --force")
@@ -112,7 +115,8 @@ def test_an_older_snapshot_never_finds_a_view_empty(project, warehouse):
 def test_a_replacement_leaves_the_rows_that_refer_to_its_target(project, warehouse, action):
     warehouse.rows(f"""
         CREATE TABLE people (id int PRIMARY KEY); INSERT INTO people VALUES (1);
-        CREATE TABLE notes (id int REFERENCES people ON DELETE {action}); INSERT INTO notes VALUES (1)
+        CREATE TABLE notes (id int REFERENCES people ON DELETE {action});
+        INSERT INTO notes VALUES (1)
     """)
     header = "/* interlace: {materialise: table, target: public.people%s} */ "
     project.models(out=header % "" + "SELECT generate_series(1, 2) AS id")
@@ -197,7 +201,8 @@ def test_a_view_keeps_its_invokers_and_its_defaults(project, warehouse):
     assert reader.value("SELECT n FROM main.a") == 2
     assert (
         warehouse.value(
-            "SELECT column_default FROM information_schema.columns WHERE table_name = 'a' AND column_name = 'n'"
+            "SELECT column_default FROM information_schema.columns WHERE table_name = 'a'"
+            " AND column_name = 'n'"
         )
         == "7"
     )
@@ -217,8 +222,10 @@ def pgbouncer(server, mode):
         directory = Path(name)
         (directory / "users").write_text(f'"{server.user}" "{server.password}"')
         (directory / "ini").write_text(
-            f"[databases]\n* = host=127.0.0.1 port={server.port}\n[pgbouncer]\nlisten_addr=127.0.0.1\n"
-            f"listen_port={pooled.port}\nunix_socket_dir=\nauth_type=scram-sha-256\nauth_file=users\n"
+            f"[databases]\n* = host=127.0.0.1 port={server.port}\n[pgbouncer]\n"
+            "listen_addr=127.0.0.1\n"
+            f"listen_port={pooled.port}\nunix_socket_dir=\nauth_type=scram-sha-256\n"
+            "auth_file=users\n"
             f"pool_mode={mode}\nignore_startup_parameters=options\nlogfile=log\n"
         )
         program = shutil.which("pgbouncer") or "/usr/sbin/pgbouncer"

@@ -33,7 +33,8 @@ def files(project):
         ),
         (
             "WITH s AS (SELECT * FROM a), r AS (SELECT amt AS amount FROM s) SELECT amount FROM r",
-            "WITH s AS (SELECT * FROM a), r AS (SELECT amount AS amount FROM s) SELECT amount FROM r",
+            "WITH s AS (SELECT * FROM a), r AS (SELECT amount AS amount FROM s) SELECT"
+            " amount FROM r",
         ),
         (
             "SELECT 1 AS n FROM other WHERE amt < (SELECT max(amt) FROM a)",
@@ -98,7 +99,10 @@ def test_a_model_moves_with_all_that_names_it(project):
     project.models(
         orders="SELECT 1 AS id",
         a="SELECT orders.id, 'orders' AS s FROM main.orders -- orders",
-        b="/* interlace: {depends_on: orders, checks: [{same_row_count: {to: orders}}]} */ FROM big()",
+        b=(
+            "/* interlace: {depends_on: orders, checks: [{same_row_count: {to: orders}}]} */"
+            " FROM big()"
+        ),
         c="WITH sales AS (SELECT 2 AS id) SELECT orders.id FROM orders, sales",
     )
     project.write("models/orders.yaml", "checks: [{unique: id}]")
@@ -109,8 +113,13 @@ def test_a_model_moves_with_all_that_names_it(project):
         "models/sales.sql": "SELECT 1 AS id",
         "models/sales.yaml": "checks: [{unique: id}]",
         "models/a.sql": "SELECT sales.id, 'orders' AS s FROM main.sales -- orders",
-        "models/b.sql": "/* interlace: {depends_on: sales, checks: [{same_row_count: {to: sales}}]} */ FROM big()",
-        "models/c.sql": "WITH sales AS (SELECT 2 AS id) SELECT orders.id FROM main.sales AS orders, sales",
+        "models/b.sql": (
+            "/* interlace: {depends_on: sales, checks: [{same_row_count: {to: sales}}]} */"
+            " FROM big()"
+        ),
+        "models/c.sql": (
+            "WITH sales AS (SELECT 2 AS id) SELECT orders.id FROM main.sales AS orders, sales"
+        ),
         "tests/fixtures/sales.csv": "id\n3\n",
     }
     project.run("rename sales shop.sales")
@@ -217,7 +226,10 @@ def generate(chance, shapes):
         first, second = (chance.choice(list(models)[:8]) for _ in "TU")
         (a, b), c = chance.sample(models[first][1], 2), chance.choice(models[second][1])
         query = shape.format(T=first, U=second, a=a, b=b, c=c)
-        header = f"/* interlace: {{materialise: {chance.choice(['view', 'virtual'])}, checks: [{{expression: {a} IS NULL OR {a} < 9999}}]}} */"
+        header = (
+            f"/* interlace: {{materialise: {chance.choice(['view', 'virtual'])}, checks:"
+            f" [{{expression: {a} IS NULL OR {a} < 9999}}]}} */"
+        )
         models[f"t{number}"] = f"{header}\n{query}", [a, b]
     return models
 
@@ -230,7 +242,8 @@ def published(engine):
     ):
         found.setdefault(table, []).append(column)
     every = " UNION ALL ".join(
-        f"SELECT '{name}', concat_ws(',', {', '.join(f'{chr(34)}{c}{chr(34)}' for c in columns)}) FROM main.{name}"
+        f"SELECT '{name}', concat_ws(',',"
+        f" {', '.join(f'{chr(34)}{c}{chr(34)}' for c in columns)}) FROM main.{name}"
         for name, columns in found.items()
     )
     rows = engine.rows(every)
@@ -301,7 +314,10 @@ def test_deliveries_are_not_doubled_unannounced(project):
     project.models(
         a="SELECT 1 AS id",
         log="/* interlace: {materialise: table, target: o.log, strategy: append} */ FROM a",
-        up="/* interlace: {materialise: table, target: o.up, strategy: merge, key: id} */ SELECT id FROM a",
+        up=(
+            "/* interlace: {materialise: table, target: o.up, strategy: merge, key: id} */"
+            " SELECT id FROM a"
+        ),
     )
     project.run("apply")
     project.run("rename a b").says("appends its rows to o.log again")

@@ -80,7 +80,8 @@ def test_the_base_has_its_own_configuration_macros_seeds_and_python(project):
         project.write(
             "sub/models/p.py",
             "import helper, pyarrow\nfrom interlace import model\n"
-            f"@model(version='{number}')\ndef p():\n    return pyarrow.table({{'n': [helper.N]}})\n",
+            f"@model(version='{number}')\ndef p():\n    return pyarrow.table({{'n':"
+            f" [helper.N]}})\n",
         )
 
     write(1)

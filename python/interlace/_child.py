@@ -3,8 +3,9 @@
 A project's Python expects its root as the working directory and an interpreter to itself, and
 DuckDB's locks cannot tell two users of a file apart within one process.
 
-The caller sends {caller, root, operation, request, takes_rows} as a line of JSON, and cancels by sending
-no more. It gets lines of {event}, perhaps {rows} and an Arrow stream, then {result} and {errors}.
+The caller sends {caller, root, operation, request, takes_rows} as a line of JSON, and cancels by
+sending no more. It gets lines of {event}, perhaps {rows} and an Arrow stream, then {result} and
+{errors}.
 """
 
 import contextlib

@@ -1,0 +1,137 @@
+"""A dbt project as its manifest and its database describe it, and the one made from it."""
+
+import functools
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from interlace._dbt import sql
+from interlace._dbt.database import Address, Catalog, Database
+from interlace._dbt.marking import Marked
+from interlace._dbt.profile import read_yaml
+from interlace._dbt.report import Place, Report
+from interlace._dbt.runner import Dbt
+
+Node = dict[str, Any]
+BUILT = ("model", "seed", "snapshot")
+_RELATION = re.compile(r'"(?:[^"]|"")+"\."(?:[^"]|"")+"\."(?:[^"]|"")+"|__dbt__cte__\w+')
+
+
+def address_of(node: Node) -> Address:
+    table = node.get("alias") or node.get("identifier") or node["name"]
+    return (node["database"] or "").lower(), node["schema"].lower(), sql.unquoted(table).lower()
+
+
+def materialisation(node: Node) -> str:
+    return str(node.get("config", {}).get("materialized"))
+
+
+@dataclass
+class Relation:
+    """A model or a source of the new project."""
+
+    schema: str
+    table: str
+    catalog: str | None = None
+    path: str | None = None  # None for a source
+    content: str | bytes = ""
+    keys: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return ".".join(self._parts(False))
+
+    def _parts(self, qualified: bool) -> list[str]:
+        short = self.schema == "main" and not self.catalog and not qualified
+        return (
+            [self.table] if short else list(filter(None, [self.catalog, self.schema, self.table]))
+        )
+
+    def in_sql(self, hidden: frozenset[str] | set[str] = frozenset()) -> str:
+        """As a query names it, whose CTEs are `hidden`."""
+        return ".".join(map(sql.spelled, self._parts(self.table.lower() in hidden)))
+
+    def column(self, name: str) -> dict[str, Any]:
+        columns = self.keys.setdefault("columns", {})
+        known = next((key for key in columns if key.lower() == name.lower()), name)
+        details: dict[str, Any] = columns.setdefault(known, {})
+        return details
+
+
+@dataclass
+class Import:
+    dbt: Dbt
+    manifest: dict[str, Any]
+    database: Database
+    catalog: Catalog
+    #: What the user's own database has, and not only the copy that dbt has built in.
+    existing: set[Address]
+    marked: dict[str, Marked]
+    #: dbt's results by node, as far as it has run.
+    results: dict[str, dict[str, Any]]
+    report: Report = field(default_factory=Report)
+    #: By node. A source that is a seed or a model shares that one's.
+    relations: dict[str, Relation] = field(default_factory=dict)
+    extra_models: list[Relation] = field(default_factory=list)
+    files: dict[str, str | bytes | Path] = field(default_factory=dict)
+    config: dict[str, Any] = field(default_factory=dict)
+    by_rendering: dict[str, Relation] = field(default_factory=dict)
+    _lines: dict[str, list[str]] = field(default_factory=dict)
+
+    def nodes(self, *kinds: str) -> list[Node]:
+        everything = [*self.manifest["nodes"].values(), *self.manifest["sources"].values()]
+        found = [node for node in everything if node["resource_type"] in kinds]
+        return sorted(found, key=lambda node: node["original_file_path"])
+
+    def node(self, unique_id: str) -> Node:
+        found: Node = self.manifest["nodes"].get(unique_id) or self.manifest["sources"][unique_id]
+        return found
+
+    @property
+    def name(self) -> str:
+        return str(self.manifest["metadata"]["project_name"])
+
+    def columns(self, node: Node) -> dict[str, str]:
+        """Empty if dbt has not built it."""
+        return self.catalog.get(address_of(node), {})
+
+    def column_type(self, node: Node, name: str) -> str | None:
+        return next((t for c, t in self.columns(node).items() if c.lower() == name.lower()), None)
+
+    def with_names(self, text: str, hidden: set[str]) -> str:
+        """Compiled SQL, with each of dbt's relations under its new name."""
+
+        def rename(match: re.Match[str]) -> str:
+            relation = self.by_rendering.get(match[0])
+            return relation.in_sql(hidden) if relation else match[0]
+
+        return _RELATION.sub(rename, text)
+
+    def place(self, node: Node, *names: str | None) -> Place:
+        """In the node's file, the line of the last of `names`, which are looked for in turn."""
+        path = file_of(self.dbt.project, self.name, node)
+        if path not in self._lines:
+            file = self.dbt.source / path
+            text = file.read_text("utf-8", "replace") if file.is_file() else ""
+            self._lines[path] = text.splitlines()
+        lines, line = self._lines[path], 0
+        for name in filter(None, names):
+            wanted = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
+            found = [n for n in range(line, len(lines)) if wanted.search(lines[n])]
+            declared = [n for n in found if "name:" in lines[n] and name is not names[-1]]
+            line = [*declared, *found, line][0]
+        return Place(path, line + 1)
+
+
+@functools.cache
+def _package_folders(project: Path) -> dict[str, Path]:
+    files = sorted(project.glob("*/*/dbt_project.yml"), key=lambda file: "packages" in str(file))
+    return {read_yaml(file).get("name"): file.parent.relative_to(project) for file in files}
+
+
+def file_of(project: Path, root_package: str, node: Node) -> str:
+    """From the project's root."""
+    package = node["package_name"]
+    folder = Path() if package == root_package else _package_folders(project).get(package, Path())
+    return str(folder / node["original_file_path"])

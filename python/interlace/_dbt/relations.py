@@ -1,0 +1,487 @@
+"""dbt's models, seeds and sources as Interlace's."""
+
+import ast
+import glob
+import re
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from interlace._dbt import history, sql
+from interlace._dbt.project import (
+    BUILT,
+    Import,
+    Node,
+    Relation,
+    address_of,
+    file_of,
+    materialisation,
+)
+from interlace._dbt.queries import Queries
+from interlace._dbt.report import excerpt
+
+_LARGEST_SEED = 16 << 20
+_MATERIALISED = {
+    "table": "virtual",
+    "incremental": "virtual",
+    "view": "view",
+    "ephemeral": "ephemeral",
+    "snapshot": "virtual",
+    "seed": "virtual",
+    "external": "virtual",
+}
+_UNPORTED = ("sql_header", "unlogged", "event_time", "partition_by", "cluster_by")
+_GRANT = re.compile(r"grant select on (?:table )?\{\{ ?this ?\}\} to ([\w, ]+);?", re.IGNORECASE)
+_INDEX = re.compile(
+    r"create (unique )?index (?:if not exists )?(?:\S+ )?on \{\{ ?this ?\}\} ?\(([\w, ]+)\);?",
+    re.IGNORECASE,
+)
+_STAND_IN = '''"""Lets a Python model from dbt read Interlace's models, as DuckDB relations."""
+
+import duckdb
+
+
+class Dbt:
+    is_incremental = False
+
+    def __init__(self, inputs, settings):
+        self.session = duckdb.connect()
+        self.inputs = inputs
+        self.config = Config(settings)
+
+    def ref(self, *names, **_version):
+        return self.session.from_arrow(self.inputs[names[-1]].table())
+
+    def source(self, source, table):
+        return self.ref(f"{source}.{table}")
+
+
+class Config(dict):
+    def __call__(self, **_settings):
+        pass
+
+    def meta_get(self, key, default=None):
+        return self.get(key, default)
+
+
+def run(function, inputs, settings):
+    dbt = Dbt(inputs, settings)
+    rows = function(dbt, dbt.session)
+    return rows.to_arrow_table() if isinstance(rows, duckdb.DuckDBPyRelation) else rows
+'''
+
+
+def _path(work: Import, node: Node) -> str:
+    path = PurePosixPath(node["original_file_path"])
+    folder = {"model": "models", "seed": "seeds", "snapshot": "snapshots"}[node["resource_type"]]
+    inside = path.parent.parts[1:]
+    package = () if node["package_name"] == work.name else (node["package_name"],)
+    if node["resource_type"] == "snapshot":
+        path = path.with_name(f"{node['name']}.sql")
+    return str(
+        PurePosixPath(
+            folder, *package, *inside, path.name.lstrip("_") if path.suffix == ".py" else path.name
+        )
+    )
+
+
+def _external_path(node: Node) -> str | None:
+    meta = {
+        **node.get("source_meta", {}),
+        **node.get("meta", {}),
+        **(node["config"].get("meta") or {}),
+    }
+    location = meta.get("external_location") or node["config"].get("external_location")
+    return (
+        str(location)
+        .replace("{name}", node["name"])
+        .replace("{identifier}", node["identifier"])
+        .replace("{schema}", node["schema"])
+        if location
+        else None
+    )
+
+
+def name_relations(work: Import) -> None:
+    by_address = {}
+    for node in work.nodes(*BUILT):
+        relation = work.relations[node["unique_id"]] = Relation(
+            node["schema"], node["alias"], path=_path(work, node)
+        )
+        if materialisation(node) == "ephemeral":
+            work.by_rendering[f"__dbt__cte__{node['alias']}"] = work.by_rendering[
+                f"__dbt__cte__{node['name']}"
+            ] = relation
+        else:
+            work.by_rendering[node["relation_name"]] = by_address[address_of(node)] = relation
+    for node in work.nodes("source"):
+        relation = by_address.get(address_of(node)) or _new_source(work, node)
+        work.relations[node["unique_id"]] = work.by_rendering[node["relation_name"]] = relation
+        by_address[address_of(node)] = relation
+
+
+def _new_source(work: Import, node: Node) -> Relation:
+    relation = Relation(node["schema"], sql.unquoted(node["identifier"]))
+    location = _external_path(node)
+    if location and "(" not in location:
+        relation = Relation(node["source_name"], node["name"], keys={"path": location.strip("'")})
+        _copy_data(work, location.strip("'"))
+    elif location:
+        path = f"models/{node['source_name']}/{node['name']}.sql"
+        relation = Relation(
+            node["source_name"],
+            node["name"],
+            path=path,
+            content=f"SELECT * FROM {location}\n",
+            keys={"materialise": "ephemeral"},
+        )
+        _copy_files_of(work, location)
+        work.extra_models.append(relation)
+    elif work.database.is_duckdb and node["database"] != work.dbt.database_name:
+        relation.catalog = node["database"]
+    elif work.database.is_duckdb and work.dbt.original:
+        relation.catalog = work.dbt.database_name
+        work.config.setdefault("attach", {})[relation.catalog] = str(work.dbt.original)
+    if not location and address_of(node) not in work.existing:
+        work.report.add(
+            "changed",
+            work.place(node, node["source_name"], node["name"]),
+            f"the source `{relation.name}` is not in the database; load it before its"
+            " readers are built",
+        )
+    return relation
+
+
+def _copy_data(work: Import, pattern: str) -> None:
+    if (
+        pattern.startswith(("/", "~", ".."))
+        or "\n" in pattern
+        or "." not in pattern.strip(".*/")
+        or len(pattern) > 255
+    ):
+        return
+    for path in glob.glob(pattern, root_dir=work.dbt.source, recursive=True):
+        if (work.dbt.source / path).is_file() and ".." not in Path(path).parts:
+            work.files.setdefault(str(Path(path)), work.dbt.source / path)
+
+
+def _copy_files_of(work: Import, query: str) -> None:
+    words = sql.essence(query)
+    for n, word in enumerate(words):
+        reads = words[n - 1] in ("from", "join", "[") or re.match(
+            r"read_|\w+_scan|st_read", words[n - 2]
+        )
+        if work.database.is_duckdb and word.startswith("'") and reads:
+            _copy_data(work, word[1:-1])
+
+
+def _qualify_outside_tables(work: Import, query: str) -> str:
+    """A table that a query names without `source()` is in dbt's file, and not in the new one."""
+    if not work.database.is_duckdb or not work.dbt.original:
+        return query
+    own, hidden = (
+        {relation.name.lower() for relation in work.relations.values() if relation.path},
+        sql.cte_names(query),
+    )
+    tokens = sql.split(query)
+    places = [n for n, token in enumerate(tokens) if not sql.is_blank(token)]
+    for before, at in zip(places, places[1:], strict=False):  # noqa: RUF007
+        if tokens[before].lower() not in ("from", "join"):
+            continue
+        parts = [
+            sql.unquoted(t).lower()
+            for t in tokens[
+                at : at
+                + (
+                    5
+                    if tokens[at + 3 : at + 4] == ["."] == tokens[at + 1 : at + 2]
+                    else 3
+                    if tokens[at + 1 : at + 2] == ["."]
+                    else 1
+                ) : 2
+            ]
+        ]
+        name = ".".join(parts).removeprefix("main.")
+        catalog = work.dbt.database_name.lower()
+        address = tuple([catalog, "main"][: 3 - len(parts)] + parts)
+        if address in work.existing and address[0] == catalog and name not in own | hidden:
+            tokens[at] = f"{sql.spelled(work.dbt.database_name)}." * (len(parts) < 3) + tokens[at]
+            work.config.setdefault("attach", {})[work.dbt.database_name] = str(work.dbt.original)
+    return "".join(tokens)
+
+
+def _describe(work: Import, node: Node, relation: Relation) -> None:
+    config = node["config"]
+    owner = (config.get("meta") or {}).get("owner") or (node.get("meta") or {}).get("owner")
+    given = {
+        "description": (node.get("description") or "").strip(),
+        "tags": sorted(set(node["tags"])),
+        "owner": owner if isinstance(owner, str) else None,
+    }
+    for key, value in given.items():
+        if value:
+            relation.keys.setdefault(key, value)
+    is_enforced = (config.get("contract") or {}).get("enforced")
+    for name, column in node["columns"].items():
+        name = sql.unquoted(name)
+        if work.columns(node) and not work.column_type(node, name):
+            work.report.add(
+                "left_out",
+                work.place(node | {"original_file_path": _yaml_of(node)}, node["name"], name),
+                f"`{relation.name}` has no column `{name}`, which is described here",
+            )
+            continue
+        if is_enforced and column.get("data_type"):
+            relation.column(name)["type"] = work.column_type(node, name) or column["data_type"]
+        if (column.get("description") or "").strip():
+            relation.column(name).setdefault("description", column["description"].strip())
+        for constraint in column.get("constraints") or [] if is_enforced else []:
+            _constrain(work, node, relation, constraint | {"columns": [name]})
+    for constraint in node.get("constraints") or [] if is_enforced else []:
+        _constrain(work, node, relation, constraint)
+
+
+def _yaml_of(node: Node) -> str:
+    return str((node.get("patch_path") or node["original_file_path"]).rpartition("://")[2])
+
+
+def _constrain(work: Import, node: Node, relation: Relation, constraint: dict[str, Any]) -> None:
+    kind = constraint["type"]
+    parent = work.by_rendering.get(constraint.get("to") or "")
+    ported: Any = constraint.get("expression") if kind == "check" else constraint["columns"]
+    if kind == "foreign_key" and parent and len(ported) == 1:
+        ported = {"columns": ported, "to": parent.name, "fields": constraint["to_columns"]}
+    elif (
+        kind not in ("primary_key", "unique", "not_null", "check")
+        or materialisation(node) == "view"
+    ):
+        work.report.add(
+            "left_out",
+            work.place(node | {"original_file_path": _yaml_of(node)}, node["name"], kind),
+            f"a `{kind}` constraint",
+        )
+        return
+    relation.keys.setdefault("constraints", []).append({kind: ported})
+
+
+def _port_config(work: Import, node: Node, relation: Relation) -> None:
+    config, keys = node["config"], relation.keys
+    readers = [
+        role
+        for key, roles in config.get("grants", {}).items()
+        if key.strip("+") == "select"
+        for role in ([roles] if isinstance(roles, str) else roles)
+    ]
+    indexes = [
+        {"columns": index["columns"]} | ({"unique": True} if index.get("unique") else {})
+        for index in config.get("indexes") or []
+    ]
+    for hook in (*config.get("pre-hook", []), *config.get("post-hook", [])):
+        text = " ".join(hook["sql"].split())
+        if grant := _GRANT.fullmatch(text):
+            readers += grant[1].replace(",", " ").split()
+        elif index := _INDEX.fullmatch(text):
+            indexes.append(
+                {"columns": index[2].replace(",", " ").split()}
+                | ({"unique": True} if index[1] else {})
+            )
+        else:
+            work.report.add(
+                "left_out", work.place(node, "post_hook", "pre_hook"), f"the hook {excerpt(text)}"
+            )
+    unported = [
+        f"`{key}`"
+        for key in _UNPORTED
+        if config.get(key) and not (key == "event_time" and config.get("batch_size"))
+    ]
+    unported += [
+        f"the grant of `{key}`" for key in config.get("grants", {}) if key.strip("+") != "select"
+    ]
+    if readers and work.database.is_duckdb:
+        unported.append("its grants, as DuckDB has no roles,")
+    elif readers and keys.get("materialise") != "ephemeral":
+        keys["grants"] = {"select": list(dict.fromkeys(readers))}
+    if indexes and keys.get("materialise", "virtual") == "virtual":
+        keys["indexes"] = indexes
+    for what in unported:
+        work.report.add("left_out", work.place(node, what.strip("`")), f"{what} has no counterpart")
+    if work.database.is_duckdb and node["database"] != work.dbt.database_name:
+        work.report.add(
+            "changed",
+            work.place(node),
+            f"is now in the warehouse, and not in the database `{node['database']}`",
+        )
+
+
+def seed_as_query(work: Import, node: Node, relation: Relation, reason: str) -> None:
+    """For a file that DuckDB's own reader takes, and a seed's stricter one does not."""
+    assert relation.path
+    data = "data/" + relation.path.partition("/")[2]
+    types = ", ".join(f"{sql.literal(c)}: {sql.literal(t)}" for c, t in work.columns(node).items())
+    work.files[data] = work.dbt.project / file_of(work.dbt.project, work.name, node)
+    options = f", delim = {sql.literal(node['config'].get('delimiter') or ',')}" + (
+        f", types = {{{types}}}" if types else ""
+    )
+    relation.path = relation.path.rpartition(".")[0] + ".sql"
+    relation.content = f"SELECT * FROM read_csv({sql.literal(data)}, header = true{options})\n"
+    relation.keys.pop("csv", None)
+    work.report.add("changed", work.place(node), f"is now a query of `{data}`, because {reason}")
+
+
+def _port_seed(work: Import, node: Node, relation: Relation) -> None:
+    file = work.dbt.project / file_of(work.dbt.project, work.name, node)
+    if file.stat().st_size > _LARGEST_SEED and work.database.is_duckdb:
+        seed_as_query(work, node, relation, "it is larger than a seed may be")
+        return
+    relation.content = file.read_bytes()
+    for name, type_ in (work.columns(node) or node["config"].get("column_types") or {}).items():
+        is_sized_text = re.match("character|varchar", type_)  # a seed's text has no length
+        relation.column(name)["type"] = "text" if is_sized_text else type_.lower()
+    nulls = {
+        word.decode()
+        for word in re.findall(rb'(?im)(?:^|[,;|\t])"?(null)"?(?=[,;|\t\r]|$)', relation.content)
+    }
+    options = {"nulls": sorted(nulls)} if nulls else {}
+    padded = re.search(
+        rb"(?m)[ ](?:[,;|\t\r]|$)|(?:^|[,;|\t])[ ]", re.sub(rb'"[^"]*"', b"", relation.content)
+    )
+    relation.keys |= (
+        {"csv": options | ({"trim": False} if padded else {})} if nulls or padded else {}
+    )
+
+
+def _port_python(work: Import, node: Node, relation: Relation) -> None:
+    inputs = {}
+    for unique_id in node["depends_on"]["nodes"]:
+        read = work.node(unique_id)
+        inputs[
+            f"{read['source_name']}.{read['name']}" if "source_name" in read else read["name"]
+        ] = work.relations[unique_id]
+    parameters = {label: re.sub(r"\W", "_", read.name) for label, read in inputs.items()}
+    known = node["config"] | (node["config"].get("meta") or {})
+    code = node["raw_code"].replace("\r\n", "\n")
+    asked = {c.value for c in ast.walk(ast.parse(code)) if isinstance(c, ast.Constant)}
+    settings = {
+        key: known[key]
+        for key in node["config"].get("config_keys_used") or known
+        if key in asked and key in known and key != "materialized"
+    }
+    relation.keys["depends_on"] = [read.name for read in inputs.values()]
+    relation.content = (
+        f"import interlace\nfrom _dbt import run\n\n{code}\n\n\n"
+        f"@interlace.model({relation.name!r}, **KEYS)\n"
+        f"def build({', '.join(dict.fromkeys(parameters.values()))}):\n"
+        "    return run(model,"
+        f" {{{', '.join(f'{k!r}: {v}' for k, v in parameters.items())}}}, {settings!r})\n"
+    )
+    work.files["models/_dbt.py"] = _STAND_IN
+    work.config["track_python_helpers"] = True
+    work.report.add(
+        "changed",
+        work.place(node),
+        "its function is as it was, and `models/_dbt.py` stands in for dbt; its `session`"
+        " is an empty DuckDB",
+    )
+
+
+def _deliver_file(work: Import, node: Node, relation: Relation) -> None:
+    assert relation.path
+    location = (
+        node["config"].get("location")
+        or f"{relation.table}.{node['config'].get('format', 'parquet')}"
+    )
+    keys = {"materialise": "file", "path": location} | {
+        k: node["config"][k] for k in ("format",) if k in node["config"]
+    }
+    path = relation.path.rpartition(".")[0] + "_file.sql"
+    work.extra_models.append(
+        Relation(
+            relation.schema,
+            f"{relation.table}_file",
+            path=path,
+            content=f"SELECT * FROM {relation.in_sql()}\n",
+            keys=keys,
+        )
+    )
+    work.report.add(
+        "changed",
+        work.place(node, "external"),
+        f"is now a table, which `{relation.table}_file` writes to `{location}`",
+    )
+
+
+def port_relations(work: Import, queries: Queries) -> None:
+    for node in work.nodes(*BUILT):
+        relation, kind = work.relations[node["unique_id"]], materialisation(node)
+        is_python = node.get("language") == "python"
+        if kind not in _MATERIALISED:
+            work.report.add(
+                "changed", work.place(node, kind), f"is now a table, and not a `{kind}`"
+            )
+        if node["resource_type"] == "seed":
+            _port_seed(work, node, relation)
+        elif is_python:
+            _port_python(work, node, relation)
+        else:
+            relation.keys["materialise"] = _MATERIALISED.get(kind, "virtual")
+            relation.content = _qualify_outside_tables(
+                work, queries.by_node[node["unique_id"]].text
+            )
+            _copy_files_of(work, relation.content)
+            _add_unseen_dependencies(work, node, relation)
+        if kind == "incremental":
+            history.port_incremental(work, node, relation)
+        elif kind == "snapshot":
+            history.port_snapshot(work, node, relation)
+        elif kind == "external":
+            _deliver_file(work, node, relation)
+        _describe(work, node, relation)
+        _port_config(work, node, relation)
+    for node in work.nodes("source"):
+        _describe(work, node, work.relations[node["unique_id"]])
+        _port_freshness(work, node)
+
+
+def _add_unseen_dependencies(work: Import, node: Node, relation: Relation) -> None:
+    """Those of dbt's `-- depends_on:` comments."""
+    comments = " ".join(
+        t for t in sql.split(str(relation.content)) if re.match(r"--\s*depends.on", t)
+    )
+    names = [
+        work.relations[n].name
+        for n in node["depends_on"]["nodes"]
+        if n in work.relations and re.search(rf"\b{re.escape(work.relations[n].table)}\b", comments)
+    ]
+    relation.keys |= {"depends_on": names} if names else {}
+
+
+def _port_freshness(work: Import, node: Node) -> None:
+    freshness, column = node.get("freshness") or {}, node.get("loaded_at_field")
+    limit = next(
+        (
+            freshness[k]
+            for k in ("warn_after", "error_after")
+            if (freshness.get(k) or {}).get("count")
+        ),
+        None,
+    )
+    place = work.place(node, node["source_name"], node["name"])
+    if limit and column and sql.NAME.fullmatch(column):
+        check = {
+            "column": sql.unquoted(column),
+            "max_age": f"{limit['count']}{limit['period'][0]}",
+            "severity": "warn",
+        }
+        work.relations[node["unique_id"]].keys.setdefault("checks", []).append(
+            {
+                "freshness": check
+                | ({"where": freshness["filter"]} if freshness.get("filter") else {})
+            }
+        )
+        work.report.add(
+            "changed",
+            place,
+            "its freshness is now a check that warns; with `severity: error` it would stop"
+            " the readers",
+        )
+    elif limit:
+        work.report.add("left_out", place, "its freshness, as `loaded_at_field` is no plain column")

@@ -1,0 +1,3 @@
+{# Amounts arrive in cents. #}
+select id, customer_id, kind, cents, {{ dollars('cents') }} as dollars, placed_at
+from {{ source('app', 'orders') }}

@@ -1,0 +1,3 @@
+selectors:
+  - name: staged_orders
+    definition: "tag:staging,+orders"

@@ -1,0 +1,2 @@
+select 1 from {{ ref('orders') }}
+having sum(cents) <> (select sum(cents) from {{ ref('stg_orders') }})
