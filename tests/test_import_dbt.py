@@ -4,12 +4,17 @@ import json
 import shutil
 from pathlib import Path
 
+import duckdb
 import pytest
 
 from harness import REPOSITORY, Project
+from interlace._dbt import database
+from interlace._dbt.profile import Profile
+from interlace._dbt.runner import Dbt
 
 DBT = REPOSITORY / "build/dbt/bin/dbt"
 IMPORT = f"import dbt old new --dbt {DBT}"
+SALT = "never-to-be-written"
 RAW = """
     CREATE SCHEMA raw;
     CREATE TABLE raw.orders AS SELECT * FROM (VALUES
@@ -40,6 +45,7 @@ def contents(folder):
 def shop(project):
     shutil.copytree(Path(__file__).parent / "dbt_shop", project.root / "old")
     project.env |= {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
+    project.env["SHOP_SALT"] = SALT
     return project
 
 
@@ -58,7 +64,7 @@ def gather_history_and_import(shop, execute):
         for each in verified["relations"]
         if each["status"] != "same"
     } == {"recounted": "different"}
-    assert len(verified["tests"]) == 10 and all(each["agrees"] for each in verified["tests"])
+    assert len(verified["tests"]) == 14 and all(each["agrees"] for each in verified["tests"])
     assert [each["name"] for each in verified["tests"] if each["dbt"] != "passed"] == [
         "mostly_large"
     ]
@@ -66,6 +72,7 @@ def gather_history_and_import(shop, execute):
 
 
 def assert_history_goes_on(new, rows, schema):
+    new.env["SHOP_SALT"] = SALT
     new.run("run")
     assert rows(f"SELECT id FROM {schema}.merged ORDER BY 1") == [(1,), (2,), (3,), (4,)]
     assert rows(f"SELECT id FROM {schema}.appended ORDER BY 1") == [(1,), (2,), (3,), (4,)]
@@ -101,14 +108,19 @@ def test_a_project_on_duckdb_keeps_its_text_its_rows_and_its_history(shop):
     )
     assert "country = var('home')" in text["models/staging/stg_customers.sql"]
     assert text["macros/checks/at_least.sql"].count("CREATE MACRO") == 1
+    assert text["macros/checks/one_of.sql"].count("CREATE MACRO") == 1
+    assert "(id_ + 1) in (select id from orders" in text["macros/is_large.sql"]
+    assert SALT not in "".join(text.values())
     assert "The value, in cents." in text["models/orders.yaml"]
     left_out = {f"{n['file']}:{n['line']}" for n in result["notes"] if n["kind"] == "left_out"}
     assert left_out == {
         "analyses/scratch.sql:1",
         "dbt_project.yml:6",
         "macros/money.sql:11",
+        "models/merged.sql:1",
         "models/orders.sql:1",
         "models/retired.sql:1",
+        "models/schema.yml:38",
     }
     assert "-s 'tag:staging&+orders'" in text["IMPORT.md"]
     shop.rows(THIRD_DAY, "old/shop.duckdb")
@@ -135,6 +147,16 @@ def test_a_project_on_postgres_is_tried_beside_dbt_and_then_cut_over(shop, postg
     postgres.rows(THIRD_DAY)
     assert_history_goes_on(new, postgres.rows, "mart")
     assert postgres.value("SELECT has_table_privilege('public', 'mart.orders', 'select')")
+
+
+def test_a_profile_without_a_file_has_a_database_called_memory(tmp_path):
+    profile = Profile(tmp_path / "profiles.yml", "shop", "dev", {"type": "duckdb"})
+    dbt = Dbt("dbt", tmp_path, profile, tmp_path, None, lambda: False)
+    dbt.database.parent.mkdir()
+    with duckdb.connect(dbt.database) as built:
+        built.execute("CREATE TABLE orders (id int)")
+    with database.opened(dbt) as opened:
+        assert opened.catalog() == {("memory", "main", "orders"): {"id": "INTEGER"}}
 
 
 def test_what_cannot_be_imported_is_refused_before_anything_is_written(shop):

@@ -15,3 +15,5 @@ seeds:
   shop:
     countries:
       +column_types: {code: varchar(2)}
+    carets:
+      +delimiter: ^

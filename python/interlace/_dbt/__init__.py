@@ -145,16 +145,16 @@ def _write(work: Import, destination: Path, workspace_variables: dict[str, str])
             relations.seed_as_query(work, node, relation, str(faults[str(relation.path)[:-4]]))
 
 
-def _add_steps(work: Import) -> None:
+def _add_steps(work: Import, config: str) -> None:
     steps, profile = work.report.steps, work.dbt.profile
-    if profile.secrets:
+    if needed := [name for name in profile.secrets if f"${{{name}}}" in config]:
         coding = (
             ""
             if profile.is_duckdb
             else " In a URL, write a password's special characters as `%40` and so on."
         )
         steps.append(
-            f"Set {', '.join(f'`{name}`' for name in profile.secrets)} in the environment or"
+            f"Set {', '.join(f'`{name}`' for name in needed)} in the environment or"
             f" in `.env`.{coding}"
         )
     if not profile.is_duckdb and any(
@@ -169,6 +169,11 @@ def _add_steps(work: Import) -> None:
             "Sources or history are read from dbt's DuckDB file, which is attached as"
             f" `{work.dbt.database_name}`. Move it where you want it, and correct `attach`"
             " in `interlace.yaml`."
+        )
+    if (tests := work.nodes("test")) and not any(t["unique_id"] in work.results for t in tests):
+        steps.append(
+            "Make sure that `dbt test` passes, or import with `--verify`. A check that fails"
+            " keeps the project from being published, unless it has `severity: warn`."
         )
     unbuilt = [
         n for n in work.nodes(*BUILT) if materialisation(n) != "ephemeral" and not work.columns(n)
@@ -229,7 +234,6 @@ def _port(work: Import, destination: Path, verifies: bool) -> dict[str, Any]:
     checks.port()
     cases = port_unit_tests(work)
     port_extras(work)
-    _add_steps(work)
     result = _figures(work, queries, checks) | {"unit_tests": len(cases), "report": _REPORT}
     try:
         _write(work, destination, work.dbt.profile.secrets)
@@ -239,6 +243,8 @@ def _port(work: Import, destination: Path, verifies: bool) -> dict[str, Any]:
         result["failure"] = (
             error.details | {"message": error.message, "more": [], "result": None} | place
         )
+    _add_steps(work, (destination / "interlace.yaml").read_text("utf-8"))
+    work.report.conceal(work.environment_secrets.values())
     layout.write(destination, {_REPORT: work.report.markdown(work.name)})
     return result | {"notes": work.report.listed(), "next": work.report.steps}
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from interlace._dbt import patterns, sql
 from interlace._dbt.database import Unreadable
+from interlace._dbt.marking import parameters_of
 from interlace._dbt.project import Import, Node, Relation
 from interlace._dbt.queries import Queries
 from interlace._dbt.report import Place
@@ -40,7 +41,6 @@ _OWN_TYPES = frozenset(
         "no_overlap",
     ]
 )
-_REFERENCE = re.compile(r"""(?:\{\{\s*)?(ref|source)\((.*)\)(?:\s*\}\})?""", re.DOTALL)
 
 
 @dataclass
@@ -99,18 +99,10 @@ class Checks:
         )
         return self.work.place(node, *names)
 
-    def _referenced(self, node: Node, text: object) -> Node | None:
-        match = _REFERENCE.search(text) if isinstance(text, str) else None
-        names = re.findall(r"""['"]([^'"]*)['"]""", match[2]) if match else []
-        for read in map(self.work.node, node["depends_on"]["nodes"]):
-            if read["name"] in names and read.get("source_name", names[0]) == names[0]:
-                return read
-        return None
-
     def _subject(self, node: Node) -> Node | None:
         if node.get("attached_node") in self.work.relations:
             return self.work.node(node["attached_node"])
-        return self._referenced(node, node["test_metadata"]["kwargs"].get("model"))
+        return self.work.referenced(node, node["test_metadata"]["kwargs"].get("model"))
 
     def _add(self, node: Node, relation: Relation, kind: str, keys: dict[str, Any]) -> None:
         config, generated = node["config"], node["unique_id"].split(".")[2]
@@ -132,10 +124,7 @@ class Checks:
             )
         elif (
             allowed
-            and (
-                kind == "accepted_values"
-                or config["warn_if"].replace(" ", "") != config["error_if"].replace(" ", "")
-            )
+            and config["warn_if"].replace(" ", "") != config["error_if"].replace(" ", "")
             and severity == "error"
         ):
             self.work.report.add(
@@ -249,7 +238,10 @@ class Checks:
         self, node: Node, test: str, given: dict[str, Any], column: str | None
     ) -> tuple[str, dict[str, Any]] | None:
         rest = {key: value for key, value in given.items() if key != "column_name"}
-        other = self._referenced(node, rest.get("to") or rest.get("compare_model"))
+        grouped = re.search(r"group by ([^\n]*)\s+having", node["compiled_code"])
+        if grouped and "{{" in str(rest.get("combination_of_columns")):
+            rest["combination_of_columns"] = grouped[1].strip().split(", ")
+        other = self.work.referenced(node, rest.get("to") or rest.get("compare_model"))
         parent = self.work.relations[other["unique_id"]].name if other else None
         values, field_ = rest.get("values"), str(rest.get("field"))
         is_plain = "{{" not in str(
@@ -283,7 +275,7 @@ class Checks:
                 and isinstance(several, list)
                 and all(sql.NAME.fullmatch(str(c)) for c in several),
                 "unique",
-                {"column": several},
+                {"column": [sql.unquoted(str(column)) for column in several or ()]},
             ),
             "accepted_range": (
                 column
@@ -316,6 +308,10 @@ class Checks:
                 {"than": parent},
             ),
         }
+        # A threshold of dbt's counts distinct values in these, and `allow` counts rows.
+        limits = node["config"]["error_if"] + node["config"]["warn_if"]
+        if re.search("unique|accepted_values", test) and re.search("[1-9]", limits):
+            return None
         fits, kind, keys = ways.get(test, (False, "", {}))
         return (
             (kind, keys)
@@ -347,6 +343,22 @@ class Checks:
             self._typed.setdefault(relation.name, self._place(node))
         self.ported.append(Ported(node, relation, None))
 
+    @functools.cached_property
+    def _given(self) -> set[tuple[str, str]]:
+        tests = filter(None, (node.get("test_metadata") for node in self.work.nodes("test")))
+        return {(test["name"], key) for test in tests for key in test["kwargs"]}
+
+    def _defaults(self, node: Node) -> dict[str, Any]:
+        """Of the arguments that other uses of the test give, so that all can share one type."""
+        name, macros = node["test_metadata"]["name"], self.work.manifest["macros"]
+        own = (macros[m] for m in node["depends_on"]["macros"] if m.endswith(f".test_{name}"))
+        return {
+            key: default
+            for macro in own
+            for key, default in parameters_of(macro["macro_sql"]).items()
+            if default is not None and (name, key) in self._given
+        }
+
     def _note_use(
         self, node: Node, subject: Node, given: dict[str, Any], column: str | None
     ) -> None:
@@ -358,17 +370,22 @@ class Checks:
         text = work.with_names(
             compiled.replace(whole, "dbt_subject") if where else compiled, hidden
         )
+        names = {rendering: "<model>", relation.table: "<model>"} | (
+            {column: "<column>"} if column else {}
+        )
         use = _Use(
             node,
             relation,
-            sql.tidied(self._counted(node, text)),
+            sql.tidied(
+                work.without_secrets(_with_general_messages(self._counted(node, text), names))
+            ),
             {"model": "dbt_subject" if where else relation.in_sql(hidden)},
             {},
             ["model"],
         )
         words = sql.essence(text)
-        for key, value in given.items():
-            other = self._referenced(node, value)
+        for key, value in (self._defaults(node) | given).items():
+            other = self.work.referenced(node, value)
             if key == "column_name" and column:
                 use.arguments["col"] = value
                 use.values["col"] = column
@@ -376,6 +393,8 @@ class Checks:
                 read = work.relations[other["unique_id"]]
                 use.arguments[key], use.values[key] = read.in_sql(hidden), read.name
                 use.tables.append(key)
+            elif isinstance(value, list) and (items := _as_list(value, words)):
+                use.arguments[key], use.values[key] = items, {"sql": items}
             elif isinstance(value, bool) or not isinstance(value, str | int | float):
                 continue
             elif isinstance(value, str) and sql.literal(value) in words:
@@ -393,6 +412,17 @@ class Checks:
         candidates = {}
         for use in uses:
             pattern = patterns.abstract(use.text, use.arguments, use.tables)
+            # An expression that is a parameter in some places only would mislead the next user.
+            rest = " ".join(sql.essence("".join(p if isinstance(p, str) else "?" for p in pattern)))
+            whole = {
+                key: value
+                for key, value in use.arguments.items()
+                if key in use.tables
+                or len(words := sql.essence(value)) < 3
+                or " ".join(words) not in rest
+            }
+            if whole != use.arguments:
+                pattern = patterns.abstract(use.text, whole, use.tables)
             candidates[pattern] = use.tables
         served = {
             p: [u for u in uses if patterns.fits(p, u.arguments, u.text, tables)]
@@ -440,6 +470,33 @@ class Checks:
                 {"query": use.text.replace("dbt_subject", "{table}") + "\n"},
             )
             self.work.report.add("expanded", self._place(use.node), f"the test `{name}`")
+
+
+def _with_general_messages(query: str, names: dict[str, str]) -> str:
+    """A string in the last SELECT's list only describes a failure. If it kept the names of its
+    model and column, no two uses could share a type."""
+    if {"union", "except", "intersect", "distinct", "group", "having", "qualify"}.intersection(
+        sql.outermost(sql.essence(query))
+    ):
+        return query
+    named = re.compile("|".join(rf"(?<!\w){re.escape(name)}(?!\w)" for name in names))
+    tokens, depth, clause = sql.split(query), 0, ""
+    for n, token in enumerate(tokens):
+        depth += (token == "(") - (token == ")")
+        if not depth and token.lower() in ("select", "from"):
+            clause = token.lower()
+        elif not depth and clause == "select" and token.startswith("'"):
+            tokens[n] = named.sub(lambda match: names[match[0]], token)
+    return "".join(tokens)
+
+
+def _as_list(values: list[Any], words: list[str]) -> str | None:
+    """The values in brackets, if the test's SQL has them so after an IN."""
+    for items in (map(sql.literal, map(str, values)), map(str, values)):
+        text = f"({', '.join(items)})"
+        if values and " ".join(["", "in", *sql.essence(text)]) in " ".join(words):
+            return text
+    return None
 
 
 def compact(entry: dict[str, Any], under_column: bool) -> Any:

@@ -45,6 +45,15 @@ class Database:
     def count(self, query: str) -> int:
         return int(self.rows(f"SELECT count(*) FROM ({query}\n) AS counted")[0][0])
 
+    def column_names(self, query: str) -> list[str]:
+        self.rows(f"SELECT * FROM ({query}\n) AS described LIMIT 0")
+        return [column[0] for column in self._cursor.description]
+
+    def functions(self) -> set[str]:
+        duckdb = "SELECT DISTINCT function_name FROM duckdb_functions()"
+        postgres = "SELECT DISTINCT proname::text FROM pg_proc"
+        return {name.lower() for (name,) in self.rows(duckdb if self.is_duckdb else postgres)}
+
     def catalog(self) -> Catalog:
         found: Catalog = defaultdict(dict)
         for *names, column, type_ in self.rows(
@@ -55,12 +64,16 @@ class Database:
 
 
 @contextmanager
-def _duckdb(dbt: Dbt, files: Path) -> Iterator[Database]:
+def _duckdb(dbt: Dbt) -> Iterator[Database]:
     import duckdb
 
     with duckdb.connect() as connection:
         database = Database(connection, duckdb.Error, is_duckdb=True)
-        database.rows(f"SET TimeZone = 'UTC'; SET file_search_path = {sql.literal(str(files))}")
+        database.rows(
+            f"SET TimeZone = 'UTC'; SET file_search_path = {sql.literal(dbt.search_path)}"
+        )
+        # The database of a profile without a file is called `memory` too.
+        database.rows("ATTACH ':memory:' AS interlace_import; USE interlace_import; DETACH memory")
         attached = dbt.profile.attachments(dbt.source, with_values=True)
         if dbt.database.exists():
             attached[dbt.database_name] = str(dbt.database)
@@ -90,7 +103,7 @@ def _postgres(dbt: Dbt) -> Iterator[Database]:
 @contextmanager
 def opened(dbt: Dbt) -> Iterator[Database]:
     try:
-        with _duckdb(dbt, dbt.project) if dbt.profile.is_duckdb else _postgres(dbt) as database:
+        with _duckdb(dbt) if dbt.profile.is_duckdb else _postgres(dbt) as database:
             yield database
     except Unreadable as error:
         raise Refusal("engine", f"cannot read dbt's database: {error}") from None

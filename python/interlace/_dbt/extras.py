@@ -1,10 +1,11 @@
 """What a dbt project has besides relations and tests."""
 
 import re
+from collections import defaultdict
 from typing import Any
 
 from interlace._dbt.profile import read_yaml
-from interlace._dbt.project import BUILT, Import
+from interlace._dbt.project import BUILT, Import, materialisation
 from interlace._dbt.report import Place, excerpt
 
 _LISTED = {
@@ -13,6 +14,15 @@ _LISTED = {
     "saved_queries": "saved query",
     "functions": "function",
 }
+_SETTINGS = (
+    "meta",
+    "group",
+    "deprecation_date",
+    "persist_docs",
+    "on_schema_change",
+    "store_failures",
+    "loaded_at_query",
+)
 
 
 class _Untranslatable(Exception):
@@ -117,8 +127,37 @@ def _port_selectors(work: Import) -> None:
         )
 
 
+def _list_settings(work: Import) -> None:
+    """One note for each setting that has no counterpart, however many nodes have it."""
+    holders = defaultdict(list)
+    for node in work.nodes(*BUILT, "source", "test"):
+        given = {key: node["config"].get(key) or node.get(key) for key in _SETTINGS}
+        given["meta"] = set(given["meta"] or ()) - {"owner", "external_location"}
+        given["on_schema_change"] = (
+            given["on_schema_change"] not in (None, "ignore")
+            and materialisation(node) == "incremental"
+        )
+        found = [f"`{key}`" for key, value in given.items() if value]
+        found += (
+            ["a test's `tags`"]
+            if node["resource_type"] == "test" and node["config"]["tags"]
+            else []
+        )
+        for key in ("meta", "tags"):
+            if any(column.get(key) for column in node.get("columns", {}).values()):
+                found.append(f"a column's `{key}`")
+        for setting in found:
+            holders[setting].append(node)
+    for setting, (first, *others) in holders.items():
+        more = f" and {len(others):,} more" if others else ""
+        work.report.add(
+            "left_out", work.place(first, first["name"]), f"{setting}, on `{first['name']}`{more}"
+        )
+
+
 def port_extras(work: Import) -> None:
     report = work.report
+    _list_settings(work)
     for exposure in work.manifest["exposures"].values():
         tag = f"exposure_{exposure['name']}"
         for read in exposure["depends_on"]["nodes"]:

@@ -4,15 +4,18 @@ import re
 from typing import Any
 
 from interlace._dbt import sql
+from interlace._dbt.marking import mark
 from interlace._dbt.project import Import, Node, Relation, address_of
 from interlace._dbt.report import excerpt
 
 MOVED = "_dbt"  # the ending of the schemas to which a server's relations move at the cut-over
 _THIS = r"\{\{ this \}\}"
 _NEWER_THAN_THIS = re.compile(
-    r"(?:where|and) (?:\( )?(?:\w+ \. )?\w+ > (?:= )?\( select (?:coalesce \( )?max \("
+    r"(?:where|and) (?:\( )?(?:\w+ \. )?\w+ > (?:= )?(?:coalesce \( )?"
+    r"\( select (?:coalesce \( )?max \("
     r" (?:\w+ \. )?(\w+) \)"
-    rf"(?: , [^()]* \))?(?: - interval '?(\d+)(?:'? | )days?'?)? from {_THIS}(?: \w+)? \)"
+    r"(?: , [^()]* \))?(?: - interval '?(\d+)(?:'? | )days?'?)?(?: ,)?"
+    rf" from {_THIS}(?: \w+)? \)(?: , [^()]* \))?"
     r"(?: - interval '?(\d+)(?:'? | )days?'?)?(?: \))?"
 )
 _BATCHES = {"hour": "1h", "day": "1d", "month": "1mo", "year": "1y"}
@@ -27,11 +30,19 @@ def _key(node: Node) -> list[str] | None:
 
 def _filters(work: Import, node: Node) -> list[str] | None:
     """What `is_incremental()` adds to the query, if that is nothing but conditions."""
-    source, marked = node["raw_code"].replace("\r\n", "\n"), work.marked.get(node["unique_id"])
-    tags = marked.tags if marked else []
-    found = []
+    found: list[str] = []
+    for source in (node["raw_code"], *work.macros_behind(node)):
+        filters = _filters_in(source.replace("\r\n", "\n")) if "is_incremental" in source else []
+        if filters is None:
+            return None
+        found += filters
+    return found
+
+
+def _filters_in(source: str) -> list[str] | None:
+    tags, found = mark(source).tags, []
     for n, tag in enumerate(tags):
-        if "is_incremental" not in tag.words:
+        if "is_incremental" not in tag.words or tag.kind == "comment":
             continue
         closing = next((t for t in tags[n + 1 :] if t.kind == "block"), None)
         if (
@@ -67,7 +78,7 @@ def _is_time(work: Import, node: Node, column: str) -> bool:
 
 
 def _repeats(work: Import, node: Node, key: list[str]) -> bool:
-    columns = ", ".join(map(sql.spelled, (column.lower() for column in key)))
+    columns = ", ".join(work.column_in_sql(node, column) for column in key)
     query = f"SELECT 1 FROM {node['relation_name']} GROUP BY {columns} HAVING count(*) > 1 LIMIT 1"
     return all(work.column_type(node, column) for column in key) and bool(
         work.database.count(query)
@@ -76,7 +87,8 @@ def _repeats(work: Import, node: Node, key: list[str]) -> bool:
 
 def _strategy(work: Import, node: Node) -> tuple[dict[str, Any], str]:
     """The keys, and how they differ from dbt's way."""
-    config, key, filters = node["config"], _key(node), _filters(work, node)
+    config, key = node["config"], _key(node)
+    filters = _filters(work, node) if node["language"] == "sql" else None
     if config.get("incremental_strategy") == "microbatch":
         keys = {"strategy": "incremental_by_time", "time_column": config["event_time"]}
         keys |= {
@@ -92,7 +104,7 @@ def _strategy(work: Import, node: Node) -> tuple[dict[str, Any], str]:
         for k in ("merge_update_columns", "merge_exclude_columns", "incremental_predicates")
         if config.get(k)
     ]
-    if filters is None or key is None or unkept or node["language"] != "sql":
+    if filters is None or key is None or unkept:
         reason = (
             f"`{unkept[0]}`"
             if unkept
@@ -150,6 +162,10 @@ def port_incremental(work: Import, node: Node, relation: Relation) -> None:
     _take_over(work, node, relation.keys)
 
 
+def _joined(values: list[str]) -> str:
+    return " || '|' || ".join(f"coalesce(CAST({value} AS varchar), '')" for value in values)
+
+
 def port_snapshot(work: Import, node: Node, relation: Relation) -> None:
     """The versions are an `scd` model, and a view over it has dbt's name and dbt's columns."""
     config, key = node["config"], _key(node)
@@ -169,32 +185,27 @@ def port_snapshot(work: Import, node: Node, relation: Relation) -> None:
         path=relation.path.removesuffix(".sql") + "_versions.sql",
         content=relation.content,
     )
-    identity = " || '|' || ".join(
-        f"coalesce(CAST({c} AS varchar), '')"
-        for c in [*map(sql.spelled, (k.lower() for k in key or [])), "_valid_from"]
-    )
     selected = list(map(sql.spelled, known)) or [
         "* EXCLUDE (_valid_from, _valid_to)" if work.database.is_duckdb else "*"
     ]
     earlier = list(map(sql.spelled, known))
+    added, time = [], config.get("updated_at")
     if key is None:
-        key = ["snapshot_key"]
+        key, given = ["snapshot_key"], config["unique_key"]
+        added.append(f"{given if isinstance(given, str) else _joined(given)} AS snapshot_key")
+    if time and not sql.NAME.fullmatch(time):
+        added.append(f"{time} AS snapshot_time")
+        time = "snapshot_time"
+    if added:
         versions.content = (
-            f"SELECT *, {config['unique_key']} AS snapshot_key FROM (\n{relation.content!s}) AS"
-            " snapshot\n"
+            f"SELECT *, {', '.join(added)} FROM (\n{relation.content!s}) AS snapshot\n"
         )
-        identity = f"coalesce(CAST(snapshot_key AS varchar), '') || '|' || {identity}"
-        earlier.append(f"{config['unique_key']} AS snapshot_key")
-    versions.keys = {"strategy": "scd", "key": key}
-    watched = (
-        config.get("check_cols")
-        if config["strategy"] == "check"
-        else [config.get("updated_at") or ""]
-    )
-    if config.get("updated_at"):
-        versions.keys["time_column"] = config["updated_at"]
+        earlier += added
+    versions.keys = {"materialise": "virtual", "strategy": "scd", "key": key}
+    versions.keys |= {"time_column": sql.unquoted(time)} if time else {}
+    watched = config.get("check_cols") if config["strategy"] == "check" else [time or ""]
     if isinstance(watched, list):
-        kept = {column.lower() for column in (*watched, *key)}
+        kept = {sql.unquoted(column).lower() for column in (*watched, *key)}
         ignored = [column for column in known if column.lower() not in kept]
         versions.keys |= {"ignore_columns": ignored} if ignored else {}
         if not known:
@@ -219,6 +230,7 @@ def port_snapshot(work: Import, node: Node, relation: Relation) -> None:
     deleted = " WHERE dbt_is_deleted <> 'True'" if work.column_type(node, "dbt_is_deleted") else ""
     earlier += [f"{names['dbt_valid_from']} AS _valid_from", f"{ends} AS _valid_to"]
     _take_over(work, node, versions.keys, f"SELECT {', '.join(earlier)} FROM {{table}}{deleted}")
+    identity = _joined([*(work.column_in_sql(node, column) for column in key), "_valid_from"])
     values = (
         f"md5({identity})",
         "_valid_from",

@@ -20,6 +20,11 @@ class _Dumper(yaml.SafeDumper):
     def ignore_aliases(self, data: object) -> bool:
         return True
 
+    def choose_scalar_style(self) -> str:
+        style: str = super().choose_scalar_style()
+        text = getattr(self.event, "value", "")
+        return '"' if style == "'" and "'" in text and '"' not in text else style
+
     def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
         super().increase_indent(flow, False)
 
@@ -68,6 +73,21 @@ def _written(relation: Relation) -> dict[str, Any]:
     return dict(
         sorted(keys.items(), key=lambda item: _BESIDE.index(item[0]) if item[0] in _BESIDE else -1)
     )
+
+
+def _literally(work: Import, value: Any) -> Any:
+    """For interlace.yaml, where `${` starts a variable, and only a secret is to be one."""
+    if isinstance(value, dict):
+        return {key: _literally(work, item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_literally(work, item) for item in value]
+    if isinstance(value, str):
+        value = value.replace("${", "$${")
+        for name, secret in work.environment_secrets.items():
+            if secret in value:
+                work.dbt.profile.secrets[name] = secret
+                value = value.replace(secret, f"${{{name}}}")
+    return value
 
 
 def _share(
@@ -170,7 +190,7 @@ def files_of(work: Import) -> dict[str, str | bytes | Path]:
     defaults: dict[str, Any] = {}
     for top in tops:
         _share(models, top, {"materialise": "virtual"}, defaults)
-    sources = {r.in_sql(): _written(r) for r in relations if not r.path}
+    sources = {r.in_sql(): _literally(work, _written(r)) for r in relations if not r.path}
     config = {"name": work.name} | {k: v for k, v in work.config.items() if v}
     config |= {"model_paths": tops} if tops not in ([], ["models"]) else {}
     config |= {key: value for key, value in (("defaults", defaults), ("sources", sources)) if value}

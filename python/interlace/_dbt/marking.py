@@ -15,6 +15,8 @@ _ENVIRONMENT = jinja2.Environment(
     keep_trailing_newline=True, extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"]
 )
 _MARKED = re.compile("\ue000(\\d+)\ue001(.*?)\ue002", re.DOTALL)
+# Nearby dashes and branches decide which line breaks survive, so those are settled afterwards.
+_SPARE_LINE, _COMMENT_END = "\ue003", "\ue004"
 _CAPTURING = ("macro", "call", "filter", "set")
 
 
@@ -67,6 +69,8 @@ class Marked:
 
     def pieces(self, compiled: str) -> list[tuple[str, Tag | None]]:
         """The compiled SQL as the author's own text, and what tags became."""
+        compiled = re.sub(f"{_COMMENT_END}([ \t]*\n)?", "\n", compiled)
+        compiled = re.sub(f"(?m)^[ \t]*({_SPARE_LINE}[ \t]*)+\n|{_SPARE_LINE}", "", compiled)
         parts = _MARKED.split(compiled)
         found: list[tuple[str, Tag | None]] = [(parts[0], None)]
         for number, output, text in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
@@ -74,12 +78,17 @@ class Marked:
         return found
 
 
-def parameters_of(macro_source: str) -> list[str]:
+def parameters_of(macro_source: str) -> dict[str, Any]:
+    """Of a macro or a generic test, each with its default if that is a plain value."""
+    source = re.sub(r"(\{%-?\s*(?:end)?)test\b", r"\1macro", macro_source)
     try:
-        macro = _ENVIRONMENT.parse(macro_source).find(nodes.Macro)
+        macro = _ENVIRONMENT.parse(source).find(nodes.Macro)
     except jinja2.TemplateError:
-        return []
-    return [argument.name for argument in macro.args] if macro else []
+        return {}
+    if not macro:
+        return {}
+    defaults = [None] * len(macro.args) + [getattr(d, "value", None) for d in macro.defaults]
+    return {a.name: d for a, d in zip(macro.args, defaults[len(macro.defaults) :], strict=True)}
 
 
 def _tags(source: str) -> list[Tag]:
@@ -134,11 +143,9 @@ def mark(source: str) -> Marked:
             lines = "".join(tag.words).strip(" \n#-").splitlines()
             indent = source[source.rfind("\n", 0, tag.start) + 1 : tag.start]
             comment = f"\n{indent}".join(f"-- {line.strip()}".rstrip() for line in lines)
-            text = comment.replace("{", "{{ '{' }}") + (
-                "" if line_end and text == tag.text else "\n"
-            )
-        elif opens_line and line_end and text == tag.text and not text.startswith("{%-"):
-            before, copied = before.rstrip(" \t"), line_end.end()  # it leaves no empty line
+            text = comment.replace("{", "{{ '{' }}") + _COMMENT_END
+        elif opens_line and line_end and text == tag.text:
+            text += _SPARE_LINE
         parts += [before, text]
     marked.text = "".join([*parts, source[copied:]])
     return marked

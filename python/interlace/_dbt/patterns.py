@@ -5,6 +5,7 @@ A pattern is taken for a call only if, with the call's arguments put in, it has 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, takewhile
 
 from interlace._dbt import sql
 
@@ -79,6 +80,7 @@ _CLAUSES = frozenset(
         "qualify",
     ]
 )
+_BEFORE_TABLE = ("from", "join", "as", "materialized", "union", "all", "except", "intersect")
 _TYPES_WITH_SIZES = ("varchar", "char", "numeric", "decimal", "timestamp", "extract")
 
 
@@ -128,8 +130,8 @@ def _neighbours(words: Sequence[str], start: int, end: int) -> tuple[str, str]:
     return words[start - 1] if start else "", words[end] if end < len(words) else ""
 
 
-def _is_in_type(words: Sequence[str], at: int) -> bool:
-    opening = max((n for n in range(at) if words[n] in "()"), default=0)
+def is_in_type(words: Sequence[str], at: int) -> bool:
+    opening = next((n for n in reversed(range(at)) if words[n] in ("(", ")")), 0)
     is_first = words[opening - 1] != "extract" or opening == at - 1
     return (
         opening > 0
@@ -139,6 +141,19 @@ def _is_in_type(words: Sequence[str], at: int) -> bool:
     )
 
 
+def _may_be_captured(words: Sequence[str], at: int, model: list[str]) -> bool:
+    """Whether a column here is in an expression's subquery that does not read the `model`."""
+    opened: list[int] = []
+    for n, word in enumerate(words[:at]):
+        opened = [*opened, n] if word == "(" else opened[:-1] if word == ")" else opened
+    queries = [n for n in opened if words[n + 1] in ("select", "with")]
+    if all(words[n - 1] in _BEFORE_TABLE for n in queries):
+        return False
+    depths = accumulate((word == "(") - (word == ")") for word in words[queries[-1] :])
+    inside = words[queries[-1] :][: len(list(takewhile(bool, depths)))]
+    return not model or f" {' '.join(model)} " not in f"{' '.join(inside)} "
+
+
 def abstract(text: str, arguments: Mapping[str, str], tables: Sequence[str] = ()) -> Pattern:
     """`text` with a parameter wherever an argument's SQL stands as a value. With `tables`, those
     parameters stand for tables, and a column's may follow a dot."""
@@ -146,6 +161,7 @@ def abstract(text: str, arguments: Mapping[str, str], tables: Sequence[str] = ()
     places = [n for n, token in enumerate(tokens) if not sql.is_blank(token)]
     words = [sql.folded(tokens[n]) for n in places]
     wanted = sorted(((sql.essence(v), k) for k, v in arguments.items()), key=lambda w: -len(w[0]))
+    model = sql.essence(arguments["model"]) if tables else []
     pattern: list[str | Parameter] = []
     at = copied = 0
     while at < len(words):
@@ -160,10 +176,13 @@ def abstract(text: str, arguments: Mapping[str, str], tables: Sequence[str] = ()
             else:
                 fits = (
                     takes_value(before, after)
-                    and not _is_in_type(words, at)
+                    and not is_in_type(words, at)
                     and keeps_meaning(value, before or "+", after or "+")
                 )
                 fits &= not tables or before != "from" or "(" in words[at - 3 : at]
+                # A column in an argument stays the caller's, and here it may be the subquery's.
+                has_name = any(map(sql.NAME.fullmatch, value))
+                fits &= not (has_name and _may_be_captured(words, at, model))
             if fits:
                 pattern += [*tokens[copied : places[at]], Parameter(name)]
                 at += len(value) - 1

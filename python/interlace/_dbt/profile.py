@@ -13,8 +13,12 @@ import yaml
 from interlace._dbt.report import Place, Report
 from interlace._host import Refusal
 
-_SECRET = re.compile(r"pass|secret|token|key|credential|connection_string", re.IGNORECASE)
-_ADDRESS_WITH_SECRET = re.compile(r"://[^/]*:[^/]*@|password=|token=", re.IGNORECASE)
+SECRET = re.compile(
+    r"pass|pwd|secret|token|key|salt|credential|header|connection_string", re.IGNORECASE
+)
+_ADDRESS_WITH_SECRET = re.compile(
+    r"://[^/]*:[^/]*@|(password|passwd|pwd|token|key|sig|signature)\s*=", re.IGNORECASE
+)
 _FILTERS = {"as_number": str, "as_bool": str, "as_text": str, "as_native": str, "int": str}
 _POSTGRES_OPTIONS = ("sslmode", "sslcert", "sslkey", "sslrootcert", "connect_timeout")
 
@@ -32,7 +36,7 @@ def read_yaml(path: Path) -> Any:
 def _render(value: Any, keeps_variables: bool = False) -> Any:
     def env_var(name: str, default: object = None) -> object:
         if keeps_variables:
-            is_shown = default is not None and not _SECRET.search(name)
+            is_shown = default is not None and not SECRET.search(name)
             return f"${{{name}:-{default}}}" if is_shown else f"${{{name}}}"
         if name not in os.environ and default is None:
             raise Refusal("definition", f"the profile needs the environment variable {name}")
@@ -104,7 +108,7 @@ class Profile:
         if isinstance(value, list):
             return [self.hidden(v, f"{key}_{n + 1}", as_jinja) for n, v in enumerate(value)]
         last = key.rpartition("_")[2] if key.endswith(("type", "provider", "scope")) else key
-        is_secret = _SECRET.search(last.replace("secrets_", "")) and not isinstance(value, bool)
+        is_secret = SECRET.search(last.replace("secrets_", "")) and not isinstance(value, bool)
         is_variable = re.fullmatch(r"\{\{\s*env_var\([^,]*\)[^}]*\}\}", str(value))
         if (
             value is None
@@ -159,6 +163,10 @@ class Profile:
             self.hidden(self.output.get("secrets") or [], "secrets"), 1
         ):
             secret.pop("persistent", None)
+            for key in [key for key, value in secret.items() if isinstance(value, dict | list)]:
+                message = f"a secret's `{key}`, which is more than one value"
+                report.add("left_out", Place(self.file.name), message)
+                del secret[key]
             secrets[secret.pop("name", None) or f"secret_{number}"] = secret
         for key in ("extensions", "plugins", "filesystems", "module_paths", "config_options"):
             if self.output.get(key):

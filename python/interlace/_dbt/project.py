@@ -1,21 +1,28 @@
 """A dbt project as its manifest and its database describe it, and the one made from it."""
 
 import functools
+import os
 import re
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from interlace._dbt import sql
 from interlace._dbt.database import Address, Catalog, Database
 from interlace._dbt.marking import Marked
-from interlace._dbt.profile import read_yaml
+from interlace._dbt.profile import SECRET, read_yaml
 from interlace._dbt.report import Place, Report
 from interlace._dbt.runner import Dbt
 
 Node = dict[str, Any]
 BUILT = ("model", "seed", "snapshot")
 _RELATION = re.compile(r'"(?:[^"]|"")+"\."(?:[^"]|"")+"\."(?:[^"]|"")+"|__dbt__cte__\w+')
+_DBT_ITSELF = ("dbt", "dbt_duckdb", "dbt_postgres")
+_STRING = re.compile(r"[eE]?'")
+_REFERENCE = re.compile(r"(?:ref|source)\((.*)\)", re.DOTALL)
+_VERSION = re.compile(r"""\bv(?:ersion)?\s*=\s*['"]?([\w.]+)""")
+_SHORTEST_SECRET = 6  # a shorter value would be found in other texts by chance
 
 
 def address_of(node: Node) -> Address:
@@ -96,17 +103,82 @@ class Import:
         """Empty if dbt has not built it."""
         return self.catalog.get(address_of(node), {})
 
+    def column_in_sql(self, node: Node, name: str) -> str:
+        return sql.spelled(next((c for c in self.columns(node) if c.lower() == name.lower()), name))
+
     def column_type(self, node: Node, name: str) -> str | None:
         return next((t for c, t in self.columns(node).items() if c.lower() == name.lower()), None)
 
     def with_names(self, text: str, hidden: set[str]) -> str:
-        """Compiled SQL, with each of dbt's relations under its new name."""
+        """Compiled SQL, with each of dbt's relations under its new name. In a string, the old
+        name is data."""
 
         def rename(match: re.Match[str]) -> str:
             relation = self.by_rendering.get(match[0])
             return relation.in_sql(hidden) if relation else match[0]
 
-        return _RELATION.sub(rename, text)
+        if not _RELATION.search(text):
+            return text
+        runs = groupby(sql.split(text), lambda token: bool(_STRING.match(token)))
+        return "".join(
+            "".join(run) if is_string else _RELATION.sub(rename, "".join(run))
+            for is_string, run in runs
+        )
+
+    def referenced(self, node: Node, text: object) -> Node | None:
+        """Which of the node's inputs a `ref()` or a `source()` in `text` names."""
+        match = _REFERENCE.search(text) if isinstance(text, str) else None
+        if not match:
+            return None
+        names, version = re.findall(r"""['"]([^'"]*)['"]""", match[1]), _VERSION.search(match[1])
+        for read in (self.node(n) for n in node["depends_on"]["nodes"] if n in self.relations):
+            wanted = version[1] if version else read.get("latest_version")
+            if (
+                read["name"] in names
+                and read.get("source_name", names[0]) == names[0]
+                and str(read.get("version")) == str(wanted)
+            ):
+                return read
+        return None
+
+    def macros_behind(self, node: Node) -> list[str]:
+        """The text of each macro that the node calls, directly or not, except dbt's own."""
+        found, pending = {}, list(node["depends_on"].get("macros", []))
+        while pending:
+            macro = self.manifest["macros"].get(unique_id := pending.pop())
+            if macro and unique_id not in found and macro["package_name"] not in _DBT_ITSELF:
+                found[unique_id] = macro["macro_sql"]
+                pending += macro["depends_on"]["macros"]
+        return list(found.values())
+
+    @functools.cached_property
+    def environment_secrets(self) -> dict[str, str]:
+        """The variables that the project reads, if they are named like secrets."""
+        files = (f for f in self.dbt.project.rglob("*") if f.suffix in (".sql", ".yml", ".yaml"))
+        text = b"".join(file.read_bytes() for file in files if file.is_file())
+        names = {name.decode() for name in re.findall(rb"""env_var\(\s*\\?['"](\w+)""", text)}
+        return {
+            name: os.environ[name]
+            for name in sorted(names)
+            if SECRET.search(name) and len(os.environ.get(name, "")) >= _SHORTEST_SECRET
+        }
+
+    def without_secrets(self, query: str) -> str:
+        """With a variable for each such value in the query's strings."""
+        for name, value in self.environment_secrets.items():
+            written, variable = sql.literal(value)[1:-1], f"var('{name.lower()}')"
+            tokens = sql.split(query) if written in query else [query]
+            for n, token in enumerate(tokens):
+                if token.startswith("'") and written in token:
+                    self.dbt.profile.secrets[name] = value
+                    self.config.setdefault("vars", {})[name.lower()] = f"${{{name}}}"
+                    joined = token.replace(written, f"' || {variable} || '")
+                    joined = joined.removeprefix("'' || ").removesuffix(" || ''")
+                    tokens[n] = joined if joined == variable else f"({joined})"
+                elif sql.is_blank(token):
+                    tokens[n] = token.replace(written, "***")
+            query = "".join(tokens)
+        return query
 
     def place(self, node: Node, *names: str | None) -> Place:
         """In the node's file, the line of the last of `names`, which are looked for in turn."""

@@ -1,12 +1,17 @@
 """dbt's models, seeds and sources as Interlace's."""
 
 import ast
+import csv
 import glob
+import io
+import os
 import re
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from interlace._dbt import history, sql
+from interlace._dbt.database import Unreadable
 from interlace._dbt.project import (
     BUILT,
     Import,
@@ -48,8 +53,9 @@ class Dbt:
         self.inputs = inputs
         self.config = Config(settings)
 
-    def ref(self, *names, **_version):
-        return self.session.from_arrow(self.inputs[names[-1]].table())
+    def ref(self, *names, v=None, version=None):
+        name = f"{names[-1]}.v{v or version}" if v or version else names[-1]
+        return self.session.from_arrow(self.inputs[name].table())
 
     def source(self, source, table):
         return self.ref(f"{source}.{table}")
@@ -123,18 +129,17 @@ def _new_source(work: Import, node: Node) -> Relation:
     relation = Relation(node["schema"], sql.unquoted(node["identifier"]))
     location = _external_path(node)
     if location and "(" not in location:
-        relation = Relation(node["source_name"], node["name"], keys={"path": location.strip("'")})
-        _copy_data(work, location.strip("'"))
+        path = _take_files(work, location.strip("'"))
+        relation = Relation(node["source_name"], node["name"], keys={"path": path})
     elif location:
         path = f"models/{node['source_name']}/{node['name']}.sql"
         relation = Relation(
             node["source_name"],
             node["name"],
             path=path,
-            content=f"SELECT * FROM {location}\n",
+            content=_take_files_of(work, work.without_secrets(f"SELECT * FROM {location}\n")),
             keys={"materialise": "ephemeral"},
         )
-        _copy_files_of(work, location)
         work.extra_models.append(relation)
     elif work.database.is_duckdb and node["database"] != work.dbt.database_name:
         relation.catalog = node["database"]
@@ -151,27 +156,27 @@ def _new_source(work: Import, node: Node) -> Relation:
     return relation
 
 
-def _copy_data(work: Import, pattern: str) -> None:
-    if (
-        pattern.startswith(("/", "~", ".."))
-        or "\n" in pattern
-        or "." not in pattern.strip(".*/")
-        or len(pattern) > 255
-    ):
-        return
-    for path in glob.glob(pattern, root_dir=work.dbt.source, recursive=True):
-        if (work.dbt.source / path).is_file() and ".." not in Path(path).parts:
-            work.files.setdefault(str(Path(path)), work.dbt.source / path)
+def _take_files(work: Import, pattern: str) -> str:
+    """Copies those in the project, and gives the pattern that finds them from the new one."""
+    if pattern.startswith("../"):
+        return os.path.normpath(work.dbt.source / pattern)
+    is_path = "." in pattern.strip(".*/") and "\n" not in pattern and len(pattern) <= 255
+    if is_path and not pattern.startswith(("/", "~")):
+        for path in glob.glob(pattern, root_dir=work.dbt.source, recursive=True):
+            if (work.dbt.source / path).is_file() and ".." not in Path(path).parts:
+                work.files.setdefault(str(Path(path)), work.dbt.source / path)
+    return pattern
 
 
-def _copy_files_of(work: Import, query: str) -> None:
-    words = sql.essence(query)
-    for n, word in enumerate(words):
-        reads = words[n - 1] in ("from", "join", "[") or re.match(
-            r"read_|\w+_scan|st_read", words[n - 2]
-        )
-        if work.database.is_duckdb and word.startswith("'") and reads:
-            _copy_data(work, word[1:-1])
+def _take_files_of(work: Import, query: str) -> str:
+    tokens, before = sql.split(query), ["", ""]
+    for n, token in enumerate(tokens):
+        reads = before[1] in ("from", "join", "[") or re.match(r"read_|\w+_scan|st_read", before[0])
+        if work.database.is_duckdb and token.startswith("'") and reads:
+            tokens[n] = sql.literal(_take_files(work, token[1:-1].replace("''", "'")))
+        elif not sql.is_blank(token) and (token, before[1]) != (",", "["):  # a list's next file
+            before = [before[1], token.lower()]
+    return "".join(tokens)
 
 
 def _qualify_outside_tables(work: Import, query: str) -> str:
@@ -209,6 +214,27 @@ def _qualify_outside_tables(work: Import, query: str) -> str:
     return "".join(tokens)
 
 
+def _self_contained(work: Import, node: Node) -> str:
+    """An ephemeral model as dbt compiled it, with those that it reads."""
+    marked, code = work.marked.get(node["unique_id"]), node["compiled_code"]
+    query = "".join(text for text, _ in marked.pieces(code)) if marked else code
+    parents = [work.node(n) for n in dict.fromkeys(node["depends_on"]["nodes"])]
+    ctes = [
+        f"__dbt__cte__{parent['alias']} AS ({_self_contained(work, parent)}\n)"
+        for parent in parents
+        if materialisation(parent) == "ephemeral"
+    ]
+    return f"WITH {', '.join(ctes)} SELECT * FROM ({query}\n) AS own" if ctes else str(query)
+
+
+def _column_names(work: Import, node: Node) -> set[str]:
+    """Empty if they are unknown."""
+    if materialisation(node) == "ephemeral" and node["columns"]:
+        with suppress(Unreadable):
+            return set(map(str.lower, work.database.column_names(_self_contained(work, node))))
+    return set(map(str.lower, work.columns(node)))
+
+
 def _describe(work: Import, node: Node, relation: Relation) -> None:
     config = node["config"]
     owner = (config.get("meta") or {}).get("owner") or (node.get("meta") or {}).get("owner")
@@ -221,9 +247,10 @@ def _describe(work: Import, node: Node, relation: Relation) -> None:
         if value:
             relation.keys.setdefault(key, value)
     is_enforced = (config.get("contract") or {}).get("enforced")
+    known = _column_names(work, node)
     for name, column in node["columns"].items():
         name = sql.unquoted(name)
-        if work.columns(node) and not work.column_type(node, name):
+        if known and name.lower() not in known:  # a described column is part of the contract
             work.report.add(
                 "left_out",
                 work.place(node | {"original_file_path": _yaml_of(node)}, node["name"], name),
@@ -327,12 +354,32 @@ def seed_as_query(work: Import, node: Node, relation: Relation, reason: str) -> 
     work.report.add("changed", work.place(node), f"is now a query of `{data}`, because {reason}")
 
 
+def _with_commas(content: bytes, delimiter: str) -> bytes:
+    text, written = io.StringIO(content.decode("utf-8-sig", "replace"), newline=""), io.StringIO()
+    header, *rows = csv.reader(text, delimiter=delimiter)
+    csv.writer(written, lineterminator="\n", quoting=csv.QUOTE_ALL).writerow(header)
+    csv.writer(written, lineterminator="\n").writerows(rows)
+    return written.getvalue().encode()
+
+
 def _port_seed(work: Import, node: Node, relation: Relation) -> None:
     file = work.dbt.project / file_of(work.dbt.project, work.name, node)
     if file.stat().st_size > _LARGEST_SEED and work.database.is_duckdb:
         seed_as_query(work, node, relation, "it is larger than a seed may be")
         return
     relation.content = file.read_bytes()
+    delimiter, header = node["config"].get("delimiter") or ",", relation.content.partition(b"\n")[0]
+    guessed = max(",;|\t", key=lambda mark: header.count(mark.encode()))
+    if delimiter != guessed:
+        relation.content = _with_commas(relation.content, delimiter)
+        work.report.add("changed", work.place(node), "its values are now separated by commas")
+    misread = rb"(?m)^[,;|\t]+\r?$|(?:^|[,;|\t])\\N(?:[,;|\t\r]|$)"
+    if re.search(misread, relation.content):
+        reason = "a seed drops a row of empty values, and reads `\\N` as NULL"
+        if work.database.is_duckdb:
+            seed_as_query(work, node, relation, reason)
+            return
+        work.report.add("changed", work.place(node), f"its rows may differ, as {reason}")
     for name, type_ in (work.columns(node) or node["config"].get("column_types") or {}).items():
         is_sized_text = re.match("character|varchar", type_)  # a seed's text has no length
         relation.column(name)["type"] = "text" if is_sized_text else type_.lower()
@@ -353,9 +400,11 @@ def _port_python(work: Import, node: Node, relation: Relation) -> None:
     inputs = {}
     for unique_id in node["depends_on"]["nodes"]:
         read = work.node(unique_id)
-        inputs[
-            f"{read['source_name']}.{read['name']}" if "source_name" in read else read["name"]
-        ] = work.relations[unique_id]
+        label = f"{read['source_name']}.{read['name']}" if "source_name" in read else read["name"]
+        if read.get("version") is not None:
+            inputs[f"{label}.v{read['version']}"] = work.relations[unique_id]
+        if str(read.get("version")) == str(read.get("latest_version")):
+            inputs[label] = work.relations[unique_id]
     parameters = {label: re.sub(r"\W", "_", read.name) for label, read in inputs.items()}
     known = node["config"] | (node["config"].get("meta") or {})
     code = node["raw_code"].replace("\r\n", "\n")
@@ -365,7 +414,7 @@ def _port_python(work: Import, node: Node, relation: Relation) -> None:
         for key in node["config"].get("config_keys_used") or known
         if key in asked and key in known and key != "materialized"
     }
-    relation.keys["depends_on"] = [read.name for read in inputs.values()]
+    relation.keys["depends_on"] = list(dict.fromkeys(read.name for read in inputs.values()))
     relation.content = (
         f"import interlace\nfrom _dbt import run\n\n{code}\n\n\n"
         f"@interlace.model({relation.name!r}, **KEYS)\n"
@@ -426,7 +475,7 @@ def port_relations(work: Import, queries: Queries) -> None:
             relation.content = _qualify_outside_tables(
                 work, queries.by_node[node["unique_id"]].text
             )
-            _copy_files_of(work, relation.content)
+            relation.content = _take_files_of(work, relation.content)
             _add_unseen_dependencies(work, node, relation)
         if kind == "incremental":
             history.port_incremental(work, node, relation)

@@ -1,6 +1,7 @@
 """What an import did to each construct that it could not simply keep."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -28,6 +29,11 @@ class Report:
     def add(self, kind: Kind, place: Place, message: str) -> None:
         self.notes[kind, place, " ".join(message.split())] = None
 
+    def conceal(self, secrets: Iterable[str]) -> None:
+        for secret in secrets:
+            self.notes = {(k, p, text.replace(secret, "***")): None for k, p, text in self.notes}
+            self.differences = [line.replace(secret, "***") for line in self.differences]
+
     def listed(self) -> list[dict[str, Any]]:
         return [
             {"kind": kind, "file": place.file, "line": place.line, "message": message}
@@ -43,9 +49,11 @@ class Report:
             lines += ["", "## To do", "", *(f"{n}. {step}" for n, step in enumerate(self.steps, 1))]
         if self.differences:
             lines += ["", "## Not as in dbt", "", *(f"- {line}" for line in self.differences)]
-        by_kind = defaultdict(list)
+        alike, by_kind = defaultdict(list), defaultdict(list)
         for note in self.listed():
-            by_kind[note["kind"]].append(f"- `{note['file']}:{note['line']}`: {note['message']}")
+            alike[note["kind"], note["file"], note["message"]].append(str(note["line"]))
+        for (kind, file, message), numbers in alike.items():
+            by_kind[kind].append(f"- `{file}:{','.join(numbers)}`: {message}")
         for kind, title in _TITLES.items():
             if by_kind[kind]:
                 lines += ["", f"## {title}", "", *by_kind[kind]]

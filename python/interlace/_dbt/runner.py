@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -35,11 +36,14 @@ class Dbt:
     ) -> None:
         self.source, self.profile, self.project = source, profile, scratch / "project"
         self._program, self._scratch, self._cancelled = program, scratch, cancelled
+        self.began = datetime.now(UTC)
         self._flags = ["--vars", variables] if variables else []
         original = profile.duckdb_file(source) if profile.is_duckdb else None
         self.original = original if original and original.is_file() else None
         self.database_name = profile.get("database") or (original.stem if original else "memory")
         self.database = scratch / "database" / f"{self.database_name}.duckdb"
+        #: A path such as `../data/a.csv` leads out of the copy, and is found from the original.
+        self.search_path = f"{self.project},{source}"
 
     def copy(self) -> None:
         def ignored(folder: str, names: list[str]) -> list[str]:
@@ -73,6 +77,7 @@ class Dbt:
         output = self.profile.hidden(self.profile.output, as_jinja=True)
         output["path"] = str(self.database)
         output.pop("external_root", None)
+        output["settings"] = {"file_search_path": self.search_path} | (output.get("settings") or {})
         paths = self.profile.attachments(self.source, with_values=True)
         for entry, (alias, path) in zip(output.get("attach") or [], paths.items(), strict=True):
             entry.update({"alias": alias, "read_only": True})
@@ -139,7 +144,7 @@ class Dbt:
         raise Refusal("cancelled", "interrupted")
 
     def _complaint(self, output: str) -> str:
-        output = re.sub(r"(?m)^\d\d:\d\d:\d\d  |\ue000\d+\ue001|\ue002", "", output)
+        output = re.sub(r"(?m)^\d\d:\d\d:\d\d  |\ue000\d+\ue001|[\ue002-\ue004]", "", output)
         output = output.rpartition("Encountered an error")[2].removeprefix(":")
         for secret in filter(None, self.profile.secrets.values()):
             output = output.replace(secret, "***")

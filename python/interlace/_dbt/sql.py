@@ -89,8 +89,10 @@ def tidied(text: str, width: int = 80) -> str:
             continue
         before, after = tokens[n - 1], tokens[n + 1]
         leads = after == "," and "\n" not in "".join(tokens[n + 2 : n + 3])
+        is_alone = before in ("+", "-", "and", "or", ",") and "".join(parts[-2:]).startswith("\n")
+        holds = is_alone or "as" in (before.lower(), after.lower()) or before + after == "()"
         if before.startswith("--") or (
-            "\n" in token and not joins and (after != "," or leads) and before + after != "()"
+            "\n" in token and not joins and (after != "," or leads) and not holds
         ):
             parts.append("\n" + "    " * max(depth - (after == ")"), 0))
         elif before != "(" and after not in (",", ")"):

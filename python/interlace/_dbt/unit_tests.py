@@ -42,15 +42,6 @@ def _csv(columns: list[str], types: dict[str, str], rows: Rows) -> str:
     return "".join(",".join(line) + "\n" for line in lines)
 
 
-def _input(work: Import, model: Node, text: str) -> Node | None:
-    names = re.findall(r"""['"]([^'"]*)['"]""", text)
-    reads = (work.node(n) for n in model["depends_on"]["nodes"] if n in work.relations)
-    return next(
-        (n for n in reads if n["name"] in names and n.get("source_name", names[0]) == names[0]),
-        None,
-    )
-
-
 def _case(work: Import, test: Node) -> dict[str, str] | str:
     """Its files, or why it has none."""
     overrides = {key: value for key, value in (test.get("overrides") or {}).items() if value}
@@ -59,7 +50,7 @@ def _case(work: Import, test: Node) -> dict[str, str] | str:
     model = work.node(test["depends_on"]["nodes"][0])
     files = {}
     for given in test["given"]:
-        read = _input(work, model, given["input"])
+        read = work.referenced(model, given["input"])
         if not read:
             return f"it gives rows for `{given['input']}`"
         rows, types = _rows(work, given), {c.lower(): t for c, t in work.columns(read).items()}

@@ -14,8 +14,10 @@ from interlace.workspace import Workspace
 
 SANDBOX = "import_verify"
 _OURS = "interlace_result"
+_UNORDERED = "the order within an aggregate that states none"
 _CAUSES = {
     "ids from tied row_number()s": {"row_number"},
+    _UNORDERED: {"string_agg", "array_agg", "listagg", "group_concat"},
     "the clock or chance": {
         "now",
         "current_timestamp",
@@ -101,7 +103,7 @@ class Verification:
             seen.add(current)
             behind = _words_behind(self._words.get(model, []), column)
             for cause, words in _CAUSES.items():
-                if words & behind:
+                if words & behind and not (cause == _UNORDERED and "order" in behind):
                     return cause
             columns = self._lineage.get(model, {})
             for source in columns.get(column) or columns.get("*", []):

@@ -9,3 +9,5 @@
 {% endmacro %}
 
 {% macro forgotten() %}1{% endmacro %}
+
+{% macro is_large(id) %}({{ id }} + 1) in (select id from {{ ref('orders') }} where is_large){% endmacro %}

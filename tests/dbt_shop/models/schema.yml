@@ -21,9 +21,21 @@ models:
       - name: tier
         data_tests:
           - accepted_values: {arguments: {values: [gold, silver]}}
+          - one_of: {arguments: {options: [gold, silver]}}
       - name: country
         data_tests:
           - is_known: {arguments: {among: "ref('countries')"}}
+          - one_of: {arguments: {options: [UK, "NO"]}}
+          - accepted_values:
+              arguments: {values: [UK]}
+              config: {error_if: ">1", warn_if: ">1"}
+  - name: awkward
+    columns:
+      - name: id
+        data_tests: [is_order]
+  - name: large
+    columns:
+      - {name: gone, description: The model no longer has it.}
   - name: merged
     config:
       contract: {enforced: true}
