@@ -81,7 +81,7 @@ class Daemon:
 
 
 @contextmanager
-def serving(executable, retention="7d", config=""):
+def serving(executable, retention="7d", config="", models=None):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     with tempfile.TemporaryDirectory() as scratch, open(Path(scratch, "log"), "w") as log:
@@ -90,6 +90,8 @@ def serving(executable, retention="7d", config=""):
         (root / "interlace.yaml").write_text(f"name: ingest\n{config}\n")
         (root / "models/clicks.py").write_text(STREAM % retention)
         (root / "models/totals.sql").write_text(READER)
+        for name, text in (models or {}).items():
+            (root / "models" / name).write_text(text)
         command = [executable, "serve", "--host", "127.0.0.1", "--port", str(port)]
         process = subprocess.Popen(
             command, cwd=root, env=os.environ | NO_TELEMETRY, stdout=log, stderr=log

@@ -83,7 +83,7 @@ def method(row: Row) -> str:
 
 def main() -> None:
     rows = json.loads(_library.load().interlace_operations())
-    source = "\n\n".join([HEAD, *(method(row) for row in rows if not row["gives_rows"])])
+    source = "\n\n".join([HEAD, *(method(row) for row in rows if row["name"] != "query")])
     ruff = Path(sys.executable).with_name("ruff")
     formatting = [str(ruff), "format", "--stdin-filename", "python/interlace/_operations.py"]
     subprocess.run(formatting, input=source, text=True, check=True, cwd=Path(__file__).parents[1])

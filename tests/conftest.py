@@ -2,7 +2,7 @@ import pytest
 
 from harness import Project
 
-pytest_plugins = ["engines", "postgres", "serving", "spark", "web_shop"]
+pytest_plugins = ["engines", "postgres", "receiver", "serving", "spark", "web_shop"]
 
 
 @pytest.fixture

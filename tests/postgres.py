@@ -92,30 +92,60 @@ def wait_until_ready(server, process, log):
             time.sleep(0.05)
 
 
-@contextmanager
-def running_postgres():
-    server = Postgres(free_port(), secrets.token_hex(8))
-    with tempfile.TemporaryDirectory(prefix="interlace-postgres-") as name:
-        directory = Path(name)
-        options = unprivileged(directory)
-        (directory / "password").write_text(server.password)
+class Cluster:
+    """A server's files, and its process while it runs."""
+
+    def __init__(self, directory):
+        self.server = Postgres(free_port(), secrets.token_hex(8))
+        self.log = directory / "log"
+        self.options = unprivileged(directory)
+        (directory / "password").write_text(self.server.password)
         initdb = "-D data -U interlace -A scram-sha-256 --pwfile password -E UTF8 --locale C -N"
         subprocess.run(
-            [program("initdb"), *initdb.split()], check=True, stdout=subprocess.DEVNULL, **options
+            [program("initdb"), *initdb.split()],
+            check=True,
+            stdout=subprocess.DEVNULL,
+            **self.options,
         )
-        settings = f"-D data -h 127.0.0.1 -p {server.port} -F -c unix_socket_directories="
+
+    def start(self):
+        settings = f"-D data -h 127.0.0.1 -p {self.server.port} -F -c unix_socket_directories="
         settings += " -c TimeZone=Asia/Tokyo"  # so that a session outside UTC shows
-        log = directory / "log"
-        with log.open("w") as output:
-            process = subprocess.Popen(
-                [program("postgres"), *settings.split()], stderr=output, **options
+        settings += " -c wal_level=logical -c max_replication_slots=50"
+        with self.log.open("w") as output:
+            self.process = subprocess.Popen(
+                [program("postgres"), *settings.split()], stderr=output, **self.options
             )
+        wait_until_ready(self.server, self.process, self.log)
+
+    def crash(self):
+        """Without a checkpoint, so that the next start recovers."""
+        self.process.send_signal(signal.SIGQUIT)
+        self.process.wait()
+
+
+@contextmanager
+def running_cluster():
+    with tempfile.TemporaryDirectory(prefix="interlace-postgres-") as name:
+        cluster = Cluster(Path(name))
         try:
-            wait_until_ready(server, process, log)
-            yield server
+            cluster.start()
+            yield cluster
         finally:
-            process.send_signal(signal.SIGQUIT)
-            process.wait()
+            cluster.crash()
+
+
+@contextmanager
+def running_postgres():
+    with running_cluster() as cluster:
+        yield cluster.server
+
+
+@pytest.fixture
+def cluster():
+    """A server of the test's own."""
+    with running_cluster() as own:
+        yield own
 
 
 @pytest.fixture(scope="session")

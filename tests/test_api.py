@@ -28,6 +28,7 @@ ROUTES = [
     ("read", "GET", "/environments/{prod}/history", None),
     ("read", "GET", "/runs", None),
     ("read", "GET", "/runs/{1}", None),
+    ("read", "GET", "/runs/{1}/logs", None),
     ("read", "GET", "/checks", None),
     ("read", "GET", "/checks/failures?model=orders&check=not_null_id", None),
     ("read", "GET", "/streams", None),
@@ -46,6 +47,7 @@ ROUTES = [
     ("admin", "DELETE", "/environments/{dev}", None),
     ("write", "POST", "/runs", {"selectors": ["orders"]}),
     ("write", "POST", "/runs/{999}/cancel", None),
+    ("write", "POST", "/hooks/{sold}", b"any body"),
     ("admin", "POST", "/gc", {"dry_run": True}),
     ("admin", "POST", "/apikeys", {"name": "new", "scopes": ["read"]}),
     ("admin", "GET", "/apikeys", None),
@@ -57,7 +59,7 @@ ROUTES = [
 def shop(project):
     project.write("interlace.yaml", "vars: {size: 2}\nstreams:\n  clicks: {schema: {id: int}}\n")
     project.models(
-        orders="/* interlace: {checks: [{not_null: id}]} */\n"
+        orders="/* interlace: {checks: [{not_null: id}], schedule: {webhook: sold}} */\n"
         "SELECT range AS id FROM range(var('size'))",
         report="/* interlace: {schedule: {cron: '0 0 29 2 *'}} */ SELECT max(id) FROM orders",
     )

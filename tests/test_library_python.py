@@ -93,8 +93,8 @@ def test_each_operation_has_a_method_whose_result_has_its_rows_shape(project):
     configure(project, streams={"clicks": {"schema": {"n": "int"}}})
     project.models(
         one="/* interlace: {checks: [{unique: n}], schedule: {every: 1h}} */ SELECT 1 AS n",
-        days="/* interlace: {strategy: incremental, time_column: day, interval: 1d} */ "
-        "SELECT DATE '2026-01-01' AS day, n FROM one",
+        days="/* interlace: {strategy: incremental, time_column: day, interval: 1d, "
+        "schedule: {webhook: sold}} */ SELECT DATE '2026-01-01' AS day, n FROM one",
     )
     day = datetime.date(2026, 1, 1)
     calls = [
@@ -120,6 +120,8 @@ def test_each_operation_has_a_method_whose_result_has_its_rows_shape(project):
         ("apikey_revoke", {"name": "ci"}),
         ("enqueue", {}),
         ("cancel", {"id": 5}),
+        ("hook", {"name": "sold"}),
+        ("logs", {"id": 1}),
         ("review", {}),
         ("reset", {"yes": True}),
     ]

@@ -18,6 +18,7 @@ _MODULES = {
     "check": "_jobs",
     "spark": "_spark",
     "import": "_dbt",
+    "notify": "_notify",
 }
 
 

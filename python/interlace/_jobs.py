@@ -8,7 +8,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from interlace import _settings
+from interlace import _logs, _settings
 from interlace._batches import EngineRows
 from interlace._failures import describe
 from interlace._frames import storable
@@ -32,6 +32,9 @@ class _Job:
         }
         self.worker = Worker(request["label"], call.cancelled)
         self.warnings: dict[str, str] = {}
+        self.log = _logs.Log()
+        if "log" in request:
+            _logs_by_name[request["log"]] = self.log
         self._token = request["function"]
         self.settings = settings_for(self._token, request.get("environment"))
 
@@ -39,16 +42,21 @@ class _Job:
         def run() -> None:
             _settings.OF_THIS_THREAD.set(self.settings)
             _settings.RUNNING.append(self.settings)
+            _logs.OF_THIS_THREAD.set(self.log)
             try:
                 work(enter_function(self._token))
             finally:
                 _settings.RUNNING.remove(self.settings)
                 self._close_inputs()
 
+        _logs.RUNNING.append(self.log)
         self.worker.start(run)
 
     def finish(self) -> None:
+        if place := self.worker.place_if_cancelled():
+            self.log.write(f"Stopped at {place}\n")
         self.worker.stop()
+        _logs.RUNNING.remove(self.log)
         self._close_inputs()
         if self.worker.error is not None:
             raise describe(self.worker.error)
@@ -59,6 +67,7 @@ class _Job:
 
 
 _jobs: dict[str, _Job] = {}
+_logs_by_name: dict[str, _logs.Log] = {}
 _numbers = itertools.count(1)
 
 
@@ -115,6 +124,10 @@ def _finish_model(request: dict[str, str], _call: Call) -> dict[str, object]:
     return {"warnings": warnings, "settings_read": sorted(job.settings.read)}
 
 
+def _take_log(request: dict[str, str], _call: Call) -> dict[str, object]:
+    return {"lines": _logs_by_name.pop(request["log"]).lines()}
+
+
 class _Verdict:
     def __init__(self) -> None:
         self.failures = 0
@@ -159,4 +172,9 @@ def _check(request: dict[str, Any], call: Call) -> dict[str, object]:
     return {"failures": verdict.failures, "sample": verdict.sample}
 
 
-OPERATIONS = {"model.start": _start_model, "model.finish": _finish_model, "check": _check}
+OPERATIONS = {
+    "model.start": _start_model,
+    "model.finish": _finish_model,
+    "model.log": _take_log,
+    "check": _check,
+}

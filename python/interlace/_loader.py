@@ -19,7 +19,7 @@ from collections.abc import Collection, Mapping
 from types import CodeType, FunctionType
 from typing import Any
 
-from interlace import _origins, _settings, connections
+from interlace import _logs, _origins, _settings, connections
 from interlace._failures import describe
 from interlace._helpers import Tracer
 from interlace._host import Call, Refusal
@@ -196,6 +196,7 @@ def _placed(error: BaseException, file: str | None, line: int | None = None) -> 
 
 def _import_files(request: dict[str, Any]) -> Importer:
     _origins.pin_working_directory()
+    _logs.listen()
     _origins.model_folders.update(map(os.path.abspath, request["model_paths"]))
     for name in REGISTRY.modules - {"__main__"}:
         sys.modules.pop(name, None)

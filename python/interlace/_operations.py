@@ -171,6 +171,39 @@ class Operations(abc.ABC):
         )
         return result
 
+    def checks_show(
+        self,
+        model: str,
+        check: str,
+        *,
+        environment: str | None = None,
+        limit: int | None = None,
+        var: Mapping[str, object] | None = None,
+        on_event: Handler | None = None,
+        cancel: threading.Event | None = None,
+    ) -> Result:
+        """List all rows that fail a check.
+
+        model: The model
+        check: The check, as `checks list` names it
+        environment: The environment (default: prod)
+        limit: The most rows to give; 0 for all
+        var: Override a variable
+        """
+        result: Result = self._perform(
+            "checks_show",
+            {
+                "model": model,
+                "check": check,
+                "environment": environment,
+                "limit": limit,
+                "var": var,
+            },
+            on_event,
+            cancel,
+        )
+        return result
+
     def compile(
         self,
         model: str,
@@ -266,6 +299,7 @@ class Operations(abc.ABC):
         end: str | datetime.date | None = None,
         restate: bool = False,
         changed: bool = False,
+        keep_going: bool = False,
         on_event: Handler | None = None,
         cancel: threading.Event | None = None,
     ) -> Result:
@@ -278,6 +312,7 @@ class Operations(abc.ABC):
         end: Where the windows end, exclusive
         restate: Also process the windows that are covered
         changed: Skip each model whose inputs are unchanged
+        keep_going: Publish the models that no failure reaches
         """
         result: Result = self._perform(
             "enqueue",
@@ -289,6 +324,7 @@ class Operations(abc.ABC):
                 "end": end,
                 "restate": restate,
                 "changed": changed,
+                "keep_going": keep_going,
             },
             on_event,
             cancel,
@@ -397,6 +433,24 @@ class Operations(abc.ABC):
         )
         return result
 
+    def hook(
+        self,
+        name: str,
+        *,
+        environment: str | None = None,
+        on_event: Handler | None = None,
+        cancel: threading.Event | None = None,
+    ) -> Result:
+        """Queue a refresh of the models that wait for a webhook.
+
+        name: The webhook
+        environment: The environment (default: prod)
+        """
+        result: Result = self._perform(
+            "hook", {"name": name, "environment": environment}, on_event, cancel
+        )
+        return result
+
     def impact(
         self,
         source: str | None = None,
@@ -459,6 +513,22 @@ class Operations(abc.ABC):
             on_event,
             cancel,
         )
+        return result
+
+    def logs(
+        self,
+        id: int,
+        *,
+        model: str | None = None,
+        on_event: Handler | None = None,
+        cancel: threading.Event | None = None,
+    ) -> list[Result]:
+        """Show what a run's models printed and logged.
+
+        id: The run
+        model: Only this model's lines
+        """
+        result: list[Result] = self._perform("logs", {"id": id, "model": model}, on_event, cancel)
         return result
 
     @overload
@@ -595,8 +665,8 @@ class Operations(abc.ABC):
     def restate(
         self,
         start: str | datetime.date,
-        end: str | datetime.date,
         *,
+        end: str | datetime.date | None = None,
         environment: str | None = None,
         select: str | Iterable[str] | None = None,
         exclude: str | Iterable[str] | None = None,
@@ -606,12 +676,13 @@ class Operations(abc.ABC):
         var: Mapping[str, object] | None = None,
         wait: str | None = None,
         published_only: bool = False,
+        keep_going: bool = False,
         on_event: Handler | None = None,
         cancel: threading.Event | None = None,
     ) -> Result:
         """Process a range of time again.
 
-        start: The start of the range
+        start: The start of the range, and the cursor of models that have one
         end: The end of the range, which is left out
         environment: The environment (default: prod)
         select: Models to take: name, glob, tag:, path:, source: or state:modified, with + and &
@@ -622,6 +693,7 @@ class Operations(abc.ABC):
         var: Override a variable
         wait: Wait for another writer to finish, for this long or forever
         published_only: Refresh the published definitions, and leave edits on disk for apply
+        keep_going: Publish the models that no failure reaches
         """
         result: Result = self._perform(
             "restate",
@@ -637,6 +709,7 @@ class Operations(abc.ABC):
                 "var": var,
                 "wait": wait,
                 "published_only": published_only,
+                "keep_going": keep_going,
             },
             on_event,
             cancel,
@@ -692,6 +765,7 @@ class Operations(abc.ABC):
         end: str | datetime.date | None = None,
         full_refresh: bool = False,
         published_only: bool = False,
+        keep_going: bool = False,
         on_event: Handler | None = None,
         cancel: threading.Event | None = None,
     ) -> Result:
@@ -710,6 +784,7 @@ class Operations(abc.ABC):
         end: Process no time window from this on
         full_refresh: Build the selected models from nothing, and discard their history
         published_only: Refresh the published definitions, and leave edits on disk for apply
+        keep_going: Publish the models that no failure reaches
         """
         result: Result = self._perform(
             "run",
@@ -727,6 +802,7 @@ class Operations(abc.ABC):
                 "end": end,
                 "full_refresh": full_refresh,
                 "published_only": published_only,
+                "keep_going": keep_going,
             },
             on_event,
             cancel,
@@ -786,6 +862,33 @@ class Operations(abc.ABC):
         """
         result: list[Result] = self._perform(
             "schedules", {"environment": environment}, on_event, cancel
+        )
+        return result
+
+    def show(
+        self,
+        model: str,
+        *,
+        cte: str | None = None,
+        limit: int | None = None,
+        environment: str | None = None,
+        var: Mapping[str, object] | None = None,
+        on_event: Handler | None = None,
+        cancel: threading.Event | None = None,
+    ) -> Result:
+        """Run a model as its file is now, and build nothing.
+
+        model: The model
+        cte: Show this CTE of its query instead
+        limit: The most rows to give; 0 for all
+        environment: The environment (default: prod)
+        var: Override a variable
+        """
+        result: Result = self._perform(
+            "show",
+            {"model": model, "cte": cte, "limit": limit, "environment": environment, "var": var},
+            on_event,
+            cancel,
         )
         return result
 

@@ -8,10 +8,12 @@ import contextlib
 import ctypes
 import inspect
 import queue
+import sys
 import threading
 from collections.abc import AsyncIterable, Callable, Iterable, Iterator
 
 from interlace._host import Refusal
+from interlace._origins import is_project_file, relative
 from interlace._results import is_arrow, is_sequence_of_parts
 
 _QUEUE_LENGTH = 3  # with the one in hand, as many as DuckDB takes between two writes
@@ -60,6 +62,13 @@ class Worker:
             else:
                 raise Refusal("python", f"{self._name} failed")
         raise Refusal("cancelled", "interrupted")
+
+    def place_if_cancelled(self) -> str | None:
+        """The line of the project at which the function now is."""
+        frame = sys._current_frames().get(self._thread.ident or 0) if self._cancelled() else None
+        while frame and not is_project_file(frame.f_code.co_filename):
+            frame = frame.f_back
+        return f"{relative(frame.f_code.co_filename)}:{frame.f_lineno}" if frame else None
 
     def stop(self) -> None:
         """Gives the function a moment to clean up. One that is blocked ends when it wakes."""

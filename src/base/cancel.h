@@ -5,16 +5,24 @@
 
 #include <stdatomic.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 
 typedef struct il_cancel {
     atomic_bool requested;
+    const struct il_cancel *parent; /* whose request counts too; or NULL */
+    atomic_int_least64_t deadline;  /* on the monotonic clock; or 0 */
 } il_cancel;
 
 static inline void il_cancel_request(il_cancel *cancel) { atomic_store(&cancel->requested, true); }
 
 static inline bool il_cancelled(const il_cancel *cancel) {
-    return cancel && atomic_load(&cancel->requested);
+    for (; cancel; cancel = cancel->parent) {
+        const int64_t deadline = atomic_load(&cancel->deadline);
+        if (atomic_load(&cancel->requested) || (deadline && il_monotonic() >= deadline))
+            return true;
+    }
+    return false;
 }
 
 static inline il_status il_cancel_check(const il_cancel *cancel, il_error *err) {

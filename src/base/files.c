@@ -129,6 +129,8 @@ il_status il_make_directories(const char *path, il_error *err) {
     return status;
 }
 
+enum { OPEN_FOLDERS = 16 };
+
 static il_status sync_path(const char *path, il_error *err) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0) return il_fail_errno(err, "open", path);
@@ -142,6 +144,35 @@ il_status il_file_move_into_place(const char *from, const char *to, il_error *er
     if (rename(from, to) != 0) return il_fail_errno(err, "write", to);
     il_arena *arena = il_arena_new();
     il_status status = sync_path(il_path_directory(arena, to), err);
+    il_arena_free(arena);
+    return status;
+}
+
+static int sync_entry(const char *path, const struct stat *facts, int kind, struct FTW *walk) {
+    (void)facts, (void)kind, (void)walk;
+    const int file = open(path, O_RDONLY | O_CLOEXEC), failed = file < 0 || fsync(file) != 0;
+    if (file >= 0) close(file);
+    return failed;
+}
+
+static int exchange(const char *from, const char *to) {
+#ifdef __APPLE__
+    return renamex_np(from, to, RENAME_SWAP);
+#else
+    return renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE);
+#endif
+}
+
+il_status il_folder_move_into_place(const char *from, const char *to, il_error *err) {
+    if (nftw(from, sync_entry, OPEN_FOLDERS, FTW_PHYS) != 0)
+        return il_fail_errno(err, "write", from);
+    if (exchange(from, to) != 0 && (errno != ENOENT || rename(from, to) != 0)) {
+        il_fail_errno(err, "replace the folder", to);
+        return il_hint(err,
+                       "its file system must be able to exchange two names, as local ones can");
+    }
+    il_arena *arena = il_arena_new();
+    const il_status status = sync_path(il_path_directory(arena, to), err);
     il_arena_free(arena);
     return status;
 }
@@ -196,6 +227,5 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
 }
 
 void il_remove_tree(const char *path) {
-    enum { OPEN_FOLDERS = 16 };
     (void)nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }

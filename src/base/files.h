@@ -32,6 +32,8 @@ il_status il_make_directories(const char *path, il_error *err);
 void il_remove_tree(const char *path);
 /* Syncs `from` and renames it to `to`, so that `to` is whole at every instant. */
 il_status il_file_move_into_place(const char *from, const char *to, il_error *err);
+/* The same for a folder. What `to` held is then at `from`. */
+il_status il_folder_move_into_place(const char *from, const char *to, il_error *err);
 /* With the same permissions. On failure the caller removes `to`. */
 il_status il_file_copy(const char *from, const char *to, const struct il_cancel *cancel,
                        il_error *err);

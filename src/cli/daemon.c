@@ -8,7 +8,10 @@
 
 const il_option il_option_interval = {
     "interval", IL_OPTION_TEXT,
-    "The longest wait before it looks for runs and keys that others added (default: 5s)", "TIME"};
+    "The longest wait before it looks at the queue, the keys, files and tables (default: 5s)",
+    "TIME"};
+const il_option il_option_gc_every = {"gc_every", IL_OPTION_TEXT, "Run gc this often, such as 1d",
+                                      "TIME"};
 const il_option il_option_no_apply = {"no_apply", IL_OPTION_FLAG, "Do not apply at start-up"};
 
 static pthread_mutex_t log_turn = PTHREAD_MUTEX_INITIALIZER;
@@ -51,6 +54,7 @@ il_status il_cli_run_daemon(il_cli *cli, il_daemon_options options, il_error *er
                                &options.environment, err));
     options.interval = 5 * IL_SECOND;
     IL_TRY(il_cli_duration(cli, &il_option_interval, &options.interval, err));
+    IL_TRY(il_cli_duration(cli, &il_option_gc_every, &options.gc_every, err));
     options.workspace = cli->workspace;
     options.stop = cli->cancel;
     options.log = (il_events){log_event, cli->log};

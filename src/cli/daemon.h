@@ -5,10 +5,11 @@
 #include "cli/command.h"
 #include "daemon/daemon.h"
 
-extern const il_option il_option_interval, il_option_no_apply;
+extern const il_option il_option_interval, il_option_no_apply, il_option_gc_every;
 
 #define IL_DAEMON_OPTIONS                                                                          \
-    &il_option_environment, &il_option_var, &il_option_interval, &il_option_no_apply
+    &il_option_environment, &il_option_var, &il_option_interval, &il_option_no_apply,              \
+        &il_option_gc_every
 
 /* A flag that takes seconds or a duration. `duration` keeps its value if the flag is not given. */
 il_status il_cli_duration(const il_cli *cli, const il_option *option, int64_t *duration,

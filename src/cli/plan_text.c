@@ -128,6 +128,11 @@ static void print_notes(il_arena *arena, il_output *out, const il_value *plan) {
         il_print(out, IL_PLAIN, "\nBehind their inputs (`interlace run` refreshes them):\n");
     for (size_t i = 0, width = widest(behind, "name", 0); i < il_size(behind); i++)
         print_note(out, "!", il_at(behind, i), width);
+    const il_value *missing = il_get(plan, "missing");
+    if (il_size(missing))
+        il_print(out, IL_PLAIN, "\nMissing windows (`interlace run` fills them):\n");
+    for (size_t i = 0, width = widest(missing, "name", 0); i < il_size(missing); i++)
+        print_note(out, "!", il_at(missing, i), width);
     print_unverified(arena, out, il_get(plan, "unverified"));
 }
 

@@ -95,6 +95,9 @@ void il_render_run(il_cli *cli, const il_value *result) {
     if (il_equal(status, "failed") || il_equal(status, "cancelled")) {
         il_print(out, IL_RED, "%s", il_equal(status, "failed") ? "Failed" : "Stopped");
         il_print(out, IL_PLAIN, " in %s", environment);
+        if (il_get_bool(result, "published"))
+            il_print(out, IL_PLAIN, ", and published the rest as generation %lld",
+                     (long long)il_get_int(result, "generation", 0));
     } else if (!*tally && !il_size(il_get(plan, "changes")) && !il_size(il_get(plan, "steps"))) {
         il_print(out, IL_GREEN, "Nothing to do.");
         il_print(out, IL_PLAIN, " The definitions in %s match the project.\n", environment);

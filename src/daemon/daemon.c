@@ -24,6 +24,8 @@ il_status il_daemon_republish(il_daemon *daemon, il_snapshot *files, il_error *e
     il_snapshot_release(previous);
     il_worker_wake(&daemon->scheduler);
     il_worker_wake(&daemon->drainer);
+    il_worker_wake(&daemon->sentry);
+    il_worker_wake(&daemon->capturer);
     return IL_OK;
 }
 
@@ -133,4 +135,5 @@ void il_daemon_report(il_daemon *daemon, il_error *failure) {
     il_daemon_record(daemon, event);
     il_arena_free(arena);
     il_error_clear(failure);
+    il_worker_wake(&daemon->sentry);
 }

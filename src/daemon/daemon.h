@@ -1,9 +1,10 @@
 /* The daemon: one process that holds the warehouse and lends it to calls. It holds the writer's
  * lock too, unless writers share the project.
  *
- * Three threads work on their own, so that none waits for another: the runner carries out queued
- * runs, the scheduler fires schedules, and the drainer moves streams into the warehouse. The HTTP
- * server and the control socket bring further calls. All functions here are safe across threads. */
+ * Its threads work on their own, so that none waits for another: the runner carries out queued
+ * runs, the scheduler fires schedules, the drainer moves streams into the warehouse, the sentry
+ * looks at files, tables and engines, and the capturer reads Postgres's changes. The HTTP server
+ * and the control socket bring further calls. All functions here are safe across threads. */
 #ifndef IL_DAEMON_DAEMON_H
 #define IL_DAEMON_DAEMON_H
 
@@ -41,6 +42,7 @@ typedef struct il_daemon_options {
     bool applies, fires_schedules;
     bool once;        /* do what is due, and return */
     int64_t interval; /* the longest sleep of the scheduler and the runner */
+    int64_t gc_every; /* or 0 */
 
     const il_front_end *front_end; /* or NULL; the rest is for it */
     const char *address;
@@ -58,10 +60,11 @@ struct il_daemon {
     il_daemon_options options;
     il_snapshot *opened; /* the configuration with which the workspace is held */
     il_journal *journal;
-    il_worker runner, scheduler, drainer;
+    il_worker runner, scheduler, drainer, sentry, capturer;
     int64_t started_at;
-    atomic_bool ready;    /* the start-up apply has ended */
-    atomic_bool draining; /* no further run starts */
+    atomic_bool ready;              /* the start-up apply has ended */
+    atomic_int_least64_t run_began; /* of the queued run in hand, on the monotonic clock; or 0 */
+    atomic_bool draining;           /* no further run starts */
     atomic_int_least64_t runs[IL_RUN_CANCELLED + 1], flush_failures;
 
     pthread_mutex_t state_mutex;
@@ -75,6 +78,7 @@ struct il_daemon {
     bool interrupting; /* every job is cancelled, new ones too */
     il_arena *keys_arena;
     il_api_keys keys;
+    struct il_trouble *troubles;
 };
 
 /* The caller releases it. */

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "daemon/duties.h"
 #include "daemon/job.h"
+#include "daemon/troubles.h"
 #include "exec/flush.h"
 
 /* Events gather for this long after a flush, so that a busy stream is flushed in bulk. */
@@ -14,6 +15,7 @@ static const int64_t IDLE = 10 * IL_SECOND, LONGEST_RETRY = 30 * IL_SECOND;
 
 typedef struct il_watched_stream {
     il_stream stream;
+    const char *subject; /* as a trouble */
     il_models readers;
     il_trigger_mark enqueued;
     bool has_table;
@@ -55,6 +57,7 @@ static il_status watch_streams(il_drainer *drainer, il_error *err) {
     for (size_t i = 0; i < tables.count; i++) {
         watched_stream *watched = IL_NEW(arena, watched_stream);
         watched->stream = tables.items[i];
+        watched->subject = il_format(arena, "the flush of the stream %s", watched->stream.name);
         watched->readers =
             il_stream_readers(arena, drainer->snapshot->published, watched->stream.name);
         watched->enqueued.name = mark_name(arena, watched);
@@ -125,9 +128,9 @@ static il_status drain(il_drainer *drainer, watched_stream *watched, bool *flush
     return enqueue_readers(daemon, watched, progress.flushed.stamp, err);
 }
 
-static void back_off(il_daemon *daemon, watched_stream *watched, il_error *failure) {
+static void back_off(il_daemon *daemon, watched_stream *watched) {
     daemon->flush_failures++;
-    il_daemon_report(daemon, failure);
+    il_worker_wake(&daemon->sentry);
     watched->retry_delay = watched->retry_delay * 2 + IL_SECOND;
     if (watched->retry_delay > LONGEST_RETRY) watched->retry_delay = LONGEST_RETRY;
     watched->retry_at = il_monotonic() + watched->retry_delay;
@@ -145,7 +148,8 @@ int64_t il_drainer_step(void *context) {
             if (drain(drainer, watched, &flushed, &err) == IL_OK)
                 watched->retry_delay = 0;
             else
-                back_off(drainer->daemon, watched, &err);
+                back_off(drainer->daemon, watched);
+            il_trouble_note(drainer->daemon, watched->subject, false, &err);
         }
         if (watched->retry_delay) pause = IL_SECOND;
     }

@@ -188,7 +188,8 @@ static il_status follow_up(il_job *job, const il_operation *operation, il_snapsh
     if (operation->aftermath == IL_AFTER_RUN_CANCELLED)
         match_cancellation(daemon, &daemon->cancelled_run, run);
     if (operation->aftermath == IL_AFTER_RUN_QUEUED && il_get_int(result, "enqueued", 0))
-        il_daemon_announce_queued(daemon, run, "api");
+        il_daemon_announce_queued(daemon, run,
+                                  il_equal(operation->name, "hook") ? "webhook" : "api");
     if (!job->writes || job->call.run) return IL_OK;
     bool new_files =
         operation->aftermath == IL_AFTER_DEPLOYMENT && is_own_environment(job) && !snapshot->files;

@@ -2,6 +2,7 @@
 #include "daemon/control.h"
 #include "daemon/duties.h"
 #include "daemon/job.h"
+#include "daemon/troubles.h"
 #include "exec/redact.h"
 #include "state/runs.h"
 
@@ -15,6 +16,8 @@ typedef struct process {
     il_runner runner;
     il_scheduler scheduler;
     il_drainer drainer;
+    il_sentry sentry;
+    il_capturer capturer;
     il_control *control;
     il_server *server;
 } process;
@@ -67,12 +70,14 @@ static void *await_stop(void *argument) {
 static il_status work_once(process *parts, il_error *err) {
     il_daemon *daemon = &parts->daemon;
     il_runner_step(&parts->runner);
+    while (il_capturer_step(&parts->capturer) == 0) il_drainer_step(&parts->drainer);
     il_drainer_step(&parts->drainer);
     il_scheduler_step(&parts->scheduler);
+    il_sentry_step(&parts->sentry);
     while (il_runner_step(&parts->runner) == 0) continue;
     daemon->draining = true;
     IL_TRY(il_cancel_check(daemon->options.stop, err));
-    if (!parts->runner.failures && !daemon->flush_failures) return IL_OK;
+    if (!parts->runner.failures && !daemon->troubles) return IL_OK;
     return il_fail(err, IL_EENGINE, "not all of the work that was due succeeded");
 }
 
@@ -81,6 +86,8 @@ static void work_until_stopped(process *parts) {
     il_worker_start(&daemon->runner);
     il_worker_start(&daemon->scheduler);
     il_worker_start(&daemon->drainer);
+    il_worker_start(&daemon->sentry);
+    il_worker_start(&daemon->capturer);
     for (int64_t waited = 0; waited < HEAD_START && !daemon->ready; waited += POLL) il_sleep(POLL);
     if (parts->server)
         daemon->options.front_end->run(parts->server);
@@ -101,6 +108,8 @@ static il_status work(process *parts, il_error *err) {
     pthread_join(watcher, NULL);
     il_worker_stop(&daemon->runner);
     il_worker_stop(&daemon->scheduler);
+    il_worker_stop(&daemon->sentry);
+    il_worker_stop(&daemon->capturer);
     il_worker_stop(&daemon->drainer);
     if (!daemon->options.once) il_drainer_step(&parts->drainer);
     il_runner_settle(&parts->runner);
@@ -113,6 +122,8 @@ static void close_all(process *parts) {
     if (parts->server) daemon->options.front_end->close(parts->server);
     il_scheduler_clear(&parts->scheduler);
     il_drainer_clear(&parts->drainer);
+    il_capturer_clear(&parts->capturer);
+    il_troubles_free(daemon);
     il_state_close(daemon->state);
     il_workspace_release(daemon->options.workspace);
     il_snapshot_release(daemon->published);
@@ -130,9 +141,12 @@ il_status il_daemon_run(const il_daemon_options *options, il_error *err) {
                                 .jobs_changed = PTHREAD_COND_INITIALIZER}};
     il_daemon *daemon = &parts.daemon;
     parts.runner.daemon = parts.scheduler.daemon = parts.drainer.daemon = daemon;
+    parts.sentry.daemon = parts.capturer.daemon = daemon;
     il_worker_init(&daemon->runner, il_runner_step, &parts.runner);
     il_worker_init(&daemon->scheduler, il_scheduler_step, &parts.scheduler);
     il_worker_init(&daemon->drainer, il_drainer_step, &parts.drainer);
+    il_worker_init(&daemon->sentry, il_sentry_step, &parts.sentry);
+    il_worker_init(&daemon->capturer, il_capturer_step, &parts.capturer);
     il_status status = open_project(&parts, err);
     if (status == IL_OK) status = work(&parts, err);
     if (status != IL_OK && daemon->opened) il_redact_error(daemon->opened->config, err);

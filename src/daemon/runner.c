@@ -53,11 +53,12 @@ static bool may_pass(il_status status) {
            status == IL_ESTATE || status == IL_EBUSY;
 }
 
-static il_status conclude(il_runner *runner, il_arena *arena, il_queued_run *run, il_error *failure,
-                          il_error *err) {
+static il_status conclude(il_runner *runner, il_arena *arena, il_queued_run *run, bool may_repeat,
+                          il_error *failure, il_error *err) {
     il_daemon *daemon = runner->daemon;
     bool shut_down = failure->status == IL_ECANCELLED && daemon->draining;
-    bool retries = may_pass(failure->status) && run->failures < (int64_t)IL_COUNT(RETRY_DELAYS);
+    bool retries =
+        may_repeat && may_pass(failure->status) && run->failures < (int64_t)IL_COUNT(RETRY_DELAYS);
     int64_t delay = retries ? RETRY_DELAYS[run->failures++] : 0;
     il_state *state = NULL;
     IL_TRY(il_daemon_borrow_state(daemon, &state, err));
@@ -99,9 +100,16 @@ static il_status run_next(il_runner *runner, il_job *job, il_error *err) {
     job->call.request = request;
     job->call.run = run.id;
     il_error failure = {0};
+    daemon->run_began = il_monotonic();
     il_job_call(job, il_operation_find(run.command), &failure);
-    runner->owes_replicas = failure.status == IL_OK && il_equal(run.environment, IL_PRODUCTION);
-    il_status status = conclude(runner, arena, &run, &failure, err);
+    daemon->run_began = 0;
+    /* One that kept going has made its deliveries for good. */
+    const il_value *result = job->call.result;
+    const bool has_published = failure.status == IL_OK || il_get_int(result, "promoted", 0);
+    const bool may_repeat = !has_published || !il_size(il_get(result, "delivered"));
+    if (!il_equal(run.trigger, "stream")) il_worker_wake(&daemon->sentry);
+    runner->owes_replicas = has_published && il_equal(run.environment, IL_PRODUCTION);
+    il_status status = conclude(runner, arena, &run, may_repeat, &failure, err);
     il_error_clear(&failure);
     return status;
 }
@@ -129,6 +137,36 @@ static il_status work(il_runner *runner, il_arena *arena, int64_t *pause, il_err
     il_job_leave(&job);
     if (status == IL_OK) *pause = 0;
     return status;
+}
+
+/* The state has the last time, so that restarts do not put it off. */
+static il_status collect_garbage(il_runner *runner, il_arena *arena, int64_t *pause,
+                                 il_error *err) {
+    il_daemon *daemon = runner->daemon;
+    const char *environment = daemon->options.environment;
+    const int64_t every = daemon->options.gc_every;
+    il_state *state = NULL;
+    if (!runner->next_gc) {
+        il_map marks;
+        IL_TRY(il_daemon_borrow_state(daemon, &state, err));
+        IL_TRY(il_daemon_return_state(
+            daemon, il_trigger_marks_load(state, arena, environment, &marks, err)));
+        const il_trigger_mark *last = il_map_get(&marks, "gc");
+        runner->next_gc = last ? last->instant + every : il_now();
+    }
+    const int64_t left = runner->next_gc - il_now();
+    if (left > 0 && left < *pause) *pause = left;
+    if (left > 0) return IL_OK;
+    runner->next_gc = il_now() + every;
+    il_job job = {.call = {.arena = arena, .events = {log_warning, daemon}}};
+    IL_TRY(il_job_perform(daemon, &job, il_operation_find("gc"), err));
+    il_daemon_notice(
+        daemon, "gc dropped %s.",
+        il_counted(arena, (int64_t)il_size(il_get(job.call.result, "dropped")), "build"));
+    if (every < *pause) *pause = every;
+    IL_TRY(il_daemon_borrow_state(daemon, &state, err));
+    return il_daemon_return_state(
+        daemon, il_trigger_mark_store(state, environment, &(il_trigger_mark){"gc", il_now()}, err));
 }
 
 static il_status copy_replicas(il_call *call, il_error *err) {
@@ -173,6 +211,9 @@ int64_t il_runner_step(void *context) {
         runner->recovered = work(runner, arena, &pause, &err) == IL_OK;
         if (!runner->recovered && !daemon->draining) il_daemon_report(daemon, &err);
         il_error_clear(&err);
+        if (daemon->options.gc_every && !daemon->draining &&
+            collect_garbage(runner, arena, &pause, &err) != IL_OK)
+            il_daemon_report(daemon, &err);
         const int64_t until_copy = runner->next_copy - il_monotonic();
         if (until_copy <= 0) il_runner_settle(runner);
         if (runner->owes_replicas && until_copy < pause) pause = until_copy;
@@ -180,6 +221,7 @@ int64_t il_runner_step(void *context) {
         if (daemon->options.applies) apply_at_start(runner, arena);
         daemon->ready = true;
         il_worker_wake(&daemon->scheduler);
+        il_worker_wake(&daemon->sentry);
         pause = 0;
     }
     il_arena_free(arena);

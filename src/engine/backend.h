@@ -74,6 +74,7 @@ typedef struct il_backend {
     const char *home_schema;  /* the engine's own, which is never dropped */
     const char *text_type;
     const char *version_query;
+    const char *fatal_sign; /* in an error after which the database must be opened anew; or NULL */
     const char *table_format,
         *scratch_format;      /* for USING; NULL where there is one kind of table */
     const char *view_options; /* between a new view's name and AS */
@@ -136,6 +137,8 @@ struct il_database {
     const char *catalog; /* its name, where a schema's could be taken for it; or NULL */
     il_strings session;  /* statements for each new connection */
     IL_VEC(il_file_lock *) file_locks;
+    atomic_size_t connections;
+    atomic_bool is_spoiled;
 };
 
 struct il_engines {

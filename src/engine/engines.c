@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/thread.h"
 #include "engine/backend.h"
 
 static const il_backend *backend_of(const il_engine_config *engine) {
@@ -83,12 +84,25 @@ static void hang_up(il_connection *connection) {
     connection->handle = NULL;
 }
 
+/* With the database's lock. It can be closed only once its last connection has gone. */
+static il_status close_if_spoiled(il_database *database, il_error *err) {
+    if (!database->is_spoiled) return IL_OK;
+    for (int waits = 0; database->connections && waits < 100; waits++) il_sleep(IL_SECOND / 50);
+    if (database->connections)
+        return il_fail(err, IL_EENGINE,
+                       "the engine has had a fatal error, and is about to be opened again");
+    close_database(database);
+    database->is_spoiled = false;
+    return IL_OK;
+}
+
 /* An engine that fails to open stays closed, and the next connection tries again. */
 static il_status establish(il_connection *connection, il_error *err) {
     il_database *database = connection->database;
-    il_status status = IL_OK;
     pthread_mutex_lock(&database->lock);
-    if (!database->handle) {
+    il_status status = close_if_spoiled(database, err);
+    database->connections++;
+    if (status == IL_OK && !database->handle) {
         database->arena = il_arena_new();
         status = database->backend->open(connection, err);
         if (status != IL_OK) {
@@ -129,6 +143,24 @@ il_status il_connect(il_engines *engines, const il_engine_config *engine, const 
     return IL_OK;
 }
 
+il_status il_engine_ping(il_engines *engines, const il_engine_config *engine,
+                         const il_cancel *cancel, il_error *err) {
+    bool is_in_use = false;
+    pthread_mutex_lock(&engines->lock);
+    for (size_t i = 0; i < engines->databases.count; i++)
+        is_in_use |= il_equal(engines->databases.items[i]->config->name, engine->name);
+    pthread_mutex_unlock(&engines->lock);
+    if (!is_in_use) return IL_OK;
+    il_connection *connection = NULL;
+    il_arena *arena = il_arena_new();
+    il_rows rows = {0};
+    il_status status = il_connect(engines, engine, cancel, &connection, err);
+    if (status == IL_OK) status = il_fetch_plainf(connection, arena, &rows, err, "SELECT 1 AS one");
+    il_disconnect(connection);
+    il_arena_free(arena);
+    return status;
+}
+
 static const il_engine_config memory = {
     .name = "memory", .type = &il_duckdb_engine, .dialect = &il_duckdb, .database = ":memory:"};
 
@@ -154,6 +186,7 @@ void il_disconnect(il_connection *connection) {
     il_rollback(connection);
     il_scratch_drop_all(connection);
     hang_up(connection);
+    connection->database->connections--;
     pthread_mutex_destroy(&connection->lock);
     il_arena_free(connection->arena);
     il_engines_close(engines);

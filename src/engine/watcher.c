@@ -2,6 +2,7 @@
  * It asks again at each look, because an engine forgets a request that came just too early. */
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "base/clock.h"
@@ -84,6 +85,8 @@ il_status il_statement_leave(il_connection *connection, il_status status, il_err
     set_interruptible(connection, false);
     if (status == IL_OK) return IL_OK;
     connection->failed_in_transaction = connection->in_transaction;
+    const char *sign = connection->backend->fatal_sign;
+    if (sign && err->message && strstr(err->message, sign)) connection->database->is_spoiled = true;
     IL_TRY(il_cancel_check(il_connection_cancel(connection), err));
     return status;
 }

@@ -7,8 +7,10 @@
 
 typedef enum il_check_scope {
     IL_CHECKS_ALL,
-    IL_CHECKS_EARLY, /* all but those that read a model later in the project's order */
-    IL_CHECKS_LATE,  /* only those */
+    IL_CHECKS_EARLY,   /* all but those that read a model later in the project's order */
+    IL_CHECKS_LATE,    /* only those */
+    IL_CHECKS_OF_ROWS, /* the early ones that hold of any part of a table if they hold of all */
+    IL_CHECKS_OF_AGE,
 } il_check_scope;
 
 typedef struct il_checking {

@@ -122,5 +122,5 @@ il_status il_confirm_inputs(il_work *work, const il_model **differing, il_error 
         if (compare_upstream(work, model, &same, &failure) != IL_OK || !same) *differing = model;
         il_error_clear(&failure);
     }
-    return il_cancel_check(work->execution->warehouse->cancel, err);
+    return il_cancel_check(work->cancel, err);
 }

@@ -26,24 +26,27 @@ void il_put_row_counts(il_value *object, il_row_counts rows) {
     il_put_int(object, "deleted", rows.deleted);
 }
 
-static il_environment *next_environment(const il_execution *execution, bool *differs) {
+/* After a failure nothing is removed, since what stays as it was may read it. */
+static il_environment *next_environment(const il_execution *execution, bool removes,
+                                        bool *differs) {
     const il_plan *plan = execution->plan;
     const il_environment *before = plan->request.environment;
     il_arena *arena = execution->warehouse->arena;
     il_environment *after = il_environment_new(arena, before->name);
-    *differs = plan->removals.count > 0;
+    *differs = removes && plan->removals.count;
     for (size_t i = 0; i < plan->count; i++) {
         const il_task *task = &execution->tasks[i];
         il_entry *entry = task->step->entry;
-        if (task->new_entry) {
+        if (task->new_entry && task->is_sound) {
             task->new_entry->build = task->step->build;
             if (!il_entry_same(entry, task->new_entry)) entry = task->new_entry;
         }
         /* A write in place counts as a publication too, unless it is one of a daemon's many. */
-        *differs |= entry != task->step->entry || (task->wrote && !plan->request.published_only);
+        *differs |= entry != task->step->entry ||
+                    (task->wrote && task->is_sound && !plan->request.published_only);
         if (entry) il_environment_add(arena, after, entry);
     }
-    for (size_t i = 0; !plan->request.removes && i < before->entries.count; i++)
+    for (size_t i = 0; !removes && i < before->entries.count; i++)
         if (!il_environment_entry(after, before->entries.items[i]->model))
             il_environment_add(arena, after, before->entries.items[i]);
     return after;
@@ -61,11 +64,12 @@ static void trim(il_warehouse *warehouse, const il_environment *before,
     il_error_clear(&ignored);
 }
 
-static il_status publish(il_execution *execution, il_error *err) {
+static il_status publish(il_execution *execution, bool is_whole, il_error *err) {
     il_warehouse *warehouse = execution->warehouse;
     const il_environment *before = execution->plan->request.environment;
     bool differs = false;
-    il_environment *after = next_environment(execution, &differs);
+    il_environment *after =
+        next_environment(execution, is_whole && execution->plan->request.removes, &differs);
     warehouse->has_deployed |= !differs && il_plan_in_production(execution->plan);
     if (!differs) return il_views_sync(warehouse, before, before, err);
     const il_publication publication = {before, after, execution->command,
@@ -119,9 +123,12 @@ static il_status run_and_publish(il_execution *execution, il_error *err) {
     il_store_tasks(execution, execution->tasks, execution->plan->count, &unstored);
     il_crash_point("build:recorded");
     gather_errors(execution, err);
-    il_status status = il_error_append(err, &unstored);
-    if (status == IL_OK) status = publish(execution, err);
-    if (status == IL_OK) status = il_confirm_deliveries(execution, err);
+    const bool publishes =
+        !unstored.status &&
+        (!err->status || (execution->keeps_going && !il_cancelled(execution->warehouse->cancel)));
+    execution->has_published = publishes && publish(execution, !err->status, &unstored) == IL_OK;
+    if (execution->has_published) il_confirm_deliveries(execution, &unstored);
+    const il_status status = il_error_append(err, &unstored);
     if (status == IL_OK) il_warn_of_moved_tables(execution);
     if (status == IL_OK) forget_refusals(execution);
     il_drop_unready(execution->warehouse);

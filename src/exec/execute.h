@@ -39,6 +39,8 @@ typedef struct il_task {
 
     il_outcome outcome;
     il_error error;
+    bool timed_out;
+    bool is_sound;             /* it has passed, and so has all that it is made from */
     int64_t started, duration; /* `started` counts from the run's start */
     bool wrote;
     il_row_counts rows;
@@ -60,7 +62,8 @@ typedef struct il_execution {
     const char *command;
     int64_t run;
     int parallelism;
-    bool forced; /* the gate is open */
+    bool forced;      /* the gate is open */
+    bool keeps_going; /* what is sound is published, whatever else fails */
 
     il_task *tasks; /* by model index */
     const il_routes *routes;
@@ -68,6 +71,7 @@ typedef struct il_execution {
     const il_environment *published; /* the environment afterwards */
     pthread_mutex_t lock;            /* for the warehouse, with its arena, state and records */
     bool has_workers;
+    bool has_published; /* the sound tasks' work is what readers see */
 } il_execution;
 
 /* Fills `tasks` whatever happens. `err` gets the errors of the models that failed. */

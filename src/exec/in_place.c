@@ -1,7 +1,6 @@
 /* Writes that readers see the moment they commit: into a published table, an external one, or a
  * file. The checks therefore come before the commit. */
 #include <assert.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/fault.h"
@@ -24,7 +23,8 @@ typedef struct draft {
 static draft draft_write(il_work *work, const il_write *write) {
     draft next = {*work->step->build->storage, *work->step->build};
     il_work_note_write(work, write, &next.storage);
-    next.storage.accumulated = next.storage.ready = true;
+    next.storage.ready = true;
+    next.storage.accumulated |= work->step->action != IL_ACTION_BUILD;
     next.storage.unconfirmed = work->model->strategy == IL_APPEND;
     il_work_stamp(work, &next.build);
     next.build.duration = il_monotonic() - work->execution->started - work->task->started;
@@ -74,11 +74,13 @@ static il_status commit_with_intent(il_work *work, const il_write *write, il_err
         il_format(work->arena, "model %s %s", next.storage.owner, work->model->name), intent.token,
         err));
     IL_TRY(open_intent(work, &intent, &next, err));
+    work->is_unsettled = true;
     il_crash_point("write:intended");
     if (il_commit(write->connection, err) != IL_OK) return il_hint_unsettled(err);
     il_crash_point("write:committed");
     adopt_draft(work, &next);
     il_status status = settle_intent(work, &intent, err);
+    work->is_unsettled = status != IL_OK;
     il_crash_point("write:settled");
     return status;
 }
@@ -166,6 +168,7 @@ static il_status write_alone(il_work *work, il_write *write, il_error *err) {
     draft unsure = {*work->step->build->storage, *work->step->build};
     unsure.storage.version = il_execution_keep(work->execution, il_random_token(work->arena));
     unsure.build.inputs = (il_inputs){IL_INPUTS_PARTIAL};
+    work->is_unsettled = true;
     unsure.storage.unconfirmed = work->model->strategy == IL_APPEND;
     if (unsure.storage.ready)
         IL_TRY(store_draft(work, &unsure, err));
@@ -175,7 +178,9 @@ static il_status write_alone(il_work *work, il_write *write, il_error *err) {
                                               : apply_alone(write, err));
     const draft next = draft_write(work, write);
     adopt_draft(work, &next);
-    return store_draft(work, &next, err);
+    IL_TRY(store_draft(work, &next, err));
+    work->is_unsettled = false;
+    return IL_OK;
 }
 
 /* Evaluates the model once, into a scratch table, and gives a query for those rows. */
@@ -215,7 +220,8 @@ il_status il_confirm_deliveries(il_execution *execution, il_error *err) {
         il_storage *storage = records->storages.items[i];
         const il_model *model = il_project_model(execution->plan->request.project, storage->model);
         if (!model || !is_unconfirmed(storage, execution, model) ||
-            execution->tasks[model->index].step->action == IL_ACTION_NOTHING)
+            execution->tasks[model->index].step->action == IL_ACTION_NOTHING ||
+            !execution->tasks[model->index].is_sound)
             continue;
         storage->unconfirmed = false;
         il_changes_storage(&changes, storage);
@@ -242,6 +248,7 @@ static il_status prepare_delivery(il_work *work, il_write *write, il_error *err)
     IL_TRY(status);
     IL_TRY(il_table_exists(write->connection, &write->target, &write->target_exists, err));
     const il_build *published = work->step->entry ? work->step->entry->build : NULL;
+    if (work->batch.has_start) return IL_OK;
     if (!write->target_exists)
         write->covered = NULL;
     else if (wrote_to(work->arena, past, &write->target))
@@ -260,7 +267,7 @@ il_status il_work_write_in_place(il_work *work, il_error *err) {
     il_write write = {.target = storage->table, .target_exists = true, .covered = storage->windows};
     IL_TRY(il_work_connect(work, work->model->engine, &write.connection, err));
     if (work->step->action == IL_ACTION_DELIVER) IL_TRY(prepare_delivery(work, &write, err));
-    if (work->step->action == IL_ACTION_UPDATE)
+    if (work->step->action != IL_ACTION_DELIVER)
         IL_TRY(il_table_allow_changes(write.connection, &write.target, err));
     if (work->step->action == IL_ACTION_DELIVER && il_objects_in_doubt(work))
         IL_TRY(il_objects_align(work, false, err));
@@ -295,15 +302,18 @@ static il_status checked_rows(il_work *work, const il_sql **query, il_error *err
 il_status il_work_deliver_file(il_work *work, il_error *err) {
     il_task *task = work->task;
     if (task->new_build) work->step->build = task->new_build;
-    il_file_delivery file = {work->arena, work->execution->host, work->execution->warehouse->cancel,
-                             .model = work->model, .events = work->execution->warehouse->events};
+    il_file_delivery file = {work->arena, work->execution->host, work->cancel, .model = work->model,
+                             .events = work->execution->warehouse->events};
     IL_TRY(il_work_connect(work, work->model->engine, &file.connection, err));
     IL_TRY(checked_rows(work, &file.query, err));
     IL_TRY(il_write_file_aside(&file, err));
     il_crash_point("file:written");
     il_status status = il_cancel_check(file.cancel, err);
-    if (status == IL_OK) status = il_file_move_into_place(file.aside, file.path, err);
-    if (status != IL_OK) unlink(file.aside);
+    if (status == IL_OK)
+        status = work->model->partition_by.count
+                     ? il_folder_move_into_place(file.aside, file.path, err)
+                     : il_file_move_into_place(file.aside, file.path, err);
+    il_remove_tree(file.aside);
     IL_TRY(status);
     il_crash_point("file:moved");
     draft next = draft_write(work, &(il_write){.rows.inserted = file.rows, .changed = true});

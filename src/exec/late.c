@@ -186,7 +186,7 @@ il_status il_late_survey(il_work *work, il_error *err) {
         survey_windows(work, routes->own[index], earlier);
     else if (earlier)
         survey_replacement(work, routes->probed[index], earlier);
-    return il_cancel_check(work->execution->warehouse->cancel, err);
+    return il_cancel_check(work->cancel, err);
 }
 
 void il_late_instruct(const il_work *work, il_write *write) {

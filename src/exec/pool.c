@@ -57,11 +57,37 @@ static void make_ready(pool *self, job *unblocked) {
     heap_push(self->arena, delivers ? &self->held : &self->ready, unblocked);
 }
 
+static bool has_sound_inputs(const il_execution *execution, const il_task *task) {
+    const il_models inputs = task->step->model->dependencies;
+    for (size_t i = 0; i < inputs.count; i++)
+        if (!execution->tasks[inputs.items[i]->index].is_sound) return false;
+    return true;
+}
+
+void il_find_sound_tasks(il_execution *execution) {
+    for (size_t i = 0; i < execution->plan->count; i++) {
+        il_task *task = &execution->tasks[i];
+        task->is_sound = task->outcome == IL_SUCCEEDED && !task->owes_late_checks &&
+                         has_sound_inputs(execution, task);
+    }
+}
+
+/* No job is running. */
+static job *take_delivery(pool *self) {
+    if (self->failed && !self->execution->keeps_going) return NULL;
+    if (self->failed) il_find_sound_tasks(self->execution);
+    while (self->held.count) {
+        job *next = heap_pop(&self->held);
+        if (!self->failed || has_sound_inputs(self->execution, next->task)) return next;
+    }
+    return NULL;
+}
+
 static job *take_job(pool *self) {
     for (;; pthread_cond_wait(&self->changed, &self->lock)) {
         if (il_cancelled(self->execution->warehouse->cancel)) return NULL;
         if (self->ready.count) return heap_pop(&self->ready);
-        if (!self->running) return self->held.count && !self->failed ? heap_pop(&self->held) : NULL;
+        if (!self->running) return take_delivery(self);
     }
 }
 
@@ -81,22 +107,22 @@ static void finish_job(pool *self, job *done) {
 static void *work_until_done(void *context) {
     pool *self = context;
     const size_t engines = self->execution->warehouse->config->engines.count;
-    il_connection **connections =
-        (il_connection **)il_heap_alloc(engines * sizeof(il_connection *));
+    il_hands hands = {(il_connection **)il_heap_alloc(engines * sizeof(il_connection *)),
+                      {.parent = self->execution->warehouse->cancel}};
     pthread_mutex_lock(&self->lock);
     for (job *next = take_job(self); next; next = take_job(self)) {
         self->running++;
         pthread_mutex_unlock(&self->lock);
         if (!next->is_late_checks)
-            il_task_run(self->execution, next->task, connections);
+            il_task_run(self->execution, next->task, &hands);
         else if (next->task->owes_late_checks)
-            il_task_run_late_checks(self->execution, next->task, connections);
+            il_task_run_late_checks(self->execution, next->task, &hands);
         pthread_mutex_lock(&self->lock);
         finish_job(self, next);
     }
     pthread_mutex_unlock(&self->lock);
-    for (size_t i = 0; i < engines; i++) il_disconnect(connections[i]);
-    free((void *)connections);
+    for (size_t i = 0; i < engines; i++) il_disconnect(hands.connections[i]);
+    free((void *)hands.connections);
     return NULL;
 }
 
@@ -163,6 +189,7 @@ void il_pool_run(il_execution *execution) {
         started++;
     work_until_done(&self);
     for (size_t i = 0; i < started; i++) pthread_join(threads[i], NULL);
+    il_find_sound_tasks(execution);
     for (size_t i = 0; i < count; i++) {
         il_task *task = &execution->tasks[i];
         if (task->owes_late_checks) task->outcome = IL_SKIPPED;

@@ -1,14 +1,17 @@
-/* The library's half of three host operations; python/interlace/_jobs.py is the other.
+/* The library's half of four host operations; python/interlace/_jobs.py is the other.
  *
  * - "model.start" {function, label, inputs: [{parameter, name}], absent: [parameters that get
  *   None], cursor_parameter, environment} -> {job}, and the output stream unless it has no schema
  * - "model.finish" {job} -> {warnings: [{message, hint}], settings_read}, or the function's error
+ * - "model.log" {log, as "model.start" had it} -> {lines: [{time, text}]}
  * - "check" {function, label, inputs} -> {failures, sample}
  *
  * Each entry of `inputs` names the Arrow stream at the same position. */
 #include "exec/python.h"
 
+#include "base/hash.h"
 #include "base/suggest.h"
+#include "exec/column_types.h"
 
 typedef struct request {
     il_value *body, *inputs;
@@ -58,6 +61,16 @@ static const il_sql *previous_rows(const il_python_call *call) {
                          call->previous);
 }
 
+static const il_sql *given_cursor(const il_python_call *call, const il_column *column) {
+    const il_dialect *dialect = call->model->engine->dialect;
+    const char *text = call->cursor;
+    int64_t instant = 0;
+    if (il_type_is_time(il_type_parse(dialect, column->type)) && il_time_parse(text, &instant))
+        text = il_time_format(call->arena, instant);
+    return il_sql_format(call->arena, dialect, "SELECT CAST(%L AS %s) AS start", text,
+                         column->type);
+}
+
 /* The query is NULL when there is no maximum yet: on a first build, or when the rows were carried
  * over from a version without the column. */
 static il_status cursor_query(const il_python_call *call, const il_sql **query, il_error *err) {
@@ -69,10 +82,12 @@ static il_status cursor_query(const il_python_call *call, const il_sql **query, 
     IL_TRY(il_connect(call->engines, model->engine, call->cancel, &connection, err));
     il_status status = il_describe(connection, call->arena, previous_rows(call), &columns, err);
     il_disconnect(connection);
-    for (size_t i = 0; i < columns.count; i++)
-        if (il_equal_nocase(columns.items[i].name, model->cursor))
-            *query = il_sql_format(call->arena, model->engine->dialect, "SELECT max(%I) FROM %T",
-                                   columns.items[i].name, call->previous);
+    const il_column *column = il_column_find(columns, model->cursor);
+    if (column && call->cursor)
+        *query = given_cursor(call, column);
+    else if (column)
+        *query = il_sql_format(call->arena, model->engine->dialect, "SELECT max(%I) FROM %T",
+                               column->name, call->previous);
     return status;
 }
 
@@ -129,6 +144,8 @@ il_status il_python_start(il_python_call *call, il_error *err) {
     const il_sql *cursor = NULL;
     IL_TRY(cursor_query(call, &cursor, err));
     request sent = model_request(call, cursor);
+    if (call->keeps_log)
+        call->log_name = il_put_string(sent.body, "log", il_random_token(call->arena))->text;
     il_host_data data = {.output = &call->rows, .cancel = call->cancel};
     il_value *reply = NULL;
     if (send_request(call->host, "model.start", &sent, data, &reply, err) != IL_OK)
@@ -152,6 +169,15 @@ static void pass_on_warnings(const il_python_call *call, const il_value *warning
     }
 }
 
+static il_value *take_log(const il_python_call *call) {
+    il_value *body = il_object(call->arena), *reply = NULL;
+    il_error ignored = {0};
+    il_put_string(body, "log", call->log_name);
+    il_host_call(call->host, call->arena, "model.log", body, NULL, &reply, &ignored);
+    il_error_clear(&ignored);
+    return il_get(reply, "lines");
+}
+
 il_status il_python_finish(il_python_call *call, il_status status, il_error *err) {
     release(&call->rows);
     if (call->job) {
@@ -164,6 +190,7 @@ il_status il_python_finish(il_python_call *call, il_status status, il_error *err
             pass_on_warnings(call, il_get(reply, "warnings"));
         call->settings_read = il_get_strings(call->arena, reply, "settings_read");
     }
+    if (call->log_name) call->log = take_log(call);
     return blame_cancellation(call->cancel, status, err);
 }
 

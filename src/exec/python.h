@@ -16,7 +16,11 @@ typedef struct il_python_call {
     const il_table *previous;    /* what `this` and `cursor` read; NULL on a first build */
     const il_events *events;
     const char *environment; /* or NULL for the one whose configuration was loaded */
+    const char *cursor;      /* in place of the greatest value; or NULL */
+    bool keeps_log;
 
+    il_value *log; /* once it has finished: [{time, text}], or NULL */
+    const char *log_name;
     struct ArrowArrayStream rows; /* `release` is NULL if it gave no rows and no schema */
     const char *job;
     il_strings settings_read; /* once it has finished: variables, and "" for the environment */

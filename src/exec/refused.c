@@ -1,8 +1,11 @@
 #include "exec/refused.h"
 
+#include <sys/stat.h>
+
 #include "base/files.h"
 #include "base/hash.h"
 #include "engine/arrow.h"
+#include "exec/observe.h"
 
 static const il_table kept = {.name = "refused"};
 
@@ -62,4 +65,16 @@ bool il_refused_any(const il_refused *refused) {
 
 void il_refused_forget(const il_refused *refused, const il_model *model) {
     remove_path(refused, path_of(refused, model, NULL));
+}
+
+void il_refused_expire(il_arena *arena, const il_config *config, int64_t until) {
+    const il_refused all = {arena, .config = config, .environment = "*/*/*"};
+    const il_value *files = il_observe_files(arena, config->root, path_of(&all, NULL, NULL));
+    for (size_t i = 0; i < il_size(files); i++) {
+        const char *path = files->members.items[i].key;
+        struct stat facts;
+        if (stat(il_path_join(arena, config->root, path), &facts) == 0 &&
+            facts.st_mtime <= until / IL_SECOND)
+            remove_path(&all, path);
+    }
 }

@@ -26,4 +26,7 @@ bool il_refused_any(const il_refused *refused);
 /* With NULL, those of all models. */
 void il_refused_forget(const il_refused *refused, const il_model *model);
 
+/* In all environments, those that were kept before an instant. */
+void il_refused_expire(il_arena *arena, const il_config *config, int64_t until);
+
 #endif

@@ -140,7 +140,8 @@ static il_status prepare_session(il_execution *execution, const il_step *step, i
     const il_model *model = step->model;
     il_session *session = NULL;
     IL_TRY(il_warehouse_connect(execution->warehouse, il_step_engine(step), &session, err));
-    if (step->action == IL_ACTION_UPDATE) IL_TRY(il_session_ensure_markers(session, NULL, err));
+    if (step->action == IL_ACTION_UPDATE || model->batch)
+        IL_TRY(il_session_ensure_markers(session, NULL, err));
     if (il_model_storage_kind(model) == IL_STORED_DELIVERY) return IL_OK;
     if (il_view_name_is_free(execution->warehouse, session,
                              execution->plan->request.environment->name, model->schema,

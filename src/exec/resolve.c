@@ -41,7 +41,7 @@ static il_status move_rows(il_work *work, const char *name, const il_engine_conf
         work, il_format(work->arena, "moving %s from %s to %s", name, from->name, to->name)};
     report_progress(&moving, 0);
     struct ArrowArrayStream stream;
-    il_read(warehouse->engines, from, warehouse->cancel, query, &stream);
+    il_read(warehouse->engines, from, work->cancel, query, &stream);
     il_read_report(&stream, report_progress, &moving);
     if (il_load(connection, table, &stream, rows, err) == IL_OK) return IL_OK;
     return il_error_prefix(err, "%s", moving.message);

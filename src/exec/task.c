@@ -69,8 +69,8 @@ static il_status deliver(il_work *work, il_error *err) {
         il_store_tasks(execution, execution->tasks, execution->plan->count, err);
     pthread_mutex_unlock(&execution->lock);
     IL_TRY(status);
-    return work->model->materialise == IL_MATERIALISE_FILE ? il_work_deliver_file(work, err)
-                                                           : il_work_write_in_place(work, err);
+    if (work->model->materialise == IL_MATERIALISE_FILE) return il_work_deliver_file(work, err);
+    return (work->model->batch ? il_work_write_in_batches : il_work_write_in_place)(work, err);
 }
 
 static il_status build_after_all(il_work *work, il_error *err) {
@@ -120,6 +120,8 @@ static il_status act(il_work *work, il_error *err) {
     const il_step *step = work->step;
     if (il_step_writes(step)) IL_TRY(il_examine_csv_sources(work, work->model, err));
     if (il_step_writes(step) && !il_step_is_live(step)) IL_TRY(il_late_survey(work, err));
+    if (work->model->batch && (step->action == IL_ACTION_BUILD || step->action == IL_ACTION_UPDATE))
+        return il_work_write_in_batches(work, err);
     switch (step->action) {
     case IL_ACTION_BUILD: return il_work_build(work, err);
     case IL_ACTION_UPDATE: return il_work_write_in_place(work, err);
@@ -139,19 +141,23 @@ static il_status perform(il_work *work, il_error *err) {
     if (work->task->is_put_off) return IL_OK;
     const bool aligns = il_objects_in_doubt(work);
     if (aligns && step->action == IL_ACTION_UPDATE) IL_TRY(il_objects_align(work, false, err));
-    IL_TRY(act(work, err));
+    IL_TRY(il_work_attempt(work, act, err));
     return aligns ? il_objects_align(work, true, err) : IL_OK;
 }
 
-static il_work begin_work(il_execution *execution, il_task *task, il_connection **connections) {
+static il_work begin_work(il_execution *execution, il_task *task, il_hands *hands) {
     il_arena *arena = il_arena_new();
-    return (il_work){execution, connections, task, task->step, task->step->model, arena};
+    il_work work = {execution,  hands->connections, &hands->cancel, task,
+                    task->step, task->step->model,  arena};
+    il_work_start_clock(&work);
+    return work;
 }
 
 static void end_work(il_work *work, il_status status, int64_t began) {
     il_execution *execution = work->execution;
     il_task *task = work->task;
     task->duration += il_monotonic() - began;
+    status = il_work_stop_clock(work, status, &task->error);
     if (status == IL_OK) {
         task->outcome = IL_SUCCEEDED;
     } else if (il_cancelled(execution->warehouse->cancel)) {
@@ -169,9 +175,9 @@ static void end_work(il_work *work, il_status status, int64_t began) {
     il_arena_free(work->arena);
 }
 
-void il_task_run(il_execution *execution, il_task *task, il_connection **connections) {
+void il_task_run(il_execution *execution, il_task *task, il_hands *hands) {
     const int64_t began = il_monotonic();
-    il_work work = begin_work(execution, task, connections);
+    il_work work = begin_work(execution, task, hands);
     il_step *step = task->step;
     il_status status = IL_OK;
     task->started = began - execution->started;
@@ -202,9 +208,9 @@ void il_task_run(il_execution *execution, il_task *task, il_connection **connect
     end_work(&work, status, began);
 }
 
-void il_task_run_late_checks(il_execution *execution, il_task *task, il_connection **connections) {
+void il_task_run_late_checks(il_execution *execution, il_task *task, il_hands *hands) {
     const int64_t began = il_monotonic();
-    il_work work = begin_work(execution, task, connections);
+    il_work work = begin_work(execution, task, hands);
     il_build *build = task->step->build;
     il_status status = il_work_check(&work, IL_CHECKS_LATE, NULL, &task->error);
     if (build && (status == IL_OK || status == IL_ECHECK)) {

@@ -16,10 +16,24 @@ typedef struct il_late_findings {
     il_lateness *passed_on; /* of a replaced table, for each probe; NULL if nothing is known */
 } il_late_findings;
 
+/* What a worker keeps from one task to the next. */
+typedef struct il_hands {
+    il_connection **connections; /* by engine index */
+    il_cancel cancel;            /* the run's, or the end of the task's timeout */
+} il_hands;
+
+/* The windows that a write in batches is at. */
+typedef struct il_batch {
+    bool has_start, is_early; /* it is not the first; it is not the last */
+    int64_t start, end;
+    il_periods read; /* by all so far */
+} il_batch;
+
 /* One worker's hold on one task. */
 typedef struct il_work {
     il_execution *execution;
     il_connection **connections; /* the worker's, by engine index */
+    il_cancel *cancel;
     il_task *task;
     il_step *step;
     const il_model *model;
@@ -29,11 +43,13 @@ typedef struct il_work {
     il_strings python_columns; /* the names in a Python model's result */
     il_strings settings_read;  /* as in il_python_call */
     il_late_findings late;
+    il_batch batch;
+    bool is_unsettled; /* a write may or may not have committed */
 } il_work;
 
 /* task.c. Each sets the task's outcome. */
-void il_task_run(il_execution *execution, il_task *task, il_connection **connections);
-void il_task_run_late_checks(il_execution *execution, il_task *task, il_connection **connections);
+void il_task_run(il_execution *execution, il_task *task, il_hands *hands);
+void il_task_run_late_checks(il_execution *execution, il_task *task, il_hands *hands);
 void il_task_report(const il_execution *execution, const il_task *task);
 
 /* work.c */
@@ -54,6 +70,10 @@ il_status il_work_prepare_write(il_work *work, il_write *write, const il_table *
                                 il_error *err);
 /* Notes a write that was applied, in the task and in `storage`. */
 void il_work_note_write(il_work *work, const il_write *write, il_storage *storage);
+
+il_window_request il_work_windows(const il_work *work); /* that the run asks of this model */
+/* Keeps lines, as [{time, text}], with the run. */
+void il_work_log(il_work *work, il_value *lines);
 
 /* resolve.c */
 il_compiler il_work_compiler(il_work *work);
@@ -80,7 +100,19 @@ il_status il_work_deliver_file(il_work *work, il_error *err);
 /* Once a run has succeeded, the next is no retry, and appends even the same rows again. */
 il_status il_confirm_deliveries(il_execution *execution, il_error *err);
 
-/* pool.c: runs every task whose inputs succeeded. */
+/* attempts.c: calls `attempt` again after a failure, as the model's `retries` allows. */
+il_status il_work_attempt(il_work *work, il_status (*attempt)(il_work *, il_error *),
+                          il_error *err);
+void il_work_start_clock(il_work *work);
+/* Stops that clock. If the time ran out, that is the error. */
+il_status il_work_stop_clock(il_work *work, il_status status, il_error *err);
+
+/* batches.c: builds or writes a model that has `batch`. */
+il_status il_work_write_in_batches(il_work *work, il_error *err);
+
+/* pool.c. Sets each task's `is_sound`. */
+void il_find_sound_tasks(il_execution *execution);
+/* Runs every task whose inputs succeeded. */
 void il_pool_run(il_execution *execution);
 
 #endif

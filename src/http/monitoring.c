@@ -1,17 +1,23 @@
 /* /health and /metrics. */
 #include <inttypes.h>
 
+#include "daemon/troubles.h"
 #include "http/routes.h"
+#include "state/outcomes.h"
 
 void il_serve_health(il_exchange *exchange) {
     il_daemon *daemon = exchange->server->daemon;
     unsigned scopes = 0;
     il_value *health = il_object(exchange->arena);
-    il_put_string(health, "status", daemon->ready ? "ok" : "starting");
+    bool is_unavailable = false;
+    const il_strings troubles = il_troubles(daemon, exchange->arena, &is_unavailable);
+    const char *status = troubles.count ? "degraded" : daemon->ready ? "ok" : "starting";
+    il_put_string(health, "status", is_unavailable ? "unavailable" : status);
     il_put_string(health, "version", IL_VERSION);
     il_put_string(health, "environment", daemon->options.environment);
     il_put_bool(health, "needs_key", il_daemon_find_key(daemon, NULL, &scopes));
-    il_reply(exchange, 200, health);
+    il_put(health, "troubles", il_string_list(exchange->arena, troubles));
+    il_reply(exchange, is_unavailable ? 503 : 200, health);
     il_exchange_answer(exchange);
 }
 
@@ -26,11 +32,16 @@ static family begin_family(il_buf *out, const char *name, const char *label, con
     return (family){out, name, label};
 }
 
-/* No label's value needs escaping: they are fixed words, numbers and streams' names. */
-static void add_sample(family metric, const char *label_value, int64_t number) {
+static void add_measure(family metric, const char *label_value, double number) {
     il_buf_printf(metric.out, "interlace_%s", metric.name);
-    if (metric.label) il_buf_printf(metric.out, "{%s=\"%s\"}", metric.label, label_value);
-    il_buf_printf(metric.out, " %" PRId64 "\n", number);
+    if (metric.label) il_buf_printf(metric.out, "{%s=\"", metric.label);
+    for (const char *at = label_value; metric.label && *at; at++)
+        il_buf_printf(metric.out, *at == '"' || *at == '\\' ? "\\%c" : "%c", *at);
+    il_buf_printf(metric.out, "%s %.15g\n", metric.label ? "\"}" : "", number);
+}
+
+static void add_sample(family metric, const char *label_value, int64_t number) {
+    add_measure(metric, label_value, (double)number);
 }
 
 static void add_single(il_buf *out, const char *name, const char *help, int64_t number) {
@@ -84,6 +95,38 @@ static il_status add_queue(il_daemon *daemon, il_buf *out, il_error *err) {
     IL_TRY(il_daemon_return_state(daemon,
                                   il_queue_peek(state, out->arena, &waiting, &first_due, err)));
     add_single(out, "runs_queued", "Runs that wait.", waiting);
+    const int64_t began = daemon->run_began;
+    add_single(out, "run_seconds", "How long the queued run in hand has taken so far.",
+               began ? (il_monotonic() - began) / IL_SECOND : 0);
+    return IL_OK;
+}
+
+static il_status add_models(il_daemon *daemon, il_buf *out, il_error *err) {
+    static const char *const gauges[][2] = {
+        {"model_failed", "1 if it failed in its latest run."},
+        {"model_skipped", "1 if another's failure held it back in its latest run."},
+        {"model_duration_seconds", "How long it took in its latest run."},
+        {"model_rows_written", "The rows that it inserted, updated and deleted in its latest run."},
+        {"model_last_success_seconds", "When its rows were last published."}};
+    il_state *state = NULL;
+    il_map outcomes;
+    IL_TRY(il_daemon_borrow_state(daemon, &state, err));
+    IL_TRY(il_daemon_return_state(
+        daemon, il_outcomes_load(state, out->arena, daemon->options.environment, &outcomes, err)));
+    il_snapshot *snapshot = il_daemon_snapshot(daemon);
+    const il_models models = snapshot->project->models;
+    for (size_t i = 0; i < IL_COUNT(gauges); i++) {
+        const family metric = begin_family(out, gauges[i][0], "model", gauges[i][1]);
+        for (size_t j = 0; j < models.count; j++) {
+            const il_model_outcome *last = il_map_get(&outcomes, models.items[j]->name);
+            if (!last) continue;
+            const double values[] = {il_equal(last->status, "failed"),
+                                     il_equal(last->status, "skipped"), il_seconds(last->duration),
+                                     (double)last->rows, il_seconds(last->succeeded_at)};
+            add_measure(metric, last->model, values[i]);
+        }
+    }
+    il_snapshot_release(snapshot);
     return IL_OK;
 }
 
@@ -92,7 +135,8 @@ static void collect(il_exchange *exchange) {
     il_error err = {0};
     add_counters(&out, exchange->server);
     if (add_streams(exchange, &out, &err) != IL_OK ||
-        add_queue(exchange->server->daemon, &out, &err) != IL_OK) {
+        add_queue(exchange->server->daemon, &out, &err) != IL_OK ||
+        add_models(exchange->server->daemon, &out, &err) != IL_OK) {
         il_reply_error(exchange, 0, &err, NULL);
         return;
     }

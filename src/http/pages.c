@@ -49,6 +49,6 @@ void il_serve_page(il_exchange *exchange) {
     }
     exchange->status = 302;
     exchange->content_type = "text/plain";
-    il_exchange_add_header(exchange, "Location", "/ui/");
+    il_exchange_add_header(exchange, "Location", "ui/"); /* within a proxy's prefix */
     il_exchange_answer(exchange);
 }

@@ -38,6 +38,9 @@ const il_http_route il_http_routes[] = {
     {"GET", "/runs/{id}", READ, "runs", .path_option = "id"},
     {"POST", "/runs", WRITE, "enqueue", .creates = true},
     {"POST", "/runs/{id}/cancel", WRITE, "cancel", .path_option = "id"},
+    {"GET", "/runs/{id}/logs", READ, "logs", .path_option = "id"},
+    {"POST", "/hooks/{name}", WRITE, "hook", .path_option = "name", .creates = true,
+     .takes_anything = true},
     {"GET", "/schedules", READ, "schedules"},
 
     {"GET", "/checks", READ, "checks_list", .offers_disk = true},
@@ -63,7 +66,8 @@ const il_http_route il_http_routes[] = {
     {"GET", "/metrics", READ, .summary = "Show counters and gauges for Prometheus",
      .shape = "string", .handle = il_serve_metrics, .media_type = "text/plain; version=0.0.4"},
     {"GET", "/health", OPEN, .summary = "Show whether the daemon is up",
-     .shape = "{status: string, version: string, environment: string, needs_key: boolean}",
+     .shape = "{status: string, version: string, environment: string, needs_key: boolean, "
+              "troubles: [string]}",
      .handle = il_serve_health},
     {"GET", "/schema/openapi.json", OPEN, .summary = "Show this document",
      .shape = "{openapi: string, paths: object}", .handle = il_serve_openapi},

@@ -24,6 +24,7 @@ typedef struct il_http_route {
     bool from_disk;          /* see il_job */
     bool offers_disk;        /* the option "from_disk" chooses */
     bool takes_events;       /* the body holds events, not options */
+    bool takes_anything;     /* the body is not read */
 } il_http_route;
 
 extern const il_http_route il_http_routes[]; /* ends with a zeroed row */

@@ -154,7 +154,7 @@ il_status il_route_read_address(il_exchange *exchange, il_error *err) {
 
 il_status il_route_read_body(il_exchange *exchange, il_error *err) {
     il_json_input input = il_json_input_new(exchange->body, exchange->body_length);
-    if (il_json_input_ended(&input)) return IL_OK;
+    if (exchange->route->takes_anything || il_json_input_ended(&input)) return IL_OK;
     il_value *body = NULL;
     IL_TRY(il_json_input_read_all(&input, exchange->arena, &body, err));
     if (body->kind != IL_OBJECT) return il_fail(err, IL_EUSAGE, "the body must be a JSON object");

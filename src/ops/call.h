@@ -41,6 +41,7 @@ typedef struct il_call {
 
     /* What this call opened. */
     bool writes;
+    bool has_notices;        /* see ops/alerts.h */
     const char *environment; /* whose configuration it reads */
     const char *writer; /* the environment that it locks, IL_SWEEPER, or NULL for the project */
     il_state *state;

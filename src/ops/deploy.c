@@ -5,6 +5,7 @@
 #include "exec/flush.h"
 #include "exec/redact.h"
 #include "ops/hold.h"
+#include "ops/outcomes.h"
 #include "ops/plan_digest.h"
 #include "project/git.h"
 #include "state/runs.h"
@@ -13,6 +14,8 @@ enum { MOST_NAMES_SHOWN = 5 };
 
 const il_option il_option_force = {"force", IL_OPTION_FLAG,
                                    "Publish breaking changes, removals and lost history to prod"};
+const il_option il_option_keep_going = {"keep_going", IL_OPTION_FLAG,
+                                        "Publish the models that no failure reaches"};
 const il_option il_option_published_only = {
     "published_only", IL_OPTION_FLAG,
     "Refresh the published definitions, and leave edits on disk for apply"};
@@ -39,14 +42,19 @@ il_status il_requested_windows(const il_call *call, il_window_request *windows, 
 /* The daemon's queued runs may name a range for any selection. */
 static il_status check_windows_apply(const il_call *call, const il_plan *plan, il_error *err) {
     const il_window_request windows = plan->request.windows;
-    if (call->run || (!windows.has_start && !windows.has_end)) return IL_OK;
-    for (size_t i = 0; i < plan->count; i++)
+    if (call->run || (!windows.has_start && !windows.has_end && !plan->request.cursor))
+        return IL_OK;
+    for (size_t i = 0; i < plan->count; i++) {
+        const il_model *model = plan->steps[i].model;
         if (plan->request.roles[i] == IL_SELECTED &&
-            plan->steps[i].model->strategy == IL_INCREMENTAL_BY_TIME)
+            (model->python.takes_cursor ? plan->request.cursor != NULL
+                                        : model->strategy == IL_INCREMENTAL_BY_TIME &&
+                                              (windows.has_start || windows.has_end)))
             return IL_OK;
-    if (windows.restate) {
+    }
+    if (plan->request.cursor) {
         il_error_set(err, IL_EREFUSED, (il_location){0},
-                     "no selected model has time windows to restate");
+                     "no selected model has time windows to restate, or a cursor");
         return il_hint(
             err, "select an incremental_by_time model, or refresh the others with `interlace run`");
     }
@@ -176,8 +184,9 @@ static il_status execute(il_call *call, il_execution *execution, const char *com
     il_put_int(call->result, "generation", execution->published->generation);
     il_put_bool(call->result, "published", has_published(execution));
     il_put_int(call->result, "promoted",
-               status == IL_OK ? (int64_t)execution->published->entries.count : 0);
+               execution->has_published ? (int64_t)execution->published->entries.count : 0);
     log_outcome(call, execution, outcome, il_describe_execution(call->result, execution), err);
+    il_note_execution(call, execution, err);
     il_value *event = run_event(call, execution, "run_finished");
     il_put_string(event, "status", outcome);
     il_put_float(event, "seconds", seconds);
@@ -207,6 +216,8 @@ static il_status plan_and_execute(il_call *call, const char *command, il_plannin
         .stream_versions = &planning->stream_versions,
         .command = plan->request.published_only ? IL_REFRESH_COMMAND : command,
         .parallelism = (int)parallelism,
+        .keeps_going = plan->request.refresh && !plan->request.repairs &&
+                       (call->config->keeps_going || il_get_bool(call->request, "keep_going")),
     };
     call->result = il_object(call->arena);
     il_put_string(call->result, "environment", plan->request.environment->name);
@@ -252,6 +263,7 @@ il_status il_deploy_selected(il_call *call, const char *command, il_plan_request
     il_planning planning = {wanted, selected};
     const il_status outcome = plan_and_execute(call, command, &planning, err);
     il_error unstored = {0};
+    if (outcome != IL_OK && !call->result) il_note_early_failure(call, err);
     if (update_holds(call, &planning, outcome, &unstored) != IL_OK)
         il_warn(&call->events, "what a daemon may apply at its start was not stored: %s",
                 unstored.message);

@@ -5,7 +5,7 @@
 #include "exec/execute.h"
 #include "ops/planning.h"
 
-extern const il_option il_option_force, il_option_published_only;
+extern const il_option il_option_force, il_option_published_only, il_option_keep_going;
 
 #define IL_DEPLOY_OPTIONS                                                                          \
     &il_option_environment, &il_option_select, &il_option_exclude, &il_option_force,               \

@@ -1,6 +1,7 @@
 #include "ops/describe.h"
 
 #include "base/clock.h"
+#include "project/schedule.h"
 
 il_value *il_model_names(il_arena *arena, il_models models) {
     il_value *names = il_list(arena);
@@ -29,10 +30,12 @@ const char *il_model_source(il_arena *arena, const il_model *model) {
 static il_value *describe_schedule(il_arena *arena, const il_schedule *schedule) {
     if (!schedule) return il_null(arena);
     il_value *value = il_object(arena);
-    il_put_string(value, "cron", schedule->cron_text);
+    il_put_string(value, "kind", il_schedule_kind_name(schedule->kind));
+    il_put_string(value, "expression", schedule->text);
+    il_put_string(value, "cron", schedule->cron ? schedule->text : NULL);
     il_put_string(value, "timezone", schedule->timezone);
     il_put(value, "every_seconds",
-           schedule->every ? il_float(arena, il_seconds(schedule->every)) : NULL);
+           schedule->kind == IL_BY_INTERVAL ? il_float(arena, il_seconds(schedule->every)) : NULL);
     return value;
 }
 

@@ -2,7 +2,9 @@
 #include "base/clock.h"
 #include "ops/deploy.h"
 
-static const char *list_for(const il_task *task) {
+static const char *list_for(const il_execution *execution, const il_task *task) {
+    if (task->outcome == IL_SUCCEEDED && !task->is_sound && execution->has_published)
+        return "skipped";
     if (task->outcome != IL_SUCCEEDED) return task->outcome == IL_FAILED ? "failed" : "skipped";
     switch (task->step->action) {
     case IL_ACTION_BUILD:
@@ -42,7 +44,8 @@ il_value *il_describe_execution(il_value *result, const il_execution *execution)
         const char *name = task->step->model->name;
         if (!task->reports) continue;
         describe_task(il_add_object(models), task);
-        if (list_for(task)) il_add_string(il_get(result, list_for(task)), name);
+        if (list_for(execution, task))
+            il_add_string(il_get(result, list_for(execution, task)), name);
         if (task->wrote && task->step->action == IL_ACTION_DELIVER) il_add_string(delivered, name);
         if (il_task_has_rows(task)) il_put_row_counts(il_put_object(rows, name), task->rows);
         if (task->wrote && task->windows) il_put(windows, name, task->windows);
@@ -51,6 +54,7 @@ il_value *il_describe_execution(il_value *result, const il_execution *execution)
     }
     const bool published = execution->tasks && execution->published != plan->request.environment;
     for (size_t i = 0; published && i < plan->removals.count; i++)
-        il_add_string(removed, plan->removals.items[i].entry->model);
+        if (!il_environment_entry(execution->published, plan->removals.items[i].entry->model))
+            il_add_string(removed, plan->removals.items[i].entry->model);
     return report;
 }

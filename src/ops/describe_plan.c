@@ -3,6 +3,7 @@
 #include "ops/plan_digest.h"
 #include "ops/planning.h"
 #include "plan/diff.h"
+#include "plan/overdue.h"
 
 static const char *source_diff(il_arena *arena, const il_plan *plan, const il_step *step) {
     if (!step->model || !step->entry || !plan->request.published ||
@@ -49,8 +50,14 @@ il_value *il_describe_plan(il_arena *arena, const il_plan *plan) {
     il_value *changes = il_put_list(value, "changes"), *steps = il_put_list(value, "steps");
     il_value *transfers = il_put_list(value, "transfers"), *behind = il_put_list(value, "behind");
     il_value *unverified = il_put_list(value, "unverified");
+    il_value *incomplete = il_put_list(value, "missing");
     for (size_t i = 0; i < plan->count; i++) {
         const il_step *step = &plan->steps[i];
+        const il_periods missing =
+            step->build ? il_missing_windows(arena, step->model, step->build) : (il_periods){0};
+        if (missing.count)
+            il_put(add_note(incomplete, step, il_periods_text(arena, missing)), "windows",
+                   il_periods_describe(arena, missing));
         if (step->action != IL_ACTION_NOTHING)
             describe_step(step->change == IL_UNCHANGED || il_is_source_table(step->model) ? steps
                                                                                           : changes,

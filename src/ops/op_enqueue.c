@@ -1,6 +1,6 @@
 /* Queues a refresh of published definitions, for the daemon to carry out. */
 #include "base/clock.h"
-#include "ops/operation.h"
+#include "ops/deploy.h"
 #include "state/queue.h"
 
 static const il_option option_start = {"start", IL_OPTION_TEXT, "The first window to process",
@@ -23,15 +23,15 @@ static il_status check_windows(const il_value *request, il_error *err) {
         return il_hint(err, "write it as 2026-01-31 or 2026-01-31T06:00:00Z");
     }
     if (from >= until) return il_fail(err, IL_EUSAGE, "\"end\" must be later than \"start\"");
-    if (il_get_bool(request, "restate") && (!start || !end || il_get_bool(request, "changed")))
-        return il_fail(err, IL_EUSAGE,
-                       "\"restate\" needs \"start\" and \"end\", and no \"changed\"");
+    if (il_get_bool(request, "restate") && (!start || il_get_bool(request, "changed")))
+        return il_fail(err, IL_EUSAGE, "\"restate\" needs \"start\", and no \"changed\"");
     return IL_OK;
 }
 
 /* In one order, so that equal requests coalesce. */
 static il_value *queued_request(const il_call *call) {
-    static const char *const keys[] = {"select", "exclude", "start", "end", "changed"};
+    static const char *const keys[] = {"select", "exclude", "start",
+                                       "end",    "changed", "keep_going"};
     il_value *request = il_object(call->arena);
     for (size_t i = 0; i < IL_COUNT(keys); i++) {
         il_value *given = il_get(call->request, keys[i]);
@@ -79,8 +79,9 @@ const il_operation il_op_enqueue = {
     .shape = "{id: integer, environment: string, enqueued: integer, models: [string]}",
     .effect = IL_EDITS_STATE,
     .aftermath = IL_AFTER_RUN_QUEUED,
-    .options = (const il_option *const[]){&il_option_environment, &il_option_select,
-                                          &il_option_exclude, &option_start, &option_end,
-                                          &option_restate, &option_changed, NULL},
+    .options =
+        (const il_option *const[]){&il_option_environment, &il_option_select, &il_option_exclude,
+                                   &option_start, &option_end, &option_restate, &option_changed,
+                                   &il_option_keep_going, NULL},
     .run = run,
 };

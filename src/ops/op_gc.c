@@ -1,10 +1,12 @@
 /* Drops the builds that no environment has reached for a while. */
 #include "base/clock.h"
 #include "exec/drop.h"
+#include "exec/refused.h"
 #include "ops/operation.h"
 #include "project/environments.h"
 #include "project/seed.h"
 #include "state/load.h"
+#include "state/logs.h"
 
 static const il_option option_grace = {"grace", IL_OPTION_TEXT,
                                        "Keep builds that were in use this recently (default: 7d)",
@@ -111,6 +113,13 @@ static il_status run(il_call *call, il_error *err) {
     if (!dry_run) IL_TRY(il_drop_storages(call->warehouse, doomed, err));
     call->result = result;
     if (dry_run) return IL_OK;
+    il_refused_expire(call->arena, call->config, il_now() - grace);
+    IL_TRY(il_state_forget_rows(call->state, call->arena, il_now() - grace, err));
+    /* SQLite's free pages and its journal would still have them. */
+    if (!grace && !call->config->state_url) {
+        IL_TRY(il_state_execute(call->state, err, "VACUUM"));
+        IL_TRY(il_state_execute(call->state, err, "PRAGMA wal_checkpoint(TRUNCATE)"));
+    }
     /* Nothing claims these, so only their age can tell that no other writer has them. */
     if (il_lock_is_shared(call->lock) && grace < IL_DAY) grace = IL_DAY;
     il_seed_remove_copies(call->arena, call->config, il_now() - grace);

@@ -1,15 +1,43 @@
 /* The selected models, or one in full. */
 #include "ops/describe.h"
 #include "ops/operation.h"
+#include "plan/overdue.h"
+#include "project/definition.h"
 
 static const il_option option_model = {"model", IL_OPTION_TEXT,
                                        "Show this model in full, with its source", "MODEL"};
+
+static il_status add_windows(il_call *call, const il_model *model, il_value *described,
+                             il_error *err) {
+    il_environment *environment = NULL;
+    if (model->strategy != IL_INCREMENTAL_BY_TIME) return IL_OK;
+    if (il_call_environment(call, &environment, err) != IL_OK) {
+        il_warn(&call->events, "the windows of %s are not shown: %s", model->name, err->message);
+        il_error_clear(err);
+        return IL_OK;
+    }
+    const il_entry *entry = il_environment_entry(environment, model->name);
+    if (!entry || !entry->build) return IL_OK;
+    il_arena *arena = call->arena;
+    const il_coverage coverage = il_storage_coverage(arena, entry->build->storage);
+    const il_periods missing = il_missing_windows(arena, model, entry->build);
+    il_value *windows = il_put_object(described, "windows");
+    il_put_string(windows, "interval", il_get_string(model->definition->keys, "interval"));
+    il_put(windows, "covered", il_periods_describe(arena, coverage.covered));
+    il_put(windows, "due",
+           il_periods_describe(arena, il_periods_within(arena, coverage.due, coverage.covered)));
+    il_put(windows, "missing", il_periods_describe(arena, missing));
+    if (coverage.covered.count)
+        il_put_string(described, "covered", il_periods_text(arena, coverage.covered));
+    if (missing.count) il_put_string(described, "missing", il_periods_text(arena, missing));
+    return IL_OK;
+}
 
 static il_status show_one(il_call *call, const char *name, il_error *err) {
     const il_model *model = NULL;
     IL_TRY(il_project_require(call->project, name, &model, err));
     call->result = il_describe_model_in_full(call->arena, model);
-    return IL_OK;
+    return add_windows(call, model, call->result, err);
 }
 
 static il_status run(il_call *call, il_error *err) {
@@ -19,9 +47,12 @@ static il_status run(il_call *call, il_error *err) {
     bool *selected = NULL;
     IL_TRY(il_call_selection(call, &selected, err));
     call->result = il_list(call->arena);
-    for (size_t i = 0; i < call->project->models.count; i++)
+    for (size_t i = 0; i < call->project->models.count; i++) {
+        const il_model *model = call->project->models.items[i];
         if (selected[i])
-            il_add(call->result, il_describe_model(call->arena, call->project->models.items[i]));
+            IL_TRY(add_windows(call, model,
+                               il_add(call->result, il_describe_model(call->arena, model)), err));
+    }
     return IL_OK;
 }
 

@@ -21,8 +21,8 @@ const il_operation il_op_run = {
     .shape = IL_DEPLOYMENT_SHAPE,
     .effect = IL_WRITES,
     .aftermath = IL_AFTER_DEPLOYMENT,
-    .options =
-        (const il_option *const[]){IL_DEPLOY_OPTIONS, &option_changed, &option_start, &option_end,
-                                   &il_option_full_refresh, &il_option_published_only, NULL},
+    .options = (const il_option *const[]){IL_DEPLOY_OPTIONS, &option_changed, &option_start,
+                                          &option_end, &il_option_full_refresh,
+                                          &il_option_published_only, &il_option_keep_going, NULL},
     .run = run,
 };

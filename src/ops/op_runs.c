@@ -1,5 +1,6 @@
 /* The log of runs, or one run in full. */
 #include "ops/operation.h"
+#include "state/outcomes.h"
 #include "state/runs.h"
 
 enum { USUAL_LIMIT = 20 };
@@ -23,6 +24,27 @@ static il_status list_for_model(il_call *call, const char *name, int64_t limit, 
     return il_runs_of_model(call->state, call->arena, model->name, limit, &call->result, err);
 }
 
+static il_status add_last_successes(il_call *call, il_error *err) {
+    il_map environments = il_map_new(call->arena);
+    for (size_t i = 0; i < il_size(call->result); i++) {
+        il_value *run = il_at(call->result, i), *model = il_get(run, "model");
+        const char *environment = il_get_string(run, "environment");
+        il_map *outcomes = il_map_get(&environments, environment);
+        if (!outcomes) {
+            il_map_put(&environments, environment, outcomes = IL_NEW(call->arena, il_map));
+            IL_TRY(il_outcomes_load(call->state, call->arena, environment, outcomes, err));
+        }
+        const char *name = il_get_string(model, "name");
+        const il_model_outcome *latest = name ? il_map_get(outcomes, name) : NULL;
+        if (name)
+            il_put_string(model, "last_success",
+                          latest && latest->succeeded_at
+                              ? il_time_format(call->arena, latest->succeeded_at)
+                              : NULL);
+    }
+    return IL_OK;
+}
+
 static il_status run(il_call *call, il_error *err) {
     const int64_t limit = il_get_int(call->request, "limit", USUAL_LIMIT);
     if (limit < 1) return il_fail(err, IL_EUSAGE, "the limit must be at least 1");
@@ -30,7 +52,10 @@ static il_status run(il_call *call, il_error *err) {
     if (model && il_get_string(call->request, "id"))
         return il_fail(err, IL_EUSAGE, "give a run or a model, not both");
     IL_TRY(il_call_state(call, err));
-    if (model) return list_for_model(call, model, limit, err);
+    if (model) {
+        IL_TRY(list_for_model(call, model, limit, err));
+        return add_last_successes(call, err);
+    }
     if (!il_get_string(call->request, "id"))
         return il_runs_list(call->state, call->arena, limit, &call->result, err);
     return il_run_load(call->state, call->arena, il_get_int(call->request, "id", 0), &call->result,

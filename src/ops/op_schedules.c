@@ -7,12 +7,13 @@ static void describe(il_value *value, const il_timer *timer) {
     const il_schedule *schedule = timer->model->schedule;
     il_arena *arena = value->arena;
     il_put_string(value, "model", timer->model->name);
-    il_put_string(value, "kind", schedule->cron ? "cron" : "every");
+    il_put_string(value, "kind", il_schedule_kind_name(schedule->kind));
     il_put_string(value, "expression",
-                  schedule->cron ? schedule->cron_text
-                                 : il_duration_format(arena, schedule->every));
+                  schedule->kind != IL_BY_INTERVAL ? schedule->text
+                                                   : il_duration_format(arena, schedule->every));
     il_put_string(value, "timezone", schedule->timezone);
-    il_put_string(value, "next_fire", il_time_format(arena, timer->next));
+    il_put_string(value, "next_fire",
+                  timer->next == INT64_MAX ? NULL : il_time_format(arena, timer->next));
     il_put_string(value, "last_fired",
                   timer->fired.instant ? il_time_format(arena, timer->fired.instant) : NULL);
 }
@@ -35,7 +36,7 @@ const il_operation il_op_schedules = {
     .name = "schedules",
     .summary = "List the schedules",
     .shape = "[{model: string, kind: string, expression: string, timezone: string or null, "
-             "next_fire: string, last_fired: string or null}]",
+             "next_fire: string or null, last_fired: string or null}]",
     .effect = IL_READS_STATE,
     .options = (const il_option *const[]){&il_option_environment, NULL},
     .run = run,

@@ -6,6 +6,8 @@
 #include "base/suggest.h"
 #include "base/yaml.h"
 #include "exec/redact.h"
+#include "ops/alerts.h"
+#include "state/lock.h"
 
 #define ROW(operation) extern const il_operation operation;
 #include "op_rows.inc"
@@ -14,7 +16,6 @@
 const il_operation *const il_operations[] = {
 #define ROW(operation) &(operation),
 #include "op_rows.inc"
-#include "state/lock.h"
 #undef ROW
     NULL,
 };
@@ -173,6 +174,7 @@ il_status il_perform(const il_operation *operation, il_call *call, il_error *err
         status = il_fail(err, IL_EUSAGE, "%s gives no rows", operation->name);
     if (status == IL_OK) status = operation->run(call, err);
     il_call_close(call);
+    il_alerts_send(call);
     il_redact_value(call->config, call->result);
     if (status != IL_OK) il_redact_error(call->config, err);
     return status;

@@ -1,6 +1,7 @@
 #include "ops/plan_digest.h"
 
 #include "base/hash.h"
+#include "project/schedule.h"
 
 static bool deploys(const il_step *step) {
     return step->action != IL_ACTION_NOTHING &&
@@ -18,7 +19,7 @@ static void hash_definition(il_hash *hash, const il_model *model) {
     const il_schedule schedule = model->schedule ? *model->schedule : (il_schedule){0};
     il_hash_field(hash, model->entry_digest);
     il_hash_field(hash, model->python.helpers);
-    il_hash_field(hash, schedule.cron_text);
+    il_hash_field(hash, schedule.cron ? schedule.text : NULL);
     il_hash_field(hash, schedule.timezone);
     il_hash_number(hash, schedule.every);
 }

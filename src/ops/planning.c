@@ -121,7 +121,8 @@ static il_status choose_definitions(il_call *call, il_planning *planning, il_err
 
 static il_status find_lost_delivery(il_call *call, const il_model *model, il_storage *storage,
                                     il_error *err) {
-    bool exists = !model->path || il_path_exists(call->host->root, model->path);
+    bool exists = !model->path || strstr(model->path, "${date") ||
+                  il_path_exists(call->host->root, model->path);
     if (model->materialise == IL_MATERIALISE_TABLE) {
         il_session *session = NULL;
         IL_TRY(il_warehouse_connect(call->warehouse, model->engine->name, &session, err));

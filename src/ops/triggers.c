@@ -16,11 +16,14 @@ il_models il_published_models(il_arena *arena, const il_project *project,
 }
 
 /* It holds the schedule, so that a changed one does not catch up on the old one's past. */
-static const char *mark_name(il_arena *arena, const il_model *model) {
+const char *il_schedule_mark(il_arena *arena, const il_model *model) {
     const il_schedule *schedule = model->schedule;
+    if (schedule->kind > IL_BY_INTERVAL)
+        return il_format(arena, "%s %s %s", il_schedule_kind_name(schedule->kind), schedule->text,
+                         model->name);
     if (!schedule->cron)
         return il_format(arena, "every %" PRId64 " %s", schedule->every, model->name);
-    return il_format(arena, "cron %s %s %s", schedule->cron_text,
+    return il_format(arena, "cron %s %s %s", schedule->text,
                      schedule->timezone ? schedule->timezone : "UTC", model->name);
 }
 
@@ -50,13 +53,14 @@ il_status il_timers_load(il_state *state, il_arena *arena, il_models models,
         const il_schedule *schedule = models.items[i]->schedule;
         if (!schedule) continue;
         il_timer timer = {.model = models.items[i],
-                          .fired.name = mark_name(arena, models.items[i])};
+                          .fired.name = il_schedule_mark(arena, models.items[i])};
         IL_TRY(load_zone(&zones, schedule->timezone, &timer.zone, err));
         const il_trigger_mark *mark = il_map_get(&marks, timer.fired.name);
         if (mark) timer.fired = *mark;
         /* A new interval fires at once, and a new cron counts from the publication. */
         int64_t since = mark ? mark->instant : latest.items[0].published_at;
         timer.next = mark || schedule->cron ? next_after(&timer, since) : il_now();
+        if (schedule->kind > IL_BY_INTERVAL) timer.next = INT64_MAX;
         IL_PUSH(arena, *timers, timer);
     }
     return IL_OK;

@@ -5,13 +5,14 @@
 #include "plan/records.h"
 #include "project/cron.h"
 #include "project/project.h"
+#include "project/schedule.h"
 #include "state/queue.h"
 
 typedef struct il_timer {
     const il_model *model;
     const il_timezone *zone;
     il_trigger_mark fired; /* its instant is 0 before the first firing */
-    int64_t next;
+    int64_t next;          /* INT64_MAX if no clock decides */
 } il_timer;
 
 typedef IL_VEC(il_timer) il_timers;
@@ -20,6 +21,8 @@ typedef IL_VEC(il_timer) il_timers;
 il_models il_published_models(il_arena *arena, const il_project *project,
                               const il_environment *environment);
 
+/* The name of the mark that holds its last firing. */
+const char *il_schedule_mark(il_arena *arena, const il_model *model);
 il_status il_timers_load(il_state *state, il_arena *arena, il_models models,
                          const char *environment, il_timers *timers, il_error *err);
 /* Records a firing at `now`, which stands for all that were missed. */

@@ -121,3 +121,22 @@ bool il_step_is_as_in_production(const il_plan *plan, const il_step *step) {
     return reads_as_in_production(plan, step) && !step->unobservable &&
            !il_model_holds_history(step->model);
 }
+
+il_build *il_unfinished_build(const il_plan *plan, const il_step *step) {
+    const il_records *records = plan->request.records;
+    if (!step->model->batch || step->past || step->change == IL_UNCHANGED) return NULL;
+    il_build *build = il_map_get(&records->builds_by_fingerprint, step->fingerprint);
+    while (build && !il_equal(build->storage->owner, plan->request.environment->name))
+        build = build->older;
+    if (!build || build->inputs.kind != IL_INPUTS_PARTIAL ||
+        il_moved_place(plan->arena, step, build))
+        return NULL;
+    const il_storage *storage = build->storage;
+    for (size_t i = 0; i < records->environments.count; i++) {
+        const il_entry *entry =
+            il_environment_entry(records->environments.items[i], step->model->name);
+        if (entry && entry->build && entry->build->storage == storage) return NULL;
+    }
+    const bool was_published = storage->reached_at > build->written_at;
+    return storage->ready && !storage->lost && !storage->claimed && !was_published ? build : NULL;
+}

@@ -14,4 +14,7 @@ bool il_may_share_kept_table(const il_plan *plan, const il_step *step, const il_
 /* Once the step is decided and its freshness settled. */
 bool il_step_is_as_in_production(const il_plan *plan, const il_step *step);
 
+/* The table that a backfill in batches left when it failed, and that was never published. */
+il_build *il_unfinished_build(const il_plan *plan, const il_step *step);
+
 #endif

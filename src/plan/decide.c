@@ -53,6 +53,10 @@ static bool is_delivery(const il_step *step) {
     return il_model_storage_kind(step->model) == IL_STORED_DELIVERY;
 }
 
+static bool wants_full_refresh(const il_plan *plan, const il_step *step) {
+    return plan->request.full_refresh && plan->request.roles[step->model->index] == IL_SELECTED;
+}
+
 static void start_new_build(const il_plan *plan, il_step *step, bool may_adopt) {
     const char *adopted_because = NULL;
     const il_step *kept = il_kept_in_production(plan, step);
@@ -71,7 +75,11 @@ static void start_new_build(const il_plan *plan, il_step *step, bool may_adopt) 
         step->action = IL_ACTION_REUSE;
         step->reason = il_format(plan->arena, "%s; %s", step->reason, adopted_because);
     } else {
-        step->action = is_delivery(step) ? IL_ACTION_DELIVER : IL_ACTION_BUILD;
+        step->build = wants_full_refresh(plan, step) ? NULL : il_unfinished_build(plan, step);
+        step->action = step->build ? IL_ACTION_UPDATE : IL_ACTION_BUILD;
+        if (is_delivery(step)) step->action = IL_ACTION_DELIVER;
+        if (step->build)
+            step->reason = il_format(plan->arena, "%s; its backfill goes on", step->reason);
     }
     il_history_judge(step);
 }
@@ -113,10 +121,6 @@ static bool wants_refresh(const il_plan *plan, const il_step *step) {
     return !il_refresh_is_idle(plan->arena, plan, step);
 }
 
-static bool wants_full_refresh(const il_plan *plan, const il_step *step) {
-    return plan->request.full_refresh && plan->request.roles[step->model->index] == IL_SELECTED;
-}
-
 static bool is_lost(const il_step *step) {
     return step->entry && step->entry->build && step->entry->build->storage->lost;
 }
@@ -141,6 +145,20 @@ static bool descriptions_changed(const il_step *step) {
     return !predates && !il_equal(step->entry->checks_digest, step->model->entry_digest);
 }
 
+/* A run that kept going has published a table, and not this view of it. */
+static const char *outdated_table(const il_plan *plan, const il_step *step) {
+    if (!il_entry_has_view(step->entry)) return NULL;
+    il_ids reads = step->entry->build->storage->reads;
+    for (size_t i = 0; i < reads.count; i++) {
+        const il_storage *read = il_records_storage(plan->request.records, reads.items[i]);
+        const il_entry *entry = read && read->kind != IL_STORED_TRANSFER
+                                    ? il_environment_entry(plan->request.environment, read->model)
+                                    : NULL;
+        if (il_entry_has_view(entry) && entry->build->storage != read) return read->model;
+    }
+    return NULL;
+}
+
 static void decide_unchanged(const il_plan *plan, il_step *step) {
     const bool is_live = step->inlined || step->model->materialise == IL_MATERIALISE_VIEW;
     const il_step *followed = is_live ? moving_upstream(plan, step) : NULL;
@@ -148,7 +166,10 @@ static void decide_unchanged(const il_plan *plan, il_step *step) {
     const il_step *delivery = il_model_holds_history(step->model) && !plan->request.refresh
                                   ? NULL
                                   : redelivered_input(plan, step);
-    const bool refreshes = delivery || wants_refresh(plan, step);
+    const char *outdated = outdated_table(plan, step);
+    if (outdated)
+        step->reason = il_format(plan->arena, "it still shows earlier rows of %s", outdated);
+    const bool refreshes = delivery || outdated || wants_refresh(plan, step);
     step->redelivered = delivery;
     if (delivery && !plan->request.refresh)
         step->reason = il_format(plan->arena, "it reads what %s writes", delivery->model->name);
@@ -163,7 +184,7 @@ static void decide_unchanged(const il_plan *plan, il_step *step) {
         start_new_build(plan, step, false);
     } else if (followed || refreshes) {
         refresh(plan, step);
-        step->only_if_changed = plan->request.changed_only;
+        step->only_if_changed = plan->request.changed_only && !outdated;
     } else {
         leave_as_published(step);
         if (!il_entry_has_checks(step->entry, step->model->checks_digest))

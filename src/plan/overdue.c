@@ -16,6 +16,17 @@ il_coverage il_storage_coverage(il_arena *arena, const il_storage *storage) {
     return coverage;
 }
 
+il_periods il_missing_windows(il_arena *arena, const il_model *model, const il_build *build) {
+    const il_periods covered = il_storage_coverage(arena, build->storage).covered;
+    if (!covered.count || model->strategy != IL_INCREMENTAL_BY_TIME) return (il_periods){0};
+    il_period wanted = il_periods_extent(covered);
+    if (build->inputs.kind == IL_INPUTS_PARTIAL) wanted.end = IL_NO_END;
+    if (build->inputs.kind == IL_INPUTS_PARTIAL && model->backfill == IL_BACKFILL_FROM &&
+        model->backfill_from < wanted.start)
+        wanted.start = model->backfill_from;
+    return il_periods_without(arena, il_periods_of(arena, wanted.start, wanted.end), covered);
+}
+
 static bool stays_behind(const il_step *step) {
     return step->behind && step->build && !il_step_writes(step);
 }

@@ -94,6 +94,7 @@ typedef struct il_plan_request {
     bool rechecks; /* adopted builds are checked even if they have passed before */
     int64_t now;
     il_window_request windows;
+    const char *cursor;       /* what `restate` gives the selected models that take one; or NULL */
     const il_repair *repairs; /* by model index, or NULL */
 } il_plan_request;
 

@@ -178,7 +178,9 @@ il_periods il_windows_to_read(const il_windowing *windowing) {
     const il_window_request *request = &windowing->request;
     if (request->repair) return il_periods_union(arena, request->repair->redo, windowing->late);
     if (request->restate) return il_periods_union(arena, bounds(windowing), windowing->late);
-    const il_periods usual = il_periods_union(arena, uncovered(windowing), recent(windowing));
+    const il_periods usual =
+        il_periods_union(arena, uncovered(windowing),
+                         il_periods_without(arena, recent(windowing), request->just_done));
     return il_periods_within(arena, il_periods_union(arena, usual, windowing->coverage.due),
                              bounds(windowing));
 }
@@ -221,6 +223,9 @@ il_periods il_windows_advance(il_windowing *windowing, const il_time_span *found
     coverage->due = il_periods_without(arena, coverage->due, read);
     coverage->doubted = il_periods_without(arena, coverage->doubted, read);
     coverage->carried = il_periods_without(arena, coverage->carried, read);
+    if (found->any_past)
+        coverage->partial =
+            il_periods_without(arena, coverage->partial, windowing->request.just_done);
     if (done.count) {
         coverage->covered = il_periods_union(arena, coverage->covered, done);
         const il_periods last = il_periods_of(arena, partial_from(windowing, found), IL_NO_END);

@@ -17,6 +17,7 @@ typedef struct il_window_request {
     int64_t start, end;      /* `end` is exclusive */
     bool restate;            /* also those that are covered */
     const il_repair *repair; /* these windows instead, or NULL */
+    il_periods just_done;    /* by earlier batches of the same write */
 } il_window_request;
 
 typedef struct il_coverage {

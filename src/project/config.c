@@ -56,6 +56,7 @@ static il_value *interpolate_file(il_config_reading *in, const il_value *raw) {
              il_equal(member.key, "connections") || il_equal(member.key, "environments"));
         il_unset needed = {0}, *unset = &needed;
         if (il_is_engine_key(member.key)) unset = il_unset_of(in, "engines", IL_DEFAULT_ENGINE);
+        if (il_equal(member.key, "notify")) unset = il_unset_of(in, member.key, "");
         member.value =
             by_entry ? il_object(file->arena) : il_interpolate(&interpolator, section, unset);
         for (size_t j = 0; by_entry && j < il_size(section); j++) {
@@ -164,6 +165,9 @@ static void read_settings(il_config_reading *in, il_strings var_overrides) {
     config->defaults = read_defaults(in);
     config->sources = read_sources(in);
     config->streams = il_get(file, "streams");
+    config->receivers = il_get(file, "notify");
+    config->captures = il_get(file, "cdc");
+    config->keeps_going = il_get_bool(file, "keep_going");
     config->environments = il_get(file, "environments");
     config->parallelism = (int)il_get_int(file, "parallelism", DEFAULT_PARALLELISM);
     config->state_path = text_or(file, "state_path", ".interlace/state.db");

@@ -44,6 +44,8 @@ typedef struct il_config {
     const il_value *environments; /* see project/environments.h */
     const il_value *defaults;     /* {folder: keys}, each after the folders that hold it */
     const il_value *sources;      /* {name: keys}, with the `inputs` */
+    const il_value *receivers, *captures; /* `notify` and `cdc`, or NULL */
+    bool keeps_going;
     int parallelism;
     const char *state_path, *stream_path, *state_url;
     bool infer_python_dependencies, track_python_helpers;

@@ -2,6 +2,7 @@
 
 #include "project/model_keys.h"
 #include "project/project.h"
+#include "project/unattended.h"
 
 #define CHOICE(name) {#name, IL_ENGINE_NUMBER_##name},
 const il_choice il_engine_choices[] = {
@@ -185,7 +186,11 @@ static const il_key config_keys[] = {
     {"sources", IL_SHAPE_MAP, "tables and files that Interlace does not build, by name",
      .each = &source},
     {"inputs", IL_SHAPE_MAP, "more sources", .each = &source},
-    {"cdc", IL_SHAPE_UNSUPPORTED, "extract changes in a Python model with cursor and merge"},
+    {"keep_going", IL_SHAPE_FLAG, "each run publishes the models that no failure reaches"},
+    {"notify", IL_SHAPE_CUSTOM, "who is told of failures, warnings and stale data",
+     .read = il_read_receivers},
+    {"cdc", IL_SHAPE_MAP, "Postgres slots that the daemon copies into streams, by name",
+     .each = &il_capture},
     {"stream_url", IL_SHAPE_UNSUPPORTED, "the stream log is the SQLite file at stream_path"},
     {"event_log_path", IL_SHAPE_UNSUPPORTED, "read events from the daemon's /events route"},
     {0},

@@ -22,7 +22,7 @@ static bool fits(const char *key, il_language language, const il_value *nearer) 
                               says(nearer, "materialise", "ephemeral") ||
                               says(nearer, "materialise", "file");
     if (ONE_OF(key, "strategy", "key", "indexes", "constraints")) return !has_no_table;
-    if (ONE_OF(key, "time_column", "interval", "backfill", "lookback", "late_data"))
+    if (ONE_OF(key, "time_column", "interval", "backfill", "lookback", "late_data", "batch"))
         return !has_no_table &&
                (!il_get(nearer, "strategy") || says(nearer, "strategy", "incremental_by_time") ||
                 (il_equal(key, "time_column") && says(nearer, "strategy", "scd")));

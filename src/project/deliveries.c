@@ -60,6 +60,16 @@ static void link_files(il_loading *loading, const places *known, il_model *model
         for (size_t j = 0; strpbrk(pattern, "*?[") && j < known->files.count; j++)
             if (fnmatch(pattern, known->files.items[j].path, flags) == 0)
                 await(loading, model, known->files.items[j].model);
+        for (size_t j = 0; j < known->files.count; j++) {
+            const delivery *folder = &known->files.items[j];
+            if (folder->model->partition_by.count &&
+                (il_starts_with(pattern, il_format(known->arena, "%s/", folder->path)) ||
+                 fnmatch(pattern,
+                         il_format(known->arena, "%s/a=b/data_0.%s", folder->path,
+                                   folder->model->format),
+                         0) == 0))
+                await(loading, model, folder->model);
+        }
     }
 }
 

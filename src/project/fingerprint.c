@@ -63,6 +63,8 @@ static void hash_keys(il_hash *hash, il_arena *scratch, const il_model *model) {
         hash_name(hash, scratch, "target", il_table_label(scratch, &model->target));
     hash_text(hash, "path", model->path);
     hash_text(hash, "format", model->format);
+    for (size_t i = 0; i < model->partition_by.count; i++)
+        hash_name(hash, scratch, "partition", model->partition_by.items[i]);
     hash_text(hash, "version", model->version);
     hash_name(hash, scratch, "changed_by", model->changed_by);
     hash_text(hash, "delete_when", il_text(model->delete_when));
@@ -146,7 +148,8 @@ static const char *checks_digest(il_loading *loading, il_arena *scratch, const i
 
 /* A daemon goes by the published definition, so what it reads there counts too. */
 static const char *entry_digest(il_arena *arena, const il_model *model) {
-    static const char *const settings[] = {"schedule", "lookback", "late_data", "tags"};
+    static const char *const settings[] = {"schedule", "lookback", "late_data", "tags",
+                                           "timeout",  "retries",  "batch"};
     il_hash hash = il_hash_new();
     bool any = model->description || il_size(model->comments);
     for (size_t i = 0; i < IL_COUNT(settings); i++) {

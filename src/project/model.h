@@ -110,12 +110,6 @@ typedef struct il_column_contract {
     il_location location;
 } il_column_contract;
 
-typedef struct il_schedule {
-    const struct il_cron *cron; /* or NULL */
-    const char *cron_text, *timezone;
-    int64_t every; /* or 0 */
-} il_schedule;
-
 typedef struct il_parameter {
     const char *name;
     const il_model *upstream;
@@ -145,6 +139,7 @@ struct il_model {
     bool keeps_vanished;
     il_interval interval;
     int64_t lookback;       /* a number of windows */
+    int64_t batch;          /* the same, or 0 for all at once */
     bool ignores_late_data; /* its covered windows stay closed */
     il_backfill backfill;
     int64_t backfill_from;
@@ -152,6 +147,7 @@ struct il_model {
     const char *dialect; /* NULL when it is the engine's own */
     il_table target;
     const char *path, *format;
+    il_strings partition_by;
     il_strings environments;
     bool forward_only;
     const char *renamed_from, *version;
@@ -167,7 +163,8 @@ struct il_model {
     IL_VEC(il_table_object) objects;
     bool ignores_indexes, ignores_constraints; /* it neither makes nor drops them */
     il_column_drift column_drift;
-    const il_schedule *schedule;
+    const struct il_schedule *schedule; /* or NULL */
+    int64_t timeout, retries;
 
     il_linked_query query; /* SQL and seeds, with variables and macros expanded */
     il_python_model python;

@@ -5,9 +5,9 @@
 #include "base/map.h"
 #include "project/config_keys.h"
 #include "project/model.h"
+#include "project/schedule.h"
 #include "project/table_keys.h"
 
-#define OTHER_SCHEDULES "the schedules are {cron: \"0 * * * *\"} and {every: 5m}"
 #define OTHER_STRATEGIES(name) "use materialise: virtual with strategy: " name
 
 const il_choice il_materialisations[] = {
@@ -65,18 +65,6 @@ static il_value *read_interval(il_problems *problems, const il_value *value) {
     return NULL;
 }
 
-static const il_key schedule_keys[] = {
-    {"cron", IL_SHAPE_TEXT, "when it runs, as five fields"},
-    {"timezone", IL_SHAPE_TEXT, "the zone of the cron expression"},
-    {"every", IL_SHAPE_DURATION, "the time between runs"},
-    {"watch", IL_SHAPE_UNSUPPORTED, OTHER_SCHEDULES},
-    {"on_change", IL_SHAPE_UNSUPPORTED, OTHER_SCHEDULES},
-    {"fresh", IL_SHAPE_UNSUPPORTED, OTHER_SCHEDULES},
-    {"after", IL_SHAPE_UNSUPPORTED, "a scheduled model's descendants already run after it"},
-    {"webhook", IL_SHAPE_UNSUPPORTED, "start the run with the daemon's POST /runs"},
-    {0},
-};
-
 const il_choice il_decimal_marks[] = {{".", 0}, {",", 1}, {0}};
 static const il_key csv_keys[] = {
     IL_CSV_KEYS,
@@ -104,6 +92,7 @@ static const il_key model_keys[] = {
      .read = read_interval},
     {"backfill", IL_SHAPE_TEXT, "where a first build starts: auto, none or a date"},
     {"lookback", IL_SHAPE_COUNT, "how many covered windows each run does again"},
+    {"batch", IL_SHAPE_COUNT, "how many windows are written and committed at a time", .least = 1},
     {"late_data", IL_SHAPE_CHOICE, "whether late rows reopen covered windows: follow or ignore",
      .choices = il_late_data_choices},
     {"cursor", IL_SHAPE_TEXT, "the column whose greatest value the function is given"},
@@ -116,11 +105,14 @@ static const il_key model_keys[] = {
     {"columns", IL_SHAPE_CUSTOM, "a contract on the output, with descriptions and checks",
      .read = il_read_columns},
     {"checks", IL_SHAPE_CUSTOM, "what the rows must satisfy", .read = il_read_checks},
-    {"schedule", IL_SHAPE_OBJECT, "when the daemon runs the model", .keys = schedule_keys,
+    {"schedule", IL_SHAPE_OBJECT, "when the daemon runs the model", .keys = il_schedule_keys,
      .shorthand = "cron"},
+    {"timeout", IL_SHAPE_DURATION, "how long one attempt at the model may take"},
+    {"retries", IL_SHAPE_COUNT, "further attempts after a failure that may pass", .most = 100},
     {"target", IL_SHAPE_TEXT, "the table to deliver into, as alias.schema.table"},
     {"path", IL_SHAPE_TEXT, "the file to deliver into"},
     {"format", IL_SHAPE_CHOICE, "parquet, csv or json", .choices = il_file_formats},
+    {"partition_by", IL_SHAPE_TEXTS, "columns whose values name the folders under the path"},
     {"environments", IL_SHAPE_TEXTS, "the environments that deliver"},
     {"forward_only", IL_SHAPE_FLAG, "history is carried over when the model changes"},
     {"renamed_from", IL_SHAPE_TEXT, "the model whose history this one takes over"},

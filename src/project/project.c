@@ -5,7 +5,9 @@
 #include "project/discover.h"
 #include "project/keys.h"
 #include "project/python.h"
+#include "project/schedule.h"
 #include "project/seed.h"
+#include "project/unattended.h"
 
 il_loading il_loading_new(il_arena *arena, const il_config *config) {
     il_project *project = IL_NEW(arena, il_project);
@@ -122,5 +124,8 @@ il_status il_project_load(il_arena *arena, const il_config *config, const il_hos
     for (size_t i = 0; i < models.count; i++) il_link_model(&loading, (il_model *)models.items[i]);
     il_check_claims(&loading);
     if (!loading.problems.count) il_refuse_unused_overrides(&loading);
-    return il_loading_finish(&loading, project, err);
+    IL_TRY(il_loading_finish(&loading, project, err));
+    il_check_schedules(&loading.problems, *project);
+    il_check_captures(&loading.problems, *project);
+    return il_problems_finish(&loading.problems, err);
 }

@@ -2,6 +2,7 @@
 
 #include "project/config_keys.h"
 #include "project/model_keys.h"
+#include "project/unattended.h"
 
 static il_value *schema_of(il_arena *arena, const il_key *key);
 
@@ -99,6 +100,7 @@ static il_value *columns_schema(il_arena *arena) {
 static il_value *custom_schema(il_arena *arena, const il_key *key) {
     if (il_equal(key->name, "checks")) return one_or_many(check_schema(arena));
     if (key->read == il_read_columns) return columns_schema(arena);
+    if (key->read == il_read_receivers) return one_or_many(object_schema(arena, &il_receiver));
     return il_object(arena);
 }
 

@@ -143,6 +143,10 @@ void il_secrets_note_file(il_arena *arena, il_config *config, const il_value *fi
     note_tree(arena, config, file, false);
     note_members(arena, config, il_get(file, "settings"));
     const il_value *engines = il_get(file, "engines"), *connections = il_get(file, "connections");
+    const il_value *receivers = il_get(file, "notify");
+    for (size_t i = 0; i < il_size(receivers); i++)
+        if (il_get_string(il_at(receivers, i), "url")) /* it is its own key */
+            note(arena, config, il_get_string(il_at(receivers, i), "url"));
     for (size_t i = 0; i < il_size(engines); i++)
         note_members(arena, config, il_get(il_at(engines, i), "settings"));
     for (size_t i = 0; i < il_size(connections); i++)

@@ -3,9 +3,9 @@
 
 #include "base/clock.h"
 #include "base/suggest.h"
-#include "project/cron.h"
 #include "project/loading.h"
 #include "project/model_keys.h"
+#include "project/schedule.h"
 
 typedef struct settling {
     il_arena *arena;
@@ -69,6 +69,7 @@ static void settle_strategy(const settling *in) {
     only_with(in, "interval", by_time, "strategy incremental_by_time");
     only_with(in, "backfill", by_time, "strategy incremental_by_time");
     only_with(in, "lookback", by_time, "strategy incremental_by_time");
+    only_with(in, "batch", by_time, "strategy incremental_by_time");
     only_with(in, "late_data", by_time, "strategy incremental_by_time");
     only_with(in, "delete_when", !keyless && !by_time,
               "the strategies merge, hash_merge, full_merge and scd");
@@ -129,6 +130,7 @@ static void settle_delivery(const settling *in) {
                to_file = model->materialise == IL_MATERIALISE_FILE;
     only_with(in, "target", to_table, "materialise: table");
     only_with(in, "path", to_file, "materialise: file");
+    only_with(in, "partition_by", to_file, "materialise: file");
     only_with(in, "format", to_file, "materialise: file");
     only_with(in, "environments", to_table || to_file, "materialise: table and file");
     if (!to_table && !to_file) return;
@@ -147,24 +149,8 @@ static void settle_delivery(const settling *in) {
     const il_choice *implied = dot ? il_choice_find(il_file_formats, dot + 1) : NULL;
     if (!model->format && implied) model->format = implied->name;
     if (!model->format) needs(in, "materialise", "format");
-}
-
-static void settle_schedule(const settling *in, const il_value *keys) {
-    il_schedule *schedule = IL_NEW(in->arena, il_schedule);
-    *schedule = (il_schedule){.cron_text = il_get_string(keys, "cron"),
-                              .timezone = il_get_string(keys, "timezone"),
-                              .every = il_get_duration(keys, "every")};
-    in->model->schedule = schedule;
-    il_error err = {0};
-    if (!schedule->cron_text == !schedule->every)
-        REFUSE(in, "schedule", "a schedule takes either \"cron\" or \"every\"");
-    else if (schedule->every && schedule->timezone)
-        REFUSE(in, "schedule", "\"timezone\" is only for a cron schedule");
-    else if (schedule->cron_text &&
-             il_cron_parse(in->arena, schedule->cron_text, &schedule->cron, &err) != IL_OK)
-        il_problem_take(in->problems, il_get_location(keys, "cron"), &err);
-    else if (schedule->timezone && il_timezone_check(schedule->timezone, &err) != IL_OK)
-        il_problem_take(in->problems, il_get_location(keys, "timezone"), &err);
+    if (model->partition_by.count && il_equal(model->format, "json"))
+        REFUSE(in, "partition_by", "\"partition_by\" is only for parquet and csv");
 }
 
 static void settle_engine(const settling *in, const il_config *config) {
@@ -203,6 +189,10 @@ void il_settle_keys(il_loading *loading, il_model *model, const il_value *keys) 
     model->delete_when = il_get(keys, "delete_when");
     model->ignored_columns = il_get_strings(in.arena, keys, "ignore_columns");
     model->keeps_vanished = il_get_bool(keys, "keep_vanished");
+    model->batch = il_get_int(keys, "batch", 0);
+    model->timeout = il_get_duration(keys, "timeout");
+    model->retries = il_get_int(keys, "retries", 0);
+    model->partition_by = il_get_strings(in.arena, keys, "partition_by");
     model->tags = il_get_strings(in.arena, keys, "tags");
     model->owner = il_get_string(keys, "owner");
     model->description = il_get_string(keys, "description");
@@ -214,5 +204,6 @@ void il_settle_keys(il_loading *loading, il_model *model, const il_value *keys) 
     settle_strategy(&in);
     settle_backfill(&in);
     settle_delivery(&in);
-    if (gives(&in, "schedule")) settle_schedule(&in, il_get(keys, "schedule"));
+    if (gives(&in, "schedule"))
+        model->schedule = il_schedule_settle(in.problems, il_get(keys, "schedule"));
 }

@@ -9,8 +9,8 @@
 /* Past this many starts, the run is taken to be what kills the process. */
 enum { MOST_STARTS = 10 };
 
-static il_status store_mark(il_state *state, const char *environment, const il_trigger_mark *mark,
-                            il_error *err) {
+il_status il_trigger_mark_store(il_state *state, const char *environment,
+                                const il_trigger_mark *mark, il_error *err) {
     return il_state_execute(state, err,
                             "INSERT INTO trigger_marks VALUES (%L, %L, %D) ON CONFLICT"
                             " (environment, name) DO UPDATE SET instant = excluded.instant",
@@ -56,7 +56,7 @@ il_status il_queue_add(il_state *state, il_arena *arena, il_queued_run *run,
                        const il_trigger_mark *mark, il_error *err) {
     IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
     il_status status = add(state, arena, run, err);
-    if (status == IL_OK && mark) status = store_mark(state, run->environment, mark, err);
+    if (status == IL_OK && mark) status = il_trigger_mark_store(state, run->environment, mark, err);
     return il_state_end(state, status, err);
 }
 

@@ -10,7 +10,7 @@ typedef struct il_queued_run {
     int64_t id;
     const char *environment, *command;
     const il_value *request; /* for the operation that `command` names */
-    const char *trigger;     /* "api", "schedule" or "stream" */
+    const char *trigger;     /* "api", "schedule", "stream", or a kind of schedule */
     int64_t attempts, failures;
     bool coalesced; /* an equal run was waiting, and this is it */
 } il_queued_run;
@@ -24,6 +24,8 @@ typedef struct il_trigger_mark {
 /* Sets the run's id. `mark`, if given, is stored in the same transaction. */
 il_status il_queue_add(il_state *state, il_arena *arena, il_queued_run *run,
                        const il_trigger_mark *mark, il_error *err);
+il_status il_trigger_mark_store(il_state *state, const char *environment,
+                                const il_trigger_mark *mark, il_error *err);
 /* Fills a map from names to il_trigger_mark. */
 il_status il_trigger_marks_load(il_state *state, il_arena *arena, const char *environment,
                                 il_map *marks, il_error *err);

@@ -15,7 +15,7 @@ static const char *run_columns(const il_state *state, il_arena *arena) {
                      il_state_format(state) > 1 ? "author, git_commit" : "NULL, NULL");
 }
 
-enum { RUNS_KEPT = 10000, RUNS_BETWEEN_PRUNING = 100 };
+enum { RUNS_KEPT = 10000, RUNS_WITH_LOGS = 1000, RUNS_BETWEEN_PRUNING = 100 };
 
 static il_status insert_run(il_state *state, il_arena *arena, const char *environment,
                             const char *command, il_author author, int64_t *id, il_error *err) {
@@ -55,6 +55,7 @@ il_status il_run_finish(il_state *state, int64_t id, const char *status, const i
         report ? il_json(arena, report) : NULL, id);
     il_arena_free(arena);
     if (stored != IL_OK || id % RUNS_BETWEEN_PRUNING) return stored;
+    IL_TRY(il_state_execute(state, err, "DELETE FROM logs WHERE run <= %D", id - RUNS_WITH_LOGS));
     return il_state_execute(
         state, err, "DELETE FROM runs WHERE status NOT IN ('queued', 'running') AND id <= %D",
         id - RUNS_KEPT);

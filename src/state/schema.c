@@ -77,6 +77,15 @@ static const char *const format_2[] = {
     "CREATE TABLE sightings (environment TEXT NOT NULL, source TEXT NOT NULL,"
     " version TEXT NOT NULL, PRIMARY KEY (environment, source))",
     "CREATE TABLE claims (writer TEXT NOT NULL, storages TEXT NOT NULL)",
+    /* See state/logs.h, state/outcomes.h and ops/alerts.h. */
+    "CREATE TABLE logs (run BIGINT NOT NULL, model TEXT NOT NULL, written_at BIGINT NOT NULL,"
+    " lines TEXT NOT NULL)",
+    "CREATE INDEX logs_by_run ON logs (run)",
+    "CREATE TABLE outcomes (environment TEXT NOT NULL, model TEXT NOT NULL, status TEXT NOT NULL,"
+    " duration BIGINT NOT NULL, row_count BIGINT NOT NULL, finished_at BIGINT NOT NULL,"
+    " succeeded_at BIGINT, PRIMARY KEY (environment, model))",
+    "CREATE TABLE alerts (environment TEXT NOT NULL, model TEXT NOT NULL, check_name TEXT NOT NULL,"
+    " event TEXT NOT NULL, PRIMARY KEY (environment, model, check_name))",
     NULL,
 };
 

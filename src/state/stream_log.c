@@ -85,6 +85,14 @@ static il_status admit_fields(il_stream_log *log, const il_append *append, il_er
     return il_hint(err, "declare them, or send them inside one field of type json");
 }
 
+static void store_head(il_stream_log *log, const char *name, il_log_position head) {
+    il_stream_file_run(log->file,
+                       "INSERT INTO streams (name, head_offset, head_stamp, head_bytes)"
+                       " VALUES (?1, ?2, ?3, ?4) ON CONFLICT (name) DO UPDATE"
+                       " SET head_offset = ?2, head_stamp = ?3, head_bytes = ?4",
+                       "tiii", name, head.offset, head.stamp, head.bytes);
+}
+
 /* Returns how many of the events were new. */
 static int64_t store_batch(il_stream_log *log, const il_stream *stream,
                            const il_log_events *batch) {
@@ -107,11 +115,7 @@ static int64_t store_batch(il_stream_log *log, const il_stream *stream,
     il_stream_file_run(log->file, "INSERT INTO batches VALUES (?, ?, ?, ?, ?, ?, ?, ?)", "itiiiibb",
                        head.stamp, stream->name, head.offset, head.bytes, count,
                        keys.length ? expires : 0, &keys, &kept);
-    il_stream_file_run(log->file,
-                       "INSERT INTO streams (name, head_offset, head_stamp, head_bytes)"
-                       " VALUES (?1, ?2, ?3, ?4) ON CONFLICT (name) DO UPDATE"
-                       " SET head_offset = ?2, head_stamp = ?3, head_bytes = ?4",
-                       "tiii", stream->name, head.offset, head.stamp, head.bytes);
+    store_head(log, stream->name, head);
     return count;
 }
 
@@ -144,6 +148,30 @@ il_status il_stream_log_append(il_stream_log *log, il_append *first, int64_t lar
     il_crash_point("stream_after_sync");
     if (status != IL_OK) il_stream_keys_forget(&log->keys);
     return status;
+}
+
+/* A source's position is kept as a stream's head is. */
+il_status il_stream_log_position(il_stream_log *log, const char *source,
+                                 il_source_position *position, il_error *err) {
+    il_stream_progress progress;
+    IL_TRY(il_stream_log_progress(log, source, &progress, err));
+    *position =
+        (il_source_position){progress.head.stamp, progress.head.offset, progress.head.bytes};
+    return IL_OK;
+}
+
+il_status il_stream_log_append_at(il_stream_log *log, il_append *append, int64_t largest_backlog,
+                                  const char *source, il_source_position position, il_error *err) {
+    il_stream_file_begin(log->file, IL_READ_WRITE);
+    log->last_stamp =
+        il_stream_file_int(il_stream_file_run(log->file, "SELECT last_stamp FROM log", ""), 0);
+    if (!append->valid.events.count ||
+        store(log, append, largest_backlog, &append->refusal) == IL_OK)
+        store_head(log, source,
+                   (il_log_position){position.number, position.commit, position.reached});
+    il_stream_file_run(log->file, "UPDATE log SET last_stamp = ?", "i", log->last_stamp);
+    il_stream_file_end(log->file, err);
+    return il_error_append(err, &append->refusal);
 }
 
 #define SELECT_BATCHES "SELECT last_offset, stamp, last_byte, count, events FROM batches"

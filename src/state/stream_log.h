@@ -44,6 +44,19 @@ typedef struct il_append {
 il_status il_stream_log_append(il_stream_log *log, il_append *first, int64_t largest_backlog,
                                il_error *err);
 
+/* How far an outside source has been stored: up to the change `number` of the transaction
+ * `commit`, and all that lies before `reached`. */
+typedef struct il_source_position {
+    int64_t commit, number, reached;
+} il_source_position;
+
+/* `source` is a name that no stream can have. An unknown one is at zero. */
+il_status il_stream_log_position(il_stream_log *log, const char *source,
+                                 il_source_position *position, il_error *err);
+/* Stores events without keys, and the position, in one commit. Any handle may. */
+il_status il_stream_log_append_at(il_stream_log *log, il_append *append, int64_t largest_backlog,
+                                  const char *source, il_source_position position, il_error *err);
+
 /* A place between two batches. `offset` and `bytes` count all that came before it. */
 typedef struct il_log_position {
     int64_t offset, stamp, bytes;

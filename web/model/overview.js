@@ -9,8 +9,9 @@ import { facts, paged } from "../ui/table.js";
 
 const literal = (value) => value?.length > 0 && h("code", [value].flat().join(", "));
 
-function schedule({ cron, timezone, every_seconds }) {
-  return cron ? [literal(cron), timezone && ` ${timezone}`] : `every ${duration(every_seconds)}`;
+function schedule({ kind, expression, timezone, every_seconds }) {
+  if (every_seconds) return `every ${duration(every_seconds)}`;
+  return [kind !== "cron" && `${words(kind)} `, literal(expression), timezone && ` ${timezone}`];
 }
 
 const tag = (name) => h("a.badge", { href: href("graph", null, { select: `tag:${name}` }) }, name);

@@ -52,7 +52,9 @@ class ModelKeys(TypedDict, total=False):
     renamed_columns: Mapping[str, str | Sequence[str]] | None
     carries_from: str | Sequence[str] | None
     checks: Sequence[Mapping[str, Any] | CheckSpec] | None
-    schedule: Mapping[str, str] | None
+    schedule: Mapping[str, Any] | None
+    timeout: str | None
+    retries: int | None
     forward_only: bool
     renamed_from: str | None
     version: str | int | None

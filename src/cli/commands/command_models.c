@@ -26,10 +26,10 @@ static const il_value *described_columns(il_arena *arena, const il_value *model)
 }
 
 static void render_one(il_cli *cli, const il_value *model) {
-    static const char *const keys[] = {"file",       "language",    "output",  "strategy",
-                                       "key",        "time_column", "cursor",  "target",
-                                       "path",       "engine",      "owner",   "tags",
-                                       "changed_by", "depends_on",  "read_by", "fingerprint"};
+    static const char *const keys[] = {
+        "file",       "language",   "output",  "strategy",    "key",     "time_column",
+        "cursor",     "target",     "path",    "engine",      "owner",   "tags",
+        "changed_by", "depends_on", "read_by", "fingerprint", "covered", "missing"};
     static const il_grid_field columns[] = {
         {"Column", "name", IL_CELL_NAME}, {"Type", "type"}, {"Description", "description"}, {0}};
     static const il_grid_field checks[] = {
@@ -44,8 +44,11 @@ static void render_one(il_cli *cli, const il_value *model) {
     il_grid_column(grid, NULL, IL_LEFT);
     il_grid_column(grid, NULL, IL_LEFT);
     for (size_t i = 0; i < IL_COUNT(keys); i++) print_property(cli, grid, model, keys[i]);
-    print_property(cli, grid, il_get(model, "schedule"), "cron");
-    print_property(cli, grid, il_get(model, "schedule"), "every_seconds");
+    const il_value *schedule = il_get(model, "schedule");
+    if (il_size(schedule)) {
+        il_grid_cell(grid, IL_DIM, il_get_string(schedule, "kind"));
+        il_grid_cell(grid, IL_PLAIN, il_get_string(schedule, "expression"));
+    }
     il_grid_print(grid, cli->out, 0);
 
     const il_value *described = described_columns(cli->arena, model);
@@ -75,6 +78,11 @@ static void render(il_cli *cli, const il_value *result) {
         il_print_objects(cli->out, result, fields);
     else
         il_print(cli->log, IL_PLAIN, "No models.\n");
+    for (size_t i = 0; result->kind == IL_LIST && i < il_size(result); i++)
+        if (il_get(il_at(result, i), "missing"))
+            il_print(cli->out, IL_YELLOW, "%s is missing windows: %s\n",
+                     il_get_string(il_at(result, i), "name"),
+                     il_get_string(il_at(result, i), "missing"));
 }
 
 const il_command il_command_models = {

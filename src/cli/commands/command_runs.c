@@ -47,9 +47,38 @@ static void render_one(il_cli *cli, const il_value *run) {
     il_error_clear(&failure);
 }
 
+static void print_runs_of_model(il_cli *cli, const il_value *runs) {
+    static const il_grid_field fields[] = {
+        {"Run", "id", IL_CELL_NUMBER},
+        {"Environment", "environment", IL_CELL_NAME},
+        {"Started (UTC)", "started_at", IL_CELL_TIME},
+        {"Action", "action"},
+        {"Status", "status", IL_CELL_STATUS},
+        {"Took", "seconds", IL_CELL_SECONDS},
+        {"Inserted", "inserted", IL_CELL_COUNT},
+        {"Updated", "updated", IL_CELL_COUNT},
+        {"Deleted", "deleted", IL_CELL_COUNT},
+        {"Error", "error"},
+        {0},
+    };
+    il_value *own = il_list(cli->arena);
+    for (size_t i = 0; i < il_size(runs); i++) {
+        il_value *row = il_add(own, il_value_copy(cli->arena, il_get(il_at(runs, i), "model")));
+        for (size_t j = 0; j < 3; j++)
+            il_put(row, fields[j].key, il_get(il_at(runs, i), fields[j].key));
+    }
+    il_print_objects(cli->out, own, fields);
+    const char *success = il_get_string(il_at(own, 0), "last_success");
+    if (success)
+        il_print(cli->out, IL_PLAIN, "\nIts last success in %s was at %.19sZ.\n",
+                 il_get_string(il_at(own, 0), "environment"), success);
+}
+
 static void render(il_cli *cli, const il_value *result) {
     if (result->kind == IL_OBJECT)
         render_one(cli, result);
+    else if (il_size(il_get(il_at(result, 0), "model")))
+        print_runs_of_model(cli, result);
     else if (il_size(result))
         print_runs(cli, result);
     else

@@ -146,7 +146,7 @@ static il_status plan_import_to_lake(il_connection *connection, il_arena *arena,
 
 #define SHARED_BY_DUCKDB_AND_DUCKLAKE                                                              \
     .driver = &il_adbc_driver, .transactions = true, .scratch_home = {"temp", "main"},             \
-    .home_schema = "main", .text_type = "VARCHAR",                                                 \
+    .home_schema = "main", .text_type = "VARCHAR", .fatal_sign = IL_DUCKDB_FATAL,                  \
     .version_query = "SELECT 'DuckDB ' || ltrim(version(), 'v')", .view_options = "",              \
     .connect = il_adbc_connect, .describe = describe, .as_text = as_text, .list = list,            \
     .confine = il_duckdb_confine, .plan_export = plan_export

@@ -4,6 +4,8 @@
 
 #include "engine/backend.h"
 
+#define IL_DUCKDB_FATAL "database has been invalidated"
+
 il_status il_duckdb_open(il_connection *connection, il_error *err);
 il_status il_ducklake_open(il_connection *connection, il_error *err);
 il_status il_duckdb_explain(il_arena *arena, const il_value *report, const il_sql *sql,

@@ -104,6 +104,10 @@ il_status il_duckdb_explain(il_arena *arena, const il_value *report, const il_sq
     const il_value *fields = json ? parse_json(arena, json) : NULL;
     if (il_get_string(fields, "exception_message"))
         message = il_get_string(fields, "exception_message");
+    /* Each such error quotes the one before it. */
+    if (strstr(message, IL_DUCKDB_FATAL))
+        return il_fail(err, IL_EIO, "the " IL_DUCKDB_FATAL " by a fatal error%s",
+                       strstr(message, "No space left") ? ": the disk was full" : "");
     const char *locked = between(arena, message, "Could not set lock on file \"", "\":");
     if (locked) return explain_lock(arena, locked, message, err);
     il_fail_with_lines(arena, message, err);

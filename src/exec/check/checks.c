@@ -39,10 +39,21 @@ static void add_trial(session *run, const il_check *check) {
     IL_PUSH(run->subject.arena, run->trials, trial);
 }
 
+static bool judges_rows(const il_check *check) {
+    return check->type <= IL_CHECK_RELATIONSHIPS && check->type != IL_CHECK_FRESHNESS &&
+           check->type != IL_CHECK_ROW_COUNT && check->allowed_percent <= 0;
+}
+
+static bool is_in_scope(const il_model *model, const il_check *check, il_check_scope scope) {
+    if (scope == IL_CHECKS_OF_AGE) return check->type == IL_CHECK_FRESHNESS;
+    if (scope == IL_CHECKS_OF_ROWS && (!judges_rows(check) || check->to == model)) return false;
+    return scope == IL_CHECKS_ALL || reads_later_model(model, check) == (scope == IL_CHECKS_LATE);
+}
+
 static void choose_trials(session *run) {
     const il_model *model = run->subject.checking->model;
     il_check_scope scope = run->subject.checking->scope;
-    if (model->columns.count && scope != IL_CHECKS_LATE) {
+    if (model->columns.count && scope != IL_CHECKS_LATE && scope != IL_CHECKS_OF_AGE) {
         il_check *contract = IL_NEW(run->subject.arena, il_check);
         *contract = (il_check){.name = contract_name, .location = model->columns.items[0].location};
         run->contract = contract;
@@ -50,8 +61,7 @@ static void choose_trials(session *run) {
     }
     for (size_t i = 0; i < model->checks.count; i++) {
         const il_check *check = &model->checks.items[i];
-        if (scope == IL_CHECKS_ALL || reads_later_model(model, check) == (scope == IL_CHECKS_LATE))
-            add_trial(run, check);
+        if (is_in_scope(model, check, scope)) add_trial(run, check);
     }
 }
 

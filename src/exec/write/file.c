@@ -1,6 +1,8 @@
 /* File deliveries. */
+#include <dirent.h>
+#include <errno.h>
 #include <string.h>
-#include <unistd.h>
+#include <time.h>
 
 #include "base/files.h"
 #include "engine/catalog.h"
@@ -16,19 +18,23 @@ static const char *compression_of(const il_model *model) {
 static il_status copy_rows(il_file_delivery *file, il_connection *duckdb, const il_sql *query,
                            il_error *err) {
     const char *format = file->model->format, *compression = compression_of(file->model);
-    IL_TRY(il_execute(
-        duckdb,
-        il_sql_format(file->arena, &il_duckdb,
-                      "COPY (%Q\n) TO %L (FORMAT %s, COMPRESSION %s, USE_TMP_FILE false)", query,
-                      file->aside, format, compression),
-        &file->rows, err));
+    const il_strings partition_by = file->model->partition_by;
+    il_sql *copy =
+        il_sql_format(file->arena, &il_duckdb, "COPY (%Q\n) TO %L (FORMAT %s, COMPRESSION %s, ",
+                      query, file->aside, format, compression);
+    if (partition_by.count) IL_TRY(il_make_directories(file->aside, err));
+    il_sql_append(copy, partition_by.count ? "PARTITION_BY (%C))" : "USE_TMP_FILE false)",
+                  partition_by);
+    IL_TRY(il_execute(duckdb, copy, &file->rows, err));
     if (file->rows >= 0) return IL_OK;
     /* DuckDB gives no count for a statement with a dynamic PIVOT. */
-    return il_fetch_int(duckdb,
-                        il_sql_format(file->arena, &il_duckdb,
-                                      "SELECT count(*) FROM read_%s(%L, compression = %L)", format,
-                                      file->aside, compression),
-                        &file->rows, err);
+    return il_fetch_int(
+        duckdb,
+        il_sql_format(
+            file->arena, &il_duckdb, "SELECT count(*) FROM read_%s(%L, compression = %L)", format,
+            partition_by.count ? il_path_join(file->arena, file->aside, "**") : file->aside,
+            compression),
+        &file->rows, err);
 }
 
 static il_status copy_to_file(il_file_delivery *file, il_connection *duckdb, const il_sql *query,
@@ -55,22 +61,56 @@ static il_status copy_through_duckdb(il_file_delivery *file, il_error *err) {
     return status;
 }
 
+static const char *with_today(il_arena *arena, const char *path) {
+    static const char *const stamps[] = {"${date}", "${datetime}"};
+    const time_t now = il_now() / IL_SECOND;
+    struct tm parts;
+    gmtime_r(&now, &parts);
+    const char *today =
+        il_format(arena, "%04d-%02d-%02d", parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday);
+    const char *values[] = {today, il_format(arena, "%sT%02d%02d%02dZ", today, parts.tm_hour,
+                                             parts.tm_min, parts.tm_sec)};
+    for (size_t i = 0; i < IL_COUNT(stamps); i++)
+        for (const char *at = NULL; (at = strstr(path, stamps[i]));)
+            path = il_format(arena, "%.*s%s%s", (int)(at - path), path, values[i],
+                             at + strlen(stamps[i]));
+    return path;
+}
+
+/* The whole folder is replaced, so it must hold nothing but partitions. */
+static il_status refuse_foreign_files(const il_file_delivery *file, il_error *err) {
+    DIR *folder = opendir(file->path);
+    const char *foreign = !folder && errno != ENOENT ? "a file" : NULL;
+    for (const struct dirent *entry = NULL; folder && !foreign && (entry = readdir(folder));)
+        if (!strchr(entry->d_name, '=') &&
+            !il_is_one_of(entry->d_name, (const char *const[]){".", "..", ".DS_Store", NULL}))
+            foreign = il_format(file->arena, "\"%s\"", entry->d_name);
+    if (folder) closedir(folder);
+    if (!foreign) return IL_OK;
+    il_error_set(err, IL_EREFUSED, file->model->location,
+                 "the partitions at \"%s\" would replace %s", file->model->path, foreign);
+    return il_hint(err, "give `path` a folder of its own");
+}
+
 il_status il_write_file_aside(il_file_delivery *file, il_error *err) {
-    const char *path = file->model->path;
+    char *path = il_strdup(file->arena, with_today(file->arena, file->model->path));
+    for (size_t end = strlen(path); end > 1 && path[end - 1] == '/';) path[--end] = '\0';
     if (strstr(path, "://")) {
         il_error_set(err, IL_EDEFINITION, file->model->location,
                      "cannot deliver to \"%s\": only a local file can be renamed into place", path);
         return il_hint(err, "give `path` a local file, and copy it from there");
     }
-    path = file->path = il_path_join(file->arena, il_host_root(file->host), path);
+    file->path = path = il_path_join(file->arena, il_host_root(file->host), path);
+    if (file->model->partition_by.count) IL_TRY(refuse_foreign_files(file, err));
     const char *directory = il_path_directory(file->arena, path), *slash = strrchr(path, '/');
     IL_TRY(il_make_directories(directory, err));
     /* One name for each path, so the next delivery replaces what a crash left. No reader's glob
      * for the format matches it. */
     file->aside = il_format(file->arena, "%s/.%s.partial", directory, slash ? slash + 1 : path);
+    il_remove_tree(file->aside);
     const il_status status = il_connection_dialect(file->connection)->is_embedded
                                  ? copy_to_file(file, file->connection, file->query, err)
                                  : copy_through_duckdb(file, err);
-    if (status != IL_OK) unlink(file->aside);
+    if (status != IL_OK) il_remove_tree(file->aside);
     return status;
 }

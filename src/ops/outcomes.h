@@ -1,0 +1,13 @@
+/* Records how each model fared in a run, and raises or ends the alerts that follow. */
+#ifndef IL_OPS_OUTCOMES_H
+#define IL_OPS_OUTCOMES_H
+
+#include "exec/execute.h"
+#include "ops/call.h"
+
+/* `failure` is the run's, and empty if it succeeded. */
+void il_note_execution(il_call *call, const il_execution *execution, const il_error *failure);
+/* For a deployment that failed before it had a plan. */
+void il_note_early_failure(il_call *call, const il_error *failure);
+
+#endif
