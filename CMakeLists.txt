@@ -103,7 +103,7 @@ endif()
 
 # The library is all up to the workspace. What owns a process is in the command alone.
 set(COMMAND_SOURCES ${SOURCES})
-list(FILTER COMMAND_SOURCES INCLUDE REGEX "src/(daemon|http|cli)/")
+list(FILTER COMMAND_SOURCES INCLUDE REGEX "src/(daemon|http|rpc|editor|lsp|mcp|cli)/")
 list(REMOVE_ITEM SOURCES ${COMMAND_SOURCES})
 add_library(core OBJECT ${SOURCES})
 target_link_libraries(core PUBLIC dependencies)
@@ -159,7 +159,7 @@ endif()
 # Outside a fuzzing build they, absent.c and the example are only compiled, to keep them under the linters.
 file(GLOB fuzzers CONFIGURE_DEPENDS tests/fuzz/fuzz_*.c)
 if(INTERLACE_FUZZ)
-  list(FILTER SOURCES INCLUDE REGEX "src/(base|sql|project)/|src/engine/.*/rows\\.c$")
+  list(FILTER SOURCES INCLUDE REGEX "src/(base|sql|project)/|src/engine/.*/rows\\.c$|src/rpc/frames")
   add_library(parsers STATIC ${SOURCES})
   target_link_libraries(parsers PUBLIC dependencies)
   foreach(file ${fuzzers})

@@ -14,6 +14,10 @@ LAYERS = [
     "workspace",
     "daemon",
     "http",
+    "rpc",
+    "editor",
+    "lsp",
+    "mcp",
     "cli",
     "native",
 ]

@@ -17,6 +17,7 @@ def test_a_template_applies_as_it_is(project, name):
     project.run(f"init --template {name}")
     assert project.json("apply")["built"]
     assert project.json("plan")["changes"] == []
+    assert "interlace validate" in (project.root / "AGENTS.md").read_text()
 
 
 def test_the_rest_template_fetches_only_what_is_new(project):

@@ -27,6 +27,8 @@ typedef void il_python(const char *operation, const char *request, const il_host
 typedef struct il_host {
     const char *root;  /* the project's folder: an absolute path, or IL_HERE */
     il_python *python; /* or NULL */
+    /* An editor's unsaved texts, by path from the root, which stand in for those files; or NULL. */
+    const struct il_map *drafts;
 } il_host;
 
 IL_EXPORT void il_host_reply(il_buf *reply, const char *json, size_t length);

@@ -48,3 +48,10 @@ void il_map_put(il_map *map, const char *key, const void *value) {
     if (!found->key) map->count++;
     *found = (slot){key, value, hash};
 }
+
+il_strings il_map_keys(il_arena *arena, const il_map *map) {
+    il_strings keys = {0};
+    for (size_t i = 0; i < map->capacity; i++)
+        if (map->slots[i].key) IL_PUSH(arena, keys, map->slots[i].key);
+    return keys;
+}

@@ -54,7 +54,8 @@ static bool is_taken(const char *path) { return lstat(path, &(struct stat){0}) =
 
 /* A fresh repository has these, and the project works without ours. */
 static bool is_optional(const char *path) {
-    return il_equal(path, "README.md") || il_equal(path, ".gitignore");
+    return il_equal(path, "README.md") || il_equal(path, "AGENTS.md") ||
+           il_equal(path, ".gitignore");
 }
 
 static il_status choose_files(il_arena *arena, const char *template, const char *folder,
@@ -62,8 +63,11 @@ static il_status choose_files(il_arena *arena, const char *template, const char 
     const char *prefix = il_format(arena, "%s/", template);
     il_value *kept = il_put_list(result, "kept"), *next = il_put_list(result, "next");
     for (size_t i = 0; i < IL_COUNT(files); i++) {
-        if (!il_starts_with(files[i].path, prefix)) continue;
-        il_embedded_file file = {files[i].path + strlen(prefix), files[i].bytes, files[i].length};
+        il_embedded_file file = files[i];
+        if (il_starts_with(file.path, prefix))
+            file.path += strlen(prefix);
+        else if (strchr(file.path, '/')) /* those outside the folders belong to every template */
+            continue;
         const char *path = il_path_join(arena, folder, file.path);
         if (il_equal(file.path, "ABOUT")) {
             il_strings lines = il_split(arena, file.bytes, "\n");

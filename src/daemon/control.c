@@ -118,6 +118,7 @@ static void serve_command(session *current, const il_value *opening, il_arena *a
                   .events = {send_event, current},
                   .confirm = il_get_bool(opening, "can_confirm") ? ask_command : NULL,
                   .confirm_context = current,
+                  .confined = il_get_bool(opening, "confined"),
                   .user = il_strdup(call_arena, il_get_string(opening, "user")),
                   .rows = {il_get_bool(opening, "takes_rows") ? send_rows : NULL, current}};
     pthread_t performer;

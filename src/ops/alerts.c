@@ -4,14 +4,14 @@
 
 static const char *const EVENTS[] = {"failure", "warning", "stale", "recovery"};
 
-void il_findings_of_checks(il_arena *arena, const il_value *results, il_findings *findings) {
+void il_alarms_of_checks(il_arena *arena, const il_value *results, il_alarms *alarms) {
     for (size_t i = 0; i < il_size(results); i++) {
         const il_value *result = il_at(results, i);
         const char *model = il_get_string(result, "model"), *name = il_get_string(result, "name"),
                    *status = il_get_string(result, "status");
         const bool of_age = il_equal(il_get_string(result, "type"), "freshness");
         if (!of_age && !il_equal(il_get_string(result, "severity"), "warn")) continue;
-        il_finding found = {model, name};
+        il_alarm found = {model, name};
         if (il_equal(status, "failed") && of_age) {
             found.event = "stale";
             found.message =
@@ -25,11 +25,11 @@ void il_findings_of_checks(il_arena *arena, const il_value *results, il_findings
                     : il_format(arena, "has %s",
                                 il_counted(arena, il_get_int(result, "failures", 0), "failure")));
         }
-        IL_PUSH(arena, *findings, found);
+        IL_PUSH(arena, *alarms, found);
     }
 }
 
-static void add_item(il_value *by_event, const il_finding *found) {
+static void add_item(il_value *by_event, const il_alarm *found) {
     il_arena *arena = by_event->arena;
     il_value *item = il_add_object(il_get(by_event, found->event ? found->event : "recovery"));
     const char *message = found->message;
@@ -44,7 +44,7 @@ static void add_item(il_value *by_event, const il_finding *found) {
     il_put_string(item, "message", message);
 }
 
-static il_status note_changes(il_call *call, const char *environment, il_findings findings,
+static il_status note_changes(il_call *call, const char *environment, il_alarms alarms,
                               il_value *by_event, il_error *err) {
     il_rows rows = {0};
     il_map told = il_map_new(call->arena);
@@ -54,8 +54,7 @@ static il_status note_changes(il_call *call, const char *environment, il_finding
         environment));
     for (size_t i = 0; i < rows.count; i++)
         il_map_put(&told, il_cell(&rows, i, 0), il_cell(&rows, i, 1));
-    for (const il_finding *found = findings.items; found < findings.items + findings.count;
-         found++) {
+    for (const il_alarm *found = alarms.items; found < alarms.items + alarms.count; found++) {
         const char *key = il_format(call->arena, "%s %s", found->model, found->check);
         if (il_equal(il_map_get(&told, key), found->event)) continue;
         il_map_put(&told, key, found->event);
@@ -75,8 +74,8 @@ static il_outbox outbox_of(il_call *call) {
     return (il_outbox){call->arena, call->config, call->host, &call->events};
 }
 
-void il_alert(il_call *call, const char *environment, int64_t run, il_findings findings) {
-    if (!findings.count || !il_size(call->config->receivers)) return;
+void il_alert(il_call *call, const char *environment, int64_t run, il_alarms alarms) {
+    if (!alarms.count || !il_size(call->config->receivers)) return;
     const il_outbox outbox = outbox_of(call);
     il_value *by_event = il_object(call->arena);
     il_error err = {0};
@@ -84,10 +83,10 @@ void il_alert(il_call *call, const char *environment, int64_t run, il_findings f
     const bool has_state = (call->state || il_call_edit_state(call, &err) == IL_OK) &&
                            il_state_begin(call->state, IL_READ_WRITE, &err) == IL_OK;
     const il_status status =
-        has_state ? note_changes(call, environment, findings, by_event, &err) : err.status;
+        has_state ? note_changes(call, environment, alarms, by_event, &err) : err.status;
     /* Without the state nobody knows what was told. A daemon reports that loss itself. */
-    for (size_t i = 0; !has_state && !call->daemon_stops && i < findings.count; i++)
-        if (findings.items[i].event) add_item(by_event, &findings.items[i]);
+    for (size_t i = 0; !has_state && !call->daemon_stops && i < alarms.count; i++)
+        if (alarms.items[i].event) add_item(by_event, &alarms.items[i]);
     /* Before the commit, so that a crash repeats a notice and does not lose it. */
     for (size_t i = 0; i < IL_COUNT(EVENTS); i++) {
         il_outbox_add(&outbox, EVENTS[i], environment, run, il_at(by_event, i));

@@ -1,6 +1,9 @@
 #include "ops/call.h"
 
+#include <pwd.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/suggest.h"
@@ -12,15 +15,12 @@
 #include "state/load.h"
 #include "state/lock.h"
 #include "state/runs.h"
-#include <pwd.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 il_status il_call_config(il_call *call, il_error *err) {
     if (call->config) return IL_OK;
     il_config *config = NULL;
-    IL_TRY(il_config_load(call->arena, call->host->root, call->environment,
-                          il_get_strings(call->arena, call->request, "var"), &config, err));
+    IL_TRY(il_config_load_hosted(call->arena, call->host, call->environment,
+                                 il_get_strings(call->arena, call->request, "var"), &config, err));
     call->config = config;
     return IL_OK;
 }

@@ -29,8 +29,8 @@ typedef struct il_call {
     const il_project *project;
     il_engines *engines;
     struct il_lock *lock; /* the writer's; not lent where writers share the project */
-    bool confined;        /* the caller came over HTTP, and its SQL may read only the warehouse */
-    bool is_start_up;     /* the apply with which a daemon starts, which nobody asked for */
+    bool confined; /* the caller came over HTTP or MCP, and its SQL may read only the warehouse */
+    bool is_start_up; /* the apply with which a daemon starts, which nobody asked for */
     const atomic_bool *daemon_stops; /* or NULL; once set, it is not a person who cancels */
     int64_t daemons_run;             /* the run that it had in hand as this call began, or 0 */
     int64_t run;                     /* the queued run that this call carries out, or 0 */

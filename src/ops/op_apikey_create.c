@@ -27,4 +27,5 @@ const il_operation il_op_apikey_create = {
     .aftermath = IL_AFTER_KEYS_CHANGED,
     .options = (const il_option *const[]){&option_name, &option_scope, NULL},
     .run = run,
+    .administers = true,
 };

@@ -18,4 +18,5 @@ const il_operation il_op_apikey_list = {
     .effect = IL_READS_STATE,
     .options = (const il_option *const[]){NULL},
     .run = run,
+    .administers = true,
 };

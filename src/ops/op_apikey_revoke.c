@@ -27,4 +27,5 @@ const il_operation il_op_apikey_revoke = {
     .aftermath = IL_AFTER_KEYS_CHANGED,
     .options = (const il_option *const[]){&option_name, NULL},
     .run = run,
+    .administers = true,
 };

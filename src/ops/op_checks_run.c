@@ -18,4 +18,5 @@ const il_operation il_op_checks_run = {
     .options = (const il_option *const[]){&il_option_environment, &il_option_select,
                                           &il_option_exclude, &il_option_var, NULL},
     .run = run,
+    .stores_findings = true,
 };

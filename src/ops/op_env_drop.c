@@ -95,4 +95,5 @@ const il_operation il_op_env_drop = {
     .options = (const il_option *const[]){&option_name, &option_force, &option_if_exists,
                                           &il_option_wait, NULL},
     .run = run,
+    .changes_named = &option_name,
 };

@@ -117,9 +117,10 @@ static il_status edit_files(il_renaming *work, il_error *err) {
 static il_status run(il_call *call, il_error *err) {
     il_arena *arena = call->arena;
     const bool dry_run = il_get_bool(call->request, "dry_run");
-    il_renaming work = {call, arena,
-                        .patch = {arena, call->host->root, .by_path = il_map_new_exact(arena)},
-                        .headless = il_map_new(arena)};
+    il_renaming work = {
+        call, arena,
+        .patch = {arena, call->host->root, call->host->drafts, .by_path = il_map_new_exact(arena)},
+        .headless = il_map_new(arena)};
     IL_TRY(il_call_project(call, err));
     IL_TRY(il_test_files_find(call, &work.tests, err));
     call->result = il_object(arena);

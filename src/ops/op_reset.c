@@ -44,4 +44,5 @@ const il_operation il_op_reset = {
     .scope = IL_LOCKS_PROJECT,
     .options = (const il_option *const[]){&option_yes, &il_option_wait, NULL},
     .run = run,
+    .administers = true,
 };

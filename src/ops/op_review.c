@@ -269,5 +269,6 @@ const il_operation il_op_review = {
     .options = (const il_option *const[]){&option_base, &option_against, &il_option_parallelism,
                                           &il_option_var, &il_option_wait, NULL},
     .run = run,
+    .keeps_to_sandbox = true,
     .environment_in = &option_against,
 };

@@ -54,4 +54,5 @@ const il_operation il_op_state_move = {
     .scope = IL_LOCKS_PROJECT,
     .options = (const il_option *const[]){NULL},
     .run = run,
+    .administers = true,
 };

@@ -69,7 +69,11 @@ typedef struct il_operation {
     const il_option *writes_with;      /* a flag that makes its effect IL_WRITES, or NULL */
     const il_option *edits_files_with; /* a flag with which it changes the project's files */
     bool edits_files;                  /* with or without such a flag */
-    bool gives_rows;                   /* it can hand them to il_call.rows */
+    bool stores_findings;  /* though it only reads, the state keeps its result, and alerts follow */
+    bool keeps_to_sandbox; /* it writes only to one of its own */
+    bool administers;      /* it is about keys, or all of the state */
+    const il_option *changes_named; /* the environments that it changes, if not its own; or NULL */
+    bool gives_rows;                /* it can hand them to il_call.rows */
 } il_operation;
 
 extern const il_operation *const il_operations[]; /* ends with NULL */

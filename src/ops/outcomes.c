@@ -27,17 +27,17 @@ static const char *failed_check(const il_task *task) {
     return NULL;
 }
 
-static il_finding failure_of(il_arena *arena, const il_task *task) {
+static il_alarm failure_of(il_arena *arena, const il_task *task) {
     const char *name = task->step->model->name, *check = failed_check(task),
                *cause = cause_of(task->error.status);
     if (check) cause = il_format(arena, "its check \"%s\" did not pass", check);
     if (task->timed_out) cause = "it ran into its timeout";
-    return (il_finding){name, "", "failure", il_format(arena, "%s failed: %s", name, cause)};
+    return (il_alarm){name, "", "failure", il_format(arena, "%s failed: %s", name, cause)};
 }
 
-static il_finding failure_of_run(il_arena *arena, const il_error *failure) {
-    return (il_finding){"", "", "failure",
-                        il_format(arena, "the run failed: %s", cause_of(failure->status))};
+static il_alarm failure_of_run(il_arena *arena, const il_error *failure) {
+    return (il_alarm){"", "", "failure",
+                      il_format(arena, "the run failed: %s", cause_of(failure->status))};
 }
 
 void il_note_execution(il_call *call, const il_execution *execution, const il_error *failure) {
@@ -46,7 +46,7 @@ void il_note_execution(il_call *call, const il_execution *execution, const il_er
     const char *environment = execution->plan->request.environment->name;
     const int64_t now = il_now();
     il_model_outcomes outcomes = {0};
-    il_findings findings = {0};
+    il_alarms alarms = {0};
     bool has_culprit = false;
     for (size_t i = 0; i < execution->plan->count; i++) {
         const il_task *task = &execution->tasks[i];
@@ -56,8 +56,8 @@ void il_note_execution(il_call *call, const il_execution *execution, const il_er
         if (!task->reports) continue;
         has_culprit |= failed;
         if (failed || ok)
-            IL_PUSH(arena, findings, failed ? failure_of(arena, task) : (il_finding){name, ""});
-        if (failed || ok) il_findings_of_checks(arena, task->checks, &findings);
+            IL_PUSH(arena, alarms, failed ? failure_of(arena, task) : (il_alarm){name, ""});
+        if (failed || ok) il_alarms_of_checks(arena, task->checks, &alarms);
         const il_action action = task->step->action;
         if (ok &&
             (action == IL_ACTION_NOTHING || action == IL_ACTION_CHECK || action == IL_ACTION_KEEP))
@@ -67,13 +67,13 @@ void il_note_execution(il_call *call, const il_execution *execution, const il_er
                  task->rows.inserted + task->rows.updated + task->rows.deleted, now, ok ? now : 0});
     }
     if (!has_culprit)
-        IL_PUSH(arena, findings,
-                failure->status ? failure_of_run(arena, failure) : (il_finding){"", ""});
+        IL_PUSH(arena, alarms,
+                failure->status ? failure_of_run(arena, failure) : (il_alarm){"", ""});
     il_error err = {0};
     if (il_outcomes_store(call->state, arena, environment, outcomes, &err) != IL_OK)
         il_warn(&call->events, "the models' outcomes were not stored: %s", err.message);
     il_error_clear(&err);
-    il_alert(call, environment, execution->run, findings);
+    il_alert(call, environment, execution->run, alarms);
 }
 
 void il_note_early_failure(il_call *call, const il_error *failure) {
@@ -81,7 +81,7 @@ void il_note_early_failure(il_call *call, const il_error *failure) {
     if (!call->config || status == IL_EUSAGE || status == IL_ENOTFOUND || status == IL_EBUSY ||
         status == IL_EREFUSED || status == IL_ECANCELLED)
         return;
-    il_finding found = failure_of_run(call->arena, failure);
+    il_alarm found = failure_of_run(call->arena, failure);
     il_alert(call, il_lower(call->arena, call->environment ? call->environment : IL_PRODUCTION),
-             call->run, (il_findings){&found, 1});
+             call->run, (il_alarms){&found, 1});
 }

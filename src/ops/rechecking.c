@@ -59,10 +59,10 @@ static il_status merge_results(il_call *call, const char *environment, il_value 
 static il_status store_results(il_call *call, const char *environment, il_check_scope scope,
                                il_error *err) {
     il_value *results = call->result;
-    il_findings findings = {0};
+    il_alarms alarms = {0};
     il_redact_value(call->config, results);
-    il_findings_of_checks(call->arena, results, &findings);
-    il_alert(call, environment, 0, findings);
+    il_alarms_of_checks(call->arena, results, &alarms);
+    il_alert(call, environment, 0, alarms);
     if (scope != IL_CHECKS_ALL) IL_TRY(merge_results(call, environment, &results, err));
     return il_check_results_store(call->state, environment, results, err);
 }

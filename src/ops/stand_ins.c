@@ -24,7 +24,9 @@ il_binding_session *il_stand_ins_reach(il_validation *work, const il_engine_conf
         il_error failure = {0};
         *at = (il_binding_session){work, engine};
         at->unreachable =
-            il_connect(engines, engine, work->call->cancel, &at->connection, &failure) != IL_OK;
+            il_connect(engines,
+                       engine->dialect->is_embedded && work->scratch ? work->scratch : engine,
+                       work->call->cancel, &at->connection, &failure) != IL_OK;
         il_error_append(work->errors, &failure);
     }
     return at->unreachable ? NULL : at;

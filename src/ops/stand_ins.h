@@ -39,6 +39,7 @@ typedef struct il_validation {
     il_map stand_ins, streams;
     il_value *valid, *invalid, *unchecked;
     il_error *errors;
+    const il_engine_config *scratch; /* stands for each embedded engine; or NULL */
 } il_validation;
 
 /* Its columns are unknown until it is bound or assumed. */

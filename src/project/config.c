@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/files.h"
+#include "base/map.h"
 #include "base/yaml.h"
 #include "project/config_keys.h"
 #include "project/config_reading.h"
@@ -13,16 +14,33 @@
 
 enum { DEFAULT_PARALLELISM = 4 };
 
-static il_status parse_file(il_arena *arena, const char *root, il_value **file, il_error *err) {
+il_status il_config_read_file(il_arena *arena, const il_config *config, const char *path,
+                              char **text, size_t *length, il_error *err) {
+    const char *draft = config->drafts ? il_map_get(config->drafts, path) : NULL;
+    if (!draft)
+        return il_file_read_text(arena, config->root, path, IL_MAX_FILE_BYTES, text, length, err);
+    *length = strlen(draft);
+    if (*length > IL_MAX_FILE_BYTES)
+        return il_fail_at(err, IL_EDEFINITION, (il_location){.file = path},
+                          "\"%s\" is larger than the limit of %d MiB", path,
+                          IL_MAX_FILE_BYTES >> 20);
+    *text = il_strndup(arena, draft, *length);
+    return IL_OK;
+}
+
+static il_status parse_file(il_arena *arena, const il_config *place, il_value **file,
+                            il_error *err) {
+    const char *root = place->root;
     *file = il_null(arena);
-    if (!il_path_exists(root, IL_CONFIG_FILE)) {
+    if (!il_path_exists(root, IL_CONFIG_FILE) &&
+        !(place->drafts && il_map_get(place->drafts, IL_CONFIG_FILE))) {
         if (!il_path_exists(root, "interlace.yml")) return IL_OK;
         return il_fail_at(err, IL_EDEFINITION, (il_location){.file = "interlace.yml"},
                           "interlace.yml is not read; rename it to " IL_CONFIG_FILE);
     }
     char *text = NULL;
     size_t length = 0;
-    IL_TRY(il_file_read_text(arena, root, IL_CONFIG_FILE, IL_MAX_FILE_BYTES, &text, &length, err));
+    IL_TRY(il_config_read_file(arena, place, IL_CONFIG_FILE, &text, &length, err));
     const char *prepared = il_interpolate_prepare(arena, text);
     return il_yaml_parse(arena, prepared, strlen(prepared), (il_location){IL_CONFIG_FILE, 1, 1},
                          file, err);
@@ -187,15 +205,18 @@ static void read_settings(il_config_reading *in, il_strings var_overrides) {
     config->vars = vars;
 }
 
-static il_status load(il_arena *arena, const char *root, const char *files_at,
+static il_status load(il_arena *arena, const il_host *host, const char *files_at,
                       const char *environment, il_strings var_overrides, il_config **config,
                       il_error *err) {
     il_value *raw = NULL;
-    IL_TRY(parse_file(arena, files_at ? il_path_join(arena, root, files_at) : root, &raw, err));
+    const il_config place = {files_at ? il_path_join(arena, host->root, files_at) : host->root,
+                             .drafts = host->drafts};
+    IL_TRY(parse_file(arena, &place, &raw, err));
     environment = il_strdup(arena, environment ? environment : IL_PRODUCTION);
     il_environment_overlay(raw, environment);
     il_config_reading in = {{.arena = arena}, IL_NEW(arena, il_config), .unset = il_map_new(arena)};
-    in.config->root = root;
+    in.config->root = host->root;
+    in.config->drafts = host->drafts;
     in.config->files_at = files_at;
     in.config->environment = environment;
     in.config->variables = il_object(arena);
@@ -216,12 +237,18 @@ static il_status load(il_arena *arena, const char *root, const char *files_at,
 
 il_status il_config_load(il_arena *arena, const char *root, const char *environment,
                          il_strings var_overrides, il_config **config, il_error *err) {
-    return load(arena, root, NULL, environment, var_overrides, config, err);
+    return load(arena, &(il_host){root}, NULL, environment, var_overrides, config, err);
+}
+
+il_status il_config_load_hosted(il_arena *arena, const il_host *host, const char *environment,
+                                il_strings var_overrides, il_config **config, il_error *err) {
+    return load(arena, host, NULL, environment, var_overrides, config, err);
 }
 
 il_status il_config_load_revision(il_arena *arena, const il_config *current, const char *files_at,
                                   il_strings var_overrides, il_config **config, il_error *err) {
-    IL_TRY(load(arena, current->root, files_at, current->environment, var_overrides, config, err));
+    IL_TRY(load(arena, &(il_host){current->root}, files_at, current->environment, var_overrides,
+                config, err));
     il_config *revision = *config;
     const il_engine_config *usual = il_config_engine(current, revision->default_engine->name);
     revision->default_engine = usual ? usual : current->default_engine;

@@ -3,7 +3,7 @@
 #ifndef IL_PROJECT_CONFIG_H
 #define IL_PROJECT_CONFIG_H
 
-#include "base/value.h"
+#include "base/host.h"
 #include "project/engine_type.h"
 #include "project/problems.h"
 
@@ -30,9 +30,10 @@ typedef struct il_engine_config {
 } il_engine_config;
 
 typedef struct il_config {
-    const char *root;        /* as il_host has it */
-    const char *files_at;    /* the folder, from the root, of another revision's files; or NULL */
-    const char *environment; /* whose values it has */
+    const char *root;     /* as il_host has it */
+    const char *files_at; /* the folder, from the root, of another revision's files; or NULL */
+    const struct il_map *drafts; /* as il_host has them */
+    const char *environment;     /* whose values it has */
     const char *name;
     IL_VEC(il_engine_config *) engines;
     const il_engine_config *default_engine;
@@ -58,6 +59,12 @@ typedef struct il_config {
 /* As `environment` has it, which is production for NULL. `var_overrides` are "name=value". */
 il_status il_config_load(il_arena *arena, const char *root, const char *environment,
                          il_strings var_overrides, il_config **config, il_error *err);
+/* The same at a host's root, with its drafts. */
+il_status il_config_load_hosted(il_arena *arena, const il_host *host, const char *environment,
+                                il_strings var_overrides, il_config **config, il_error *err);
+/* One of the project's files, or its draft, as il_file_read_text gives it. */
+il_status il_config_read_file(il_arena *arena, const il_config *config, const char *path,
+                              char **text, size_t *length, il_error *err);
 /* That of the project's files in another folder, with the engines and the state of `current`. */
 il_status il_config_load_revision(il_arena *arena, const il_config *current, const char *files_at,
                                   il_strings var_overrides, il_config **config, il_error *err);

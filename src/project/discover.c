@@ -90,6 +90,17 @@ static void search_folder(search *state, const char *path, const ancestor *paren
     free((void *)entries);
 }
 
+static void add_unsaved(search *state, const char *folder) {
+    il_arena *arena = state->problems->arena;
+    const il_strings paths = il_map_keys(arena, state->config->drafts);
+    for (size_t i = 0; i < paths.count; i++)
+        if (il_starts_with(paths.items[i], il_path_join(arena, folder, "")) &&
+            !strstr(paths.items[i] + state->root_length - 1, "/.") &&
+            !il_ends_with(paths.items[i], ".py") && !il_ends_with(paths.items[i], ".csv") &&
+            !il_path_exists(state->config->root, paths.items[i]))
+            add_file(state, paths.items[i]);
+}
+
 il_found_files il_discover(il_problems *problems, const il_config *config, il_strings folders,
                            const char *const *extensions) {
     search state = {problems, config, extensions};
@@ -97,6 +108,7 @@ il_found_files il_discover(il_problems *problems, const il_config *config, il_st
         const char *folder = folders.items[i];
         state.root_length = strlen(il_path_join(problems->arena, folder, ""));
         if (il_path_exists(config->root, folder)) search_folder(&state, folder, NULL);
+        if (config->drafts) add_unsaved(&state, folder);
     }
     if (!is_past_limit(&state)) return state.files;
     il_problem(problems, (il_location){0}, "\"%s\" holds more than the limit of %s",

@@ -1,5 +1,4 @@
 /* The project's macros and variables, as the expander needs them. */
-#include "base/files.h"
 #include "base/suggest.h"
 #include "project/discover.h"
 #include "project/loading.h"
@@ -45,8 +44,7 @@ void il_read_macros(il_loading *loading) {
         char *text = NULL;
         size_t length = 0;
         il_error err = {0};
-        if (il_file_read_text(arena, config->root, start.file, IL_MAX_FILE_BYTES, &text, &length,
-                              &err) != IL_OK ||
+        if (il_config_read_file(arena, config, start.file, &text, &length, &err) != IL_OK ||
             il_macros_define(&loading->macros,
                              il_sql_from_source(arena, &il_duckdb, text, length, start),
                              &err) != IL_OK)

@@ -1,7 +1,6 @@
 /* Splits a SQL model's file into its header and its query. */
 #include <string.h>
 
-#include "base/files.h"
 #include "base/suggest.h"
 #include "base/yaml.h"
 #include "project/loading.h"
@@ -105,8 +104,8 @@ void il_read_sql_model(il_loading *loading, il_definition *definition) {
     char *text = NULL;
     size_t length = 0;
     il_error err = {0};
-    if (il_file_read_text(loading->arena, loading->config->root, definition->location.file,
-                          IL_MAX_FILE_BYTES, &text, &length, &err) != IL_OK) {
+    if (il_config_read_file(loading->arena, loading->config, definition->location.file, &text,
+                            &length, &err) != IL_OK) {
         il_problem_take(&loading->problems, definition->location, &err);
         return;
     }

@@ -29,6 +29,7 @@ typedef struct il_loading {
     bool hides_secrets;
     il_map vars, used_vars;
     IL_VEC(il_unparsed) unparsed;
+    il_imports *imports; /* or NULL */
 } il_loading;
 
 il_loading il_loading_new(il_arena *arena, const il_config *config);

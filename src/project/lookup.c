@@ -49,7 +49,7 @@ static bool mentions(const char *message, const char *name) {
 }
 
 /* As DuckDB, Postgres and Spark word it. */
-static bool misses_table(const char *message) {
+bool il_misses_table(const char *message) {
     return ((strstr(message, "Table with name") || strstr(message, "relation \"")) &&
             strstr(message, "does not exist") && !strstr(message, "column \"")) ||
            strstr(message, "TABLE_OR_VIEW_NOT_FOUND");
@@ -71,7 +71,7 @@ static bool hint_from_query(const il_project *project, const il_model *model, il
 }
 
 il_status il_model_hint_reference(const il_project *project, const il_model *model, il_error *err) {
-    if (!misses_table(err->message) || hint_from_query(project, model, err)) return err->status;
+    if (!il_misses_table(err->message) || hint_from_query(project, model, err)) return err->status;
     for (size_t i = 0; i < model->index; i++) {
         const il_model *inlined = project->models.items[i];
         if (il_equal(inlined->location.file, err->location.file) &&

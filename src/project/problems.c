@@ -1,8 +1,10 @@
 #include "project/problems.h"
 
-enum { MOST_SHOWN = 20 };
+static size_t most_shown(const il_problems *problems) { return problems->shows_many ? 500 : 20; }
 
-bool il_problems_full(const il_problems *problems) { return problems->count > MOST_SHOWN; }
+bool il_problems_full(const il_problems *problems) {
+    return problems->count > most_shown(problems);
+}
 
 il_error *il_problem_take(il_problems *problems, il_location location, il_error *err) {
     il_error_locate(err, location);
@@ -37,9 +39,9 @@ void il_problem_warn(il_problems *problems, il_location location, const char *hi
 il_status il_problems_finish(il_problems *problems, il_error *err) {
     if (!problems->count) return IL_OK;
     if (il_problems_full(problems)) {
-        il_error_set(
-            &problems->unshown, IL_EDEFINITION, (il_location){0}, "%s not shown",
-            il_counted(problems->arena, (int64_t)(problems->count - MOST_SHOWN), "further error"));
+        il_error_set(&problems->unshown, IL_EDEFINITION, (il_location){0}, "%s not shown",
+                     il_counted(problems->arena, (int64_t)(problems->count - most_shown(problems)),
+                                "further error"));
         il_error_append(&problems->shown, &problems->unshown);
     }
     il_error_clear(err);

@@ -11,6 +11,7 @@ typedef struct il_problems {
     size_t count;
     il_warnings warnings;
     il_error shown, unshown;
+    bool shows_many; /* as an editor can, file by file */
 } il_problems;
 
 /* Each returns the error that it recorded, to which a hint can be added. */

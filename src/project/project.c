@@ -107,25 +107,60 @@ static bool read_definitions(il_loading *loading, const il_host *host) {
     return false;
 }
 
+static void note_fault(const il_loading *loading, const il_definition *definition,
+                       size_t problems_before) {
+    ((il_definition *)definition)->faulty |= loading->problems.count > problems_before;
+}
+
+static bool read_and_link(il_loading *loading, const il_host *host) {
+    const il_value *streams = loading->config->streams;
+    for (size_t i = 0; i < il_size(streams); i++) {
+        const il_member *stream = &streams->members.items[i];
+        il_add_stream(loading, stream->key, stream->value, stream->value->location);
+    }
+    loading->problems.fallback = (il_location){0};
+    il_read_macros(loading);
+    if (!read_definitions(loading, host)) return false;
+    for (size_t i = 0; i < loading->definitions.count; i++) {
+        const size_t before = loading->problems.count;
+        il_add_model(loading, loading->definitions.items[i]);
+        if (loading->imports) note_fault(loading, loading->definitions.items[i], before);
+    }
+    il_parse_models(loading);
+    const il_models models = loading->project->models;
+    for (size_t i = 0; i < models.count; i++) {
+        const size_t before = loading->problems.count;
+        il_link_model(loading, (il_model *)models.items[i]);
+        note_fault(loading, models.items[i]->definition, before);
+    }
+    il_check_claims(loading);
+    return true;
+}
+
 il_status il_project_load(il_arena *arena, const il_config *config, const il_host *host,
                           il_project **project, il_error *err) {
     il_loading loading = il_loading_new(arena, config);
-    for (size_t i = 0; i < il_size(config->streams); i++) {
-        const il_member *stream = &config->streams->members.items[i];
-        il_add_stream(&loading, stream->key, stream->value, stream->value->location);
-    }
-    loading.problems.fallback = (il_location){0};
-    il_read_macros(&loading);
-    if (!read_definitions(&loading, host)) return il_problems_finish(&loading.problems, err);
-    for (size_t i = 0; i < loading.definitions.count; i++)
-        il_add_model(&loading, loading.definitions.items[i]);
-    il_parse_models(&loading);
-    const il_models models = loading.project->models;
-    for (size_t i = 0; i < models.count; i++) il_link_model(&loading, (il_model *)models.items[i]);
-    il_check_claims(&loading);
+    if (!read_and_link(&loading, host)) return il_problems_finish(&loading.problems, err);
     if (!loading.problems.count) il_refuse_unused_overrides(&loading);
     IL_TRY(il_loading_finish(&loading, project, err));
     il_check_schedules(&loading.problems, *project);
     il_check_captures(&loading.problems, *project);
     return il_problems_finish(&loading.problems, err);
+}
+
+il_sketch il_project_sketch(il_arena *arena, const il_config *config, const il_host *host,
+                            il_imports *imports) {
+    il_loading *loading = IL_NEW(arena, il_loading);
+    *loading = il_loading_new(arena, config);
+    loading->imports = imports;
+    loading->problems.shows_many = true;
+    read_and_link(loading, host);
+    il_link_deliveries(loading);
+    il_order_models(loading);
+    if (!loading->problems.count) il_check_schedules(&loading->problems, loading->project);
+    il_check_captures(&loading->problems, loading->project);
+    loading->project->warnings = loading->problems.warnings;
+    il_sketch sketch = {loading->project, &loading->macros};
+    il_problems_finish(&loading->problems, &sketch.errors);
+    return sketch;
 }

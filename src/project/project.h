@@ -36,12 +36,33 @@ typedef struct il_project {
 il_status il_project_load(il_arena *arena, const il_config *config, const il_host *host,
                           il_project **project, il_error *err);
 
+/* What the Python files gave, kept from one sketch to the next until one of them changes. It starts
+ * zeroed, and its owner frees the arena. */
+typedef struct il_imports {
+    il_arena *arena;
+    const char *key;
+    il_value *reply, *failure;
+} il_imports;
+
+/* As much of a project as can be made out in spite of its errors. It has no fingerprints and no
+ * inherited descriptions, and may have cycles. A model with an error of its own is `faulty`. */
+typedef struct il_sketch {
+    const il_project *project;
+    const struct il_macros *macros;
+    il_error errors; /* the owner clears them */
+} il_sketch;
+
+il_sketch il_project_sketch(il_arena *arena, const il_config *config, const il_host *host,
+                            il_imports *imports);
+
 /* In any letter case, and "main.orders" finds "orders". NULL when there is none. */
 const il_model *il_project_model(const il_project *project, const char *name);
 /* The same, but fails with IL_ENOTFOUND and the nearest name. */
 il_status il_project_require(const il_project *project, const char *name, const il_model **model,
                              il_error *err);
 
+/* Whether an engine's message says that there is no such table. */
+bool il_misses_table(const char *message);
 /* Where an engine could not find a table that `model` names, hints at the nearest model. */
 il_status il_model_hint_reference(const il_project *project, const il_model *model, il_error *err);
 

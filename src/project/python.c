@@ -1,7 +1,9 @@
 #include "project/python.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
+#include "base/json.h"
 #include "base/suggest.h"
 #include "project/model_keys.h"
 
@@ -73,6 +75,44 @@ static void add_checks(il_loading *loading, const il_value *checks) {
     }
 }
 
+/* Helpers count too, and need not be among the files that are imported. */
+static const char *import_key(il_loading *loading, const il_value *request) {
+    il_problems ignored = {.arena = loading->arena};
+    const il_found_files files = il_discover(
+        &ignored, loading->config, loading->config->model_paths, (const char *const[]){"py", NULL});
+    il_error_clear(&ignored.shown);
+    il_buf key = il_buf_new(loading->arena);
+    il_json_write(&key, request, false);
+    for (size_t i = 0; i < files.count; i++) {
+        struct stat facts = {0};
+        (void)stat(il_path_join(loading->arena, loading->config->root, files.items[i].path),
+                   &facts);
+        il_buf_printf(&key, " %lld %lld.%ld", (long long)facts.st_size,
+                      (long long)facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec);
+    }
+    return key.text;
+}
+
+/* While a file cannot be imported, the definitions are the last that could. */
+static il_value *recall(il_loading *loading, const il_host *host, const il_value *request,
+                        il_error *err) {
+    il_imports *kept = loading->imports;
+    const char *key = import_key(loading, request);
+    if (!il_equal(key, kept->key)) {
+        il_imports fresh = {il_arena_new()};
+        fresh.key = il_strdup(fresh.arena, key);
+        if (il_host_call(host, fresh.arena, "load", request, NULL, &fresh.reply, err) != IL_OK) {
+            fresh.failure = il_error_to_value(fresh.arena, err);
+            fresh.reply = kept->reply ? il_value_copy(fresh.arena, kept->reply) : NULL;
+        }
+        il_arena_free(kept->arena);
+        *kept = fresh;
+    } else if (kept->failure) {
+        il_error_from_value(err, kept->failure, IL_EDEFINITION);
+    }
+    return kept->reply ? il_value_copy(loading->arena, kept->reply) : NULL;
+}
+
 bool il_read_python(il_loading *loading, const il_host *host, il_strings files) {
     il_arena *arena = loading->arena;
     il_value *request = il_object(arena), *reply = NULL;
@@ -83,9 +123,13 @@ bool il_read_python(il_loading *loading, const il_host *host, il_strings files) 
     il_put(request, "vars", (il_value *)loading->config->vars);
     il_put_string(request, "environment", il_lower(arena, loading->config->environment));
     il_error err = {0};
-    if (il_host_call(host, arena, "load", request, NULL, &reply, &err) != IL_OK) {
+    if (loading->imports)
+        reply = recall(loading, host, request, &err);
+    else
+        il_host_call(host, arena, "load", request, NULL, &reply, &err);
+    if (err.status) {
         il_problem_take(&loading->problems, (il_location){.file = files.items[0]}, &err);
-        return false;
+        if (!loading->imports) return false;
     }
     const il_value *models = il_get(reply, "models"), *streams = il_get(reply, "streams");
     for (size_t i = 0; i < il_size(models); i++) add_definition(loading, il_at(models, i));

@@ -1,7 +1,6 @@
 /* A model's keys in a YAML file of the same name. */
 #include <string.h>
 
-#include "base/files.h"
 #include "base/suggest.h"
 #include "base/thread.h"
 #include "base/yaml.h"
@@ -28,16 +27,16 @@ static bool is_meant_as_keys(const il_value *file) {
     return file->kind == IL_NULL || (file->kind == IL_OBJECT && !il_size(file));
 }
 
-static il_status parse(il_arena *arena, const char *root, const char *path, il_value **file,
+static il_status parse(il_arena *arena, const il_config *config, const char *path, il_value **file,
                        il_error *err) {
     char *text = NULL;
     size_t length = 0;
-    IL_TRY(il_file_read_text(arena, root, path, IL_MAX_FILE_BYTES, &text, &length, err));
+    IL_TRY(il_config_read_file(arena, config, path, &text, &length, err));
     return il_yaml_parse(arena, text, length, (il_location){path, 1, 1}, file, err);
 }
 
 typedef struct reading {
-    const char *root;
+    const il_config *config;
     il_sidecar **sidecars;
 } reading;
 
@@ -49,7 +48,7 @@ static void try_reading(void *context, size_t index, il_arena *arena) {
     il_error ignored = {0};
     il_problems problems = {.arena = il_arena_new()};
     const bool has_keys =
-        parse(problems.arena, self->root, sidecar->path, &file, &ignored) == IL_OK &&
+        parse(problems.arena, self->config, sidecar->path, &file, &ignored) == IL_OK &&
         !is_dbts(file) && is_meant_as_keys(file);
     if (has_keys) file = il_validate(&problems, &il_model_header, sidecar->path, file);
     if (has_keys && file && !problems.count && !problems.warnings.count)
@@ -60,7 +59,7 @@ static void try_reading(void *context, size_t index, il_arena *arena) {
 }
 
 void il_read_sidecars_ahead(il_loading *loading, il_sidecar **sidecars, size_t count) {
-    il_in_shares(loading->arena, count, try_reading, &(reading){loading->config->root, sidecars});
+    il_in_shares(loading->arena, count, try_reading, &(reading){loading->config, sidecars});
 }
 
 static void warn_unread(il_loading *loading, const char *path, const il_value *file) {
@@ -77,8 +76,7 @@ static void warn_unread(il_loading *loading, const char *path, const il_value *f
 void il_warn_of_stray_yaml(il_loading *loading, const char *path) {
     il_value *file = NULL;
     il_error ignored = {0};
-    const bool parsed =
-        parse(loading->arena, loading->config->root, path, &file, &ignored) == IL_OK;
+    const bool parsed = parse(loading->arena, loading->config, path, &file, &ignored) == IL_OK;
     il_error_clear(&ignored);
     if (strrchr(path, '/')[1] != '_' || (parsed && is_dbts(file)))
         warn_unread(loading, path, parsed ? file : NULL);
@@ -110,7 +108,7 @@ void il_read_sidecar(il_loading *loading, il_definition *definition) {
     il_error err = {0};
     if (sidecar->keys) {
         add_keys(loading, definition, sidecar->keys);
-    } else if (parse(loading->arena, loading->config->root, path, &file, &err) != IL_OK) {
+    } else if (parse(loading->arena, loading->config, path, &file, &err) != IL_OK) {
         il_problem_take(&loading->problems, (il_location){path, 1, 1}, &err);
     } else if (is_dbts(file) ||
                (definition->language != IL_LANGUAGE_SEED && !is_meant_as_keys(file))) {

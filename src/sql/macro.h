@@ -28,6 +28,10 @@ typedef struct il_macros {
 /* Adds the macros of a file, which outlives them. */
 il_status il_macros_define(il_macros *macros, const il_sql *file, il_error *err);
 
+/* Its place, and its text from its name on. False if there is none of that name. */
+bool il_macro_describe(il_arena *arena, const il_macros *macros, const char *name,
+                       il_location *location, const char **text);
+
 /* A query, or an expression, without its calls: `text` itself if it has none. Each argument and
  * each body keeps its precedence, and the tables and columns that it named where it was written. */
 il_status il_macros_expand(il_macros *macros, const il_sql *text, bool is_expression,

@@ -71,6 +71,7 @@ static il_status converse(il_channel *channel, const il_operation *operation, il
     il_put_string(opening, "user", il_current_user(call->arena));
     il_put_bool(opening, "may_work_beside", may_work_beside(operation, call));
     il_put_bool(opening, "can_confirm", call->confirm != NULL);
+    il_put_bool(opening, "confined", call->confined);
     il_put_bool(opening, "takes_rows", call->rows.take != NULL);
     il_channel_send(channel, NULL, opening);
     for (bool cancel_sent = false; !channel->closed;) {

@@ -15,11 +15,14 @@ il_patched_file *il_patch_file(il_patch *patch, const char *path) {
     il_patched_file *file = il_map_get(&patch->by_path, path);
     if (file) return file;
     file = IL_NEW(patch->arena, il_patched_file);
-    *file = (il_patched_file){path, path, "", !il_path_exists(patch->root, path)};
+    const char *draft = patch->drafts ? il_map_get(patch->drafts, path) : NULL;
+    *file = (il_patched_file){path, path, draft ? draft : "",
+                              !draft && !il_path_exists(patch->root, path)};
     char *bytes = NULL;
     size_t length = 0;
-    if (!file->is_new && il_file_read(patch->arena, patch->root, path, IL_MAX_FILE_BYTES, &bytes,
-                                      &length, &patch->unreadable) == IL_OK)
+    if (!draft && !file->is_new &&
+        il_file_read(patch->arena, patch->root, path, IL_MAX_FILE_BYTES, &bytes, &length,
+                     &patch->unreadable) == IL_OK)
         file->text = bytes;
     il_map_put(&patch->by_path, path, file);
     IL_PUSH(patch->arena, patch->files, file);
@@ -80,6 +83,14 @@ void il_patch_describe(const il_patch *patch, il_value *result) {
         il_value *described = il_add_object(files);
         il_put_string(described, "path", file->path);
         il_put_string(described, "new_path", file->new_path);
+        il_put_bool(described, "is_new", file->is_new);
+        il_value *edits = il_put_list(described, "edits");
+        for (size_t j = 0; j < file->edits.count; j++) {
+            il_value *edit = il_add_object(edits);
+            il_put_int(edit, "start", (int64_t)file->edits.items[j].start);
+            il_put_int(edit, "end", (int64_t)file->edits.items[j].end);
+            il_put_string(edit, "text", file->edits.items[j].text);
+        }
         il_buf_printf(&text, "diff --git a/%s b/%s\n", file->path, file->new_path);
         if (moves(file))
             il_buf_printf(&text, "rename from %s\nrename to %s\n", file->path, file->new_path);
@@ -101,7 +112,8 @@ il_status il_patch_check(il_patch *patch, il_error *err) {
         const il_patched_file *file = patch->files.items[i];
         if (moves(file) && il_path_exists(patch->root, file->new_path))
             return il_fail(err, IL_EREFUSED, "%s is in the way of %s", file->new_path, file->path);
-        if (file->edits.count && !file->is_new && access(reach(patch, file->path), W_OK) != 0)
+        if (file->edits.count && il_path_exists(patch->root, file->path) &&
+            access(reach(patch, file->path), W_OK) != 0)
             return il_fail_errno(err, "write", file->path);
     }
     return IL_OK;

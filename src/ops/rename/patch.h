@@ -17,6 +17,7 @@ typedef struct il_patched_file {
 typedef struct il_patch {
     il_arena *arena;
     const char *root;
+    const il_map *drafts; /* as il_host has them */
     IL_VEC(il_patched_file *) files;
     il_map by_path;
     il_error unreadable;
@@ -29,7 +30,8 @@ size_t il_patch_offset(const il_patched_file *file, il_location location);
 void il_patch_edit(il_patch *patch, il_patched_file *file, size_t start, size_t end,
                    const char *text);
 
-/* Adds `files`, as [{path, new_path}], and `patch`, a unified diff. */
+/* Adds `files`, as [{path, new_path, is_new, edits: [{start, end, text}]}] by byte, and `patch`, a
+ * unified diff. */
 void il_patch_describe(const il_patch *patch, il_value *result);
 /* Whether all of it can be done. */
 il_status il_patch_check(il_patch *patch, il_error *err);

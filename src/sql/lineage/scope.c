@@ -7,6 +7,7 @@ typedef struct alias {
     const il_flow *flow;
     bool shadowed; /* FROM has a column of this name */
     bool tracked;  /* it is the tracked column, or a mere copy of it */
+    uint32_t named_at;
 } alias;
 
 typedef struct search {
@@ -19,6 +20,8 @@ typedef struct search {
     il_scope *owner;     /* the nearest scope that it surely reads */
     const char *name;    /* the column's own spelling, if the path ends at it */
     uint32_t tracked_at; /* the token that names the tracked column, or 0 */
+    il_meaning
+        meaning; /* its nearest reading as a column of FROM; without a token if it has none */
 } search;
 
 il_scope il_scope_new(il_tracer *tracer, il_scope *outer, const il_select *select) {
@@ -45,7 +48,7 @@ void il_scope_add_alias(il_scope *scope, const il_attribute *column, const il_re
     const alias *earlier = il_map_get(&scope->aliases, name);
     alias *added = IL_NEW(scope->tracer->tree->arena, alias);
     *added = (alias){reading->flow, reading->names_itself && !earlier,
-                     column->tracked || reading->tracked};
+                     column->tracked || reading->tracked, column->named_at};
     if (earlier) added->flow = either(scope->tracer, earlier->flow, reading->flow);
     il_map_put(&scope->aliases, name, added);
 }
@@ -104,6 +107,9 @@ static bool take_column(search *state, il_scope *scope, size_t binding, uint32_t
     il_blend_place(&state->blend, scope, binding);
     const il_attribute *found = il_blend_column(&state->blend, rowset, name, likelihood);
     take_fields(state, skipped + 1);
+    if (!state->meaning.token || (found && !state->meaning.flow))
+        state->meaning = (il_meaning){state->mention.path.start + (2 * skipped),
+                                      found ? found->named_at : 0, found ? found->flow : NULL};
     if (!found) return false;
     if (found->tracked) state->tracked_at = state->mention.path.start + (2 * skipped);
     if (!state->name && skipped + 1 == il_path_length(state->mention.path))
@@ -235,6 +241,21 @@ static bool track(const search *state, const char *first, const il_scope *found_
     return token && token + 1 == state->mention.path.end;
 }
 
+static void note_meaning(const search *state, const char *first, const il_flow *flow) {
+    const il_span path = state->mention.path;
+    il_meaning meaning = state->meaning;
+    const alias *named = NULL;
+    for (const il_scope *at = state->start; at && !named && !state->qualified; at = at->outer)
+        named = il_map_get(&at->aliases, first);
+    if (named && !named->shadowed && (!meaning.flow || state->start->aliases_first))
+        meaning = (il_meaning){path.start, named->named_at, named->flow};
+    if (state->qualified && !meaning.flow && meaning.token == path.start) meaning.token = 0;
+    meaning.is_unknown = !meaning.token && !state->whole_row && !state->mention.local;
+    if (!meaning.token) meaning.token = state->qualified ? path.end - 1 : path.start;
+    if (!meaning.flow) meaning.flow = flow;
+    il_note_meaning(state->start, path, meaning);
+}
+
 il_reading il_resolve_mention(il_scope *scope, il_mention mention) {
     il_tracer *tracer = scope->tracer;
     search state = {scope, mention, il_blend_new(&tracer->effort)};
@@ -251,6 +272,7 @@ il_reading il_resolve_mention(il_scope *scope, il_mention mention) {
     if (!at)
         il_blend_tokens(&state.blend, tracer, (il_span){mention.path.end - 1, mention.path.end});
     il_reading reading = {il_blend_finish(&state.blend), state.name};
+    if (tracer->noting) note_meaning(&state, first, reading.flow);
     if (tracer->tracking) reading.tracked = track(&state, first, at);
     if (!state.name || !tracer->tree->text->dialect->naming.keeps_source_spelling)
         reading.name = il_stored_name(tracer, mention.path.end - 1);

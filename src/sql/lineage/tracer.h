@@ -19,9 +19,10 @@ typedef struct il_tracer {
     const il_rowset *const *inputs; /* by reference */
     const il_rowset **ctes;         /* by il_with.index */
     il_blend mentions;
-    il_buf spelling;         /* reused */
-    struct il_sight *sights; /* by il_select.index, if they are wanted */
-    il_tracking *tracking;   /* or NULL */
+    il_buf spelling;          /* reused */
+    struct il_sight *sights;  /* by il_select.index, if they are wanted */
+    il_tracking *tracking;    /* or NULL */
+    struct il_noting *noting; /* for sql/names.h; or NULL */
 } il_tracer;
 
 static inline il_attribute il_name_column(const il_tracer *tracer, const char *name, uint32_t token,
@@ -91,6 +92,15 @@ typedef struct il_mention {
     bool local; /* it may be a lambda's parameter */
     bool in_aggregate;
 } il_mention;
+
+/* What a mention turned out to name. */
+typedef struct il_meaning {
+    uint32_t token, named_at; /* the column's name in the path; and as in il_attribute */
+    const il_flow *flow;
+    bool is_unknown;
+} il_meaning;
+
+void il_note_meaning(const il_scope *scope, il_span path, il_meaning meaning);
 
 /* `inputs` may have NULLs, as for il_lineage_trace. */
 il_tracer il_tracer_new(const il_tree *tree, const il_query *query, const il_rowset *const *inputs,

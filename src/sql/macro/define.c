@@ -150,3 +150,18 @@ il_status il_macros_define(il_macros *macros, const il_sql *file, il_error *err)
         if (!accept(&in, ";")) IL_TRY(read_statement(&in));
     return IL_OK;
 }
+
+bool il_macro_describe(il_arena *arena, const il_macros *macros, const char *name,
+                       il_location *location, const char **text) {
+    const il_macro *macro = il_map_get(&macros->by_name, name);
+    if (!macro) return false;
+    while (macro->overload) macro = macro->overload;
+    il_token named = {0}, last = il_token_next(macro->file, 0);
+    for (; last.kind != IL_TOKEN_END &&
+           (last.start < macro->offset || last.kind != IL_TOKEN_SEMICOLON);
+         last = il_token_next(macro->file, last.end))
+        if (last.start < macro->offset) named = last;
+    *location = il_sql_locate(macro->file, named.start);
+    *text = il_strndup(arena, macro->file->buf.text + named.start, last.start - named.start);
+    return true;
+}
