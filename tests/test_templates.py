@@ -9,7 +9,7 @@ import pytest
 from harness import REPOSITORY
 
 NEED_A_SOURCE = {"rest", "postgres"}
-TEMPLATES = {folder.name for folder in (REPOSITORY / "templates").iterdir()}
+TEMPLATES = {folder.name for folder in (REPOSITORY / "templates").glob("*/")}
 
 
 @pytest.mark.parametrize("name", sorted(TEMPLATES - NEED_A_SOURCE))
