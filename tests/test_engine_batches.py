@@ -84,3 +84,20 @@ def test_plan_and_models_show_the_windows_that_bounded_runs_left_out(project):
     project.run("run")
     assert project.value("SELECT count(*) FROM m") == 9
     assert project.json("models m")["windows"]["missing"] == []
+
+
+def test_late_windows_do_not_widen_a_restate(project):
+    def give_feed(factor, *values):
+        rows = "".join(f"2026-01-0{day},{n}\n" for day, n in enumerate(values, 1))
+        project.write("feed.csv", f"day,n\n{rows}")
+        project.write("factor.csv", f"k\n{factor}\n")
+
+    project.models(
+        feed="/* interlace: {strategy: full_merge, key: day} */ FROM 'feed.csv'",
+        m=f"/* interlace: {{{KEYS}}} */ SELECT day, n * k AS n FROM feed, 'factor.csv'",
+    )
+    give_feed(1, 1, 1, 1, 1, 1, 1, 1)
+    project.run("apply")
+    give_feed(10, 2, 2, 2, 1, 1, 1, 1)
+    project.run("restate --start 2026-01-07")
+    assert project.value("SELECT list(n ORDER BY day) FROM m") == [20, 20, 20, 1, 1, 1, 10]

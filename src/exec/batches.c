@@ -7,14 +7,15 @@
 
 typedef IL_VEC(int64_t) instants;
 
-/* What a single write would read. */
+/* What a single write would read. The first batch of a restate takes the late windows too, wherever
+ * they are: a cut among them would move the restate's bounds. */
 static il_status find_wanted(il_work *work, il_periods *wanted, il_error *err) {
     const il_build *build = work->step->build ? work->step->build : work->task->new_build;
     il_write write = {.windows = il_work_windows(work)};
     il_late_instruct(work, &write);
     il_windowing windowing = {work->arena, work->model, write.windows, .now = il_now()};
     IL_TRY(il_coverage_parse(work->arena, build->storage->windows, &windowing.coverage, err));
-    il_windows_reopen(&windowing, write.late, write.may_forget);
+    if (!write.windows.restate) il_windows_reopen(&windowing, write.late, write.may_forget);
     *wanted = il_windows_to_read(&windowing);
     return IL_OK;
 }
@@ -76,6 +77,10 @@ static il_status write_batch(il_work *work, il_error *err) {
 }
 
 static il_status say_what_is_kept(il_work *work, il_error *err) {
+    const bool starts_over =
+        work->step->action == IL_ACTION_BUILD &&
+        (work->step->change == IL_UNCHANGED || work->execution->plan->request.full_refresh);
+    if (starts_over) return err->status;
     const char *start = il_time_format(work->arena, work->batch.start);
     return il_hint(err, "%s%sthe batches before %s are kept, and %s goes on from there",
                    err->hint ? err->hint : "", err->hint ? "; " : "", start,
