@@ -200,3 +200,44 @@ def test_the_manuals_nginx_serves_the_daemon_under_a_prefix(project, serve, tmp_
     finally:
         proxy.terminate()
         proxy.wait()
+
+
+def test_removing_what_fails_ends_its_alert(watched, receiver):
+    give(watched, -1)
+    watched.models(m=POSITIVE % "warn", extra="SELECT error('no') AS n")
+    watched.fail("run --keep-going")
+    (watched.root / "models/extra.sql").unlink()
+    watched.models(m="FROM 'n.csv'")
+    watched.run("apply")
+    recovery = receiver.await_events("failure", "warning", "recovery")
+    assert sorted(item["message"] for item in recovery["items"]) == [
+        "extra has been removed",
+        'the check "range_n" of m has been removed',
+    ]
+
+
+def test_a_run_that_needs_force_is_told(watched, receiver):
+    watched.models(m="SELECT 1 AS other")
+    watched.fail("run", status=None).says("--force")
+    assert "--force" in receiver.await_events("failure")["text"]
+
+
+def test_a_lost_state_is_told_once_by_commands_and_by_a_daemon_that_cannot_start(watched, receiver):
+    state = watched.root / ".interlace/state.db"
+    sound = state.read_bytes()
+    state.write_bytes(b"no database" * 100)
+    for command in "run", "run", "scheduler --once", "scheduler --once":
+        watched.fail(command)
+    state.write_bytes(sound)
+    watched.run("run")
+    watched.run("scheduler --once")
+    receiver.await_events("failure", "failure", "recovery", "recovery")
+
+
+def test_a_trouble_is_told_once_across_restarts_and_ends_with_its_schedule(watched, receiver):
+    watched.models(late="/* interlace: {schedule: {on_change: absent}} */ FROM m")
+    for _ in range(2):
+        watched.fail("scheduler --once").says('no column "absent"')
+    watched.models(late="FROM m")
+    watched.run("scheduler --once")
+    assert "removed" in receiver.await_events("failure", "recovery")["text"]

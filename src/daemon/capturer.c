@@ -9,6 +9,7 @@
 enum { BYTES_AT_ONCE = 8 << 20, USUAL_BACKLOG = 1000000 };
 
 static const int64_t POLL = IL_SECOND / 5, RETRY = 2 * IL_SECOND;
+static const char SUBJECT[] = "the change capture ";
 
 typedef struct il_capture_task {
     il_capturer *capturer;
@@ -50,17 +51,20 @@ static void follow_publication(il_capturer *capturer) {
     capturer->snapshot = snapshot;
     il_arena *arena = capturer->arena = il_arena_new();
     const il_value *captures = snapshot->config->captures;
+    il_strings subjects = {0};
     for (size_t i = 0; i < il_size(captures); i++) {
         const char *name = captures->members.items[i].key;
         capture *self = IL_NEW(arena, capture);
         *self = (capture){capturer, il_at(captures, i), .warned = il_map_new(arena)};
         self->source = il_format(arena, "slot %s of %s", il_get_string(self->keys, "slot"),
                                  il_get_string(self->keys, "connection"));
-        self->writer = (il_change_writer){
-            capturer->daemon, .subject = il_format(arena, "the change capture %s", name),
-            .warned = &self->warned};
+        self->writer =
+            (il_change_writer){capturer->daemon, .subject = il_format(arena, "%s%s", SUBJECT, name),
+                               .warned = &self->warned};
         IL_PUSH(arena, capturer->captures, self);
+        IL_PUSH(arena, subjects, self->writer.subject);
     }
+    il_troubles_retire(capturer->daemon, SUBJECT, subjects);
 }
 
 static il_status connect_slot(capture *self, il_error *err) {

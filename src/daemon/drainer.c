@@ -12,6 +12,7 @@
 /* Events gather for this long after a flush, so that a busy stream is flushed in bulk. */
 static const int64_t GATHERING = IL_SECOND / 5;
 static const int64_t IDLE = 10 * IL_SECOND, LONGEST_RETRY = 30 * IL_SECOND;
+static const char SUBJECT[] = "the flush of the stream ";
 
 typedef struct il_watched_stream {
     il_stream stream;
@@ -57,7 +58,7 @@ static il_status watch_streams(il_drainer *drainer, il_error *err) {
     for (size_t i = 0; i < tables.count; i++) {
         watched_stream *watched = IL_NEW(arena, watched_stream);
         watched->stream = tables.items[i];
-        watched->subject = il_format(arena, "the flush of the stream %s", watched->stream.name);
+        watched->subject = il_format(arena, "%s%s", SUBJECT, watched->stream.name);
         watched->readers =
             il_stream_readers(arena, drainer->snapshot->published, watched->stream.name);
         watched->enqueued.name = mark_name(arena, watched);
@@ -66,6 +67,13 @@ static il_status watch_streams(il_drainer *drainer, il_error *err) {
         IL_PUSH(arena, drainer->streams, watched);
     }
     return IL_OK;
+}
+
+static void retire_troubles(const il_drainer *drainer) {
+    il_strings subjects = {0};
+    for (size_t i = 0; i < drainer->streams.count; i++)
+        IL_PUSH(drainer->arena, subjects, drainer->streams.items[i]->subject);
+    il_troubles_retire(drainer->daemon, SUBJECT, subjects);
 }
 
 static void follow_publication(il_drainer *drainer) {
@@ -77,7 +85,10 @@ static void follow_publication(il_drainer *drainer) {
     forget_streams(drainer);
     drainer->snapshot = snapshot;
     il_error err = {0};
-    if (watch_streams(drainer, &err) == IL_OK) return;
+    if (watch_streams(drainer, &err) == IL_OK) {
+        retire_troubles(drainer);
+        return;
+    }
     il_daemon_report(drainer->daemon, &err);
     forget_streams(drainer);
 }

@@ -77,7 +77,7 @@ static il_status work_once(process *parts, il_error *err) {
     while (il_runner_step(&parts->runner) == 0) continue;
     daemon->draining = true;
     IL_TRY(il_cancel_check(daemon->options.stop, err));
-    if (!parts->runner.failures && !daemon->troubles) return IL_OK;
+    if (!parts->runner.failures && !il_troubles_any(daemon)) return IL_OK;
     return il_fail(err, IL_EENGINE, "not all of the work that was due succeeded");
 }
 
@@ -148,7 +148,10 @@ il_status il_daemon_run(const il_daemon_options *options, il_error *err) {
     il_worker_init(&daemon->sentry, il_sentry_step, &parts.sentry);
     il_worker_init(&daemon->capturer, il_capturer_step, &parts.capturer);
     il_status status = open_project(&parts, err);
+    if (daemon->opened) il_trouble_note_start(daemon, status);
     if (status == IL_OK) status = work(&parts, err);
+    /* In a container, the sender ends with this process. */
+    if (daemon->opened) il_troubles_resend(daemon, true);
     if (status != IL_OK && daemon->opened) il_redact_error(daemon->opened->config, err);
     close_all(&parts);
     return status;

@@ -6,6 +6,7 @@
 #include "ops/rechecking.h"
 
 static const int64_t MINUTE = 60 * IL_SECOND;
+static const char SCHEDULE[] = "the schedule of ", LOOK[] = "the look at schedules and freshness";
 
 /* Returns whether the state answers. */
 static bool try_databases(il_daemon *daemon, il_arena *arena) {
@@ -19,6 +20,7 @@ static bool try_databases(il_daemon *daemon, il_arena *arena) {
     il_trouble_note(daemon, "the state", true, &err);
     for (size_t i = 0; i < config->engines.count; i++) {
         const il_engine_config *engine = config->engines.items[i];
+        if (!il_engine_is_in_use(daemon->options.workspace->engines, engine)) continue;
         il_engine_ping(daemon->options.workspace->engines, engine, daemon->options.stop, &err);
         il_trouble_note(daemon, il_format(arena, "the engine %s", engine->name), true, &err);
     }
@@ -74,7 +76,7 @@ static il_status go_on_patrol(il_call *call, il_error *err) {
         ages[i] = shortest_age(model) < INT64_MAX;
         if (!waits_for_condition(model) || !daemon->options.fires_schedules) continue;
         fire_if_due(daemon, &conditions, model, &failure);
-        il_trouble_note(daemon, il_format(call->arena, "the schedule of %s", model->name), false,
+        il_trouble_note(daemon, il_format(call->arena, "%s%s", SCHEDULE, model->name), false,
                         &failure);
     }
     self->awaits_files = conditions.awaits_files;
@@ -91,14 +93,17 @@ static int64_t look_around(il_sentry *sentry, il_arena *arena) {
         .name = "look", .effect = IL_READS_WAREHOUSE, .options = options, .run = go_on_patrol};
     il_daemon *daemon = sentry->daemon;
     il_snapshot *snapshot = il_daemon_snapshot(daemon);
-    bool any_waits = false;
+    il_strings waiting = {0};
     int64_t age = INT64_MAX, pause = daemon->options.interval;
     for (size_t i = 0; i < snapshot->published.count; i++) {
         const il_model *model = snapshot->published.items[i];
-        any_waits |= waits_for_condition(model);
+        if (waits_for_condition(model))
+            IL_PUSH(arena, waiting, il_format(arena, "%s%s", SCHEDULE, model->name));
         if (shortest_age(model) < age) age = shortest_age(model);
     }
     il_snapshot_release(snapshot);
+    il_troubles_retire(daemon, SCHEDULE, waiting);
+    if (!waiting.count && age == INT64_MAX) il_troubles_retire(daemon, LOOK, waiting);
     il_value *request = il_object(arena);
     il_put_string(request, "environment", daemon->options.environment);
     patrol this = {{.call = {.arena = arena, .request = request, .events = daemon->options.log}},
@@ -106,10 +111,12 @@ static int64_t look_around(il_sentry *sentry, il_arena *arena) {
                    age < INT64_MAX && il_monotonic() >= sentry->next_ages};
     if (this.checks_ages)
         sentry->next_ages = il_monotonic() + (age / 4 < MINUTE ? age / 4 : MINUTE);
-    if (!any_waits && !this.checks_ages) return pause;
+    if (!waiting.count && !this.checks_ages) return pause;
     il_error err = {0};
     il_job_perform(daemon, &this.job, &looking, &err);
-    il_trouble_note(daemon, "the look at schedules and freshness", false, &err);
+    /* A look without the ages says nothing of whether they can be looked at. */
+    if (err.status || this.checks_ages || age == INT64_MAX)
+        il_trouble_note(daemon, LOOK, false, &err);
     return this.awaits_files && pause > IL_SECOND ? IL_SECOND : pause;
 }
 
@@ -123,7 +130,7 @@ int64_t il_sentry_step(void *context) {
     if (try_databases(daemon, arena)) pause = look_around(sentry, arena);
     il_troubles(daemon, arena, &is_unavailable);
     if (il_monotonic() >= sentry->next_resending) {
-        il_troubles_resend(daemon);
+        il_troubles_resend(daemon, false);
         sentry->next_resending = il_monotonic() + MINUTE;
     }
     il_arena_free(arena);

@@ -29,7 +29,9 @@ pthread_mutex_t *il_engines_flush_turn(il_engines *engines);
  * IL_ECANCELLED. Committing and rolling back are never interrupted. */
 il_status il_connect(il_engines *engines, const il_engine_config *engine, const il_cancel *cancel,
                      il_connection **connection, il_error *err);
-/* Whether an engine answers. One that nobody has asked for yet is left closed. */
+/* Whether anybody has tried to connect to it. */
+bool il_engine_is_in_use(il_engines *engines, const il_engine_config *engine);
+/* Whether it answers. */
 il_status il_engine_ping(il_engines *engines, const il_engine_config *engine,
                          const il_cancel *cancel, il_error *err);
 /* To a private, empty DuckDB that lasts as long as the connection. */

@@ -143,14 +143,17 @@ il_status il_connect(il_engines *engines, const il_engine_config *engine, const 
     return IL_OK;
 }
 
-il_status il_engine_ping(il_engines *engines, const il_engine_config *engine,
-                         const il_cancel *cancel, il_error *err) {
+bool il_engine_is_in_use(il_engines *engines, const il_engine_config *engine) {
     bool is_in_use = false;
     pthread_mutex_lock(&engines->lock);
     for (size_t i = 0; i < engines->databases.count; i++)
         is_in_use |= il_equal(engines->databases.items[i]->config->name, engine->name);
     pthread_mutex_unlock(&engines->lock);
-    if (!is_in_use) return IL_OK;
+    return is_in_use;
+}
+
+il_status il_engine_ping(il_engines *engines, const il_engine_config *engine,
+                         const il_cancel *cancel, il_error *err) {
     il_connection *connection = NULL;
     il_arena *arena = il_arena_new();
     il_rows rows = {0};

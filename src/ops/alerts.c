@@ -29,14 +29,41 @@ void il_alarms_of_checks(il_arena *arena, const il_value *results, il_alarms *al
     }
 }
 
+static bool has_check(const il_model *model, const char *name) {
+    for (size_t i = 0; i < model->checks.count; i++)
+        if (il_equal(model->checks.items[i].name, name)) return true;
+    return false;
+}
+
+void il_alarms_of_removals(il_call *call, const char *environment, il_alarms *alarms) {
+    il_arena *arena = call->arena;
+    il_rows rows = {0};
+    il_error ignored = {0}; /* the next deployment finds them */
+    if (il_size(call->config->receivers))
+        il_state_query(
+            call->state, arena, &rows, &ignored,
+            "SELECT model, check_name FROM alerts WHERE environment = %L AND model <> ''",
+            environment);
+    for (size_t i = 0; !ignored.status && i < rows.count; i++) {
+        const char *name = il_cell(&rows, i, 0), *check = il_cell(&rows, i, 1);
+        const il_model *model = il_project_model(call->project, name);
+        if (model && (!*check || has_check(model, check))) continue;
+        const char *subject =
+            *check ? il_format(arena, "the check \"%s\" of %s", check, name) : name;
+        IL_PUSH(arena, *alarms,
+                {name, check, NULL, il_format(arena, "%s has been removed", subject)});
+    }
+    il_error_clear(&ignored);
+}
+
 static void add_item(il_value *by_event, const il_alarm *found) {
     il_arena *arena = by_event->arena;
     il_value *item = il_add_object(il_get(by_event, found->event ? found->event : "recovery"));
     const char *message = found->message;
-    if (!found->event && *found->check)
+    if (!message && *found->check)
         message =
             il_format(arena, "the check \"%s\" of %s passes again", found->check, found->model);
-    else if (!found->event)
+    else if (!message)
         message =
             *found->model ? il_format(arena, "%s works again", found->model) : "runs work again";
     il_put_string(item, "model", *found->model ? found->model : NULL);
@@ -70,6 +97,19 @@ static il_status note_changes(il_call *call, const char *environment, il_alarms 
     return IL_OK;
 }
 
+/* Without the state, only the outbox can remember that a failure was told. */
+static void note_lack_of_state(const il_outbox *outbox, const char *environment, bool has_state,
+                               il_alarms alarms, il_value *by_event) {
+    bool any_fails = false;
+    for (size_t i = 0; i < alarms.count; i++)
+        any_fails |= il_equal(alarms.items[i].event, "failure");
+    if (!has_state && !any_fails) return;
+    if (!il_outbox_remember(outbox, environment, "a run without the state", !has_state)) return;
+    if (has_state) add_item(by_event, &(il_alarm){"", "", NULL, "the state works again"});
+    for (size_t i = 0; !has_state && i < alarms.count; i++)
+        if (alarms.items[i].event) add_item(by_event, &alarms.items[i]);
+}
+
 static il_outbox outbox_of(il_call *call) {
     return (il_outbox){call->arena, call->config, call->host, &call->events};
 }
@@ -84,9 +124,9 @@ void il_alert(il_call *call, const char *environment, int64_t run, il_alarms ala
                            il_state_begin(call->state, IL_READ_WRITE, &err) == IL_OK;
     const il_status status =
         has_state ? note_changes(call, environment, alarms, by_event, &err) : err.status;
-    /* Without the state nobody knows what was told. A daemon reports that loss itself. */
-    for (size_t i = 0; !has_state && !call->daemon_stops && i < alarms.count; i++)
-        if (alarms.items[i].event) add_item(by_event, &alarms.items[i]);
+    /* A daemon reports the loss of the state itself. */
+    if (has_state || !call->daemon_stops)
+        note_lack_of_state(&outbox, environment, has_state, alarms, by_event);
     /* Before the commit, so that a crash repeats a notice and does not lose it. */
     for (size_t i = 0; i < IL_COUNT(EVENTS); i++) {
         il_outbox_add(&outbox, EVENTS[i], environment, run, il_at(by_event, i));

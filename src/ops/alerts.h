@@ -16,6 +16,8 @@ typedef IL_VEC(il_alarm) il_alarms;
 
 /* From results as exec/checks.h makes them. */
 void il_alarms_of_checks(il_arena *arena, const il_value *results, il_alarms *alarms);
+/* Ends what was told of the models and checks that the call's project no longer has. */
+void il_alarms_of_removals(il_call *call, const char *environment, il_alarms *alarms);
 /* What goes wrong here is only a warning. */
 void il_alert(il_call *call, const char *environment, int64_t run, il_alarms alarms);
 /* Once the call has let go of its lock. */

@@ -120,6 +120,8 @@ static il_status pass_gate(il_call *call, il_execution *execution, il_error *err
         call->confirm && call->confirm(call->confirm_context, il_get(call->result, "plan"));
     if (execution->forced) return IL_OK;
     describe_refusal(call, execution, "refused");
+    if (execution->plan->request.refresh && !call->confirm)
+        il_note_refused_run(call, execution->plan->request.environment->name);
     return refuse(call, execution->plan, err);
 }
 

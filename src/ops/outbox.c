@@ -1,8 +1,10 @@
 #include "ops/outbox.h"
 
+#include <dirent.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/files.h"
@@ -10,7 +12,7 @@
 #include "base/json.h"
 #include "plan/names.h"
 
-enum { MOST_LINES = 10 };
+enum { MOST_LINES = 10, LONGEST_SUBJECT = 1 << 16 };
 
 static const char *folder_of(const il_outbox *outbox) {
     const il_config *config = outbox->config;
@@ -94,6 +96,41 @@ void il_outbox_add(const il_outbox *outbox, const char *event, const char *envir
                           json, strlen(json), &failure);
         warn_of(outbox, &failure);
     }
+}
+
+bool il_outbox_remember(const il_outbox *outbox, const char *environment, const char *subject,
+                        bool is_wrong) {
+    if (!il_size(outbox->config->receivers)) return false;
+    il_arena *arena = outbox->arena;
+    const char *text = il_format(arena, "%s: %s", environment, subject),
+               *path = il_format(arena, "%s/told-%s", folder_of(outbox), il_digest(arena, text));
+    if (!is_wrong) return unlink(path) == 0;
+    if (il_path_exists(IL_HERE, path)) return false;
+    il_error ignored = {0}; /* it is then told again */
+    il_file_write(path, text, strlen(text), &ignored);
+    il_error_clear(&ignored);
+    return true;
+}
+
+il_strings il_outbox_remembered(const il_outbox *outbox, const char *environment) {
+    il_arena *arena = outbox->arena;
+    const char *path = folder_of(outbox), *prefix = il_format(arena, "%s: ", environment);
+    il_strings subjects = {0};
+    DIR *folder = opendir(path);
+    if (!folder) return subjects;
+    for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+        char *text = NULL;
+        size_t length = 0;
+        il_error ignored = {0};
+        if (il_starts_with(entry->d_name, "told-") &&
+            il_file_read(arena, path, entry->d_name, LONGEST_SUBJECT, &text, &length, &ignored) ==
+                IL_OK &&
+            il_starts_with(text, prefix))
+            IL_PUSH(arena, subjects, text + strlen(prefix));
+        il_error_clear(&ignored);
+    }
+    closedir(folder);
+    return subjects;
 }
 
 void il_outbox_send(const il_outbox *outbox, bool lingers) {

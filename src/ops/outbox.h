@@ -17,6 +17,11 @@ typedef struct il_outbox {
 /* `items` is [{model, check, message}], in words that quote no row. `run` may be 0. */
 void il_outbox_add(const il_outbox *outbox, const char *event, const char *environment, int64_t run,
                    const il_value *items);
+/* Keeps how `subject` is, for later processes too, and returns whether that is news. */
+bool il_outbox_remember(const il_outbox *outbox, const char *environment, const char *subject,
+                        bool is_wrong);
+/* The subjects that are wrong, as far as was told. */
+il_strings il_outbox_remembered(const il_outbox *outbox, const char *environment);
 /* Starts the sending of what is there. With `lingers`, it gives that a second to be done. */
 void il_outbox_send(const il_outbox *outbox, bool lingers);
 

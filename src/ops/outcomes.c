@@ -69,6 +69,8 @@ void il_note_execution(il_call *call, const il_execution *execution, const il_er
     if (!has_culprit)
         IL_PUSH(arena, alarms,
                 failure->status ? failure_of_run(arena, failure) : (il_alarm){"", ""});
+    if (!failure->status && execution->plan->request.removes)
+        il_alarms_of_removals(call, environment, &alarms);
     il_error err = {0};
     if (il_outcomes_store(call->state, arena, environment, outcomes, &err) != IL_OK)
         il_warn(&call->events, "the models' outcomes were not stored: %s", err.message);
@@ -76,10 +78,16 @@ void il_note_execution(il_call *call, const il_execution *execution, const il_er
     il_alert(call, environment, execution->run, alarms);
 }
 
+void il_note_refused_run(il_call *call, const char *environment) {
+    il_alarm found = {"", "", "failure", "the run was refused: its plan needs --force"};
+    il_alert(call, environment, call->run, (il_alarms){&found, 1});
+}
+
 void il_note_early_failure(il_call *call, const il_error *failure) {
     const il_status status = failure->status;
-    if (!call->config || status == IL_EUSAGE || status == IL_ENOTFOUND || status == IL_EBUSY ||
-        status == IL_EREFUSED || status == IL_ECANCELLED)
+    if (!call->config || status == IL_EBUSY || status == IL_ECANCELLED) return;
+    /* Whoever typed the command reads these. Nobody waits for a queued run. */
+    if (!call->run && (status == IL_EUSAGE || status == IL_ENOTFOUND || status == IL_EREFUSED))
         return;
     il_alarm found = failure_of_run(call->arena, failure);
     il_alert(call, il_lower(call->arena, call->environment ? call->environment : IL_PRODUCTION),
