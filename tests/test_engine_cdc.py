@@ -98,6 +98,48 @@ def test_a_slot_that_is_missing_or_has_skipped_changes_is_refused(capture):
     capture.project.fail("scheduler --once").says("no publication", "public.orders")
 
 
+def test_values_are_spelled_alike_whatever_the_server_prefers(capture):
+    database = capture.server.database
+    for setting in "DateStyle = SQL", "IntervalStyle = sql_standard", "bytea_output = escape":
+        capture.change(f"ALTER DATABASE {database} SET {setting}")
+    capture.change(
+        "ALTER TABLE orders ADD day date, ADD span interval, ADD bytes bytea",
+        "INSERT INTO orders VALUES (1, 1, '', '2026-02-03', '-1 day -2 hours', '\\x00ff')",
+    )
+    capture.declare(FIELDS | dict.fromkeys(["day", "span", "bytes"], "string"))
+    capture.assert_mirrored()
+    assert capture.project.rows("SELECT day, span, bytes FROM streams.orders") == [
+        ("2026-02-03", "-1 days -02:00:00", "\\x00ff")
+    ]
+
+
+def test_what_postgres_would_not_send_is_refused_or_warned_of(capture):
+    capture.change(
+        "ALTER TABLE orders ADD twice int GENERATED ALWAYS AS (2 * n) STORED, ALTER n SET NOT NULL",
+        "CREATE UNIQUE INDEX by_n ON orders (n)",
+        "ALTER TABLE orders REPLICA IDENTITY USING INDEX by_n",
+        "INSERT INTO orders VALUES (1, 1, 'a')",
+    )
+    capture.declare(FIELDS | {"twice": "int"})
+    capture.project.fail("scheduler --once").says('"twice"', "generated")
+    capture.declare(FIELDS)
+    capture.assert_mirrored().says("lacks the primary key")
+    capture.change("ALTER PUBLICATION changes SET (publish = 'insert, update, delete')")
+    capture.project.fail("scheduler --once").says("truncations of public.orders")
+
+
+def test_a_running_daemon_notices_a_table_that_left_the_publication(capture, serve):
+    capture.change("INSERT INTO orders VALUES (1, 1, 'a')")
+    daemon = serve(capture.project)
+    daemon.await_rows("SELECT id FROM orders", [(1,)])
+    capture.change("DROP TABLE orders", "CREATE TABLE orders (id int PRIMARY KEY)")
+    eventually(lambda: daemon.get("/health")["status"] == "degraded")
+    configure(capture.project, streams={"orders": {"schema": FIELDS}})
+    capture.project.run("apply")
+    eventually(lambda: daemon.get("/health")["status"] == "ok")
+    daemon.stop()
+
+
 def test_a_kill_before_the_slot_advances_repeats_nothing(capture):
     capture.change("INSERT INTO orders SELECT i, i, 'a' FROM generate_series(1, 50) AS i")
     crash = {"INTERLACE_CRASH_AT": "cdc:stored"}

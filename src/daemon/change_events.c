@@ -17,7 +17,7 @@ typedef struct layout {
 static void warn_once(const il_change_writer *self, il_arena *arena, const char *message) {
     if (il_map_get(self->warned, message)) return;
     il_map_put(self->warned, il_strdup(self->warned->arena, message), self->warned);
-    il_daemon_warn(self->daemon, il_format(arena, "%s: %s", self->subject, message));
+    il_daemon_warn_of_lasting(self->daemon, il_format(arena, "%s: %s", self->subject, message));
 }
 
 static const il_stream_field *field_named(const il_stream *stream, const char *name) {
@@ -39,7 +39,9 @@ static il_status require_columns(const il_change_writer *self, const il_slot_tab
             il_strings_have(current, name))
             continue;
         il_error_set(err, IL_EDEFINITION, self->stream->location,
-                     "%s.%s has no column for the field \"%s\"", table->schema, table->name, name);
+                     "%s.%s has no column for the field \"%s\", or a generated one, which Postgres "
+                     "does not send",
+                     table->schema, table->name, name);
         return il_hint(
             err, "make the stream's schema fit the table, and apply; no change is lost meanwhile");
     }
@@ -126,6 +128,13 @@ il_status il_change_write(const il_change_writer *writer, const il_row_change *c
         }
         IL_TRY(write_value(writer, &laid->fields[i], value, out, err));
     }
+    if (table->hides_primary_key)
+        warn_once(
+            writer, arena,
+            il_format(arena,
+                      "a delete from %s lacks the primary key, as its replica identity is "
+                      "another index; key a mirror on that index, or set REPLICA IDENTITY FULL",
+                      laid->label));
     if (!change->values)
         il_daemon_warn(
             writer->daemon,

@@ -49,7 +49,7 @@ static il_status read_table(il_decoder *self, message *in, il_error *err) {
     const char *id = table_number(in);
     il_slot_table read = {.schema = text(in)};
     read.name = text(in);
-    const bool lacks_key = number(in, 1) == 'f'; /* REPLICA IDENTITY FULL marks every column */
+    const int identity = (int)number(in, 1);
     const size_t count = (size_t)number(in, 2);
     read.is_key = IL_NEW_ARRAY(in->arena, bool, count);
     for (size_t i = 0; i < count; i++) {
@@ -68,7 +68,7 @@ static il_status read_table(il_decoder *self, message *in, il_error *err) {
         il_map_put(&self->tables, il_strdup(self->arena, id), table);
     }
     if (count) memcpy(table->is_key, read.is_key, count);
-    return self->meet(self->context, table, lacks_key, err);
+    return self->meet(self->context, table, identity, err);
 }
 
 static const char **read_row(message *in, const il_slot_table *table) {

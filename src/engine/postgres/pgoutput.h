@@ -5,13 +5,15 @@
 #include "base/map.h"
 #include "engine/postgres/slot.h"
 
+/* A table's REPLICA IDENTITY, by the protocol's letters. */
+enum { IL_IDENTITY_FULL = 'f', IL_IDENTITY_INDEX = 'i' };
+
 typedef struct il_decoder {
     il_arena *arena; /* for the tables */
     il_map tables;   /* by their numbers */
     il_slot_reader reader;
-    /* Sets `is_wanted`. With `lacks_key`, the message has not told the key, and it sets that too.
-     */
-    il_status (*meet)(void *context, il_slot_table *table, bool lacks_key, il_error *err);
+    /* Sets `is_wanted`. Under FULL the message marks every column, so it sets the key too. */
+    il_status (*meet)(void *context, il_slot_table *table, int identity, il_error *err);
     void *context;
     il_row_change change;
     int64_t last_end; /* of the latest transaction that is whole */

@@ -2,11 +2,17 @@
 
 #include <string.h>
 
+#include "base/clock.h"
 #include "engine/backend.h"
 #include "engine/postgres/pgoutput.h"
 
 /* The server decodes from the slot's last restart point at every read, so reads are large. */
 enum { MESSAGES_AT_ONCE = 100000 };
+
+static const int64_t CHECK_EVERY = IL_SECOND;
+
+/* The server spells each value as the reading session says. */
+static const char spelling[] = "SET IntervalStyle = 'postgres'; SET bytea_output = 'hex'";
 
 #define AS_NUMBER(place) "CAST(" place " - '0/0' AS bigint)"
 #define AS_PLACE "CAST('0/0' AS pg_lsn) + %D"
@@ -17,6 +23,7 @@ struct il_slot {
     il_engines *engines;
     il_connection *reading, *asking;
     il_decoder decoder;
+    int64_t checked_at; /* the publication, on the monotonic clock */
 };
 
 static const char *qualified(il_arena *arena, const char *table) {
@@ -55,37 +62,44 @@ static il_status find_places(il_slot *slot, il_arena *arena, int64_t *consumed, 
     return IL_OK;
 }
 
-il_status il_slot_places(il_slot *slot, int64_t *consumed, int64_t *end, il_error *err) {
-    il_arena *arena = il_arena_new();
-    const il_status status = find_places(slot, arena, consumed, end, err);
-    il_arena_free(arena);
-    return status;
-}
-
 /* A table that it leaves out, or a kind of change, would never be heard of. */
 static il_status check_publication(il_slot *slot, il_arena *arena, il_error *err) {
     const char *name = slot->options.publication;
     il_rows rows = {0};
+    slot->checked_at = il_monotonic();
     IL_TRY(il_fetch_plainf(slot->asking, arena, &rows, err,
                            "SELECT schemaname || '.' || tablename FROM pg_publication_tables"
                            " JOIN pg_publication USING (pubname) WHERE pubname = %L"
-                           " AND pubinsert AND pubupdate AND pubdelete",
+                           " AND pubinsert AND pubupdate AND pubdelete AND pubtruncate",
                            name));
     for (size_t i = 0; i < slot->options.tables.count; i++) {
         const char *table = slot->options.tables.items[i];
         if (il_strings_have(rows.cells, table)) continue;
         il_error_set(err, IL_EREFUSED, (il_location){0},
-                     "there is no publication \"%s\" with the inserts, updates and deletes of %s",
+                     "there is no publication \"%s\" with the inserts, updates, deletes and "
+                     "truncations of %s",
                      name, table);
         return il_hint(err,
                        "run CREATE PUBLICATION %s FOR TABLE %s before making the slot; for a "
-                       "partitioned table, add WITH (publish_via_partition_root)",
+                       "partitioned table, add WITH (publish_via_partition_root); if the table has "
+                       "been changed outside the publication, load it afresh",
                        name, table);
     }
     return IL_OK;
 }
 
-static il_status find_key(il_slot *slot, il_arena *arena, il_slot_table *table, il_error *err) {
+il_status il_slot_places(il_slot *slot, int64_t *consumed, int64_t *end, il_error *err) {
+    il_arena *arena = il_arena_new();
+    il_status status = find_places(slot, arena, consumed, end, err);
+    /* A table that is dropped and made again leaves the publication, and no message says so. */
+    if (status == IL_OK && il_monotonic() - slot->checked_at >= CHECK_EVERY)
+        status = check_publication(slot, arena, err);
+    il_arena_free(arena);
+    return status;
+}
+
+static il_status find_key(il_slot *slot, il_arena *arena, il_slot_table *table, int identity,
+                          il_error *err) {
     il_rows key = {0};
     const il_table name = {NULL, table->schema, table->name};
     IL_TRY(il_fetch_plainf(
@@ -93,21 +107,25 @@ static il_status find_key(il_slot *slot, il_arena *arena, il_slot_table *table, 
         "SELECT CAST(attname AS text) FROM pg_index JOIN pg_attribute ON attrelid = indrelid"
         " AND attnum = ANY(indkey) WHERE indisprimary AND indrelid = to_regclass(%L)",
         il_sql_format(arena, &il_postgres, "%T", &name)->buf.text));
-    for (size_t i = 0; i < table->columns.count; i++)
-        table->is_key[i] = il_strings_have(key.cells, table->columns.items[i]);
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const bool is_primary = il_strings_have(key.cells, table->columns.items[i]);
+        if (identity == IL_IDENTITY_FULL) table->is_key[i] = is_primary;
+        table->hides_primary_key |= is_primary && !table->is_key[i];
+    }
     return IL_OK;
 }
 
-static il_status meet(void *context, il_slot_table *table, bool lacks_key, il_error *err) {
+static il_status meet(void *context, il_slot_table *table, int identity, il_error *err) {
     il_slot *slot = context;
     il_arena *arena = il_arena_new();
     table->is_wanted = il_strings_have(slot->options.tables,
                                        il_format(arena, "%s.%s", table->schema, table->name));
+    table->hides_primary_key = false;
     il_status status = IL_OK;
     if (!table->is_wanted)
         status = check_publication(slot, arena, err); /* it may be one of ours under a new name */
-    else if (lacks_key)
-        status = find_key(slot, arena, table, err);
+    else if (identity == IL_IDENTITY_FULL || identity == IL_IDENTITY_INDEX)
+        status = find_key(slot, arena, table, identity, err);
     il_arena_free(arena);
     return status;
 }
@@ -132,6 +150,8 @@ il_status il_slot_open(const il_config *config, const il_host *host, const il_ca
     self->engines = il_engines_open(own, host, IL_READ_WRITE);
     il_status status = il_connect(self->engines, engine, cancel, &self->reading, err);
     if (status == IL_OK) status = il_connect(self->engines, engine, cancel, &self->asking, err);
+    if (status == IL_OK) status = il_executef(self->reading, err, "%s", spelling);
+    if (status == IL_OK) status = il_executef(self->asking, err, "%s", spelling);
     if (status == IL_OK) status = check_publication(self, arena, err);
     if (status != IL_OK) il_slot_close(self);
     *slot = status == IL_OK ? self : NULL;
@@ -211,8 +231,12 @@ il_status il_slot_current_columns(il_slot *slot, il_arena *arena, il_strings *co
                                   il_error *err) {
     il_sql *query =
         il_sql_format(arena, &il_postgres,
-                      "SELECT CAST(unnest(attnames) AS text) FROM pg_publication_tables"
-                      " WHERE pubname = %L AND lower(schemaname || '.' || tablename) IN (NULL",
+                      "SELECT CAST(attname AS text) FROM pg_publication_tables JOIN pg_attribute"
+                      " ON attrelid = to_regclass(quote_ident(schemaname) || '.' ||"
+                      " quote_ident(tablename)) AND attname = ANY(attnames)"
+                      /* Version 15 lists generated columns, and does not send them. */
+                      " WHERE attgenerated = '' AND pubname = %L AND lower(schemaname || '.' || "
+                      "tablename) IN (NULL",
                       slot->options.publication);
     for (size_t i = 0; i < slot->options.tables.count; i++)
         il_sql_append(query, ", lower(%L)", slot->options.tables.items[i]);

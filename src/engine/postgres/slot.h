@@ -17,7 +17,8 @@ typedef struct il_slot_table {
     il_strings columns;
     bool *is_key;
     bool is_wanted;
-    void *note; /* the reader's; NULL again when the table's columns change */
+    bool hides_primary_key; /* its replica identity is another index, so a delete lacks that key */
+    void *note;             /* the reader's; NULL again when the table's columns change */
 } il_slot_table;
 
 /* Stands for a large value that an update left as it was, and that the server did not send. */
@@ -41,7 +42,8 @@ il_status il_slot_open(const il_config *config, const il_host *host, const il_ca
                        il_slot_options options, il_slot **slot, il_error *err);
 void il_slot_close(il_slot *slot); /* takes NULL */
 
-/* Places in the server's log: up to where the slot is consumed, and where the log ends. */
+/* Places in the server's log: up to where the slot is consumed, and where the log ends. Fails
+ * if the slot or the publication no longer fits. */
 il_status il_slot_places(il_slot *slot, int64_t *consumed, int64_t *end, il_error *err);
 /* Gives whole transactions up to `*until`, in order. If it stops early, it lowers that. An update
  * of a key comes as a delete and an insert. */
