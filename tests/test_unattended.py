@@ -89,7 +89,8 @@ def test_each_model_has_its_own_log_within_the_limit_and_without_secrets(project
         "quiet",
         "",
         'logging.getLogger(__name__).info("with %s", os.environ["API_TOKEN"])',
-        'print("é, and no line end", end="")',
+        'print("é, and no ", end="")',
+        '__import__("sys").stdout.writelines(["line ", "end"])',
         rows,
     )
     project.run("apply")
@@ -188,7 +189,16 @@ def test_partitions_stay_in_their_folder_and_replace_nothing_else(project):
     assert len(list(project.root.glob("out/p/*/*.parquet"))) == 2
 
 
+def test_partitions_that_another_program_wrote_are_not_replaced(project):
+    project.write("lake/year=2019/part-0.parquet", "precious")
+    keys = "materialise: file, path: lake, format: parquet, partition_by: [year]"
+    project.models(m=f"/* interlace: {{{keys}}} */ SELECT 2026 AS year, 1 AS n")
+    project.fail("apply").says("year=2019/part-0.parquet")
+    assert (project.root / "lake/year=2019/part-0.parquet").exists()
+
+
 def test_gc_without_grace_leaves_no_old_row(project):
+    configure(project, replica="bi.duckdb")
     project.write("n.csv", "n,who\n-1,Forgotten Person\n")
     python_model(project, "p", "", 'print(open("n.csv").read())', 'return pa.table({"n": [1]})')
     project.models(
@@ -210,3 +220,5 @@ def test_gc_without_grace_leaves_no_old_row(project):
         "SELECT schema_name, table_name FROM duckdb_columns() WHERE column_name = 'who'"
     )
     assert {project.value(f'SELECT who FROM "{s}"."{t}"') for s, t in tables} == {"Another"}
+    every_table = "SELECT schema_name, table_name FROM duckdb_tables() ORDER BY ALL"
+    assert project.rows(every_table, "bi.duckdb") == project.rows(every_table)

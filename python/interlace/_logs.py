@@ -6,6 +6,7 @@ import logging
 import sys
 import threading
 import time
+from collections.abc import Iterable
 from contextvars import ContextVar
 from typing import Any, TextIO
 
@@ -75,6 +76,10 @@ class _Tee:
         written = self._stream.write(text)
         _keep(text)
         return written
+
+    def writelines(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self.write(line)
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)

@@ -45,7 +45,8 @@ static il_status copy_into_place(il_warehouse *warehouse, const il_engine_config
 }
 
 /* A note beside the replica says what it holds, and that the file is ours to replace. */
-static il_status refresh(il_warehouse *warehouse, const il_engine_config *engine, il_error *err) {
+static il_status refresh(il_warehouse *warehouse, const il_engine_config *engine, bool renews,
+                         il_error *err) {
     il_arena *arena = warehouse->arena;
     const char *path = il_path_join(arena, warehouse->config->root, engine->replica);
     const char *note = hidden_beside(arena, path, "replica");
@@ -60,21 +61,27 @@ static il_status refresh(il_warehouse *warehouse, const il_engine_config *engine
         char *noted = NULL;
         size_t length = 0;
         IL_TRY(il_file_read(arena, IL_HERE, note, LONGEST_NOTE, &noted, &length, err));
-        if (il_equal(noted, digest)) return IL_OK;
+        if (il_equal(noted, digest) && !renews) return IL_OK;
+    } else if (renews) {
+        return IL_OK;
     }
     IL_TRY(il_file_write(note, "", 0, err));
     IL_TRY(copy_into_place(warehouse, engine, path, err));
     return il_file_write(note, digest, strlen(digest), err);
 }
 
-void il_replicas_refresh(il_warehouse *warehouse) {
+static void refresh_all(il_warehouse *warehouse, bool renews) {
     assert(il_state_is_under_lock(warehouse->state));
     for (size_t i = 0; i < warehouse->config->engines.count; i++) {
         const il_engine_config *engine = warehouse->config->engines.items[i];
         il_error err = {0};
-        if (engine->replica && refresh(warehouse, engine, &err) != IL_OK)
+        if (engine->replica && refresh(warehouse, engine, renews, &err) != IL_OK)
             il_warn(warehouse->events, "the replica %s is left as it was: %s", engine->replica,
                     err.message);
         il_error_clear(&err);
     }
 }
+
+void il_replicas_refresh(il_warehouse *warehouse) { refresh_all(warehouse, false); }
+
+void il_replicas_renew(il_warehouse *warehouse) { refresh_all(warehouse, true); }

@@ -7,5 +7,7 @@
 /* Renames a new copy into the place of each replica that lacks what production has. What was
  * published stays so whatever happens here, so a failure is a warning, and leaves the old copy. */
 void il_replicas_refresh(il_warehouse *warehouse);
+/* The same for each replica that exists, since it also has the builds that were dropped since. */
+void il_replicas_renew(il_warehouse *warehouse);
 
 #endif

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "exec/drop.h"
 #include "exec/refused.h"
+#include "exec/replica.h"
 #include "ops/operation.h"
 #include "project/environments.h"
 #include "project/seed.h"
@@ -120,6 +121,7 @@ static il_status run(il_call *call, il_error *err) {
         IL_TRY(il_state_execute(call->state, err, "VACUUM"));
         IL_TRY(il_state_execute(call->state, err, "PRAGMA wal_checkpoint(TRUNCATE)"));
     }
+    if (!grace) il_replicas_renew(call->warehouse);
     /* Nothing claims these, so only their age can tell that no other writer has them. */
     if (il_lock_is_shared(call->lock) && grace < IL_DAY) grace = IL_DAY;
     il_seed_remove_copies(call->arena, call->config, il_now() - grace);

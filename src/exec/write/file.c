@@ -1,6 +1,7 @@
 /* File deliveries. */
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <time.h>
 
@@ -77,18 +78,30 @@ static const char *with_today(il_arena *arena, const char *path) {
     return path;
 }
 
+/* Something under `root`/`within` that no delivery has written, or NULL. */
+static const char *find_foreign(il_arena *arena, const char *root, const char *within) {
+    DIR *folder = opendir(il_format(arena, "%s/%s", root, within));
+    if (!folder) return errno == ENOENT ? NULL : within;
+    const char *foreign = NULL;
+    for (const struct dirent *entry = readdir(folder); entry && !foreign; entry = readdir(folder)) {
+        const char *name = entry->d_name;
+        if (il_is_one_of(name, (const char *const[]){".", "..", ".DS_Store", NULL}) ||
+            (*within && fnmatch("data_[0-9]*", name, 0) == 0))
+            continue;
+        const char *path = il_format(arena, "%s%s%s", within, *within ? "/" : "", name);
+        foreign = strchr(name, '=') ? find_foreign(arena, root, path) : path;
+    }
+    closedir(folder);
+    return foreign;
+}
+
 /* The whole folder is replaced, so it must hold nothing but partitions. */
 static il_status refuse_foreign_files(const il_file_delivery *file, il_error *err) {
-    DIR *folder = opendir(file->path);
-    const char *foreign = !folder && errno != ENOENT ? "a file" : NULL;
-    for (const struct dirent *entry = NULL; folder && !foreign && (entry = readdir(folder));)
-        if (!strchr(entry->d_name, '=') &&
-            !il_is_one_of(entry->d_name, (const char *const[]){".", "..", ".DS_Store", NULL}))
-            foreign = il_format(file->arena, "\"%s\"", entry->d_name);
-    if (folder) closedir(folder);
+    const char *foreign = find_foreign(file->arena, file->path, "");
     if (!foreign) return IL_OK;
     il_error_set(err, IL_EREFUSED, file->model->location,
-                 "the partitions at \"%s\" would replace %s", file->model->path, foreign);
+                 "the partitions at \"%s\" would replace %s", file->model->path,
+                 *foreign ? il_format(file->arena, "\"%s\"", foreign) : "a file");
     return il_hint(err, "give `path` a folder of its own");
 }
 
