@@ -33,16 +33,13 @@ def test_a_folders_timeout_stops_a_query_at_each_attempt(project):
 
 
 def test_a_stuck_model_blocks_no_later_run_of_the_daemon(project, serve):
-    python_model(
-        project,
-        "stuck",
-        'timeout="1s"',
-        'if os.path.exists("stick"): time.sleep(600)',
-        'return pa.table({"n": [1]})',
-    )
+    body = 'if os.path.exists("stick"): time.sleep(600)', 'return pa.table({"n": [1]})'
+    python_model(project, "stuck", "", *body)  # a busy machine needs over a second to build it
     project.models(other="SELECT now() AS t")
-    daemon = serve(project)
+    project.run("apply")
+    python_model(project, "stuck", 'timeout="1s"', *body)
     project.write("stick", "")
+    daemon = serve(project)
     first, second = (daemon.post("/runs", {"select": name})["id"] for name in ("stuck", "other"))
     daemon.await_run(second, "succeeded")
     assert daemon.get(f"/runs/{first}")["status"] == "failed"
