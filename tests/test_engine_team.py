@@ -191,7 +191,7 @@ def test_a_daemon_follows_another_checkout_and_waits_for_it(checkout, held, post
         own = next(run["id"] for run in laptop.json("runs") if run["command"] == "apply")
         daemon.request("POST", f"/runs/{own}/cancel").refuses(409, "not being carried out")
         postgres.rows("UPDATE raw SET n = 5")
-        eventually(lambda: laptop.json("runs")[0]["id"] > own)
+        eventually(lambda: sum(run["status"] != "succeeded" for run in laptop.json("runs")) > 1)
     eventually(lambda: postgres.value("SELECT n FROM main.doubled") == 10)
     assert {run["status"] for run in laptop.json("runs")} <= {"succeeded", "running", "queued"}
 

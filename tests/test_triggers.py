@@ -84,7 +84,9 @@ def test_on_change_and_fresh_look_at_a_table(project, serve, postgres):
     settle(daemon, "fresh", 1)
     postgres.rows("ALTER TABLE public.t RENAME id TO key")
     eventually(lambda: daemon.get("/health")["troubles"] == ["the schedule of m"])
-    assert daemon.log.count('there is no column "id"') == 1
+    eventually(lambda: 'column "id"' in daemon.log)
+    time.sleep(0.5)
+    assert daemon.log.count("error: the schedule of m") == 1
 
 
 def test_the_daemon_collects_garbage(project, serve):

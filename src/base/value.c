@@ -115,8 +115,6 @@ il_value *il_add_string(il_value *list, const char *text) {
 
 il_value *il_add_object(il_value *list) { return il_put_object(list, NULL); }
 
-size_t il_size(const il_value *value) { return value ? value->members.count : 0; }
-
 il_value *il_at(const il_value *value, size_t index) {
     return value && index < value->members.count ? value->members.items[index].value : NULL;
 }

@@ -60,7 +60,7 @@ il_value *il_put_object(il_value *object, const char *key);
 il_value *il_add_string(il_value *list, const char *text);
 il_value *il_add_object(il_value *list);
 
-size_t il_size(const il_value *value);
+static inline size_t il_size(const il_value *value) { return value ? value->members.count : 0; }
 il_value *il_at(const il_value *value, size_t index);
 il_value *il_get(const il_value *object, const char *key); /* linear; NULL when absent */
 const char *il_text(const il_value *value);                /* NULL unless a scalar with text */

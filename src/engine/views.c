@@ -61,10 +61,12 @@ static il_status word_comments(il_connection *connection, il_arena *arena,
     const il_table table = il_qualified(connection, &change->shows);
     il_columns columns = {0};
     IL_TRY(il_describe_table(connection, arena, &table, &columns, err));
-    for (size_t i = 0; i < columns.count; i++)
-        if ((text = il_map_get(&texts, columns.items[i].name)))
+    for (size_t i = 0; i < columns.count; i++) {
+        text = il_map_get(&texts, columns.items[i].name);
+        if (text)
             il_sql_append(statements, "COMMENT ON COLUMN %T.%I IS %L;", &view,
                           columns.items[i].name, *text ? text : NULL);
+    }
     return IL_OK;
 }
 

@@ -10,8 +10,9 @@ static bool is_bookkeeping(const char *name) {
 }
 
 il_columns il_carried_columns(il_arena *arena, const il_model *model, il_columns stored) {
-    il_columns carried = {0};
-    for (size_t i = 0; i < stored.count; i++) IL_PUSH(arena, carried, stored.items[i]);
+    const il_columns carried = {IL_NEW_ARRAY(arena, il_column, stored.count), stored.count,
+                                stored.count};
+    for (size_t i = 0; i < stored.count; i++) carried.items[i] = stored.items[i];
     /* A name that one column gives up may be another's new one. */
     for (size_t round = 0; round < il_size(model->renamed_columns); round++)
         for (size_t i = 0; i < il_size(model->renamed_columns); i++) {

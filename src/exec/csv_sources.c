@@ -39,7 +39,8 @@ static il_status examine_file(il_work *work, const il_model *source, const char 
         &found, err));
     const char *names = il_cell(&found, 0, NAMES), *dates = il_cell(&found, 0, DATES);
     const il_strings columns = il_split(work->arena, names ? names : "", "\x1f");
-    if (columns.count == 1 && strpbrk(names, ",;|\t")) return refuse_ragged(work, path, err);
+    if (columns.count == 1 && strpbrk(columns.items[0], ",;|\t"))
+        return refuse_ragged(work, path, err);
     bool is_akin = !known->count;
     for (size_t i = 0; i < columns.count; i++) is_akin |= il_strings_have(*known, columns.items[i]);
     if (!is_akin || il_equal(il_cell(&found, 0, UNNAMED), "true")) {

@@ -134,7 +134,7 @@ il_status il_condition_look(il_conditions *conditions, const il_model *model, il
     if (schedule->kind == IL_BY_AGE && last > il_now() - schedule->every) return IL_OK;
     if (schedule->column) IL_TRY(look_at_column(conditions, model, &found, err));
     const char *greatest = found.count ? il_cell(&found, 0, 0) : NULL;
-    if (schedule->kind == IL_BY_CHANGE)
+    if (schedule->kind == IL_BY_CHANGE && found.count)
         now = as_number(arena,
                         il_format(arena, "%s %s", greatest ? greatest : "", il_cell(&found, 0, 1)));
     if (schedule->kind == IL_BY_AGE &&

@@ -138,7 +138,8 @@ static il_status split_source(il_call *call, const char **model, const char **co
     }
     if (last && !il_project_model(call->project, source)) return IL_OK;
     il_error_set(err, IL_EUSAGE, (il_location){0}, "impact needs one model and one of its columns");
-    return il_hint(err, "name them as MODEL.COLUMN, such as orders.amount");
+    il_hint(err, "name them as MODEL.COLUMN, such as orders.amount");
+    return IL_EUSAGE;
 }
 
 static il_status require_column(const il_column_graph *graph, const il_model *model,

@@ -1,4 +1,5 @@
 /* Types of check that are table macros: the project's own, and some that come with Interlace. */
+#include <assert.h>
 #include <string.h>
 
 #include "base/json.h"
@@ -6,11 +7,10 @@
 #include "base/yaml.h"
 #include "project/loading.h"
 #include "project/model_keys.h"
-#include <assert.h>
 
 #define PREFIX "check_"
 
-/* In SQL that every engine reads. */
+/* In SQL that every engine reads, once its quotes are the engine's. */
 static const char standard[] =
     "CREATE MACRO check_at_least_one(model, col) AS TABLE"
     " SELECT count(col) AS non_null_values FROM model HAVING count(col) = 0;"
@@ -37,17 +37,18 @@ static const char standard[] =
     " WHERE range_end < range_start OR range_end > next_start"
     " OR (range_end IS NULL AND next_start IS NOT NULL);";
 
-static il_macros *standard_checks(il_loading *loading) {
-    il_macros *macros = &loading->standard_checks;
+static il_macros *standard_checks(il_loading *loading, const il_dialect *dialect) {
+    il_macros *macros = &loading->standard_checks[il_dialect_index(dialect)];
     if (macros->arena) return macros;
     *macros =
         (il_macros){loading->arena, il_map_new(loading->arena), loading->macros.variable, loading};
+    char *text = il_strdup(loading->arena, standard);
+    const char quote = *il_sql_format(loading->arena, dialect, "%I", "to")->buf.text;
+    for (char *at = strchr(text, '"'); at; at = strchr(at + 1, '"')) *at = quote;
     il_error err = {0};
-    const il_status status =
-        il_macros_define(macros,
-                         il_sql_from_source(loading->arena, &il_duckdb, standard, strlen(standard),
-                                            (il_location){0}),
-                         &err);
+    const il_status status = il_macros_define(
+        macros, il_sql_from_source(loading->arena, dialect, text, strlen(text), (il_location){0}),
+        &err);
     assert(status == IL_OK);
     return macros;
 }
@@ -58,7 +59,8 @@ static void report_unknown(il_loading *loading, const il_value *type) {
     il_strings names = {0};
     for (const il_choice *choice = il_check_types; choice->name; choice++)
         if (choice->value < IL_CHECK_PYTHON) IL_PUSH(loading->arena, names, choice->name);
-    const il_strings macros[] = {standard_checks(loading)->names, loading->macros.names};
+    const il_strings macros[] = {standard_checks(loading, &il_duckdb)->names,
+                                 loading->macros.names};
     for (size_t i = 0; i < IL_COUNT(macros); i++)
         for (size_t j = 0; j < macros[i].count; j++)
             if (il_starts_with(macros[i].items[j], PREFIX))
@@ -99,8 +101,9 @@ static void append_argument(il_sql *call, const char *key, const il_value *value
 const il_sql *il_expand_check(il_loading *loading, const il_dialect *dialect, const il_value *keys,
                               const char *subject) {
     const char *name = il_format(loading->arena, PREFIX "%s", il_get_string(keys, "macro"));
-    il_macros *macros =
-        il_map_get(&loading->macros.by_name, name) ? &loading->macros : standard_checks(loading);
+    il_macros *macros = il_map_get(&loading->macros.by_name, name)
+                            ? &loading->macros
+                            : standard_checks(loading, dialect);
     if (!il_map_get(&macros->by_name, name)) {
         report_unknown(loading, il_get(keys, "macro"));
         return NULL;

@@ -25,7 +25,7 @@ typedef struct il_loading {
     il_map models_by_parameter;
     il_map sidecars;  /* from a path without its extension to its il_sidecar, until it is read */
     il_macros macros; /* zeroed for stored definitions, which are expanded already */
-    il_macros standard_checks; /* zeroed until one is used */
+    il_macros standard_checks[IL_DIALECT_COUNT]; /* each zeroed until one is used */
     bool hides_secrets;
     il_map vars, used_vars;
     IL_VEC(il_unparsed) unparsed;

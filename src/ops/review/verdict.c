@@ -54,7 +54,7 @@ static il_status judge(il_call *call, const il_reviewed *reviewed, const il_mode
     il_value *result = il_add_object(all);
     il_put_string(result, "model", model->name);
     il_put_bool(result, "edited", !old || !il_equal(old->own_digest, model->own_digest));
-    if (is_renamed) il_put_string(result, "renamed_from", old->model);
+    if (is_renamed && old) il_put_string(result, "renamed_from", old->model);
     if (!delivers)
         IL_TRY(il_diff_entries(call, model, fresh, old, (il_comparison){.samples = SAMPLES}, result,
                                err));
