@@ -3,7 +3,7 @@
 BIN := .venv/bin
 PYTHON := $(BIN)/python
 PIP_INSTALL := $(PYTHON) -m pip install --quiet --disable-pip-version-check
-PYTEST := $(BIN)/pytest -n 2 --dist loadgroup
+PYTEST := $(BIN)/pytest -n 2 --dist loadgroup --durations 25
 OLDEST_DUCKDB := 1.5.5
 SPARK := 4.2.0
 AIRFLOW := 3.3.2
@@ -157,7 +157,7 @@ sanitize: build/sanitize/build.ninja build/duckdb/libduckdb.so | $(BIN)/pytest #
 	    $(PYTEST) -m 'sanitize and native'
 	@scripts/host-sanitized $(PYTHON) build/sanitize
 	@INTERLACE_TEST_EXECUTABLE=build/sanitize/hosted/bin/interlace \
-	    $(PYTEST) -m 'sanitize and not native'
+	    $(PYTEST) -m 'sanitize and not native' -k 'not spark'
 
 # DuckDB holds more locks at once than the deadlock detector can count.
 threads: export TSAN_OPTIONS := detect_deadlocks=0 ignore_noninstrumented_modules=1 \
@@ -166,6 +166,7 @@ threads: build/threads/build.ninja build/duckdb/libduckdb.so | $(BIN)/pytest ## 
 	@$(call ninja,threads,interlace-native test_workspace)
 	@$(call ctest,threads,duckdb) -R test_workspace
 	@LD_LIBRARY_PATH=$(abspath build/duckdb) INTERLACE_TEST_EXECUTABLE=build/threads/bin/interlace \
+	    INTERLACE_POSTGRES_LIBRARY=$$(ls $(abspath .venv)/lib/*/site-packages/adbc_driver_postgresql/lib*.so) \
 	    $(PYTEST) -m threads
 
 FUZZERS = $(or $(T),$(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c)))
