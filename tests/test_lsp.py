@@ -108,6 +108,48 @@ async def test_definitions_references_and_hover(shop):
         assert "must satisfy" in await editor.hover(TOTALS, "che¦cks")
 
 
+VALID = [
+    "SELECT list_reduce([id], lambda a, b, c: a + b + c), [x + i FOR x, i IN [id]] FROM wide",
+    "FROM read_csv('a.csv', header = true, types = [INTEGER]), histogram(other, x)",
+    "SELECT main.abs(id) AS a, alias.a, user, w.xmin FROM wide w",
+    "SELECT count(*) FROM wide ORDER BY count",  # in Postgres
+    "SELECT field FROM spread",
+]
+
+
+async def test_words_that_are_no_columns_are_not_underlined(shop):
+    """Each reads a broken model too, so that no engine can take an underline away."""
+    shop.models(spread="SELECT unnest({'field': 1}) AS s", broken="SELECT (")
+    async with editing(shop) as editor:
+        for number, query in enumerate(VALID):
+            editor.type(f"models/v{number}.sql", f"WITH unused AS (FROM broken) {query}")
+        editor.type("models/wrong.sql", "SELECT [x + nope FOR x IN [id]] FROM wide")
+        await editor.await_underlined({"models/broken.sql": ["("], "models/wrong.sql": ["nope"]})
+
+
+@pytest.mark.sanitize
+@pytest.mark.native
+async def test_a_name_is_told_from_others_that_are_spelt_alike(shop):
+    path = "models/new.sql"
+    text = """/* interlace: {checks: [{relationships: {column: id, to: wide, field: id}}]} */
+        WITH c(n) AS MATERIALIZED (SELECT * EXCLUDE (region, amount) FROM wide)
+        SELECT id + n AS id, list_transform([n], lambda amount: amount) AS l
+        FROM c, wide JOIN totals USING (region) WHERE id > 0 ORDER BY id"""
+    async with editing(shop) as editor:
+        editor.type(path, text)
+        for marked, defined in {
+            "column: ¦id": f"{path}:3 id",
+            "field: ¦id": f"{ORDERS}:1 id",
+            "WHERE ¦id": f"{ORDERS}:1 id",
+            "BY ¦id": f"{path}:3 id",
+            "FROM ¦c": f"{path}:2 c",
+            "amount: ¦amount": None,
+        }.items():
+            assert await editor.definition(path, marked) == defined, marked
+        uses = await editor.references(ORDERS, "AS ¦region")
+        assert uses[:2] == [f"{path}:2 region", f"{path}:4 region"]
+
+
 COLUMNS, MODELS = {"id", "region", "amount"}, {"raw.orders", "totals", "wide"}
 OFFERS = {
     "SELECT o.¦ FROM wide o, totals t": COLUMNS,
@@ -118,7 +160,11 @@ OFFERS = {
     "SELECT o.¦ FROM raw.orders AS o WHERE 'unclosed": COLUMNS,
     "WITH c AS (SELECT 1) SELECT 1 FROM ¦": MODELS | {"c", "euros"},
     "FROM wide JOIN raw.¦": {"orders"},
+    "WITH c(n) AS MATERIALIZED (SELECT 1) FROM ¦": MODELS | {"c", "euros"},
     "SELECT var('¦": {"least"},
+    "FROM wide WHERE region = 'north'¦": set(),
+    "FROM wide WHERE amount > 1.¦": set(),
+    "/* interlace: {strategy: merge, key: 'id'¦} */ FROM wide": set(),
     "SELECT 'in a ¦text' FROM wide -- or": set(),
     "/* interlace: {materialise: v¦} */": {"virtual", "view", "ephemeral", "table", "file"},
     "/* interlace: {depends_on: [wide, ¦": MODELS,

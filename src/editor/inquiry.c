@@ -81,8 +81,10 @@ static void add_known(il_rowset *table, const char *label, const char *name) {
         il_rowset_add_stored(table, label, (il_attribute){IL_NAMED, name}, NULL);
 }
 
+/* Only tracing shows that an item may spread into several columns. */
 static bool lists_its_columns(const il_model *model) {
-    return !model->query.parsed || model->query.parsed->output_names.count;
+    const il_query *query = model->query.parsed;
+    return !query || (query->output_names.count && !strcasestr(query->text->buf.text, "unnest"));
 }
 
 static il_rowset *make_table(il_inquiry *inquiry, const il_model *model) {

@@ -170,12 +170,9 @@ static void offer_by_tokens(offering *self, const il_sql *query, const char *ali
 }
 
 static void offer_ctes(offering *self, const il_sql *query, size_t offset) {
-    for (il_token token = {0}; (token = il_token_next(query, token.end)).start < offset;) {
-        const il_token next = il_token_next(query, token.end);
-        if (token.kind == IL_TOKEN_WORD && il_token_is(query, next, "as") &&
-            il_token_is(query, il_token_next(query, next.end), "("))
+    for (il_token token = {0}; (token = il_token_next(query, token.end)).start < offset;)
+        if (token.kind == IL_TOKEN_WORD && il_defines_cte(query, token))
             offer(self, (il_offer){IL_SYMBOL_CTE, il_token_value(self->arena, query, token)});
-    }
 }
 
 static void offer_in_sql(offering *self, const char *text, size_t start, size_t end) {
@@ -192,7 +189,10 @@ static void offer_in_sql(offering *self, const char *text, size_t start, size_t 
                              ? name
                              : il_sql_format(self->arena, self->dialect, "%L", name)->buf.text});
     }
-    if (names_variable || at.in_text) return;
+    /* The editor asks after each quote and full stop, and Enter would then take an offer. */
+    const bool ends_literal = at.before[0].end == start && (at.before[0].kind == IL_TOKEN_STRING ||
+                                                            at.before[0].kind == IL_TOKEN_NUMBER);
+    if (names_variable || at.in_text || ends_literal) return;
     const bool is_qualified = at.before[0].kind == IL_TOKEN_DOT;
     if (is_qualified && at.before[1].kind != IL_TOKEN_WORD && at.before[1].kind != IL_TOKEN_QUOTED)
         return;
@@ -227,6 +227,9 @@ il_offers il_offers_at(il_inquiry *inquiry, const char *file, size_t offset) {
            (il_is_name_byte(text[start - 1]) || text[start - 1] == '.'))
         start--;
     self.offers.replaced = (il_extent){file, start, offset};
+    if (place.is_in_yaml && start > 1 && text[start - 1] == '\'' &&
+        il_is_name_byte(text[start - 2]))
+        return self.offers; /* a closing quote */
     if (place.is_in_yaml)
         offer_in_yaml(&self, place);
     else if (start >= query && !il_ends_with(file, ".py"))

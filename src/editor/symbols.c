@@ -28,6 +28,17 @@ const il_model *il_copied_from(const il_inquiry *inquiry, const il_flow *flow, c
     return model;
 }
 
+/* The model that has a `field` of one of these checks; NULL for a table from outside. */
+static const il_model *parent_at(il_inquiry *inquiry, const il_model *child, il_extent field) {
+    const il_model *parent = NULL;
+    for (size_t i = 0; i < child->checks.count; i++) {
+        const il_extent check = il_extent_at(inquiry, child->checks.items[i].location, false);
+        if (il_equal(check.file, field.file) && check.start <= field.start)
+            parent = child->checks.items[i].to;
+    }
+    return parent;
+}
+
 static il_symbol symbol_in_yaml(il_inquiry *inquiry, const char *file, const char *text,
                                 size_t offset) {
     il_extent word = {file, offset, offset};
@@ -40,6 +51,7 @@ static il_symbol symbol_in_yaml(il_inquiry *inquiry, const char *file, const cha
     const il_key *keys =
         place.holder && place.takes_key ? il_keys_within(inquiry->arena, place.holder) : NULL;
     const il_model *own = il_model_in_file(inquiry->project, file);
+    if (own && il_equal(place.name, "field")) own = parent_at(inquiry, own, word);
     const bool names_model =
         place.name &&
         il_is_one_of(place.name, (const char *const[]){"depends_on", "after", "to", NULL});
@@ -119,6 +131,20 @@ static bool advance(scan *self) {
     return self->token.kind != IL_TOKEN_END;
 }
 
+bool il_defines_cte(const il_sql *text, il_token name) {
+    il_token next = il_token_next(text, name.end);
+    if (il_token_is(text, next, "(")) {
+        do next = il_token_next(text, next.end);
+        while (next.kind == IL_TOKEN_WORD || next.kind == IL_TOKEN_QUOTED ||
+               next.kind == IL_TOKEN_COMMA);
+        next = il_token_next(text, next.end);
+    }
+    if (!il_token_is(text, next, "as")) return false;
+    do next = il_token_next(text, next.end);
+    while (il_token_is(text, next, "not") || il_token_is(text, next, "materialized"));
+    return il_token_is(text, next, "(");
+}
+
 /* Whether the token is a variable's name, or that of a function, or of a CTE that is being defined.
  */
 static il_symbol_kind kind_by_neighbours(const scan *self) {
@@ -128,11 +154,11 @@ static il_symbol_kind kind_by_neighbours(const scan *self) {
                        il_token_is(self->text, self->before[0], "(")
                    ? IL_SYMBOL_VARIABLE
                    : IL_SYMBOL_NONE;
-    if (il_token_is(self->text, next, "(")) return IL_SYMBOL_MACRO;
-    return il_token_is(self->text, next, "as") &&
-                   il_token_is(self->text, il_token_next(self->text, next.end), "(")
-               ? IL_SYMBOL_CTE
-               : IL_SYMBOL_NONE;
+    if (!il_token_is(self->text, self->before[0], "macro") &&
+        !il_token_is(self->text, self->before[0], "function") &&
+        il_defines_cte(self->text, self->token))
+        return IL_SYMBOL_CTE;
+    return il_token_is(self->text, next, "(") ? IL_SYMBOL_MACRO : IL_SYMBOL_NONE;
 }
 
 static void find_tokens(il_inquiry *inquiry, const char *file, const char *text,

@@ -3,6 +3,7 @@
 #define IL_EDITOR_SYMBOLS_H
 
 #include "editor/inquiry.h"
+#include "sql/token.h"
 
 typedef enum il_symbol_kind {
     IL_SYMBOL_NONE,
@@ -33,6 +34,8 @@ il_extents il_symbol_uses(il_inquiry *inquiry, const il_symbol *symbol);
 const il_flow *il_column_flow(il_inquiry *inquiry, const il_model *model, const char *name);
 /* The model whose column a flow merely copies, or NULL. It may change `name` to that column's. */
 const il_model *il_copied_from(const il_inquiry *inquiry, const il_flow *flow, const char **name);
+/* Whether a name is followed as in `WITH name(columns) AS MATERIALIZED (`. */
+bool il_defines_cte(const il_sql *text, il_token name);
 /* Its entry under `vars`, or NULL. */
 const il_member *il_variable_find(const il_config *config, const char *name);
 

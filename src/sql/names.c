@@ -49,12 +49,49 @@ static void note_choices(const il_scope *scope, il_span path, il_names *names) {
                 IL_PUSH(arena, names->tables, scope->bindings.items[i].name);
 }
 
+/* Postgres names such an item after its function, as in ORDER BY count. */
+static bool names_bare_call(const il_scope *scope, const char *name) {
+    const il_tree *tree = scope->tracer->tree;
+    for (size_t i = 0; scope->select && i < scope->select->items.count; i++) {
+        const il_item *item = &scope->select->items.items[i];
+        if (!item->alias && tree->tokens[item->span.start].role == IL_ROLE_FUNCTION &&
+            il_equal(il_tree_key(tree, item->span.start), name))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the engine may have a reading of a path that is no known column. It then decides. */
+static bool may_mean_more(const il_scope *scope, il_span path) {
+    static const char *const supplied[] = {"alias", "user", "system_user", "tableoid", "xmin",
+                                           "xmax",  "cmin", "cmax",        NULL};
+    const il_tree *tree = scope->tracer->tree;
+    /* A function's schema; and a table function takes bare words for options, types and texts. */
+    if (tree->tokens[path.end].kind == IL_TOKEN_DOT || scope->in_arguments ||
+        il_is_one_of(il_tree_key(tree, path.start), supplied) ||
+        il_is_one_of(il_tree_key(tree, path.end - 1), supplied) ||
+        names_bare_call(scope, il_tree_key(tree, path.start)))
+        return true;
+    /* unnest() of a struct gives its fields, whatever its alias. */
+    for (; scope; scope = scope->outer)
+        for (size_t i = 0; i < scope->bindings.count; i++) {
+            const il_rowset *rowset = scope->bindings.items[i].rowset;
+            for (size_t j = 0; rowset->loose && j < rowset->columns.count; j++)
+                if (rowset->columns.items[j]->spreads) return true;
+        }
+    return false;
+}
+
 void il_note_meaning(const il_scope *scope, il_span path, il_meaning meaning) {
     il_noting *noting = scope->tracer->noting;
     const il_tree *tree = scope->tracer->tree;
     if (noting->noted[path.start]) return;
     noting->noted[path.start] = true;
     if (offset_of(tree, path.end - 1) == noting->cursor) note_choices(scope, path, &noting->names);
+    /* Before an arrow, the name of a column is more likely that of some JSON. */
+    if (meaning.may_be_parameter && !il_token_is(tree->text, il_tree_token(tree, path.end), "->"))
+        return;
+    meaning.is_unknown = meaning.is_unknown && !may_mean_more(scope, path);
     il_suggestion nearest = {.typed = il_tree_name(tree, meaning.token)};
     if (meaning.is_unknown && noting->unknown++ < MOST_SUGGESTED) {
         const il_name_list visible =

@@ -3,7 +3,7 @@
 #include "sql/function.h"
 #include "sql/lineage/tracer.h"
 
-enum { DEEPEST_WINDOW = 8 };
+enum { DEEPEST_WINDOW = 8, MOST_PARAMETERS = 3 };
 
 typedef struct reader {
     il_scope *scope;
@@ -32,14 +32,22 @@ static bool precedes_lambda(const il_tree *tree, uint32_t after) {
            tree->tokens[after + 1].kind != IL_TOKEN_NUMBER;
 }
 
-/* The parameters in `(x, i) -> ...`, and the variable in `[... FOR x IN ...]`. */
+/* Whether it is in a short list of names that follows the keyword. */
+static bool is_listed_after(const il_tree *tree, uint32_t at, il_keyword keyword) {
+    for (int names = 1;
+         names < MOST_PARAMETERS && at > 2 && tree->tokens[at - 1].kind == IL_TOKEN_COMMA; names++)
+        at -= 2;
+    return tree->tokens[at - 1].keyword == keyword;
+}
+
+/* The parameters in `(x, i) -> ...`, and the variables in `[... FOR x, i IN ...]`. */
 static void note_bracketed_locals(reader *state, uint32_t open) {
     const il_tree *tree = state->tree;
     const bool parameters = precedes_lambda(tree, il_tree_skip(tree, open));
     if (!parameters && !is_text(tree, open, "[")) return;
     for (uint32_t at = open + 1; at < tree->tokens[open].link; at = il_tree_skip(tree, at))
         if (tree->tokens[at].role == IL_ROLE_COLUMN &&
-            (parameters || tree->tokens[at - 1].keyword == IL_KW_FOR))
+            (parameters || is_listed_after(tree, at, IL_KW_FOR)))
             note_local(state, at);
 }
 
@@ -139,8 +147,7 @@ static uint32_t read_token(reader *state, uint32_t at, uint32_t limit) {
     case IL_ROLE_FUNCTION: return read_call(state, at, limit);
     case IL_ROLE_WINDOW: read_window(state, at); break;
     case IL_ROLE_LABEL:
-        if (token[-1].keyword == IL_KW_LAMBDA || token[-2].keyword == IL_KW_LAMBDA)
-            note_local(state, at);
+        if (is_listed_after(tree, at, IL_KW_LAMBDA)) note_local(state, at);
         break;
     case IL_ROLE_KEYWORD: state->orderings += token->keyword == IL_KW_ORDER; break;
     case IL_ROLE_STAR: il_give_up(&state->scope->tracer->effort, "a star in an expression"); break;

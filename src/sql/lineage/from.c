@@ -39,7 +39,9 @@ const il_rowset *il_rename_columns(il_tracer *tracer, const il_rowset *rowset,
 static const il_rowset *trace_outside(il_scope *scope, const il_from *from) {
     il_tracer *tracer = scope->tracer;
     const il_tree *tree = tracer->tree;
+    scope->in_arguments = true;
     const il_flow *arguments = il_read_expression(scope, from->span, 0).flow;
+    scope->in_arguments = false;
     il_blend blend = il_blend_new(&tracer->effort);
     il_blend_add(&blend, arguments);
     const uint32_t name =
@@ -164,6 +166,11 @@ static void join(il_scope *scope, join_group group, const il_joining *joining, b
     for (size_t i = 0; i < names.count && !tracer->effort.opaque; i++) {
         const il_attribute merged = {IL_NAMED, names.items[i],
                                      merge_column(scope, group, names.items[i])};
+        if (tracer->noting && !joining->natural) {
+            const uint32_t token = joining->using.items[i];
+            il_note_meaning(scope, (il_span){token, token + 1},
+                            (il_meaning){token, .flow = merged.flow});
+        }
         if (joining->filters) continue;
         il_map_put(&scope->merged, merged.name, scope);
         if (lists) place_merged(scope, group.first_column, i, merged);

@@ -247,10 +247,14 @@ static void note_meaning(const search *state, const char *first, const il_flow *
     const alias *named = NULL;
     for (const il_scope *at = state->start; at && !named && !state->qualified; at = at->outer)
         named = il_map_get(&at->aliases, first);
-    if (named && !named->shadowed && (!meaning.flow || state->start->aliases_first))
+    const bool orders_by_item = state->start->in_lone_key && named && named->flow->computed &&
+                                named == il_map_get(&state->start->aliases, first);
+    if (orders_by_item ||
+        (named && !named->shadowed && (!meaning.flow || state->start->aliases_first)))
         meaning = (il_meaning){path.start, named->named_at, named->flow};
     if (state->qualified && !meaning.flow && meaning.token == path.start) meaning.token = 0;
     meaning.is_unknown = !meaning.token && !state->whole_row && !state->mention.local;
+    meaning.may_be_parameter = state->mention.local;
     if (!meaning.token) meaning.token = state->qualified ? path.end - 1 : path.start;
     if (!meaning.flow) meaning.flow = flow;
     il_note_meaning(state->start, path, meaning);

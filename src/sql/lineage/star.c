@@ -80,6 +80,9 @@ static void add_modified(il_scope *scope, modifier *change, const il_attribute *
     if (change->replaces && change->used)
         il_give_up(&scope->tracer->effort, "REPLACE of a name that two columns have");
     change->used = true;
+    if (scope->tracer->noting && found && !change->replaces)
+        il_note_meaning(scope, change->span,
+                        (il_meaning){change->span.end - 1, found->named_at, found->flow});
     if (!change->new_name) return;
     const il_reading reading = found && !change->replaces
                                    ? (il_reading){found->flow}

@@ -99,6 +99,8 @@ static void trace_outer_order(il_scope *scope, il_span key, const il_rowset *out
         tracer->tracking->seen[key.start] = true;
         tracer->tracking->meant[key.start] = named->tracked;
     }
+    if (named && tracer->noting)
+        il_note_meaning(scope, key, (il_meaning){key.start, named->named_at, named->flow});
     if (first->keyword == IL_KW_ALL)
         il_blend_columns(&scope->rows, output);
     else if (alone && first->kind == IL_TOKEN_NUMBER)

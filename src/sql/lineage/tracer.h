@@ -68,6 +68,7 @@ typedef struct il_scope {
     il_map aliases;          /* of the items so far */
     il_map windows;
     bool in_join;       /* the right side of a semi join can be named */
+    bool in_arguments;  /* of a table function */
     bool aliases_first; /* as in ORDER BY */
     bool in_lone_key;   /* and the name is all of the key */
     bool aggregates;
@@ -97,7 +98,7 @@ typedef struct il_mention {
 typedef struct il_meaning {
     uint32_t token, named_at; /* the column's name in the path; and as in il_attribute */
     const il_flow *flow;
-    bool is_unknown;
+    bool is_unknown, may_be_parameter;
 } il_meaning;
 
 void il_note_meaning(const il_scope *scope, il_span path, il_meaning meaning);
