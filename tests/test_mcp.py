@@ -123,6 +123,16 @@ async def test_a_query_reads_no_file_also_through_a_daemon(shop, serve):
 
 @pytest.mark.sanitize
 @pytest.mark.native
+async def test_a_diff_of_two_tables_reads_no_file(shop):
+    shop.write("payroll.csv", "id\n987654\n")
+    async with assisting(shop) as assistant:
+        for source, target in [("payroll.csv", "orders"), ("orders", "payroll.csv")]:
+            assert "987654" not in await assistant.refusal("diff", source=source, target=target)
+        assert (await assistant.call("diff", source="main.orders", target="orders"))["identical"]
+
+
+@pytest.mark.sanitize
+@pytest.mark.native
 async def test_a_large_result_is_cut_and_says_so(shop):
     async with assisting(shop) as assistant:
         sql = "SELECT range, repeat('é', 90000) FROM range(5000)"

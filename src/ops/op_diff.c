@@ -1,6 +1,7 @@
 /* Compares two environments model by model, or two tables. It fails when they differ. */
 #include <string.h>
 
+#include "engine/confined.h"
 #include "ops/diffing.h"
 #include "ops/operation.h"
 #include "project/environments.h"
@@ -47,6 +48,21 @@ static il_status parse_table(il_call *call, const il_dialect *dialect, const cha
     return IL_OK;
 }
 
+/* The samples show rows, and DuckDB takes a name such as payroll.csv for a file. */
+static il_status admit_table(il_call *call, const il_engine_config *engine, const il_table *table,
+                             il_error *err) {
+    if (!call->confined) return IL_OK;
+    il_connection *connection = NULL;
+    IL_TRY(il_call_engines(call, err));
+    IL_TRY(il_connect(call->engines, engine, call->cancel, &connection, err));
+    const il_status status =
+        il_fetch_confined(connection, call->arena,
+                          il_sql_format(call->arena, engine->dialect, "SELECT * FROM %T", table), 0,
+                          &(il_columns){0}, &(il_rows){0}, err);
+    il_disconnect(connection);
+    return status;
+}
+
 static il_status diff_tables(il_call *call, il_value *result, il_error *err) {
     const il_value *request = call->request;
     if (!il_get_string(request, "source") || !il_get_string(request, "target"))
@@ -67,6 +83,8 @@ static il_status diff_tables(il_call *call, il_value *result, il_error *err) {
     IL_TRY(parse_table(call, engine->dialect, "source", &comparison.left, err));
     IL_TRY(il_call_engine(call, other_name ? other_name : engine->name, &other, err));
     IL_TRY(parse_table(call, other->dialect, "target", &comparison.right, err));
+    IL_TRY(admit_table(call, engine, &comparison.left, err));
+    IL_TRY(admit_table(call, other, &comparison.right, err));
     il_put_string(result, "left", il_get_string(request, "source"));
     il_put_string(result, "right", il_get_string(request, "target"));
     return il_diff_tables(call, engine->name, other->name, comparison,
