@@ -186,6 +186,7 @@ async def test_completion_of_half_typed_text(shop):
             ("interlace.yaml", "engines:\n  pg: {type: ¦", "postgres"),
         ]:
             assert some in await editor.offers(path, text), text
+        assert not await editor.offers("compose.yaml", "services: {}\n¦")
         editor.type("models/odd.sql", 'SELECT 1 AS "order id"')
         offers = await editor.offers("models/new.sql", "SELECT ¦ FROM odd")
         assert offers["order id"].text_edit.new_text == '"order id"'

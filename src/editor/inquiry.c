@@ -76,6 +76,11 @@ const il_model *il_model_in_file(const il_project *project, const char *file) {
     return NULL;
 }
 
+bool il_has_our_keys(const il_project *project, const char *file) {
+    return il_ends_with(file, ".sql") || il_equal(file, IL_CONFIG_FILE) ||
+           il_model_in_file(project, file);
+}
+
 static void add_known(il_rowset *table, const char *label, const char *name) {
     if (!il_map_get(&table->by_name, name))
         il_rowset_add_stored(table, label, (il_attribute){IL_NAMED, name}, NULL);

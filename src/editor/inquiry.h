@@ -42,6 +42,8 @@ static inline bool il_is_name_byte(char byte) {
 
 /* The model of a query's file, or of the YAML beside it; or NULL. */
 const il_model *il_model_in_file(const il_project *project, const char *file);
+/* False for YAML that is about something else, which editors send too. */
+bool il_has_our_keys(const il_project *project, const char *file);
 /* Its columns as readers see them. Where some are not listed, the list has those that are known
  * otherwise. */
 const il_rowset *il_inquiry_table(il_inquiry *inquiry, const il_model *model);

@@ -22,8 +22,8 @@ static size_t header_start(const char *text) {
     for (il_token token = {0};;) {
         token = il_token_scan(&il_duckdb, text, length, token.end);
         const char *at = text + token.start;
-        if (il_starts_with(at, "/*") && il_starts_with(at += 2 + strspn(at + 2, " \t\n"), marker))
-            return (size_t)(at - text) + strlen(marker);
+        const char *inside = il_starts_with(at, "/*") ? at + 2 + strspn(at + 2, " \t\n") : "";
+        if (il_starts_with(inside, marker)) return (size_t)(inside - text) + strlen(marker);
         if (token.kind != IL_TOKEN_LINE_COMMENT && token.kind != IL_TOKEN_BLOCK_COMMENT) return 0;
     }
 }

@@ -230,6 +230,7 @@ il_offers il_offers_at(il_inquiry *inquiry, const char *file, size_t offset) {
     if (place.is_in_yaml && start > 1 && text[start - 1] == '\'' &&
         il_is_name_byte(text[start - 2]))
         return self.offers; /* a closing quote */
+    if (place.is_in_yaml && !il_has_our_keys(inquiry->project, file)) return self.offers;
     if (place.is_in_yaml)
         offer_in_yaml(&self, place);
     else if (start >= query && !il_ends_with(file, ".py"))

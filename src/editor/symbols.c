@@ -48,14 +48,17 @@ static il_symbol symbol_in_yaml(il_inquiry *inquiry, const char *file, const cha
     il_symbol symbol = {
         .name = il_strndup(inquiry->arena, text + word.start, word.end - word.start), word};
     const il_key_place place = il_key_place_at(inquiry->arena, file, text, word.start);
-    const il_key *keys =
-        place.holder && place.takes_key ? il_keys_within(inquiry->arena, place.holder) : NULL;
+    const il_key *keys = place.holder && place.takes_key && il_has_our_keys(inquiry->project, file)
+                             ? il_keys_within(inquiry->arena, place.holder)
+                             : NULL;
     const il_model *own = il_model_in_file(inquiry->project, file);
     if (own && il_equal(place.name, "field")) own = parent_at(inquiry, own, word);
     const bool names_model =
         place.name &&
         il_is_one_of(place.name, (const char *const[]){"depends_on", "after", "to", NULL});
-    if (keys && (symbol.key = il_key_find(keys, symbol.name)))
+    const il_model *named = il_project_model(inquiry->project, symbol.name);
+    symbol.key = keys ? il_key_find(keys, symbol.name) : NULL;
+    if (symbol.key)
         symbol.kind = IL_SYMBOL_KEY;
     else if (il_equal(place.name, "vars") &&
              il_variable_find(inquiry->project->config, symbol.name))
@@ -63,8 +66,8 @@ static il_symbol symbol_in_yaml(il_inquiry *inquiry, const char *file, const cha
     else if (own && !names_model &&
              il_map_get(&il_inquiry_table(inquiry, own)->by_name, symbol.name))
         symbol = (il_symbol){IL_SYMBOL_COLUMN, symbol.name, word, own};
-    else if ((symbol.model = il_project_model(inquiry->project, symbol.name)))
-        symbol.kind = IL_SYMBOL_MODEL;
+    else if (named)
+        symbol = (il_symbol){IL_SYMBOL_MODEL, symbol.name, word, named};
     return symbol;
 }
 

@@ -5,7 +5,7 @@
 #include "base/suggest.h"
 #include "sql/lineage/tracer.h"
 
-enum { MOST_SUGGESTED = 100 };
+enum { MOST_EXAMINED = 100 }; /* unknown names, each of which costs a pass over its scope */
 
 typedef struct il_noting {
     il_names names;
@@ -91,9 +91,10 @@ void il_note_meaning(const il_scope *scope, il_span path, il_meaning meaning) {
     /* Before an arrow, the name of a column is more likely that of some JSON. */
     if (meaning.may_be_parameter && !il_token_is(tree->text, il_tree_token(tree, path.end), "->"))
         return;
-    meaning.is_unknown = meaning.is_unknown && !may_mean_more(scope, path);
+    meaning.is_unknown =
+        meaning.is_unknown && (noting->unknown >= MOST_EXAMINED || !may_mean_more(scope, path));
     il_suggestion nearest = {.typed = il_tree_name(tree, meaning.token)};
-    if (meaning.is_unknown && noting->unknown++ < MOST_SUGGESTED) {
+    if (meaning.is_unknown && noting->unknown++ < MOST_EXAMINED) {
         const il_name_list visible =
             visible_columns(scope, (il_span){path.start, meaning.token + 1});
         for (size_t i = 0; i < visible.count; i++) il_suggest(&nearest, visible.items[i].text);

@@ -244,11 +244,11 @@ static bool track(const search *state, const char *first, const il_scope *found_
 static void note_meaning(const search *state, const char *first, const il_flow *flow) {
     const il_span path = state->mention.path;
     il_meaning meaning = state->meaning;
-    const alias *named = NULL;
-    for (const il_scope *at = state->start; at && !named && !state->qualified; at = at->outer)
+    const alias *named = state->qualified ? NULL : il_map_get(&state->start->aliases, first);
+    const bool orders_by_item = state->start->in_lone_key && named && named->flow->computed;
+    for (const il_scope *at = state->start->outer; at && !named && !state->qualified;
+         at = at->outer)
         named = il_map_get(&at->aliases, first);
-    const bool orders_by_item = state->start->in_lone_key && named && named->flow->computed &&
-                                named == il_map_get(&state->start->aliases, first);
     if (orders_by_item ||
         (named && !named->shadowed && (!meaning.flow || state->start->aliases_first)))
         meaning = (il_meaning){path.start, named->named_at, named->flow};
