@@ -240,6 +240,14 @@ async def test_tables_from_outside_are_no_errors_and_typed_sources_are_bound(sho
     assert not (shop.root / "crm.duckdb").exists()
 
 
+async def test_a_file_that_a_model_has_yet_to_deliver_is_no_error(shop):
+    shop.models(out="/* interlace: {materialise: file, path: out.parquet} */ FROM wide")
+    async with editing(shop) as editor:
+        editor.type("models/a.sql", "SELECT id FROM 'out.parquet'")
+        editor.type("models/b.sql", "FROM 'never.parquet'")
+        await editor.await_underlined({"models/b.sql": ["FROM 'never.parquet'"]})
+
+
 async def test_postgres_binds_on_its_server(project, postgres):
     configure(project, engines={"default": postgres.config})
     postgres.rows("CREATE TABLE public.t (id int)")

@@ -67,6 +67,11 @@ static void bind_model(il_binding_session *at, const il_model *model) {
         own->origin = own->doubt == IL_SURE ? NULL : input.origin;
         own->bound = true;
         own->named = input.named;
+    } else if (work->scratch && model->deliveries.count &&
+               strstr(failure.message, "No files found")) {
+        own->origin =
+            il_format(work->arena, "%s has yet to deliver", model->deliveries.items[0]->name);
+        leave_unchecked(work, model, own->origin);
     } else if (is_certain(&failure, &input)) {
         if (failure.status == IL_EENGINE)
             il_model_hint_reference(work->call->project, model, &failure);
