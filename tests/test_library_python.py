@@ -100,7 +100,7 @@ def test_each_operation_has_a_method_whose_result_has_its_rows_shape(project):
     calls = [
         *[(name, {}) for name in ("plan", "validate", "apply", "run", "verify", "models", "runs")],
         *[(name, {}) for name in ("checks_list", "checks_run", "engines", "env_list", "lineage")],
-        *[(name, {}) for name in ("env_history", "schedules", "streams", "gc")],
+        *[(name, {}) for name in ("env_history", "schedules", "streams", "states", "gc")],
         ("restate", {"start": day, "end": day + datetime.timedelta(1)}),
         ("compile", {"model": "one"}),
         ("show", {"model": "one"}),

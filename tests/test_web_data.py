@@ -32,6 +32,18 @@ def test_the_daemon_describes_the_files_on_request(project, serve):
     assert daemon.get("/models/young?from_disk=true")["source"] == "FROM old"
 
 
+def test_warnings_come_only_to_a_client_that_prefers_them(project, serve):
+    project.models(old="SELECT 1 AS n")
+    daemon = serve(project)
+    project.models(young="/* interlace: {checks: [{unique: n}]} */ FROM old")
+    request = "/checks/run", {"from_disk": True}
+    assert daemon.post(*request) == []
+    answer = daemon.post(*request, headers={"Prefer": "warnings"})
+    assert answer["result"] == []
+    assert "young is not published" in answer["warnings"][0]["message"]
+    daemon.request("GET", "/environments/prod/diff?source=a&target=b").refuses(400, "takes no")
+
+
 def test_no_text_can_close_an_element_of_the_exported_file(project):
     query = "SELECT '</script><!--' AS text"
     project.models(odd=query)

@@ -120,6 +120,7 @@ class Operations(abc.ABC):
         select: str | Iterable[str] | None = None,
         exclude: str | Iterable[str] | None = None,
         model: str | None = None,
+        removed: bool = False,
         var: Mapping[str, object] | None = None,
         on_event: Handler | None = None,
         cancel: threading.Event | None = None,
@@ -130,6 +131,7 @@ class Operations(abc.ABC):
         select: Models to take: name, glob, tag:, path:, source: or state:modified, with + and &
         exclude: Models to leave out
         model: Only this model's checks
+        removed: Also list what is published, and no longer in the files
         var: Override a variable
         """
         result: list[Result] = self._perform(
@@ -139,6 +141,7 @@ class Operations(abc.ABC):
                 "select": select,
                 "exclude": exclude,
                 "model": model,
+                "removed": removed,
                 "var": var,
             },
             on_event,
@@ -457,6 +460,8 @@ class Operations(abc.ABC):
         *,
         model: str | None = None,
         column: str | None = None,
+        origins: bool = False,
+        environment: str | None = None,
         var: Mapping[str, object] | None = None,
         on_event: Handler | None = None,
         cancel: threading.Event | None = None,
@@ -466,11 +471,20 @@ class Operations(abc.ABC):
         source: The column to start from
         model: The column's model, given apart
         column: The column's name, given apart
+        origins: Also show what the column is made from
+        environment: The environment (default: prod)
         var: Override a variable
         """
         result: Result = self._perform(
             "impact",
-            {"source": source, "model": model, "column": column, "var": var},
+            {
+                "source": source,
+                "model": model,
+                "column": column,
+                "origins": origins,
+                "environment": environment,
+                "var": var,
+            },
             on_event,
             cancel,
         )
@@ -539,6 +553,7 @@ class Operations(abc.ABC):
         environment: str | None = None,
         select: str | Iterable[str] | None = None,
         exclude: str | Iterable[str] | None = None,
+        removed: bool = False,
         var: Mapping[str, object] | None = None,
         on_event: Handler | None = None,
         cancel: threading.Event | None = None,
@@ -551,6 +566,7 @@ class Operations(abc.ABC):
         environment: str | None = None,
         select: str | Iterable[str] | None = None,
         exclude: str | Iterable[str] | None = None,
+        removed: bool = False,
         var: Mapping[str, object] | None = None,
         on_event: Handler | None = None,
         cancel: threading.Event | None = None,
@@ -562,6 +578,7 @@ class Operations(abc.ABC):
         environment: str | None = None,
         select: str | Iterable[str] | None = None,
         exclude: str | Iterable[str] | None = None,
+        removed: bool = False,
         var: Mapping[str, object] | None = None,
         on_event: Handler | None = None,
         cancel: threading.Event | None = None,
@@ -572,6 +589,7 @@ class Operations(abc.ABC):
         environment: The environment (default: prod)
         select: Models to take: name, glob, tag:, path:, source: or state:modified, with + and &
         exclude: Models to leave out
+        removed: Also list what is published, and no longer in the files
         var: Override a variable
         """
         result: list[Result] | Result = self._perform(
@@ -581,6 +599,7 @@ class Operations(abc.ABC):
                 "environment": environment,
                 "select": select,
                 "exclude": exclude,
+                "removed": removed,
                 "var": var,
             },
             on_event,
@@ -596,6 +615,7 @@ class Operations(abc.ABC):
         exclude: str | Iterable[str] | None = None,
         forward_only: bool = False,
         full_refresh: bool = False,
+        details: bool = False,
         var: Mapping[str, object] | None = None,
         on_event: Handler | None = None,
         cancel: threading.Event | None = None,
@@ -607,6 +627,7 @@ class Operations(abc.ABC):
         exclude: Models to leave out
         forward_only: Carry the history of changed models over to their new definitions
         full_refresh: Build the selected models from nothing, and discard their history
+        details: In JSON, add the diffs of settings, checks and seeds
         var: Override a variable
         """
         result: Result = self._perform(
@@ -617,6 +638,7 @@ class Operations(abc.ABC):
                 "exclude": exclude,
                 "forward_only": forward_only,
                 "full_refresh": full_refresh,
+                "details": details,
                 "var": var,
             },
             on_event,
@@ -897,6 +919,24 @@ class Operations(abc.ABC):
     ) -> Result:
         """Move the state from its SQLite file to state_url."""
         result: Result = self._perform("state_move", {}, on_event, cancel)
+        return result
+
+    def states(
+        self,
+        *,
+        environment: str | None = None,
+        var: Mapping[str, object] | None = None,
+        on_event: Handler | None = None,
+        cancel: threading.Event | None = None,
+    ) -> list[Result]:
+        """Say of each model whether it is fresh, behind, changed or failed.
+
+        environment: The environment (default: prod)
+        var: Override a variable
+        """
+        result: list[Result] = self._perform(
+            "states", {"environment": environment, "var": var}, on_event, cancel
+        )
         return result
 
     @overload

@@ -74,7 +74,7 @@ struct il_daemon {
     pthread_cond_t jobs_changed;
     il_snapshot *published;
     struct il_job *jobs; /* in the order of their arrival */
-    int64_t cancelled_run;
+    int64_t last_job, cancelled_run;
     bool interrupting; /* every job is cancelled, new ones too */
     il_arena *keys_arena;
     il_api_keys keys;

@@ -1,5 +1,6 @@
 #include "daemon/job.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -15,9 +16,23 @@ static il_job *first_writer(const il_daemon *daemon) {
     return job;
 }
 
-/* With the mutex held. */
+/* With the mutex held, as for the next two. The daemon's own work is nobody's to withdraw. */
+static bool is_waiting_caller(const il_daemon *daemon, const il_job *job) {
+    return job->writes && job->operation && (job->is_command || job->call.confined) &&
+           job != first_writer(daemon) && !il_cancelled(&job->cancel);
+}
+
+static void announce_waiting(il_daemon *daemon, const il_job *job) {
+    pthread_mutex_unlock(&daemon->mutex);
+    il_daemon_record(daemon, il_event_new(job->call.arena, "waiting_changed"));
+    pthread_mutex_lock(&daemon->mutex);
+}
+
 static void await_turn(il_daemon *daemon, il_job *job) {
-    int64_t explain_at = il_monotonic() + QUIET_WAIT;
+    const bool is_listed = is_waiting_caller(daemon, job);
+    /* A caller over HTTP would only be told once the wait is over. */
+    int64_t explain_at = job->call.confined ? INT64_MAX : il_monotonic() + QUIET_WAIT;
+    if (is_listed) announce_waiting(daemon, job);
     while (first_writer(daemon) != job && !il_cancelled(&job->cancel)) {
         il_condition_wait(&daemon->jobs_changed, &daemon->mutex, CANCEL_POLL);
         if (il_monotonic() < explain_at) continue;
@@ -27,12 +42,42 @@ static void await_turn(il_daemon *daemon, il_job *job) {
                                    "`interlace runs` shows it, and `interlace cancel` stops it");
         pthread_mutex_lock(&daemon->mutex);
     }
+    if (is_listed) announce_waiting(daemon, job);
+}
+
+il_value *il_jobs_waiting(il_daemon *daemon, il_arena *arena) {
+    il_value *list = il_list(arena);
+    pthread_mutex_lock(&daemon->mutex);
+    for (const il_job *job = daemon->jobs; job; job = job->next) {
+        if (!is_waiting_caller(daemon, job)) continue;
+        il_value *entry = il_add_object(list);
+        il_put_int(entry, "id", job->id);
+        il_put_string(entry, "operation", job->operation->name);
+        il_put_string(entry, "environment",
+                      il_operation_environment(job->operation, job->call.request));
+        il_put_string(entry, "since", il_time_format(arena, job->arrived_at));
+    }
+    pthread_mutex_unlock(&daemon->mutex);
+    return list;
+}
+
+il_status il_job_withdraw(il_daemon *daemon, int64_t id, il_error *err) {
+    pthread_mutex_lock(&daemon->mutex);
+    il_job *job = daemon->jobs;
+    while (job && !(job->id == id && is_waiting_caller(daemon, job))) job = job->next;
+    if (job) il_cancel_request(&job->cancel);
+    pthread_mutex_unlock(&daemon->mutex);
+    if (job) return IL_OK;
+    il_error_set(err, IL_ENOTFOUND, (il_location){0}, "call %" PRId64 " is not waiting", id);
+    return il_hint(err, "it may have begun; a run is cancelled by its own id");
 }
 
 il_status il_job_enter(il_daemon *daemon, il_job *job, bool writes, il_error *err) {
     job->daemon = daemon;
     job->writes = writes;
     pthread_mutex_lock(&daemon->mutex);
+    job->id = ++daemon->last_job;
+    job->arrived_at = il_now();
     il_job **end = &daemon->jobs;
     while (*end) end = &(*end)->next;
     *end = job;
@@ -81,6 +126,18 @@ static int64_t run_in_hand(il_daemon *daemon) {
     return run;
 }
 
+/* A warning can come before its run has an id, so both name the call. */
+static void record(const il_job *job, const il_value *event) {
+    const char *type = il_get_string(event, "type");
+    il_arena *arena = il_arena_new();
+    il_value *entry = il_value_copy(arena, event);
+    if (il_equal(type, "warning") || il_equal(type, "run_started"))
+        il_put_int(entry, "call", job->id);
+    if (il_equal(type, "warning") && job->run) il_put_int(entry, "run", job->run);
+    il_daemon_record(job->daemon, entry);
+    il_arena_free(arena);
+}
+
 static void observe(void *context, const il_value *event) {
     il_job *job = context;
     const char *type = il_get_string(event, "type"), *status = il_get_string(event, "status");
@@ -90,7 +147,7 @@ static void observe(void *context, const il_value *event) {
         il_run_outcome outcome = il_equal(status, "cancelled") ? IL_RUN_CANCELLED : IL_RUN_FAILED;
         job->daemon->runs[il_equal(status, "succeeded") ? IL_RUN_SUCCEEDED : outcome]++;
     }
-    if (job->writes) il_daemon_record(job->daemon, event);
+    if (job->writes) record(job, event);
     il_emit(&job->caller_events, event);
 }
 
@@ -153,9 +210,8 @@ static il_status refuse_other_places(const il_job *job, const il_config *config,
 
 /* An operation that is about no environment in particular has the daemon's. */
 static const char *environment_of(const il_job *job, const il_operation *operation) {
-    bool names_one = operation->environment_in != NULL;
-    for (const il_option *const *option = operation->options; *option; option++)
-        names_one |= *option == &il_option_environment;
+    const bool names_one =
+        operation->environment_in || il_operation_takes(operation, &il_option_environment);
     return names_one ? il_operation_environment(operation, job->call.request)
                      : job->daemon->options.environment;
 }
@@ -176,6 +232,44 @@ static il_status read_disk(il_job *job, const il_operation *operation, il_snapsh
         return IL_OK;
     il_redact_error((*snapshot)->config, err);
     return err->status;
+}
+
+/* The files that a sandbox's Python functions are in, or NULL if they do not load. */
+static il_snapshot *loaded_files(il_job *job, const il_operation *operation) {
+    il_snapshot *files = NULL;
+    il_error err = {0};
+    if (read_disk(job, operation, &files, &err) != IL_OK ||
+        (!files->project &&
+         il_snapshot_load_project(files, &job->daemon->options.workspace->host, &err) != IL_OK)) {
+        il_snapshot_release(files);
+        files = NULL;
+    }
+    il_error_clear(&err);
+    return files;
+}
+
+/* The daemon keeps only its own environment's definitions, so another's are read for each call.
+ * If they do not fit the files, the operation has the daemon's and says what it lacks. */
+static il_snapshot *published_for(il_job *job, const il_operation *operation) {
+    il_daemon *daemon = job->daemon;
+    il_snapshot *own = il_daemon_snapshot(daemon), *other = NULL;
+    if (!il_operation_takes(operation, &il_option_environment) || is_own_environment(job))
+        return own;
+    /* A query goes by the environment's views, and would only be slowed. */
+    if (il_equal(operation->name, "query")) return own;
+    il_snapshot *files =
+        job->writes || operation->stores_findings ? loaded_files(job, operation) : NULL;
+    const char *name = il_lower(job->call.arena, environment_of(job, operation));
+    il_state *state = NULL;
+    il_error err = {0};
+    if (il_daemon_borrow_state(daemon, &state, &err) == IL_OK) {
+        il_snapshot_publish(files ? files : own->files, own, state, name, &other, &err);
+        il_daemon_return_state(daemon, err.status == IL_ESTATE ? IL_ESTATE : IL_OK);
+    }
+    il_error_clear(&err);
+    il_snapshot_release(files);
+    if (other) il_snapshot_release(own);
+    return other ? other : own;
 }
 
 /* Brings the daemon up to date with what an operation has changed. */
@@ -201,7 +295,7 @@ il_status il_job_call(il_job *job, const il_operation *operation, il_error *err)
     il_call *call = &job->call;
     /* Keys and cancellation must work even while the files are broken. */
     bool from_disk = job->from_disk && operation->effect != IL_EDITS_STATE;
-    il_snapshot *snapshot = from_disk ? NULL : il_daemon_snapshot(daemon);
+    il_snapshot *snapshot = from_disk ? NULL : published_for(job, operation);
     il_status status = from_disk ? read_disk(job, operation, &snapshot, err) : IL_OK;
     if (!from_disk && operation->effect != IL_READS_STATE)
         status = refuse_other_places(job, snapshot->config, environment_of(job, operation), err);
@@ -225,6 +319,7 @@ il_status il_job_call(il_job *job, const il_operation *operation, il_error *err)
 il_status il_job_perform(il_daemon *daemon, il_job *job, const il_operation *operation,
                          il_error *err) {
     const bool writes = il_operation_writes(operation, job->call.request);
+    job->operation = operation;
     il_status status = il_job_enter(daemon, job, writes, err);
     if (status == IL_OK) status = il_job_call(job, operation, err);
     il_job_leave(job);

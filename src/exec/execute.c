@@ -1,4 +1,5 @@
 #include "exec/execute.h"
+#include "exec/interruption.h"
 
 #include <assert.h>
 
@@ -94,7 +95,7 @@ static il_status gather_errors(il_execution *execution, il_error *err) {
     }
     il_error last = {0};
     if (il_cancelled(execution->warehouse->cancel))
-        il_error_set(&last, IL_ECANCELLED, (il_location){0}, "interrupted; nothing was published");
+        il_explain_interruption(execution, &last);
     else if (failures > MOST_ERRORS_SHOWN)
         il_error_set(&last, err->status, (il_location){0},
                      "%zu more models failed; `interlace runs %d` has their errors",

@@ -37,9 +37,10 @@ typedef struct il_client {
     phase phase;
     il_exchange *exchange;
     il_request_reader reader;
-    bool closes;   /* after this answer */
-    int64_t began; /* the request, or else the lingering */
-    int64_t held;  /* bytes of this request */
+    bool is_watched; /* its leaving cancels the job */
+    bool closes;     /* after this answer */
+    int64_t began;   /* the request, or else the lingering */
+    int64_t held;    /* bytes of this request */
     LIST_ENTRY(il_client) link;
 } client;
 
@@ -64,6 +65,7 @@ static void free_exchange(client *self) {
 static void hang_up(client *self) {
     if (self->buffers) bufferevent_free(self->buffers);
     self->buffers = NULL;
+    if (self->phase == HANDLING && self->is_watched) il_cancel_request(&self->exchange->job.cancel);
     if (self->phase == HANDLING || self->phase == STREAMING) return;
     il_connections *all = self->all;
     free_exchange(self);
@@ -129,6 +131,13 @@ void il_exchange_answer(il_exchange *exchange) {
     }
     free_exchange(self);
     if (!self->buffers) hang_up(self);
+}
+
+void il_exchange_stop_on_close(il_exchange *exchange) {
+    client *self = exchange->client;
+    self->is_watched = self->closes = true;
+    set_timeouts(self, 0);
+    bufferevent_enable(self->buffers, EV_READ);
 }
 
 static void linger(client *self) {

@@ -25,6 +25,9 @@ void il_connections_admit(const il_connections *connections);
 void il_connections_stop_listening(il_connections *connections);
 void il_connections_close(il_connections *connections); /* once all is answered; takes NULL */
 
+/* Cancels the exchange's job if the client leaves. The connection ends with this answer. */
+void il_exchange_stop_on_close(il_exchange *exchange);
+
 /* Sends the exchange's reply, and frees it. */
 void il_exchange_answer(il_exchange *exchange);
 

@@ -38,6 +38,11 @@ const char *il_exchange_header(const il_exchange *exchange, const char *name) {
     return NULL;
 }
 
+bool il_exchange_prefers(const il_exchange *exchange, const char *word) {
+    const char *header = il_exchange_header(exchange, "Prefer");
+    return header && il_strings_have(il_split(exchange->arena, header, ", "), word);
+}
+
 void il_exchange_add_header(il_exchange *exchange, const char *name, const char *value) {
     assert(!strpbrk(value, "\r\n"));
     il_buf_printf(&exchange->reply_headers, "%s: %s\r\n", name, value);
@@ -69,6 +74,7 @@ void il_reply_error(il_exchange *exchange, int status, il_error *err, il_value *
     il_put(body, "error", il_error_to_value(exchange->arena, err));
     il_put_string(body, "detail", err->message); /* where clients of `interlaced` look */
     if (result) il_put(body, "result", result);
+    if (exchange->warnings) il_put(body, "warnings", exchange->warnings);
     il_reply(exchange, status ? status : usual_status(exchange, err->status), body);
     il_error_clear(err);
 }

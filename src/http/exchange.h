@@ -43,6 +43,8 @@ typedef struct il_exchange {
     const char *body;
     size_t body_length;
 
+    il_value *warnings; /* the operation's, if the client prefers to have them; or NULL */
+
     int status;
     const char *content_type;
     il_buf reply_headers, reply;
@@ -57,6 +59,8 @@ il_exchange *il_exchange_new(il_server *server, struct il_client *client,
                              const struct sockaddr *peer);
 void il_exchange_free(il_exchange *exchange);
 const char *il_exchange_header(const il_exchange *exchange, const char *name); /* or NULL */
+/* Whether its Prefer header has this word. */
+bool il_exchange_prefers(const il_exchange *exchange, const char *word);
 void il_exchange_add_header(il_exchange *exchange, const char *name, const char *value);
 
 /* These set the answer, on whichever thread has the exchange. */

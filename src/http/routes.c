@@ -10,6 +10,12 @@ static const il_option option_after = {"after", IL_OPTION_INTEGER,
                                        "The `seq` of the last event that the client has"};
 static const il_option option_token = {"token", IL_OPTION_TEXT,
                                        "The key, for a client that cannot send headers"};
+static const il_option option_call = {"id", IL_OPTION_INTEGER, "The call, as /waiting lists it",
+                                      .required = true};
+
+/* Any two tables, and any number of their rows, would be more than a query may read. */
+static const char *const diff_of_tables[] = {"source",        "target", "engine",
+                                             "target_engine", "limit",  NULL};
 
 const il_http_route il_http_routes[] = {
     {"POST", "/streams/{name}", WRITE,
@@ -25,7 +31,8 @@ const il_http_route il_http_routes[] = {
     {"GET", "/models/{name}", READ, "models", .path_option = "model", .offers_disk = true},
     {"GET", "/models/{name}/compiled", READ, "compile", .path_option = "model",
      .offers_disk = true},
-    {"GET", "/models/{name}/impact", READ, "impact", .path_option = "model"},
+    {"GET", "/models/{name}/impact", READ, "impact", .path_option = "model", .offers_disk = true},
+    {"GET", "/states", READ, "states", .offers_disk = true},
     {"GET", "/lineage", READ, "lineage", .offers_disk = true},
     {"GET", "/engines", READ, "engines"},
     {"POST", "/query", READ, "query", .handle = il_serve_query},
@@ -42,13 +49,22 @@ const il_http_route il_http_routes[] = {
     {"POST", "/hooks/{name}", WRITE, "hook", .path_option = "name", .creates = true,
      .takes_anything = true},
     {"GET", "/schedules", READ, "schedules"},
+    {"GET", "/waiting", READ, .summary = "List the calls that wait for their turn to write",
+     .shape = "[{id: integer, operation: string, environment: string, since: string}]",
+     .handle = il_serve_waiting},
+    {"POST", "/waiting/{id}/cancel", WRITE, .summary = "Cancel a call that has not begun",
+     .shape = "{id: integer, status: string}",
+     .options = (const il_option *const[]){&option_call, NULL}, .handle = il_serve_withdrawal,
+     .path_option = "id"},
 
     {"GET", "/checks", READ, "checks_list", .offers_disk = true},
     {"GET", "/checks/failures", READ, "checks_show", .offers_disk = true},
-    {"POST", "/checks/run", WRITE, "checks_run"},
+    {"POST", "/checks/run", WRITE, "checks_run", .offers_disk = true},
 
     {"GET", "/environments", READ, "env_list", .from_disk = true},
     {"GET", "/environments/{name}/history", READ, "env_history", .path_option = "name"},
+    {"GET", "/environments/{name}/diff", READ, "diff", .path_option = "environment",
+     .withholds = diff_of_tables, .compares = true},
     {"POST", "/environments/{name}/rollback", ADMIN, "env_rollback", .path_option = "name"},
     {"DELETE", "/environments/{name}", ADMIN, "env_drop", .path_option = "name"},
     {"POST", "/gc", ADMIN, "gc"},

@@ -18,13 +18,15 @@ typedef struct il_http_route {
      */
     void (*handle)(il_exchange *exchange);
 
-    const char *path_option; /* the option that the placeholder gives */
-    const char *media_type;  /* of the answer, unless it is JSON */
-    bool creates;            /* success is 201 */
-    bool from_disk;          /* see il_job */
-    bool offers_disk;        /* the option "from_disk" chooses */
-    bool takes_events;       /* the body holds events, not options */
-    bool takes_anything;     /* the body is not read */
+    const char *path_option;      /* the option that the placeholder gives */
+    const char *const *withholds; /* options of the operation that it does not offer, then NULL */
+    const char *media_type;       /* of the answer, unless it is JSON */
+    bool creates;                 /* success is 201 */
+    bool compares;  /* a result is a success, though the operation fails if it finds a difference */
+    bool from_disk; /* see il_job */
+    bool offers_disk;    /* the option "from_disk" chooses */
+    bool takes_events;   /* the body holds events, not options */
+    bool takes_anything; /* the body is not read */
 } il_http_route;
 
 extern const il_http_route il_http_routes[]; /* ends with a zeroed row */
@@ -50,6 +52,8 @@ il_status il_route_read_body(il_exchange *exchange, il_error *err);
 /* The handlers. */
 void il_serve_operation(il_exchange *exchange);
 void il_serve_query(il_exchange *exchange);
+void il_serve_waiting(il_exchange *exchange);
+void il_serve_withdrawal(il_exchange *exchange);
 void il_serve_health(il_exchange *exchange);
 void il_serve_metrics(il_exchange *exchange);
 void il_serve_openapi(il_exchange *exchange);

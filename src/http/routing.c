@@ -65,6 +65,8 @@ il_route_options il_route_options_of(il_arena *arena, const il_http_route *route
         bool applies = *option != &il_option_var || route->from_disk;
         /* A single item has a route of its own. */
         if (operation && *option == operation->single.option) applies = route->path_option != NULL;
+        for (const char *const *key = route->withholds; key && *key; key++)
+            applies &= !il_equal(*key, (*option)->key);
         if (applies) IL_PUSH(arena, options, *option);
     }
     if (route->offers_disk) IL_PUSH(arena, options, &option_from_disk);

@@ -1,6 +1,8 @@
 #include "ops/describe.h"
 
 #include "base/clock.h"
+#include "ops/assertion.h"
+#include "project/definition.h"
 #include "project/schedule.h"
 
 il_value *il_model_names(il_arena *arena, il_models models) {
@@ -18,6 +20,7 @@ il_value *il_describe_check(il_arena *arena, const il_model *model, const il_che
     il_put(value, "columns", il_string_list(arena, check->columns));
     il_put_string(value, "file", check->location.file);
     il_put_int(value, "line", check->location.line);
+    il_put_string(value, "detail", il_check_assertion(arena, check));
     return value;
 }
 
@@ -58,6 +61,8 @@ il_value *il_describe_model(il_arena *arena, const il_model *model) {
     il_put(value, "key", il_string_list(arena, model->key));
     il_put(value, "schedule", describe_schedule(arena, model->schedule));
     il_put_string(value, "fingerprint", model->fingerprint);
+    il_put(value, "column_descriptions",
+           model->comments ? il_value_copy(arena, model->comments) : il_object(arena));
 
     il_value *columns = il_put_list(value, "columns"), *checks = il_put_list(value, "checks");
     for (size_t i = 0; i < model->columns.count; i++) {
@@ -70,10 +75,21 @@ il_value *il_describe_model(il_arena *arena, const il_model *model) {
     return value;
 }
 
+/* As its author sees it, so that an error's line can be found. The state keeps no header. */
+static il_value *describe_text(il_arena *arena, const il_model *model) {
+    const il_definition *definition = model->definition;
+    if (model->language == IL_LANGUAGE_SEED || model->is_source) return NULL;
+    const bool is_file = model->location.file && il_ends_with(model->location.file, ".sql");
+    const int line =
+        model->language == IL_LANGUAGE_SQL ? definition->query_start.line : model->location.line;
+    il_value *text = il_object(arena);
+    il_put_string(text, "source", definition->source);
+    il_put_int(text, "line", (is_file && !definition->links) || !line ? 1 : line);
+    return text;
+}
+
 il_value *il_describe_model_in_full(il_arena *arena, const il_model *model) {
     il_value *value = il_describe_model(arena, model);
-    il_put(value, "column_descriptions",
-           model->comments ? il_value_copy(arena, model->comments) : il_object(arena));
     il_put_string(value, "changed_by", model->changed_by);
     il_put(value, "read_by", il_model_names(arena, model->downstreams));
     il_put_string(value, "time_column", model->time_column);
@@ -84,5 +100,8 @@ il_value *il_describe_model_in_full(il_arena *arena, const il_model *model) {
     il_put(value, "source_files", il_string_list(arena, model->files));
     il_put(value, "streams", il_string_list(arena, model->streams));
     il_put_string(value, "source", il_model_source(arena, model));
+    il_put(value, "written", describe_text(arena, model));
+    il_put_string(value, "source_table",
+                  il_is_source_table(model) ? il_table_label(arena, &model->source_table) : NULL);
     return value;
 }

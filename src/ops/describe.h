@@ -7,7 +7,7 @@
 il_value *il_model_names(il_arena *arena, il_models models);
 /* Its query or function. NULL for a seed, whose query is not its author's. */
 const char *il_model_source(il_arena *arena, const il_model *model);
-/* {model, name, type, severity, columns, file, line} */
+/* {model, name, type, severity, columns, file, line, detail: what it asserts} */
 il_value *il_describe_check(il_arena *arena, const il_model *model, const il_check *check);
 
 const char *il_model_output(const il_model *model); /* its `materialise`, or "source" */

@@ -7,6 +7,7 @@
 #include "ops/hold.h"
 #include "ops/operation.h"
 #include "ops/remake_views.h"
+#include "state/runs.h"
 
 static const il_option option_name = {"name", IL_OPTION_TEXT, "The environment (default: prod)",
                                       "NAME"},
@@ -155,10 +156,13 @@ static il_status run(il_call *call, il_error *err) {
     IL_TRY(restore(call, &history, chosen, &restored, err));
     il_environment *after = restored.after;
     IL_TRY(il_claim_entries(call->warehouse, after, err));
-    il_changes hold = {.arena = call->arena};
-    il_hold_after_rollback(&hold, call->config, current->name);
+    il_value *moved = moved_models(call->arena, current, after);
+    il_changes also = {.arena = call->arena};
+    il_hold_after_rollback(&also, call->config, current->name);
+    for (size_t i = 0; i < il_size(moved); i++)
+        il_check_results_forget(&also, current->name, il_text(il_at(moved, i)));
     IL_TRY(il_publish(call->warehouse,
-                      &(il_publication){current, after, "rollback", chosen->number, .also = &hold},
+                      &(il_publication){current, after, "rollback", chosen->number, .also = &also},
                       err));
     warn_of_history_left(call, current, after);
     call->result = il_object(call->arena);
@@ -166,7 +170,7 @@ static il_status run(il_call *call, il_error *err) {
     il_put_int(call->result, "from", current->generation);
     il_put_int(call->result, "to", chosen->number);
     il_put_int(call->result, "generation", after->generation);
-    il_put(call->result, "moved", moved_models(call->arena, current, after));
+    il_put(call->result, "moved", moved);
     il_put(call->result, "not_undone", written_since(call, after, chosen->published_at));
     il_put(call->result, "newer_data", il_string_list(call->arena, restored.newer));
     return IL_OK;

@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 #include "ops/columns.h"
 #include "ops/operation.h"
+#include "ops/origins.h"
 
 static const il_option option_source = {"source", IL_OPTION_TEXT, "The column to start from",
                                         "MODEL.COLUMN"};
@@ -11,6 +12,8 @@ static const il_option option_model = {"model", IL_OPTION_TEXT, "The column's mo
                                        "MODEL"};
 static const il_option option_column = {"column", IL_OPTION_TEXT, "The column's name, given apart",
                                         "COLUMN"};
+static const il_option option_origins = {"origins", IL_OPTION_FLAG,
+                                         "Also show what the column is made from"};
 
 /* The columns of one model that derive from the source. */
 typedef struct reached {
@@ -193,6 +196,8 @@ static il_status run(il_call *call, il_error *err) {
     mark(&state, name, column);
     for (size_t i = model ? model->index + 1 : 0; i < call->project->models.count; i++)
         if (included[i]) follow_model(&state, call->project->models.items[i]);
+    if (il_get_bool(call->request, "origins"))
+        il_describe_origins(&state.graph, model, column, call->result);
     return IL_OK;
 }
 
@@ -202,7 +207,8 @@ const il_operation il_op_impact = {
     .shape = "{source: string, impacted: [{model: string, column: string}], "
              "opaque_consumers: array}",
     .effect = IL_READS_STATE,
-    .options = (const il_option *const[]){&option_source, &option_model, &option_column,
-                                          &il_option_var, NULL},
+    .options =
+        (const il_option *const[]){&option_source, &option_model, &option_column, &option_origins,
+                                   &il_option_environment, &il_option_var, NULL},
     .run = run,
 };

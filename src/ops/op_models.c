@@ -1,6 +1,6 @@
 /* The selected models, or one in full. */
 #include "ops/describe.h"
-#include "ops/operation.h"
+#include "ops/planning.h"
 #include "plan/overdue.h"
 #include "project/definition.h"
 
@@ -40,6 +40,19 @@ static il_status show_one(il_call *call, const char *name, il_error *err) {
     return add_windows(call, model, call->result, err);
 }
 
+static il_status add_removed(il_call *call, il_error *err) {
+    il_environment *environment = NULL;
+    IL_TRY(il_call_environment(call, &environment, err));
+    const il_project *published = il_published_project(call, environment);
+    for (size_t i = 0; published && i < published->models.count; i++) {
+        const il_model *model = published->models.items[i];
+        if (!il_project_model(call->project, model->name))
+            il_put_bool(il_add(call->result, il_describe_model(call->arena, model)), "removed",
+                        true);
+    }
+    return IL_OK;
+}
+
 static il_status run(il_call *call, il_error *err) {
     IL_TRY(il_call_project(call, err));
     const char *name = il_get_string(call->request, "model");
@@ -53,7 +66,7 @@ static il_status run(il_call *call, il_error *err) {
             IL_TRY(add_windows(call, model,
                                il_add(call->result, il_describe_model(call->arena, model)), err));
     }
-    return IL_OK;
+    return il_get_bool(call->request, "removed") ? add_removed(call, err) : IL_OK;
 }
 
 #define FIELDS                                                                                     \
@@ -67,7 +80,8 @@ const il_operation il_op_models = {
     .shape = "[{" FIELDS "}]",
     .single = {&option_model, "Show a model", "{" FIELDS ", read_by: [string]}"},
     .effect = IL_READS_STATE,
-    .options = (const il_option *const[]){&option_model, &il_option_environment, &il_option_select,
-                                          &il_option_exclude, &il_option_var, NULL},
+    .options =
+        (const il_option *const[]){&option_model, &il_option_environment, &il_option_select,
+                                   &il_option_exclude, &il_option_removed, &il_option_var, NULL},
     .run = run,
 };

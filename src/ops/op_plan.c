@@ -1,5 +1,9 @@
 /* What apply would do, from the state alone. */
+#include "ops/definition_diffs.h"
 #include "ops/planning.h"
+
+static const il_option option_details = {"details", IL_OPTION_FLAG,
+                                         "In JSON, add the diffs of settings, checks and seeds"};
 
 static il_status run(il_call *call, il_error *err) {
     il_planning planning = {0};
@@ -12,7 +16,8 @@ static il_status run(il_call *call, il_error *err) {
             &call->events,
             "another command is committing, or died while it was; this plan may not show its work");
     call->result = il_describe_plan(call->arena, planning.plan);
-    return IL_OK;
+    if (!il_get_bool(call->request, "details")) return IL_OK;
+    return il_add_definition_diffs(call, planning.plan->request.environment, call->result, err);
 }
 
 const il_operation il_op_plan = {
@@ -20,8 +25,9 @@ const il_operation il_op_plan = {
     .summary = "Show what apply would change, and why",
     .shape = IL_PLAN_SHAPE,
     .effect = IL_READS_STATE,
-    .options = (const il_option *const[]){&il_option_environment, &il_option_select,
-                                          &il_option_exclude, &il_option_forward_only,
-                                          &il_option_full_refresh, &il_option_var, NULL},
+    .options =
+        (const il_option *const[]){&il_option_environment, &il_option_select, &il_option_exclude,
+                                   &il_option_forward_only, &il_option_full_refresh,
+                                   &option_details, &il_option_var, NULL},
     .run = run,
 };

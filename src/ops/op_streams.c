@@ -65,6 +65,11 @@ static il_status describe(const il_call *call, il_stream_log *log, const il_stre
     il_put_int(value, "watermark", progress.flushed.offset);
     il_put_int(value, "pending", progress.head.offset - progress.flushed.offset);
     il_put_int(value, "quarantined", quarantine.head.offset);
+    il_put_string(value, "quarantine_table",
+                  stream->drift == IL_DRIFT_QUARANTINE
+                      ? il_format(arena, IL_STREAM_SCHEMA ".%s",
+                                  il_lower(arena, il_quarantine_stream(arena, stream).name))
+                      : NULL);
     il_put_string(value, "last_event_at",
                   progress.head.stamp ? il_time_format(arena, progress.head.stamp) : NULL);
     il_put(value, "read_by",

@@ -111,6 +111,12 @@ const char *il_operation_environment(const il_operation *operation, const il_val
     return name ? name : IL_PRODUCTION;
 }
 
+bool il_operation_takes(const il_operation *operation, const il_option *wanted) {
+    for (const il_option *const *option = operation->options; *option; option++)
+        if (*option == wanted) return true;
+    return false;
+}
+
 bool il_operation_writes(const il_operation *operation, const il_value *request) {
     return operation->effect == IL_WRITES ||
            (operation->writes_with && il_get_bool(request, operation->writes_with->key));

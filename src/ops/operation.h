@@ -84,6 +84,7 @@ il_status il_operation_require(const char *name, const il_operation **operation,
 il_value *il_operations_describe(il_arena *arena);
 /* As the request spells it; production if it names none. */
 const char *il_operation_environment(const il_operation *operation, const il_value *request);
+bool il_operation_takes(const il_operation *operation, const il_option *wanted);
 bool il_operation_writes(const il_operation *operation, const il_value *request);
 
 /* Options that many operations share. */

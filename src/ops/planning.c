@@ -11,6 +11,8 @@
 const il_option il_option_forward_only = {
     "forward_only", IL_OPTION_FLAG,
     "Carry the history of changed models over to their new definitions"};
+const il_option il_option_removed = {"removed", IL_OPTION_FLAG,
+                                     "Also list what is published, and no longer in the files"};
 const il_option il_option_full_refresh = {
     "full_refresh", IL_OPTION_FLAG,
     "Build the selected models from nothing, and discard their history"};
@@ -45,8 +47,7 @@ static il_status overlay(il_call *call, const il_environment *environment, const
     return IL_OK;
 }
 
-/* NULL if nothing was edited, or the old definitions do not load; then no edit is seen through. */
-static const il_project *published_project(il_call *call, const il_environment *environment) {
+const il_project *il_published_project(il_call *call, const il_environment *environment) {
     const il_project *project = NULL;
     il_error ignored = {0};
     overlay(call, environment, NULL, &project, &ignored);
@@ -113,7 +114,7 @@ static il_status choose_definitions(il_call *call, il_planning *planning, il_err
             return il_error_prefix(
                 err,
                 "the published models that the selection leaves out no longer fit the project");
-        request->published = published_project(call, environment);
+        request->published = il_published_project(call, environment);
     }
     if (request->project != call->project || request->published_only) select_again(call, planning);
     return IL_OK;
@@ -194,7 +195,7 @@ static const il_plan *plan_production(il_call *call, il_plan_request request) {
         il_records_environment(call->arena, call->records, IL_PRODUCTION);
     if (request.published_only || !production_may_keep_tables(&request, production)) return NULL;
     request.environment = production;
-    request.published = published_project(call, production);
+    request.published = il_published_project(call, production);
     request.refresh = request.removes = false;
     return il_plan_make(call->arena, &request);
 }

@@ -5,7 +5,7 @@
 #include "ops/operation.h"
 #include "plan/plan.h"
 
-extern const il_option il_option_forward_only, il_option_full_refresh;
+extern const il_option il_option_forward_only, il_option_full_refresh, il_option_removed;
 
 typedef struct il_planning {
     /* The caller may set the environment, what to refresh, and `selected` by index in the call's
@@ -19,6 +19,10 @@ typedef struct il_planning {
 
 /* In a call that writes, the plan also knows which tables the engines have lost. */
 il_status il_call_plan(il_call *call, il_planning *planning, il_error *err);
+
+/* The call's project, with the environment's definitions of the models that were edited or deleted.
+ * NULL if there are none, or they do not load; then no edit is seen through. */
+const il_project *il_published_project(il_call *call, const il_environment *environment);
 
 /* {environment, generation, digest, needs_force, changes, steps, transfers, behind} */
 il_value *il_describe_plan(il_arena *arena, const il_plan *plan);

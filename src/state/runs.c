@@ -198,6 +198,11 @@ il_status il_check_results_store(il_state *state, const char *environment, const
     return status;
 }
 
+void il_check_results_forget(il_changes *changes, const char *environment, const char *model) {
+    il_changes_statement(changes, "DELETE FROM check_results WHERE environment = %L AND model = %L",
+                         environment, model);
+}
+
 il_status il_check_results_load(il_state *state, il_arena *arena, const char *environment,
                                 il_value **results, il_error *err) {
     il_rows rows;

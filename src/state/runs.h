@@ -28,7 +28,9 @@ il_status il_run_load(il_state *state, il_arena *arena, int64_t id, il_value **r
 /* `results` is a list as exec/checks.h makes it, with each model's results together. */
 il_status il_check_results_store(il_state *state, const char *environment, const il_value *results,
                                  il_error *err);
-/* The same list, with "checked_at" in each. */
+/* Forgets a model's, once they are about rows that the environment no longer has. */
+void il_check_results_forget(il_changes *changes, const char *environment, const char *model);
+/* The stored list, with "checked_at" in each. */
 il_status il_check_results_load(il_state *state, il_arena *arena, const char *environment,
                                 il_value **results, il_error *err);
 

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/grid.h"
+#include "ops/columns.h"
 
 static void print_table(il_output *out, const char *heading, const il_value *list) {
     static const il_grid_field fields[] = {
@@ -16,6 +17,13 @@ static void print_names(il_cli *cli, const char *heading, const il_value *impact
     for (size_t i = 0; i < names.count; i++) il_print(cli->out, IL_CYAN, "  %s\n", names.items[i]);
 }
 
+static void print_origins(il_cli *cli, const il_value *origins) {
+    if (il_size(origins)) il_print(cli->out, IL_PLAIN, "\nColumns that it is made from:\n");
+    for (size_t i = 0; i < il_size(origins); i++)
+        il_print(cli->out, IL_CYAN, "  %s%s\n", il_source_label(cli->arena, il_at(origins, i)),
+                 il_get_bool(il_at(origins, i), "possible") ? " (possibly)" : "");
+}
+
 static void render(il_cli *cli, const il_value *impact) {
     size_t found = 0;
     for (size_t i = 0; i < il_size(impact); i++) found += il_size(il_at(impact, i));
@@ -25,6 +33,9 @@ static void render(il_cli *cli, const il_value *impact) {
         return;
     }
     il_print(cli->out, IL_BOLD, "%s\n", source);
+    print_origins(cli, il_get(impact, "origins"));
+    print_names(cli, "Models that may make it from anything they read (opaque)", impact,
+                "opaque_origins");
     print_table(cli->out, "Columns made from it", il_get(impact, "impacted"));
     print_table(cli->out, "Models whose rows it decides, and so those of their readers",
                 il_get(impact, "row_consumers"));
