@@ -52,6 +52,10 @@ class Tab:
     def follow(self, name, within="main"):
         self.page.locator(within).get_by_role("link", name=name, exact=True).first.click()
 
+    def look_again(self):
+        """As when a person comes back from their editor."""
+        self.page.evaluate("dispatchEvent(new Event('focus'))")
+
     def card(self, model):
         return self.page.locator(f'.card[data-model="{model}"]')
 

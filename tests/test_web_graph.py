@@ -120,12 +120,15 @@ def test_selectors_choose_what_the_command_line_does(shop, tab):
         ("tag:core,lonely", None),
         ("+main.people+", None),
         ("*e?p*", None),
+        ("[or]*", None),
+        ("1+revenue&tag:core", None),
         ("main.*", "+revenue"),
     ]:
         flags = ["-s", chosen, *(["--exclude", excluded] if excluded else [])]
         box.fill(" ".join(flags[1:]))
         box.press("Enter")
         tab.has_cards(*(model["name"] for model in shop.project.json("models", *flags)))
+    tab.tolerate("status of 404")
     box.fill("ordres")
     box.press("Enter")
     tab.shows('The selector "ordres" matches no model')

@@ -50,6 +50,7 @@ def test_a_breaking_plan_is_applied_only_when_confirmed_and_can_be_rolled_back(p
     tab.press_button("Roll back to this")
     tab.press_button("Roll back")
     tab.shows("rollback to 1")
+    tab.shows("orders leaves a table with 3 rows of history behind", within=".warnings")
     assert daemon.rows("SELECT best FROM report") == [(30,)]
 
 

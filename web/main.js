@@ -1,16 +1,18 @@
 // The page that the daemon serves.
 import { trackActivity } from "./data/activity.js";
-import { access, get, storedKey } from "./data/api.js";
+import { access, health, storedKey } from "./data/api.js";
 import { announce, follow, onEvent } from "./data/feed.js";
 import { daemonSource } from "./data/source.js";
-import { fill, h } from "./lib/dom.js";
 import { amended, currentRoute, replace } from "./lib/router.js";
+import { connectionState } from "./ui/connection.js";
 import { iconButton } from "./ui/controls.js";
 import { environmentPicker } from "./ui/environment_picker.js";
 import { askForKey } from "./ui/key_dialog.js";
 import { startShell } from "./ui/shell.js";
-import { status } from "./ui/status.js";
+import { waitingList } from "./ui/waiting.js";
+import { warningList } from "./ui/warnings.js";
 import { checksView } from "./views/checks.js";
+import { diffView } from "./views/diff.js";
 import { environmentsView, environmentView } from "./views/environments.js";
 import { graphView } from "./views/graph.js";
 import { modelsView, modelView } from "./views/models.js";
@@ -28,22 +30,13 @@ const sections = {
   checks: { label: "Checks", list: checksView },
   streams: { label: "Streams", list: streamsView, item: streamView },
   environments: { label: "Environments", list: environmentsView, item: environmentView },
+  diff: { label: "Diff", list: diffView },
   query: { label: "Query", list: queryView },
 };
 
-const connection = h("div.connection");
-const banner = h(
-  "div.banner",
-  { role: "status", hidden: true },
-  "The connection to the daemon is lost, so this may be out of date. Reconnecting…",
-);
+const connection = connectionState();
 let feed;
 let asking = false;
-
-function showConnection(state) {
-  fill(connection, status(state));
-  banner.hidden = state !== "offline";
-}
 
 function connect() {
   feed?.abort();
@@ -61,7 +54,7 @@ async function changeKey() {
   reopen();
 }
 
-const { needs_key, environment: env } = await get("/health").catch(() => ({}));
+const { needs_key, environment: env } = await health().catch(() => ({}));
 if (needs_key && !storedKey()) await askForKey();
 if (!location.hash && env && env !== currentRoute().environment) replace(amended({ env }));
 
@@ -72,18 +65,16 @@ onEvent(
   ["run_started"],
   ({ payload }) => payload.command === "apply" && announce({ type: "changed" }),
 );
-onEvent(["connected"], () => showConnection("live"));
-onEvent(["disconnected"], () => showConnection("offline"));
 access.addEventListener("unauthorized", () => {
   feed.abort();
-  showConnection("locked");
+  connection.show("locked");
   changeKey();
 });
 const reopen = startShell({
   sections,
   sourceFor: daemonSource,
   picker: environmentPicker(),
-  footer: [connection, iconButton("key", "Enter an API key", changeKey)],
-  banner,
+  footer: [connection.light, iconButton("key", "Enter an API key", changeKey)],
+  banners: [connection.notice, waitingList(), warningList()],
 });
 connect();

@@ -1,5 +1,5 @@
 // The runs in progress, pieced together from events. The API reports a run's models once it ends.
-import { onEvent } from "./feed.js";
+import { announce, onEvent } from "./feed.js";
 
 /**
  * @typedef {object} RunModel
@@ -10,7 +10,7 @@ import { onEvent } from "./feed.js";
  * @property {?number} seconds
  * @property {string} [message] its latest progress
  *
- * @typedef {{environment: string, started: number, expected: number,
+ * @typedef {{environment: string, command: string, started: number, expected: number,
  *            models: Map<string, RunModel>}} ActiveRun
  */
 
@@ -18,6 +18,23 @@ export const MODEL_EVENTS = ["model_started", "model_progress", "model_finished"
 
 /** @type {Map<number, ActiveRun>} */
 export const activeRuns = new Map();
+
+/** By run, as far as the daemon remembers them. @type {Map<number, object[]>} */
+export const runWarnings = new Map();
+
+// A call warns of its plan before its run has an id.
+let early = [];
+
+function recordWarning({ payload }) {
+  const { run, call } = payload;
+  if (run) runWarnings.set(run, [...(runWarnings.get(run) ?? []), payload]);
+  else early = [...early.filter((other) => other.call === call), payload];
+}
+
+function claimWarnings({ payload: { run, call } }) {
+  for (const warning of early.splice(0))
+    if (warning.call === call) recordWarning({ payload: { ...warning, run } });
+}
 
 function recordModel({ type, ts, payload }) {
   const run = activeRuns.get(payload.run);
@@ -32,9 +49,21 @@ function recordModel({ type, ts, payload }) {
 
 export function trackActivity() {
   onEvent(["connected", "disconnected"], () => activeRuns.clear());
-  onEvent(["run_started"], ({ ts, payload: { run, environment, models: expected } }) =>
-    activeRuns.set(run, { environment, started: Date.parse(ts), expected, models: new Map() }),
+  onEvent(["run_started"], ({ ts, payload: { run, environment, command, models: expected } }) =>
+    activeRuns.set(run, {
+      environment,
+      command,
+      started: Date.parse(ts),
+      expected,
+      models: new Map(),
+    }),
   );
+  onEvent(["connected"], () => runWarnings.clear());
+  onEvent(["warning"], recordWarning);
+  onEvent(["run_started"], claimWarnings);
   onEvent(MODEL_EVENTS, recordModel);
-  onEvent(["run_finished"], ({ payload }) => activeRuns.delete(payload.run));
+  onEvent(["run_finished"], ({ payload: { run } }) => {
+    if (activeRuns.get(run)?.command === "apply") announce({ type: "deployed" });
+    activeRuns.delete(run);
+  });
 }

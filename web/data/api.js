@@ -56,9 +56,13 @@ export function storeKey(key) {
 /** A template tag that escapes the values in a path. */
 export const path = (pieces, ...values) => String.raw(pieces, ...values.map(encodeURIComponent));
 
-/** @returns {Promise<Response>} a successful response; any other is thrown as an ApiError */
-export async function send(method, route, { params = {}, body, signal, key = storedKey() } = {}) {
-  const headers = {};
+/** Sends "heard", with {route, heard, asked: when} as its detail, after each operation. */
+export const warnings = new EventTarget();
+
+/** With `trialKey`, a refusal is only about that key. @returns {Promise<Response>} of any status */
+async function reach(method, route, { params = {}, body, signal, trialKey }) {
+  const key = trialKey ?? storedKey();
+  const headers = { Prefer: signal ? "warnings, stop-on-close" : "warnings" };
   if (key) headers.Authorization = `Bearer ${key}`;
   if (body) headers["Content-Type"] = "application/json";
   // Relative to /ui/, so that a proxy may put the daemon under any prefix.
@@ -67,21 +71,57 @@ export async function send(method, route, { params = {}, body, signal, key = sto
   const response = await fetch(address, options).catch(() => {
     throw new ApiError(UNREACHABLE);
   });
-  if (response.ok) return response;
-  if (response.status === 401) access.dispatchEvent(new Event("unauthorized"));
-  const { error, result } = await response.json().catch(() => ({}));
-  throw new ApiError(error ?? { message: `The daemon answered ${response.status}` }, result);
+  if (response.status === 401 && !trialKey) access.dispatchEvent(new Event("unauthorized"));
+  return response;
 }
 
-export const get = async (route, params) => (await send("GET", route, { params })).json();
-export const post = async (route, body = {}) => (await send("POST", route, { body })).json();
-export const remove = async (route, params) => (await send("DELETE", route, { params })).json();
+/** @returns {Promise<Response>} a successful response; any other is thrown as an ApiError */
+export async function send(method, route, options = {}) {
+  const response = await reach(method, route, options);
+  if (response.ok) return response;
+  const { error, result, warnings } = await response.json().catch(() => ({}));
+  const failure = error ?? { message: `The daemon answered ${response.status}` };
+  throw new ApiError({ ...failure, warnings }, result);
+}
 
-/** A response's JSON, with each number as a Numeral. */
-export const readExactly = async (response) =>
-  JSON.parse(await response.text(), (_, value, context) =>
+/**
+ * Performs an operation. Its warnings are shown, unless it is `quiet`.
+ * @param {{params?: object, body?: object, signal?: AbortSignal, quiet?: boolean,
+ *          parse?: (text: string) => any}} [options]
+ */
+export async function perform(method, route, { parse = JSON.parse, quiet, ...options } = {}) {
+  // What a change warns of matters also to someone who has moved on to another view.
+  const asked = method === "GET" ? performance.now() : Infinity;
+  const tell = (heard = []) => {
+    const detail = { route, heard, asked };
+    if (!quiet) warnings.dispatchEvent(new CustomEvent("heard", { detail }));
+  };
+  const response = await send(method, route, options).catch((error) => {
+    tell(error.warnings);
+    throw error;
+  });
+  const answer = parse(await response.text());
+  if (!response.headers.has("Preference-Applied")) return answer;
+  tell(answer.warnings);
+  return answer.result;
+}
+
+export const get = (route, params) => perform("GET", route, { params });
+export const post = (route, body = {}) => perform("POST", route, { body });
+export const remove = (route, params) => perform("DELETE", route, { params });
+
+/** A daemon that cannot work says why with the status 503. */
+export const health = async () => (await reach("GET", "/health", {})).json();
+
+/** As JSON.parse, with each number as a Numeral. */
+export const parseExactly = (text) =>
+  JSON.parse(text, (_, value, context) =>
     typeof value === "number" ? new Numeral(context?.source ?? String(value)) : value,
   );
 
-/** @returns {Promise<{columns: string[], types: string[], rows: unknown[][], truncated: boolean}>} */
-export const query = async (body) => readExactly(await send("POST", "/query", { body }));
+/**
+ * Aborting the signal stops the query in the engine too.
+ * @returns {Promise<{columns: string[], types: string[], rows: unknown[][], truncated: boolean}>}
+ */
+export const query = (body, signal) =>
+  perform("POST", "/query", { body, signal, parse: parseExactly });

@@ -10,6 +10,9 @@
  * @property {?string} description
  * @property {string[]} tags
  * @property {string[]} depends_on
+ * @property {Record<string, string>} column_descriptions
+ * @property {boolean} [removed] it is published, and no longer in the files
+ * @property {string[]} leftOut the inputs that an exported file does not hold
  * @property {Model[]} upstreams
  * @property {Model[]} downstreams
  *
@@ -29,6 +32,7 @@ export function toPipeline(entries) {
   const find = (name = "") => byKey.get(modelKey(name));
   for (const model of models) {
     model.upstreams = model.depends_on.map(find).filter(Boolean);
+    model.leftOut = model.depends_on.filter((name) => !find(name));
     for (const upstream of model.upstreams) upstream.downstreams.push(model);
   }
   const byEngine = [...Map.groupBy(models, ({ engine }) => engine).values()];
@@ -56,16 +60,28 @@ export function reach(starts, direction, depth = Infinity) {
 export const neighbourhood = (model, depth) =>
   new Set([...reach([model], "upstreams", depth), ...reach([model], "downstreams", depth)]);
 
-/** The models whose name, tags or description hold the text; the best matches first. */
+/** The first of a model's declared or described columns whose name or description holds the text. */
+export function matchingColumn({ columns, column_descriptions: described }, text) {
+  const wanted = text.trim().toLowerCase();
+  return [...Object.keys(described), ...columns.map(({ name }) => name)].find((name) =>
+    [name, Object.hasOwn(described, name) ? described[name] : ""].some((other) =>
+      other.toLowerCase().includes(wanted),
+    ),
+  );
+}
+
+/** The models whose name, tags, description or columns hold the text; the best matches first. */
 export function search(models, text) {
   const wanted = text.trim().toLowerCase();
-  const rank = ({ name, tags, description }) => {
+  const rank = (model) => {
+    const { name, tags, description } = model;
     const lower = name.toLowerCase();
     return [
       lower === wanted,
       lower.startsWith(wanted) || lower.includes(`.${wanted}`),
       lower.includes(wanted),
       [...tags, description ?? ""].some((other) => other.toLowerCase().includes(wanted)),
+      matchingColumn(model, wanted) !== undefined,
     ].indexOf(true);
   };
   return models

@@ -3,8 +3,16 @@ import { CARD_HEIGHT } from "../layout/place.js";
 
 const LARGEST_SCALE = 2;
 const LARGEST_FIT = 1.1;
-const READABLE_SCALE = { least: 0.66, usual: 0.8 };
-const MARGIN = 36;
+const READABLE_SCALE = { legible: 0.45, least: 0.66, usual: 0.8 };
+const PHONE_WIDTH = 640;
+const MARGIN = 24;
+
+function boxAround(slots) {
+  const least = (measure) => slots.reduce((most, slot) => Math.min(most, measure(slot)), Infinity);
+  const [x, y] = [least((slot) => slot.x), least((slot) => slot.y) - CARD_HEIGHT / 2];
+  const width = -least((slot) => -slot.x - slot.width) - x;
+  return { x, y, width, height: -least((slot) => -slot.y) + CARD_HEIGHT / 2 - y };
+}
 
 export class Camera {
   x = 0;
@@ -22,8 +30,12 @@ export class Camera {
   }
 
   get fittingScale() {
-    const room = (side) => Math.max(1, this.screen[side] - 2 * MARGIN) / (this.drawing[side] || 1);
-    return Math.min(LARGEST_FIT, room("width"), room("height"));
+    return Math.min(LARGEST_FIT, this.#scaleFor(this.drawing));
+  }
+
+  #scaleFor(box) {
+    const room = (side) => Math.max(1, this.screen[side] - 2 * MARGIN) / (box[side] || 1);
+    return Math.min(room("width"), room("height"));
   }
 
   /** The part of the drawing that is on screen. */
@@ -57,25 +69,42 @@ export class Camera {
     this.moved = false;
   }
 
-  /** Makes a card visible and readable, moving as little as that takes. */
-  reveal(slot) {
-    if (this.scale < READABLE_SCALE.least) this.#closeIn(slot.x + slot.width / 2, slot.y);
+  /** Fits the drawing, unless a phone could show it only too small to read. */
+  frame() {
+    this.fit();
+    if (this.screen.width < PHONE_WIDTH && this.scale < READABLE_SCALE.legible)
+      this.#closeIn({ x: 0, y: 0, width: 1, height: 1 });
+  }
+
+  /**
+   * Shows the first group of cards that can be read together, moving as little as that takes. A
+   * scale that a person chose stays, if it is readable.
+   * @param {import("../layout/layers.js").Slot[][]} groups the last is shown in any case
+   */
+  reveal(groups) {
+    const keepsScale = this.moved && this.scale >= READABLE_SCALE.least;
+    const smallest = keepsScale ? this.scale : READABLE_SCALE.legible;
+    const boxes = groups.map(boxAround);
+    const box = boxes.find((box) => this.#scaleFor(box) >= smallest) ?? boxes.at(-1);
+    if (!keepsScale && (this.scale < READABLE_SCALE.least || this.scale > this.#scaleFor(box)))
+      this.#closeIn(box);
     const { left, top, right, bottom } = this.visible;
-    const shift = (start, end, low, high) =>
-      this.scale * (Math.max(0, low + MARGIN - start) - Math.max(0, end - high + MARGIN));
-    this.x += shift(slot.x, slot.x + slot.width, left, right);
-    this.y += shift(slot.y - CARD_HEIGHT, slot.y + CARD_HEIGHT, top, bottom);
+    const margin = MARGIN / this.scale;
+    const shift = (start, size, low, high) =>
+      this.scale * (Math.max(0, low + margin - start) - Math.max(0, start + size - high + margin));
+    this.x += shift(box.x, box.width, left, right);
+    this.y += shift(box.y, box.height, top, bottom);
     this.changed();
   }
 
-  /** Centres a point, except where that would show emptiness in place of the drawing. */
-  #closeIn(x, y) {
-    const within = (at, side) => {
-      const half =
-        Math.min(this.drawing[side], (this.screen[side] - 2 * MARGIN) / READABLE_SCALE.usual) / 2;
-      return Math.max(half, Math.min(this.drawing[side] - half, at));
+  /** Centres a box, except where that would show emptiness in place of the drawing. */
+  #closeIn(box) {
+    const scale = Math.min(READABLE_SCALE.usual, this.#scaleFor(box));
+    const within = (start, side) => {
+      const half = Math.min(this.drawing[side], (this.screen[side] - 2 * MARGIN) / scale) / 2;
+      return Math.max(half, Math.min(this.drawing[side] - half, start + box[side] / 2));
     };
-    this.#centre(within(x, "width"), within(y, "height"), READABLE_SCALE.usual);
+    this.#centre(within(box.x, "width"), within(box.y, "height"), scale);
   }
 
   #centre(x, y, scale) {

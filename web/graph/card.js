@@ -24,7 +24,8 @@ export function cardWidths(usualEngine) {
 
 /** The number of neighbours on one side that the current view leaves out. */
 function hiddenNeighbours(model, side, layout) {
-  const hidden = model[side].filter((other) => !layout.slots.has(other)).length;
+  const absent = side === "upstreams" ? model.leftOut.length : 0;
+  const hidden = absent + model[side].filter((other) => !layout.slots.has(other)).length;
   return (
     hidden > 0 &&
     h(`span.more.${side}`, { title: `${counted(hidden, "model")} not shown` }, `+${hidden}`)
@@ -36,7 +37,7 @@ function hiddenNeighbours(model, side, layout) {
  * @param {import("./stage.js").Scene} scene
  */
 export function card({ model, x, y, width }, { layout, states, light, chosen, usualEngine }) {
-  const state = states(model.name)?.name;
+  const state = states(model.name)?.state;
   const columns = light?.columns?.(model);
   const facts = columns
     ? h("span.columns", columns.join(", "))

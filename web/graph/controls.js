@@ -9,7 +9,18 @@ import { ZOOM_STEP } from "./keys.js";
 
 export const USUAL_DEPTH = "2";
 const DEPTHS = ["1", "2", "3", "all"];
-const STATES = ["fresh", "behind", "changed", "new", "building", "failed", "unknown"];
+const STATES = [
+  "fresh",
+  "unverified",
+  "behind",
+  "incomplete",
+  "changed",
+  "new",
+  "removed",
+  "building",
+  "failed",
+  "unknown",
+];
 
 export function selectorBox() {
   const input = h("input", {
@@ -41,7 +52,7 @@ export const focusBar = (model, depth) =>
 /** How many of the models shown are in each state, and what a dashed edge means. */
 export function legend({ layout, states }) {
   const models = [...layout.slots.keys()];
-  const byState = Map.groupBy(models, ({ name }) => states(name)?.name);
+  const byState = Map.groupBy(models, ({ name }) => states(name)?.state);
   const transfers = models.some((model) =>
     model.upstreams.some((up) => up.engine !== model.engine),
   );

@@ -1,5 +1,5 @@
 // The search box, with its list of matching models.
-import { search } from "../data/pipeline.js";
+import { matchingColumn, search } from "../data/pipeline.js";
 import { fill, h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { icon, modelIcon } from "../ui/icons.js";
@@ -8,7 +8,7 @@ const MOST_MATCHES = 10;
 
 /**
  * @param {() => import("../data/pipeline.js").Model[]} models
- * @param {(model: import("../data/pipeline.js").Model) => void} choose
+ * @param {(model: import("../data/pipeline.js").Model, column?: string) => void} choose
  */
 export function finder(models, choose) {
   let matches = [];
@@ -32,6 +32,12 @@ export function finder(models, choose) {
     onblur: clear,
   });
 
+  /** The column for which a model is listed, if its name does not say why. */
+  const columnOf = (model) =>
+    model.name.toLowerCase().includes(input.value.trim().toLowerCase())
+      ? undefined
+      : matchingColumn(model, input.value);
+
   function option(model, index) {
     const onpointerdown = (event) => {
       event.preventDefault();
@@ -42,7 +48,13 @@ export function finder(models, choose) {
       role: "option",
       "aria-selected": String(index === active),
     };
-    return h("div", { ...attributes, onpointerdown }, modelIcon(model), h("span.name", model.name));
+    return h(
+      "div",
+      { ...attributes, onpointerdown },
+      modelIcon(model),
+      h("span.name", model.name),
+      h("small", columnOf(model)),
+    );
   }
 
   function draw() {
@@ -70,8 +82,9 @@ export function finder(models, choose) {
   }
 
   function take(model) {
+    const column = columnOf(model);
     input.blur();
-    choose(model);
+    choose(model, column);
   }
 
   function press(event) {

@@ -6,8 +6,9 @@ const TAP_PIXELS = 4;
  * @param {HTMLElement} element
  * @param {import("./camera.js").Camera} camera
  * @param {{tap: Function, doubleTap: Function, hover: Function}} on each takes a point of the drawing
+ * @param {AbortSignal} signal
  */
-export function attachGestures(element, camera, on) {
+export function attachGestures(element, camera, on, signal) {
   const pointers = new Map();
   let travelled = 0;
   const local = ({ clientX, clientY }) => {
@@ -34,11 +35,17 @@ export function attachGestures(element, camera, on) {
     else if (travelled > TAP_PIXELS) camera.pan(now[0] - before[0], now[1] - before[1]);
   });
   element.addEventListener("lostpointercapture", (event) => pointers.delete(event.pointerId));
-  element.addEventListener("click", (event) => {
-    if (travelled > TAP_PIXELS) return;
-    if (event.detail === 2) on.doubleTap();
-    else on.tap(...pointOf(event));
-  });
+  // The first click can open the panel under the pointer, so the second is taken wherever it lands.
+  let tapped = false;
+  const click = (event) => {
+    if (event.detail === 2 && tapped) on.doubleTap();
+    if (event.detail > 1 && tapped) return;
+    tapped = element.contains(event.target) && travelled <= TAP_PIXELS;
+    if (tapped) on.tap(...pointOf(event));
+  };
+  const mousedown = (event) => event.detail > 1 && tapped && event.preventDefault();
+  addEventListener("click", click, { capture: true, signal });
+  addEventListener("mousedown", mousedown, { capture: true, signal });
   element.addEventListener(
     "wheel",
     (event) => {

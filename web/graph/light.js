@@ -20,20 +20,24 @@ export function modelLight(chosen) {
   };
 }
 
-/** @returns {Light} the models and edges through which a traced column's values flow */
-export function columnLight({ start, upstream, downstream }) {
-  const columns = Map.groupBy([start, ...upstream, ...downstream], ({ model }) => model);
-  const edge = (from, to) => `${from}\n${to}`;
-  const edges = new Set([
-    ...[start, ...upstream].flatMap((to) => to.upstreams.map((from) => edge(from.model, to.model))),
-    ...[start, ...downstream].flatMap((from) =>
-      from.downstreams.map((to) => edge(from.model, to.model)),
-    ),
-  ]);
+/**
+ * @param {import("../data/source.js").Trace} trace
+ * @returns {Light} the models and edges through which a column's values are known to flow
+ */
+export function columnLight(chosen, column, { origins, impacted }) {
+  const columns = Map.groupBy(
+    [{ model: chosen.name, column }, ...origins, ...impacted],
+    ({ model }) => model,
+  );
+  const names = (model) => columns.get(model.name)?.map(({ column }) => column);
+  const has = (model, label) =>
+    names(model)?.some((name) => label?.toLowerCase() === `${model.name}.${name}`.toLowerCase());
   return {
     model: ({ name }) => columns.has(name),
-    edge: (from, to) => edges.has(edge(from.name, to.name)),
-    columns: ({ name }) => columns.get(name)?.map((column) => column.name),
+    edge: (from, to) =>
+      columns.get(from.name)?.some(({ into }) => has(to, into)) ||
+      columns.get(to.name)?.some(({ via }) => has(from, via)),
+    columns: names,
   };
 }
 

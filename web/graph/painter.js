@@ -106,7 +106,7 @@ export class Painter {
       if (!isWithin(slot, visible)) continue;
       pen.globalAlpha = light && !light.model(model) ? DIMMED / 2 : 0.85;
       pen.fillStyle = this.#colour(
-        model === chosen ? "accent" : (states(model.name)?.name ?? "unknown"),
+        model === chosen ? "accent" : (states(model.name)?.state ?? "unknown"),
       );
       pen.fillRect(slot.x, slot.y - CARD_HEIGHT / 2, slot.width, CARD_HEIGHT);
     }

@@ -1,4 +1,5 @@
 // The graph on screen. Only the models in sight are elements, so its size barely matters.
+import { reach } from "../data/pipeline.js";
 import { layOut } from "../layout/layout.js";
 import { h } from "../lib/dom.js";
 import { onThemeChange } from "../ui/theme.js";
@@ -22,6 +23,9 @@ import { isWithin, Painter } from "./painter.js";
 
 const SMALLEST_CARD_SCALE = 0.3;
 
+/** Where a person left the camera, for each set of models that they have looked at. */
+const viewpoints = new Map();
+
 export class Stage {
   /** @type {Scene} */
   scene = { layout: layOut([]), states: () => undefined, lit: new Set() };
@@ -30,6 +34,7 @@ export class Stage {
   #plane = h("div.plane");
   #cards = new Map();
   #frame = 0;
+  #subject;
   element = h(
     "div.stage",
     { tabindex: 0, role: "listbox", "aria-label": "Models. The arrow keys move between them." },
@@ -43,22 +48,30 @@ export class Stage {
    */
   constructor(on, signal) {
     let tapped;
-    attachGestures(this.element, this.camera, {
-      tap: (x, y) => {
-        tapped = this.#modelAt(x, y);
-        if (tapped && this.#distant) on.focus(tapped);
-        else on.choose(tapped);
+    attachGestures(
+      this.element,
+      this.camera,
+      {
+        tap: (x, y) => {
+          tapped = this.#modelAt(x, y);
+          if (tapped && this.#distant) on.focus(tapped);
+          else on.choose(tapped);
+        },
+        doubleTap: () => tapped && on.focus(tapped),
+        hover: (x, y) => (this.element.title = this.#modelAt(x, y)?.name ?? ""),
       },
-      doubleTap: () => tapped && on.focus(tapped),
-      hover: (x, y) => (this.element.title = this.#modelAt(x, y)?.name ?? ""),
-    });
+      signal,
+    );
     const observer = new ResizeObserver(([{ contentRect }]) => {
       this.camera.screen = { width: contentRect.width, height: contentRect.height };
       this.#reframe();
       this.#draw();
     });
     observer.observe(this.element);
-    signal.addEventListener("abort", () => observer.disconnect());
+    signal.addEventListener("abort", () => {
+      observer.disconnect();
+      this.#rememberViewpoint();
+    });
     onThemeChange(() => {
       this.#painter.forgetColours();
       this.#requestFrame();
@@ -70,7 +83,9 @@ export class Stage {
     const { slots } = this.scene.layout;
     if (models.length === slots.size && models.every((model) => slots.has(model))) return;
     const layout = layOut(models, cardWidths(usualEngine));
-    Object.assign(this.camera, { drawing: layout, moved: false });
+    this.#rememberViewpoint();
+    this.#subject = models.map(({ name }) => name).join("\n");
+    Object.assign(this.camera, { drawing: layout, moved: false }, viewpoints.get(this.#subject));
     this.update({ layout, usualEngine });
     this.#reframe();
   }
@@ -89,15 +104,24 @@ export class Stage {
     return this.camera.scale < SMALLEST_CARD_SCALE;
   }
 
+  #rememberViewpoint() {
+    const { x, y, scale, moved } = this.camera;
+    if (moved) viewpoints.set(this.#subject, { x, y, scale, moved });
+    else viewpoints.delete(this.#subject);
+  }
+
   #reframe() {
     if (!this.camera.screen.width) return;
-    if (!this.camera.moved) this.camera.fit();
+    if (!this.camera.moved) this.camera.frame();
     this.#revealChosen();
   }
 
   #revealChosen() {
-    const slot = this.scene.layout.slots.get(this.scene.chosen);
-    if (slot && this.camera.screen.width) this.camera.reveal(slot);
+    const { layout, chosen } = this.scene;
+    if (!layout.slots.has(chosen) || !this.camera.screen.width) return;
+    const withAncestors = (depth) =>
+      [...reach([chosen], "upstreams", depth)].flatMap((model) => layout.slots.get(model) ?? []);
+    this.camera.reveal([Infinity, 2, 1, 0].map(withAncestors));
   }
 
   #modelAt(x, y) {

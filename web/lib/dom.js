@@ -1,4 +1,5 @@
 // Builds elements. Strings become text nodes and never markup, so users' text stays text.
+import { listen, patch } from "./patch.js";
 
 /** @typedef {Node | string | number | null | undefined | false | Child[]} Child */
 
@@ -13,7 +14,7 @@ function furnish(element, classes, rest) {
   element.classList.add(...classes);
   for (const [name, value] of Object.entries(attributes)) {
     if (value == null || value === false) continue;
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    if (name.startsWith("on")) listen(element, name, value);
     else if (name === "style") Object.assign(element.style, value);
     else element.setAttribute(name, value === true ? "" : value);
   }
@@ -48,14 +49,13 @@ export function fill(element, ...children) {
   return element;
 }
 
-/** As `fill`, for content that is drawn again: the keyboard keeps its place. */
+/**
+ * As `fill`, for content that is drawn again. What is there is changed to match, so scrolling,
+ * selection and focus stay. The given nodes are only a pattern, so keep no reference to them.
+ */
 export function refill(element, ...children) {
-  const stops = () => [...element.querySelectorAll("a[href], button, [tabindex]")];
-  const focused = element.contains(document.activeElement)
-    ? stops().indexOf(document.activeElement)
-    : -1;
-  fill(element, children);
-  if (focused >= 0) stops()[focused]?.focus({ preventScroll: true });
+  const asNode = (child) => (child instanceof Node ? child : document.createTextNode(child));
+  patch(element, present(children).map(asNode));
   return element;
 }
 

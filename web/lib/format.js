@@ -9,6 +9,9 @@ export const counted = (number, noun) => `${count(number)} ${noun}${number === 1
 /** "non_breaking" as "non breaking". */
 export const words = (name) => name.replaceAll("_", " ");
 
+/** The daemon's messages start in lower case. */
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
 /** @param {?number} seconds */
 export function duration(seconds) {
   if (seconds == null) return "";

@@ -10,35 +10,27 @@ import { tabsOf } from "./tabs.js";
 /**
  * @typedef {object} Setting where the details are shown
  * @property {(params: {model: string, tab?: string, column?: ?string}) => string} link to a model
- * @property {import("../lib/dom.js").Child} actions
+ * @property {() => import("../lib/dom.js").Child} actions
  */
 
 export class ModelDetails {
   /** @type {import("../data/states.js").State | undefined} */
   state;
+  #header = h("header");
   #state = h("div.state");
   #tabs = h("div");
   #body = h("div.body");
   #openTab = new AbortController();
-  #lineage;
-  #shown;
+  #tab;
+  #content;
+  #params;
+  #wasPublished;
   #stateKnown = Promise.withResolvers();
+  element = h("article.details", this.#header, this.#state, this.#tabs, this.#body);
 
-  /**
-   * @param {import("../ui/shell.js").Context} context
-   * @param {import("../data/pipeline.js").Pipeline} pipeline
-   * @param {import("../data/pipeline.js").Model} model
-   * @param {Setting} setting
-   */
-  constructor({ source, route, signal }, pipeline, model, { link, actions }) {
-    Object.assign(this, { source, environment: route.environment, signal, pipeline, model, link });
-    this.element = h(
-      "article.details",
-      h("header", modelIcon(model), h("h1", model.name), h("div.actions", actions)),
-      this.#state,
-      this.#tabs,
-      this.#body,
-    );
+  /** @param {import("../ui/shell.js").Context} context @param {Setting} setting */
+  constructor({ source, route, signal }, { link, actions }) {
+    Object.assign(this, { source, environment: route.environment, signal, link, actions });
   }
 
   /** @param {import("../data/states.js").States} states */
@@ -46,58 +38,59 @@ export class ModelDetails {
     const state = (this.state = states(this.model.name));
     if (!state) return;
     this.#stateKnown.resolve();
-    fill(
+    refill(
       this.#state,
-      badge(state.name, state.name),
-      h("span", state.reason),
+      badge(state.state, state.state),
+      h("span", state.message),
       state.run && runLink(state.run),
     );
+    if (state.published && this.#wasPublished === false) this.#content?.reload();
+    this.#wasPublished = state.published;
   }
 
-  show(params) {
+  /**
+   * Always of the same model, whose files may have changed.
+   * @param {import("../data/pipeline.js").Pipeline} pipeline
+   * @param {import("../data/pipeline.js").Model} model
+   */
+  show(pipeline, model, params) {
+    Object.assign(this, { pipeline, model });
+    this.#params = params;
+    refill(this.#header, modelIcon(model), h("h1", model.name), h("div.actions", this.actions()));
     const available = tabsOf(this);
     const [name, tab] = available.find(([name]) => name === params.tab) ?? available[0];
-
     const choices = available.map(([other, { label }]) => [
       label,
       amended({ tab: other }),
       other === name,
     ]);
     refill(this.#tabs, tabs("About the model", choices));
+    if (tab === this.#tab) this.#content.redraw();
+    else this.#open(tab);
+  }
 
-    const shown = JSON.stringify([name, params.column, params.focus, params.depth, params.select]);
-    if (shown === this.#shown) return;
-    this.#shown = shown;
+  #open(tab) {
     this.close();
+    this.#tab = tab;
     this.#openTab = new AbortController();
-    const signal = AbortSignal.any([this.signal, this.#openTab.signal]);
-    fill(
-      this.#body,
-      loaded(
-        () => tab.load(this),
-        (data) => tab.render(data, this, params),
-        signal,
-        tab.events,
-      ),
+    const load = async (params = this.#params) => [await tab.load(this, params), params];
+    this.#content = loaded(
+      load,
+      ([data, params]) => tab.render(data, this, params),
+      AbortSignal.any([this.signal, this.#openTab.signal]),
+      tab.events,
     );
+    fill(this.#body, this.#content);
   }
 
   close() {
     this.#openTab.abort();
   }
 
-  /** Its relatives with their columns, fetched once. */
-  lineage() {
-    return (this.#lineage ??= this.source.lineage(this.model.name).catch((error) => {
-      this.#lineage = undefined;
-      throw error;
-    }));
-  }
-
   /** Its first rows, or null where it has none to read. */
   async rows(limit) {
     if (!this.source.rows || this.model.output === "file") return null;
     await this.#stateKnown.promise;
-    return this.state.unpublished ? null : this.source.rows(this.model, limit);
+    return this.state.published === false ? null : this.source.rows(this.model, limit);
   }
 }

@@ -18,8 +18,10 @@ const tag = (name) => h("a.badge", { href: href("graph", null, { select: `tag:${
 
 const configuration = (model) =>
   facts([
-    ["Materialised as", model.output],
-    ["Strategy", !["view", "ephemeral"].includes(model.output) && words(model.strategy)],
+    [model.output === "source" ? "Declared as" : "Materialised as", model.output],
+    ["Table", literal(model.source_table)],
+    ["Changed by", literal(model.changed_by)],
+    ["Strategy", !["view", "ephemeral", "source"].includes(model.output) && words(model.strategy)],
     ["Key", literal(model.key)],
     ["Time column", literal(model.time_column)],
     ["Cursor", literal(model.cursor)],
@@ -44,14 +46,14 @@ function neighbours(title, others, { model, link }) {
       other.engine !== model.engine && h("small", `on ${other.engine}`),
     );
   const list = h("div.links");
-  return others.length > 0 && section(title, list, paged(list, others, item));
+  return others.length > 0 && section(title, list, paged(list, others, item, title));
 }
 
 function refreshButtons({ source, model, environment }) {
-  if (!source.rows) return null;
+  if (!source.rows || model.removed) return null;
   return h(
     "div.actions.refresh",
-    refreshButton("Run", { environment, select: [model.name] }),
+    model.output !== "source" && refreshButton("Run", { environment, select: [model.name] }),
     model.downstreams.length > 0 &&
       refreshButton("Run with descendants", { environment, select: [`${model.name}+`] }),
   );
@@ -66,6 +68,8 @@ export const overviewTab = {
     configuration(full),
     refreshButtons(details),
     neighbours("Reads", details.model.upstreams, details),
+    details.model.leftOut.length > 0 &&
+      section("Also reads, outside this file", h("p", literal(details.model.leftOut))),
     neighbours("Read by", details.model.downstreams, details),
   ],
 };

@@ -1,16 +1,16 @@
 // The tabs of a model's details.
 import { CHANGES } from "../data/feed.js";
 import { h } from "../lib/dom.js";
-import { counted, duration, rowChanges } from "../lib/format.js";
+import { counted } from "../lib/format.js";
 import { href } from "../lib/router.js";
 import { checkTable } from "../ui/check_table.js";
-import { code } from "../ui/code.js";
+import { code, numberedCode } from "../ui/code.js";
 import { note } from "../ui/notices.js";
 import { dataRows } from "../ui/rows.js";
-import { runLink, status, time } from "../ui/status.js";
-import { table } from "../ui/table.js";
 import { columnsTab } from "./columns.js";
+import { historyTab } from "./history.js";
 import { overviewTab } from "./overview.js";
+import { windowsTab } from "./windows.js";
 
 /**
  * @typedef {import("./details.js").ModelDetails} Details
@@ -18,7 +18,7 @@ import { overviewTab } from "./overview.js";
  * @typedef {object} Tab
  * @property {string} label
  * @property {(details: Details) => unknown} [applies]
- * @property {(details: Details) => Promise<unknown>} load
+ * @property {(details: Details, params: Record<string, string>) => Promise<unknown>} load
  * @property {(data: any, details: Details, params: Record<string, string>) => import("../lib/dom.js").Child} render
  * @property {string[]} [events] the types after which it loads again
  */
@@ -39,25 +39,17 @@ function preview(result, { model, environment }) {
   ];
 }
 
-const HISTORY_COLUMNS = [
-  ["Run", ({ id }) => runLink(id)],
-  ["Status", ({ model }) => status(model.status)],
-  ["Started", ({ started_at }) => time(started_at), "muted"],
-  ["Took", ({ model }) => duration(model.seconds), "number"],
-  ["Rows", ({ model }) => rowChanges(model) || model.action, "number"],
-];
-
 /** @type {Record<string, Tab>} */
 const TABS = {
   overview: overviewTab,
   columns: columnsTab,
   source: {
     label: "Source",
-    applies: ({ model }) => model.language !== "seed",
+    applies: ({ model }) => model.language !== "seed" && model.output !== "source",
     load: ({ source, model }) => source.model(model.name),
-    render: ({ file, source, language }) => [
+    render: ({ file, written, language }) => [
       note(h("code", file)),
-      code(source ?? "", language === "python" ? "python" : "sql"),
+      numberedCode(written.source ?? "", language, written.line),
     ],
   },
   compiled: {
@@ -73,19 +65,14 @@ const TABS = {
       checks.length ? checkTable(checks, { ofOneModel: true }) : note("It has no checks."),
     events: CHANGES,
   },
-  history: {
-    label: "History",
-    applies: ({ source }) => source.history,
-    load: ({ source, model }) => source.history(model.name),
-    render: (runs, { environment }) =>
-      runs.length ? table(HISTORY_COLUMNS, runs) : note(`No run in ${environment} has touched it.`),
-    events: CHANGES,
-  },
+  windows: windowsTab,
+  history: historyTab,
   rows: {
     label: "Rows",
     applies: ({ source }) => source.rows,
     load: (details) => details.rows(PREVIEW_ROWS),
     render: preview,
+    events: CHANGES,
   },
 };
 

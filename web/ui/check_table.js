@@ -2,13 +2,22 @@
 import { h } from "../lib/dom.js";
 import { count, words } from "../lib/format.js";
 import { dataRows } from "./rows.js";
-import { checkOutcome, modelLink, status, time } from "./status.js";
+import { badge, checkOutcome, modelLink, status, time } from "./status.js";
 import { table } from "./table.js";
 
 export const OUTCOMES = ["failed", "warning", "not_run", "passed"];
 
+export const checkKey = ({ model, name }) => `${model} ${name}`;
+
 const failure = ({ status, message, sample }) =>
   status && status !== "passed" && [h("p", message), sample?.rows.length > 0 && dataRows(sample)];
+
+const described = ({ name, detail, published, removed }) => [
+  name,
+  published === false && [" ", badge("not applied", "changed")],
+  removed && [" ", badge("no longer in the files", "removed")],
+  detail && h("p.assertion", detail),
+];
 
 /** @param {object[]} checks @param {{ofOneModel?: boolean}} [options] */
 export function checkTable(checks, { ofOneModel } = {}) {
@@ -18,7 +27,7 @@ export function checkTable(checks, { ofOneModel } = {}) {
     [
       anyRan && ["Result", (check) => status(checkOutcome(check))],
       !ofOneModel && ["Model", ({ model }) => modelLink(model, { tab: "checks" })],
-      ["Check", ({ name }) => name, "wide"],
+      ["Check", described, "wide"],
       !ofOneModel && ["Type", ({ type }) => words(type), "muted"],
       ["Severity", ({ severity }) => severity, "muted"],
       anyRan && ["Failures", ({ failures }) => failures > 0 && count(failures), "number"],
@@ -26,6 +35,6 @@ export function checkTable(checks, { ofOneModel } = {}) {
         checks.some((c) => c.checked_at) && ["Checked", (c) => time(c.checked_at), "muted"],
     ],
     checks.toSorted((a, b) => rank(a) - rank(b)),
-    failure,
+    { detail: failure, key: checkKey },
   );
 }

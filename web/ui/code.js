@@ -5,7 +5,7 @@ import { tokens } from "../lib/tokens.js";
 const LONGEST_COLOURED = 100_000;
 
 const coloured = (text, language) =>
-  text.length > LONGEST_COLOURED
+  !language || text.length > LONGEST_COLOURED
     ? text
     : Array.from(tokens(text, language), ({ text, kind }) =>
         kind ? h(`span.${kind}`, text) : text,
@@ -15,9 +15,21 @@ const coloured = (text, language) =>
 export const code = (text, language) =>
   h("pre.code", { tabindex: 0 }, coloured(text.replace(/^\s*\n/, "").trimEnd(), language));
 
+/** The same with its lines' numbers, which are not copied with it. */
+export function numberedCode(text, language, first) {
+  const shown = text.trimEnd();
+  const numbers = shown.split("\n").map((_, i) => first + i);
+  return h(
+    "div.code.numbered",
+    { tabindex: 0 },
+    h("pre.numbers", { "aria-hidden": "true" }, numbers.join("\n")),
+    h("pre", coloured(shown, language)),
+  );
+}
+
 const LINE_SHAPES = { "+": "ins", "-": "del", "@": "div.hunk" };
 
-/** @param {string} hunks a unified diff @param {"sql" | "python"} language */
+/** @param {string} hunks a unified diff @param {"sql" | "python"} [language] */
 export function diff(hunks, language) {
   const line = (text) =>
     h(

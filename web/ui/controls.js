@@ -1,7 +1,7 @@
 // Buttons, and links that choose among a few views.
 import { h } from "../lib/dom.js";
 import { icon } from "./icons.js";
-import { toastError } from "./notices.js";
+import { toast, toastError } from "./notices.js";
 
 /** While `act` is under way the button is busy, and its failure is shown. */
 function pressed(act) {
@@ -11,7 +11,8 @@ function pressed(act) {
     try {
       await act();
     } catch (error) {
-      toastError(error);
+      if (error.code === "cancelled") toast("It was cancelled.");
+      else toastError(error);
     } finally {
       currentTarget.ariaBusy = null;
     }
@@ -26,7 +27,7 @@ function pressed(act) {
 export const button = (label, act, { look, symbol } = {}) =>
   h(
     "button.button",
-    { type: "button", "data-look": look, onclick: pressed(act) },
+    { type: "button", "data-key": label, "data-look": look, onclick: pressed(act) },
     symbol && icon(symbol),
     label,
   );

@@ -1,6 +1,17 @@
 // Modal questions.
 import { h } from "../lib/dom.js";
 
+function show(dialog) {
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((answer) =>
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      answer(dialog.returnValue === "yes");
+    }),
+  );
+}
+
 /**
  * @param {object} question
  * @param {string} question.title
@@ -29,12 +40,12 @@ export function ask({ title, body, action, dangerous, accept = async () => true 
     { "aria-label": title },
     h("form", { onsubmit }, h("h2", title), h("div.body", body), buttons),
   );
-  document.body.append(dialog);
-  dialog.showModal();
-  return new Promise((answer) =>
-    dialog.addEventListener("close", () => {
-      dialog.remove();
-      answer(dialog.returnValue === "yes");
-    }),
-  );
+  return show(dialog);
+}
+
+/** Shows something until it is closed. */
+export function tell(title, body) {
+  const close = h("footer", h("button.button", { onclick: () => dialog.close() }, "Close"));
+  const dialog = h("dialog", { "aria-label": title }, h("div.body", h("h2", title), body, close));
+  return show(dialog);
 }

@@ -1,7 +1,7 @@
 // Chooses the environment that every view shows.
 import { get } from "../data/api.js";
 import { EDITS, onEvent } from "../data/feed.js";
-import { fill, h } from "../lib/dom.js";
+import { h, refill } from "../lib/dom.js";
 import { amended, currentRoute, go, href, PRODUCTION } from "../lib/router.js";
 import { throttled } from "../lib/throttle.js";
 import { ask } from "./dialog.js";
@@ -35,9 +35,9 @@ export function environmentPicker() {
   function draw() {
     const { environment } = currentRoute();
     const names = [...new Set([PRODUCTION, ...published, environment])];
-    fill(
+    refill(
       select,
-      names.map((name) => h("option", name)),
+      names.map((name) => h("option", { "data-key": name }, name)),
       h("option", { value: NEW_SANDBOX }, "New sandbox…"),
     );
     select.value = environment;

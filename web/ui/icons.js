@@ -14,11 +14,13 @@ const PATHS = {
   checks: `${ring(8, 8, 6)}M5.5 8.2l1.8 1.8 3.2-3.8`,
   streams: "M1.5 8.5h3L6.5 3l3 10 2-4.5h3",
   environments: `${ring(4.5, 3.5, 1.5)}${ring(4.5, 12.5, 1.5)}${ring(11.5, 4.5, 1.5)}M4.5 5v6M11.5 6c0 3-7 1.5-7 5`,
+  diff: `${FRAME}M8 2.5v11M4.25 8h2M9.75 8h2M10.75 7v2`,
   query: "M3 4l4 4-4 4M8.5 12.5h5",
   sql: `${FRAME}M2.5 6.5h11M6.5 6.5v7`,
   python: "M5 4.5L1.5 8 5 11.5M11 4.5L14.5 8 11 11.5M9 3l-2 10",
   file: "M3.5 2h6l3 3v9h-9zM9.5 2v3h3M6 8.5h4M6 11h4",
   view: `M1.5 8C4.5 2.5 11.5 2.5 14.5 8c-3 5.5-10 5.5-13 0${ring(8, 8, 1.75)}`,
+  source: "M2.5 9.5v4h11v-4M8 2.5V10M5 7l3 3 3-3",
   delivery: "M2.5 9.5v4h11v-4M8 10V2.5M5 5.5l3-3 3 3",
   search: `${ring(7, 7, 4.5)}M10.5 10.5L14 14`,
   filter: "M2 4h12M4.5 8h7M6.5 12h3",
@@ -41,6 +43,7 @@ export const icon = (name) =>
 
 /** @param {import("../data/pipeline.js").Model} model */
 export function modelIcon({ language, output }) {
+  if (output === "source") return icon("source");
   if (language !== "sql") return icon(language === "seed" ? "file" : "python");
   return icon(
     { view: "view", ephemeral: "view", table: "delivery", file: "delivery" }[output] ?? "sql",

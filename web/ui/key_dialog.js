@@ -18,7 +18,7 @@ export function askForKey() {
   const accept = async () => {
     const key = input.value.trim();
     try {
-      if (key) await send("GET", "/runs", { params: { limit: 1 }, key });
+      if (key) await send("GET", "/runs", { params: { limit: 1 }, trialKey: key });
       storeKey(key);
       return true;
     } catch (error) {

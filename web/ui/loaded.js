@@ -13,18 +13,20 @@ const PAUSE_MILLISECONDS = 300;
  * @param {(data: T) => import("../lib/dom.js").Child} render
  * @param {AbortSignal} signal
  * @param {string[]} [events] the types after which it loads again
- * @returns {HTMLElement & {reload: () => void}}
+ * @returns {HTMLElement & {reload: () => void, redraw: () => void}} `redraw` is for when more
+ *   than the data has changed
  */
 export function loaded(load, render, signal, events = EDITS) {
   const element = h("div.loaded", spinner());
   let shown;
+  let outdated = false;
   const refresh = async () => {
     try {
       const data = await load();
-      // Drawing the same again would only cost the reader their place.
       const latest = JSON.stringify(data);
-      if (latest !== shown && !signal.aborted) refill(element, render(data));
+      if ((latest !== shown || outdated) && !signal.aborted) refill(element, render(data));
       shown = latest;
+      outdated = false;
     } catch (error) {
       // What is already there beats an error, and the banner says that it is not live.
       if (error.code === "unreachable" && shown) return;
@@ -35,5 +37,9 @@ export function loaded(load, render, signal, events = EDITS) {
   const reload = throttled(refresh, PAUSE_MILLISECONDS, signal);
   onEvent(events, reload, signal);
   reload();
-  return Object.assign(element, { reload });
+  const redraw = () => {
+    outdated = true;
+    reload();
+  };
+  return Object.assign(element, { reload, redraw });
 }

@@ -4,6 +4,11 @@ import { icon } from "./icons.js";
 
 const TOAST_MILLISECONDS = 6000;
 
+const place = ({ file, line, column }) =>
+  file
+    ? h("code.place", [file, line, column].filter(Boolean).join(":"))
+    : line && h("code.place", `line ${line}, column ${column}`);
+
 /** @param {import("../data/api.js").Failure} failure */
 export function errorBox({ message, detail, hint, file, line, column, more }) {
   return [
@@ -14,7 +19,7 @@ export function errorBox({ message, detail, hint, file, line, column, more }) {
       h(
         "div",
         h("strong", message),
-        file && h("code.place", [file, line, column].filter(Boolean).join(":")),
+        place({ file, line, column }),
         detail && h("pre", { tabindex: 0 }, detail),
         hint && h("p", `Hint: ${hint}`),
       ),
@@ -25,6 +30,16 @@ export function errorBox({ message, detail, hint, file, line, column, more }) {
 
 export const warning = (...content) =>
   h("div.notice", { "data-status": "warning" }, icon("alert"), h("div", content));
+
+/** One of the daemon's warnings. */
+export const warningText = (heard) => [
+  h("span", heard.message),
+  place(heard),
+  heard.hint && h("p", `Hint: ${heard.hint}`),
+];
+
+/** A line above every view. */
+export const banner = (...content) => h("div.banner", { role: "status" }, content);
 
 export const emptyState = (symbol, title, ...explanation) =>
   h("div.empty", icon(symbol), h("h3", title), h("p", explanation));
@@ -54,6 +69,17 @@ export function dismissErrors() {
 }
 
 /** Stays until it is dismissed or replaced, or another view opens. */
-export function toastError(error) {
-  show(errorBox(error));
+export const toastError = (error) => show(errorBox(error));
+
+/** @returns {(error: ?Error) => void} shows an error for as long as it lasts; null ends it */
+export function standingError() {
+  let shown;
+  let text;
+  return (error) => {
+    const latest = JSON.stringify([error?.message, error]);
+    if (latest === text) return;
+    text = latest;
+    shown?.remove();
+    shown = error && toastError(error);
+  };
 }

@@ -18,4 +18,5 @@ export const heading = (title, { parent, beside, actions } = {}) =>
 
 export const page = (...content) => h("div.page", content);
 
-export const section = (title, ...content) => h("section", h("h2", title), content);
+export const section = (title, ...content) =>
+  h("section", { "data-key": title }, h("h2", title), content);

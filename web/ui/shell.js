@@ -1,9 +1,11 @@
 // The sidebar, and the view that the address names.
+import { guardRepeatedClicks } from "../lib/clicks.js";
 import { fill, h, refill } from "../lib/dom.js";
 import { currentRoute, href } from "../lib/router.js";
 import { iconButton } from "./controls.js";
 import { icon } from "./icons.js";
 import { dismissErrors, emptyState } from "./notices.js";
+import { keepPlace, leavePlace } from "./places.js";
 import { refreshTimes } from "./status.js";
 import { toggleTheme } from "./theme.js";
 
@@ -40,10 +42,10 @@ const links = (sections, current) =>
  * @param {(environment: string) => import("../data/source.js").Source} app.sourceFor
  * @param {import("../lib/dom.js").Child} [app.picker] above the links
  * @param {import("../lib/dom.js").Child} [app.footer] below them
- * @param {import("../lib/dom.js").Child} [app.banner] above every view
+ * @param {import("../lib/dom.js").Child} [app.banners] above every view
  * @returns {() => void} opens the current view afresh
  */
-export function startShell({ sections, sourceFor, picker, footer, banner }) {
+export function startShell({ sections, sourceFor, picker, footer, banners }) {
   const nav = h("nav", { "aria-label": "Views" });
   const main = h("main");
   let open;
@@ -62,10 +64,11 @@ export function startShell({ sections, sourceFor, picker, footer, banner }) {
       main,
       view({ route, source: sourceFor(route.environment), signal: open.closer.signal, onParams }),
     );
-    main.scrollTop = 0;
+    keepPlace(main, open.closer.signal);
   }
 
-  function navigate() {
+  function navigate(event) {
+    leavePlace(main, event);
     const route = currentRoute();
     const stays = ["section", "item", "environment"].every(
       (part) => route[part] === open.route[part],
@@ -84,9 +87,10 @@ export function startShell({ sections, sourceFor, picker, footer, banner }) {
       nav,
       h("footer", footer, iconButton("theme", "Switch between light and dark", toggleTheme)),
     ),
-    h("div.content", banner, main),
+    h("div.content", banners, main),
     h("div.toasts", { "aria-live": "polite" }),
   );
+  guardRepeatedClicks();
   addEventListener("hashchange", navigate);
   setInterval(refreshTimes, TIMES_REFRESH_MILLISECONDS);
   reopen();

@@ -1,9 +1,10 @@
 // Every check with its latest result in the environment.
-import { get, post } from "../data/api.js";
+import { post } from "../data/api.js";
 import { CHANGES } from "../data/feed.js";
+import { fromFiles } from "../data/source.js";
 import { count, counted, words } from "../lib/format.js";
 import { amended } from "../lib/router.js";
-import { checkTable, OUTCOMES } from "../ui/check_table.js";
+import { checkKey, checkTable, OUTCOMES } from "../ui/check_table.js";
 import { button, segments } from "../ui/controls.js";
 import { loaded } from "../ui/loaded.js";
 import { emptyState, note, toast } from "../ui/notices.js";
@@ -35,16 +36,20 @@ function render(checks, wanted) {
 
 /** @type {import("../ui/shell.js").View} */
 export function checksView({ route: { environment, params }, signal }) {
-  const content = loaded(
-    () => get("/checks", { environment }),
-    (checks) => render(checks, params.result),
-    signal,
-    CHANGES,
-  );
+  const load = () => fromFiles("/checks", { environment, removed: true });
+  const content = loaded(load, (checks) => render(checks, params.result), signal, CHANGES);
+  // The files' checks are run if any is not applied yet, as `interlace checks run` would.
   const run = async () => {
-    const results = await post("/checks/run", { environment });
+    const listed = await load();
+    const from_disk = listed.some(({ published }) => !published);
+    const results = await post("/checks/run", { environment, from_disk });
     const passed = results.filter(({ status }) => status === "passed").length;
-    toast(`${count(passed)} of ${counted(results.length, "check")} passed.`);
+    const ran = new Set(results.map(checkKey));
+    const unrun = listed.filter((check) => !ran.has(checkKey(check))).length;
+    toast(
+      `${count(passed)} of ${counted(results.length + unrun, "check")} passed`,
+      unrun > 0 ? `; ${count(unrun)} did not run.` : ".",
+    );
     content.reload();
   };
   return page(

@@ -3,7 +3,7 @@ import { get, path, post, remove } from "../data/api.js";
 import { announce, CHANGES } from "../data/feed.js";
 import { fill, h } from "../lib/dom.js";
 import { count, counted } from "../lib/format.js";
-import { go, href, PRODUCTION } from "../lib/router.js";
+import { amended, currentRoute, go, href, PRODUCTION } from "../lib/router.js";
 import { button } from "../ui/controls.js";
 import { ask } from "../ui/dialog.js";
 import { loaded } from "../ui/loaded.js";
@@ -11,6 +11,8 @@ import { emptyState, toast, warning } from "../ui/notices.js";
 import { heading, page } from "../ui/page.js";
 import { badge, status, time } from "../ui/status.js";
 import { table } from "../ui/table.js";
+
+const USUAL_GENERATIONS = 50;
 
 const planLink = (env, content) => h("a", { href: href("plan", null, { env }) }, content);
 
@@ -87,7 +89,8 @@ async function drop(name) {
 }
 
 /** @type {import("../ui/shell.js").View} */
-export function environmentView({ route: { item: name }, signal }) {
+export function environmentView({ route: { item: name }, signal, onParams }) {
+  const limit = () => Number(currentRoute().params.limit) || undefined;
   const caveat = h("div");
   const action = ({ generation, current, restorable }) => {
     if (current) return badge("current", "fresh");
@@ -103,17 +106,28 @@ export function environmentView({ route: { item: name }, signal }) {
     ["Changed", ({ changed }) => count(changed), "number"],
     ["", action, "number"],
   ];
+  const render = (history) => [
+    table(columns, history, { key: ({ generation }) => generation }),
+    history.length >= (limit() ?? USUAL_GENERATIONS) &&
+      history.length < history[0].generation &&
+      h(
+        "a.button.show-more",
+        { href: amended({ limit: history.length * 4 }) },
+        "Show older generations",
+      ),
+  ];
+  const load = () => get(path`/environments/${name}/history`, { limit: limit() });
+  const content = loaded(load, render, signal, CHANGES);
+  onParams(content.redraw);
   return page(
     heading(name, {
       parent: ["environments", "Environments"],
-      actions: name !== PRODUCTION && button("Drop sandbox", () => drop(name)),
+      actions: name !== PRODUCTION && [
+        h("a.button", { href: href("diff", null, { env: name }) }, `Compare with ${PRODUCTION}`),
+        button("Drop sandbox", () => drop(name)),
+      ],
     }),
     caveat,
-    loaded(
-      () => get(path`/environments/${name}/history`),
-      (history) => table(columns, history),
-      signal,
-      CHANGES,
-    ),
+    content,
   );
 }

@@ -1,8 +1,6 @@
 // The graph. Its parameters: select, focus and depth narrow it; model, tab and column choose in it.
-import { traceColumn } from "../data/columns.js";
-import { EDITS, onEvent } from "../data/feed.js";
-import { neighbourhood, toPipeline } from "../data/pipeline.js";
-import { select } from "../data/selectors.js";
+import { watchPipeline } from "../data/models.js";
+import { neighbourhood } from "../data/pipeline.js";
 import {
   focusBar,
   legend,
@@ -15,17 +13,15 @@ import { finder } from "../graph/finder.js";
 import { attachKeys } from "../graph/keys.js";
 import { columnLight, modelLight } from "../graph/light.js";
 import { Stage } from "../graph/stage.js";
-import { fill, h } from "../lib/dom.js";
-import { count, counted } from "../lib/format.js";
+import { fill, h, refill } from "../lib/dom.js";
+import { count, counted, sentence } from "../lib/format.js";
 import { amended, currentRoute, go, href, replace } from "../lib/router.js";
-import { throttled } from "../lib/throttle.js";
 import { ModelDetails } from "../model/details.js";
 import { button, iconButton } from "../ui/controls.js";
-import { emptyState, errorBox, spinner, toastError } from "../ui/notices.js";
+import { emptyState, errorBox, spinner, standingError } from "../ui/notices.js";
 
 // With more models than this on screen, a search goes straight to the match's neighbourhood.
 const MOST_READABLE = 100;
-const RELOAD_PAUSE_MILLISECONDS = 500;
 
 const choice = (model) => ({ model: model?.name, column: null });
 const focusOn = (model) => ({ ...choice(model), focus: model.name, select: null });
@@ -33,8 +29,9 @@ const focusOn = (model) => ({ ...choice(model), focus: model.name, select: null 
 class GraphView {
   /** @type {import("../data/pipeline.js").Pipeline | undefined} */
   #pipeline;
-  #listed;
   #details;
+  #selection;
+  #turn = 0;
   #selector = selectorBox();
   #tally = h("span.tally");
   #message = h("div.message", spinner());
@@ -48,7 +45,7 @@ class GraphView {
     const focus = (model) => go(amended(focusOn(model)));
     const search = finder(
       () => this.#pipeline?.models ?? [],
-      (model) => this.#jumpTo(model),
+      (model, column) => this.#jumpTo(model, column),
     );
     this.stage = new Stage({ choose: (model) => go(amended(choice(model))), focus }, signal);
     attachKeys(
@@ -69,72 +66,86 @@ class GraphView {
       this.#panel,
     );
 
-    const reload = throttled(() => this.#load(), RELOAD_PAUSE_MILLISECONDS, signal);
     onParams(() => this.#sync());
-    onEvent(EDITS, reload, signal);
-    reload();
-
-    source.watchStates?.((states) => this.#showStates(states), toastError, signal);
+    watchPipeline(
+      context,
+      (pipeline) => this.#showPipeline(pipeline),
+      (error) => fill(this.#message, errorBox(error)),
+    );
+    source.watchStates?.((states) => this.#showStates(states), standingError(), signal);
   }
 
-  async #load() {
-    try {
-      const models = await this.context.source.models();
-      const listed = JSON.stringify(models);
-      if (listed === this.#listed || this.context.signal.aborted) return;
-      this.#listed = listed;
-      this.#pipeline = toPipeline(models);
-      this.#sync();
-    } catch (error) {
-      if (!this.#pipeline) fill(this.#message, errorBox(error));
-    }
+  #showPipeline(pipeline) {
+    this.#pipeline = pipeline;
+    this.#selection = undefined;
+    this.#sync();
   }
 
   #showStates(states) {
     this.stage.update({ states });
     this.#details?.showState(states);
-    if (this.#pipeline && /state:/i.test(currentRoute().params.select))
-      this.#narrow(currentRoute().params);
-    fill(this.#legend, legend(this.stage.scene));
+    refill(this.#legend, legend(this.stage.scene));
   }
 
-  #jumpTo(model) {
+  #jumpTo(model, column) {
     const { slots } = this.stage.scene.layout;
-    go(amended(slots.has(model) && slots.size <= MOST_READABLE ? choice(model) : focusOn(model)));
+    const place = slots.has(model) && slots.size <= MOST_READABLE ? choice(model) : focusOn(model);
+    go(amended(column ? { ...place, tab: "columns", column } : place));
     this.stage.element.focus();
   }
 
-  #sync() {
-    if (!this.#pipeline) return;
+  async #sync() {
+    const { source, signal } = this.context;
+    if (!this.#pipeline || signal.aborted) return;
+    const turn = ++this.#turn;
+    const isCurrent = () => turn === this.#turn && !signal.aborted;
     const { params } = currentRoute();
     const chosen = this.#pipeline.find(params.model);
     if (document.activeElement !== this.#selector.input)
       this.#selector.input.value = params.select ?? "";
-    this.#narrow(params);
-    this.stage.update({ chosen, light: chosen && modelLight(chosen) });
+    const [shown, reason] = await this.#narrowed(params).then(
+      (models) => [models, "No model is selected"],
+      (error) => [[], sentence(error.message)],
+    );
+    if (!isCurrent()) return;
+    this.#showModels(shown, reason, params);
+    // A redraw leaves a column's light on until its trace is known again.
+    const keepsLight = params.column && chosen === this.stage.scene.chosen;
+    this.stage.update(keepsLight ? {} : { chosen, light: chosen && modelLight(chosen) });
     this.#showPanel(chosen, params);
-    fill(this.#legend, legend(this.stage.scene));
-    if (chosen && params.column) this.#lightColumn(chosen, params.column).catch(toastError);
+    refill(this.#legend, legend(this.stage.scene));
+    if (!chosen || !params.column) return;
+    // The panel says why a column cannot be traced.
+    const trace = await source.trace(chosen.name, params.column).catch(() => null);
+    if (isCurrent())
+      this.stage.update({
+        light: trace ? columnLight(chosen, params.column, trace) : modelLight(chosen),
+      });
   }
 
-  #narrow({ select: selector = "", focus, depth = USUAL_DEPTH }) {
+  async #narrowed({ select, focus, depth = USUAL_DEPTH }) {
+    const { models, find } = this.#pipeline;
+    if (!focus && !select) return models;
+    if (focus && !find(focus)) throw new Error(`There is no model "${focus}"`);
+    const wanted = focus
+      ? neighbourhood(find(focus), Number(depth) || Infinity)
+      : new Set((await this.#selected(select)).map(find));
+    return models.filter((model) => wanted.has(model));
+  }
+
+  /** Asked once for each selector, until the files or the environment change. */
+  #selected(text) {
+    if (this.#selection?.text !== text)
+      this.#selection = { text, names: this.context.source.select(text) };
+    return this.#selection.names;
+  }
+
+  #showModels(shown, reason, { focus, depth = USUAL_DEPTH }) {
     const { models, find, usualEngine } = this.#pipeline;
-    const centre = find(focus);
-    let shown = [];
-    try {
-      if (focus && !centre) throw new Error(`There is no model "${focus}"`);
-      const near = centre && neighbourhood(centre, Number(depth) || Infinity);
-      const isModified = ({ name }) => this.stage.scene.states(name)?.modified;
-      shown = near
-        ? models.filter((model) => near.has(model))
-        : select(models, selector, isModified);
-      fill(this.#message, !shown.length && this.#nothingShown("No model is selected"));
-    } catch (error) {
-      fill(this.#message, this.#nothingShown(error.message));
-    }
+    refill(this.#message, !shown.length && this.#nothingShown(reason));
     this.stage.show(shown, usualEngine);
-    fill(this.#focusBar, centre && focusBar(centre, depth));
-    fill(
+    refill(this.#focusBar, find(focus) && focusBar(find(focus), depth));
+    refill(
       this.#tally,
       shown.length > MOST_READABLE && h("span", "Find or choose a model to see its neighbourhood"),
       shown.length < models.length && `${count(shown.length)} of `,
@@ -154,36 +165,29 @@ class GraphView {
 
   #showPanel(model, params) {
     this.#panel.hidden = !model;
-    if (this.#details?.model !== model) {
+    if (this.#details?.model.name !== model?.name) {
       this.#details?.close();
-      this.#details =
-        model &&
-        new ModelDetails(this.context, this.#pipeline, model, {
-          link: (other) =>
-            amended(
-              this.#shows(other.model) ? other : { ...other, focus: other.model, select: null },
-            ),
-          actions: [
-            iconButton("focus", "Focus on its neighbourhood", () => go(amended(focusOn(model)))),
-            iconButton("open", "Open as a page", () => go(href("models", model.name))),
-            iconButton("close", "Close", () => go(amended(choice()))),
-          ],
-        });
-      this.#details?.showState(this.stage.scene.states);
+      this.#details = model && this.#detailsOf(model);
       fill(this.#panel, this.#details?.element);
     }
-    this.#details?.show(params);
+    this.#details?.show(this.#pipeline, model, params);
+    this.#details?.showState(this.stage.scene.states);
+  }
+
+  #detailsOf(model) {
+    return new ModelDetails(this.context, {
+      link: (other) =>
+        amended(this.#shows(other.model) ? other : { ...other, focus: other.model, select: null }),
+      actions: () => [
+        iconButton("focus", "Focus on its neighbourhood", () => go(amended(focusOn(model)))),
+        iconButton("open", "Open as a page", () => go(href("models", model.name))),
+        iconButton("close", "Close", () => go(amended(choice()))),
+      ],
+    });
   }
 
   #shows(name) {
     return this.stage.scene.layout.slots.has(this.#pipeline.find(name));
-  }
-
-  async #lightColumn(model, column) {
-    const address = location.hash;
-    const nodes = await this.#details.lineage();
-    if (location.hash === address)
-      this.stage.update({ light: columnLight(traceColumn(nodes, model.name, column)) });
   }
 }
 

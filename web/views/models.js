@@ -1,17 +1,29 @@
 // The list of models, and one model as a page.
-import { kindOf, search, toPipeline } from "../data/pipeline.js";
-import { fill, h } from "../lib/dom.js";
+import { watchPipeline } from "../data/models.js";
+import { kindOf, matchingColumn, search } from "../data/pipeline.js";
+import { fill, h, refill } from "../lib/dom.js";
 import { count, words } from "../lib/format.js";
 import { amended, currentRoute, href, replace } from "../lib/router.js";
 import { ModelDetails } from "../model/details.js";
+import { segments } from "../ui/controls.js";
 import { icon, modelIcon } from "../ui/icons.js";
-import { loaded } from "../ui/loaded.js";
-import { emptyState, toastError } from "../ui/notices.js";
+import { emptyState, errorBox, spinner, standingError } from "../ui/notices.js";
 import { heading, page } from "../ui/page.js";
 import { modelLink, status } from "../ui/status.js";
 import { table } from "../ui/table.js";
 
-function modelTable(models, severalEngines, stateCell) {
+function described(model, text) {
+  const column = text.trim() && matchingColumn(model, text);
+  const about =
+    Object.hasOwn(model.column_descriptions, column) && ` ${model.column_descriptions[column]}`;
+  const address = href("models", model.name, { tab: "columns", column });
+  return [
+    h("span.clipped", model.description),
+    column && h("span.clipped", h("a", { href: address }, column), about),
+  ];
+}
+
+function modelTable(models, text, severalEngines, stateCell) {
   if (!models.length)
     return emptyState("models", "No models", "Nothing matches, or models/ is empty.");
   return table(
@@ -20,7 +32,7 @@ function modelTable(models, severalEngines, stateCell) {
       stateCell && ["State", stateCell],
       ["Kind", (model) => words(kindOf(model)), "muted"],
       severalEngines && ["Engine", ({ engine }) => engine, "muted"],
-      ["Description", ({ description }) => h("span.clipped", description), "wide"],
+      ["Description", (model) => described(model, text), "wide"],
       ["Owner", ({ owner }) => owner, "muted"],
       ["Checks", ({ checks }) => checks.length > 0 && count(checks.length), "number"],
     ],
@@ -29,20 +41,34 @@ function modelTable(models, severalEngines, stateCell) {
 }
 
 /** @type {import("../ui/shell.js").View} */
-export function modelsView({ source, route, signal, onParams }) {
-  const list = h("div");
-  const cells = new Map();
+export function modelsView(context) {
+  const { source, route, signal, onParams } = context;
+  const list = h("div.stack", spinner());
   let pipeline;
   let states;
-  const showState = (cell, name) => fill(cell, states && status(states(name).name));
-  const stateCell = ({ name }) => showState(cells.set(name, h("span")).get(name), name);
+  const stateCell = ({ name }) => states && status(states(name).state);
   const draw = () => {
+    if (!pipeline) return;
     const { models, usualEngine } = pipeline;
+    const { kind } = currentRoute().params;
+    const sources = models.filter(({ output }) => output === "source");
     const severalEngines = models.some(({ engine }) => engine !== usualEngine);
-    const byName = models.toSorted((a, b) => a.name.localeCompare(b.name));
-    return fill(
+    const byName = (kind === "source" ? sources : models).toSorted((a, b) =>
+      a.name.localeCompare(b.name),
+    );
+    refill(
       list,
-      modelTable(search(byName, input.value), severalEngines, source.watchStates && stateCell),
+      sources.length > 0 &&
+        segments("Kind", [
+          [`all ${count(models.length)}`, amended({ kind: null }), kind !== "source"],
+          [`sources ${count(sources.length)}`, amended({ kind: "source" }), kind === "source"],
+        ]),
+      modelTable(
+        search(byName, input.value),
+        input.value,
+        severalEngines,
+        source.watchStates && stateCell,
+      ),
     );
   };
   const input = h("input", {
@@ -53,44 +79,50 @@ export function modelsView({ source, route, signal, onParams }) {
   });
   onParams((params) => {
     if (document.activeElement !== input) input.value = params.search ?? "";
-    if (pipeline) draw();
+    draw();
   });
   const showStates = (latest) => {
     states = latest;
-    cells.forEach(showState);
+    draw();
   };
-  source.watchStates?.(showStates, toastError, signal);
-  const render = (models) => {
-    pipeline = toPipeline(models);
-    return draw();
+  const showPipeline = (latest) => {
+    pipeline = latest;
+    draw();
   };
-  return page(
-    heading("Models", { actions: h("div.field", icon("search"), input) }),
-    loaded(source.models, render, signal),
-  );
+  source.watchStates?.(showStates, standingError(), signal);
+  watchPipeline(context, showPipeline, (error) => refill(list, errorBox(error)));
+  return page(heading("Models", { actions: h("div.field", icon("search"), input) }), list);
 }
 
 /** @type {import("../ui/shell.js").View} */
 export function modelView(context) {
   const { source, route, signal, onParams } = context;
-  const render = (models) => {
-    const pipeline = toPipeline(models);
-    const model = pipeline.find(route.item);
-    if (!model)
-      return emptyState(
-        "search",
-        `There is no model "${route.item}"`,
-        h("a", { href: href("models") }, "See all models"),
-      );
-    const inGraph = href("graph", null, { focus: model.name, model: model.name });
-    const details = new ModelDetails(context, pipeline, model, {
-      link: ({ model: name, ...params }) => href("models", name, params),
-      actions: h("a.button", { href: inGraph }, icon("graph"), "Show in the graph"),
-    });
-    source.watchStates?.((states) => details.showState(states), toastError, signal);
-    onParams((params) => details.show(params));
-    details.show(currentRoute().params);
-    return details.element;
+  const element = page(spinner());
+  const inGraph = () =>
+    href("graph", null, { focus: details.model.name, model: details.model.name });
+  const details = new ModelDetails(context, {
+    link: ({ model: name, ...params }) => href("models", name, params),
+    actions: () => h("a.button", { href: inGraph() }, icon("graph"), "Show in the graph"),
+  });
+  let pipeline;
+  let states;
+  const showStates = (latest) => {
+    states = latest;
+    if (states && details.model) details.showState(states);
   };
-  return page(loaded(source.models, render, signal));
+  const draw = (latest) => {
+    pipeline = latest;
+    const model = pipeline?.find(route.item);
+    const all = h("a", { href: href("models") }, "See all models");
+    if (!pipeline) return;
+    if (!model)
+      return fill(element, emptyState("search", `There is no model "${route.item}"`, all));
+    details.show(pipeline, model, currentRoute().params);
+    showStates(states);
+    if (!details.element.isConnected) fill(element, details.element);
+  };
+  onParams(() => draw(pipeline));
+  source.watchStates?.(showStates, standingError(), signal);
+  watchPipeline(context, draw, (error) => fill(element, errorBox(error)));
+  return element;
 }

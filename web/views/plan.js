@@ -1,14 +1,14 @@
 // What applying the project would do to an environment, and the button that does it.
-import { get, post } from "../data/api.js";
+import { get, perform } from "../data/api.js";
 import { CHANGES, onEvent } from "../data/feed.js";
 import { h } from "../lib/dom.js";
-import { count, counted } from "../lib/format.js";
+import { count, counted, sentence } from "../lib/format.js";
 import { go, href } from "../lib/router.js";
 import { diff } from "../ui/code.js";
 import { button } from "../ui/controls.js";
 import { ask } from "../ui/dialog.js";
 import { loaded } from "../ui/loaded.js";
-import { emptyState, toast, warning } from "../ui/notices.js";
+import { emptyState, note, toastError, warning } from "../ui/notices.js";
 import { heading, page, section } from "../ui/page.js";
 import { refreshButton } from "../ui/refresh_button.js";
 import { badge, modelLink } from "../ui/status.js";
@@ -20,11 +20,22 @@ const rowsAtRisk = ({ changes }) =>
   changes.reduce((sum, change) => sum + Math.max(0, change.rows_left_behind), 0);
 const leftBehind = (rows) => `${counted(rows, "row")} of history would be left behind`;
 
-function changeCard(change) {
+function diffsOf({ diff: own, diffs, language }, environment) {
+  const coloured = language === "python" ? language : "sql";
+  const part = ({ of, against, diff: hunks }) => [
+    h("h3", sentence(of), against !== environment && `, against ${against}`),
+    hunks
+      ? diff(hunks, of === "source" ? coloured : undefined)
+      : note("They differ, but are too many to show or the earlier ones are gone."),
+  ];
+  return [own && diff(own, coloured), diffs.map(part)];
+}
+
+function changeCard(change, environment) {
   const { name, change_type: type, category, rows_left_behind: rows } = change;
   return h(
     "div.change",
-    { "data-model": name },
+    { "data-model": name, "data-key": name },
     h(
       "header",
       h("span.sign", { "data-status": type, title: type }, SIGNS[type] ?? "="),
@@ -35,13 +46,20 @@ function changeCard(change) {
       category && badge(category, category),
       h("span.action", change.action),
     ),
-    change.diff && diff(change.diff, /^.(async )?def /m.test(change.diff) ? "python" : "sql"),
+    diffsOf(change, environment),
   );
 }
 
-function cards(title, changes) {
+function cards(title, changes, environment) {
   const list = h("div.changes");
-  return changes.length > 0 && section(title, list, paged(list, changes, changeCard));
+  return (
+    changes.length > 0 &&
+    section(
+      title,
+      list,
+      paged(list, changes, (change) => changeCard(change, environment), title),
+    )
+  );
 }
 
 function summary(plan) {
@@ -91,7 +109,11 @@ async function apply(plan, reload, signal) {
       payload.command === "apply" && payload.environment === environment && open(payload.run),
     answered.signal,
   );
-  const outcome = await post("/apply", { environment, force, expect })
+  // The plan has shown its warnings, and the run will show its own.
+  const outcome = await perform("POST", "/apply", {
+    body: { environment, force, expect },
+    quiet: true,
+  })
     .catch((error) => {
       const { run, plan } = error.result ?? {};
       return run || (plan && plan.digest !== expect) ? error.result : Promise.reject(error);
@@ -102,7 +124,7 @@ async function apply(plan, reload, signal) {
   if (outcome.plan.needs_force && (await get("/plan", { environment })).digest === expect)
     return apply(outcome.plan, reload, signal);
   reload();
-  toast("The plan has changed, so nothing was applied. Please look at it again.");
+  toastError({ message: "The plan has changed, so nothing was applied", hint: "look at it again" });
 }
 
 const TRANSFER_COLUMNS = [
@@ -115,7 +137,7 @@ const BEHIND_COLUMNS = [
 ];
 
 function planBody(plan) {
-  const { environment, changes, steps, transfers, behind, unverified } = plan;
+  const { environment, changes, steps, transfers, behind, unverified, missing } = plan;
   const rows = rowsAtRisk(plan);
   return [
     changes.length + steps.length
@@ -126,11 +148,12 @@ function planBody(plan) {
         h("strong", "This plan needs your confirmation."),
         h("p", rows ? `${leftBehind(rows)}.` : "It has breaking changes or removals."),
       ),
-    cards("Changes", changes),
-    cards("Work on unchanged models", steps),
+    cards("Changes", changes, environment),
+    cards("Work on unchanged models", steps, environment),
     transfers.length > 0 &&
       section("Transfers between engines", table(TRANSFER_COLUMNS, transfers)),
     behind.length > 0 && section("Behind their inputs", table(BEHIND_COLUMNS, behind)),
+    missing.length > 0 && section("Missing windows", table(BEHIND_COLUMNS, missing)),
     unverified.length > 0 && section("Not known to be fresh", table(BEHIND_COLUMNS, unverified)),
     changes.length + steps.length > 0 && h("p.muted", "Digest: ", h("code", plan.digest)),
   ];
@@ -148,6 +171,11 @@ export function planView({ route: { environment }, signal }) {
     ];
     return [heading(`Plan for ${environment}`, { actions }), planBody(plan)];
   };
-  const content = loaded(() => get("/plan", { environment }), render, signal, CHANGES);
+  const content = loaded(
+    () => get("/plan", { environment, details: true }),
+    render,
+    signal,
+    CHANGES,
+  );
   return page(content);
 }

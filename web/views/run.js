@@ -1,8 +1,8 @@
 // One run: a timeline of its models, live while it lasts, then its errors and checks.
-import { activeRuns } from "../data/activity.js";
+import { activeRuns, runWarnings } from "../data/activity.js";
 import { get, path, post } from "../data/api.js";
 import { criticalPath } from "../data/critical_path.js";
-import { CHANGES } from "../data/feed.js";
+import { CHANGES, onEvent } from "../data/feed.js";
 import { toPipeline } from "../data/pipeline.js";
 import { h, refill } from "../lib/dom.js";
 import { count, duration } from "../lib/format.js";
@@ -10,10 +10,10 @@ import { every } from "../lib/throttle.js";
 import { checkTable } from "../ui/check_table.js";
 import { button } from "../ui/controls.js";
 import { loaded } from "../ui/loaded.js";
-import { emptyState, errorBox, note } from "../ui/notices.js";
+import { emptyState, errorBox, note, warning, warningText } from "../ui/notices.js";
 import { heading, page, section } from "../ui/page.js";
 import { badge, time } from "../ui/status.js";
-import { figures } from "../ui/table.js";
+import { figures, table } from "../ui/table.js";
 import { timeline } from "../ui/timeline.js";
 
 const TICK_MILLISECONDS = 250;
@@ -25,6 +25,17 @@ function errorsOf(run, models) {
   );
   return [...new Map(all.map((error) => [error.message, { ...error, more: [] }])).values()];
 }
+
+/** Each attempt repeats them. */
+const warningsOf = ({ id }) => [
+  ...new Map(runWarnings.get(id)?.map((heard) => [heard.message, heard])).values(),
+];
+
+const LOG_COLUMNS = [
+  ["Time (UTC)", ({ time }) => time.slice(11, 19), "muted"],
+  ["Model", ({ model }) => h("span.name", model)],
+  ["Text", ({ text }) => h("code.printed", text), "wide"],
+];
 
 function progress(run, models, seconds, expected, pipeline) {
   const finished = models.filter(({ status }) => status === "ok").length;
@@ -39,6 +50,7 @@ function progress(run, models, seconds, expected, pipeline) {
       ["models done", expected > 0 && `${count(finished)} of ${count(expected)}`],
     ]),
     errorsOf(run, models).map(errorBox),
+    warningsOf(run).map((heard) => warning(warningText(heard))),
     models.length > 0 &&
       section("Timeline", timeline(models, criticalPath(models, pipeline), run.environment)),
   ];
@@ -68,39 +80,42 @@ function settled(run, pipeline) {
 
 /** @type {import("../ui/shell.js").View} */
 export function runView({ route, source, signal }) {
-  const body = h("div.stack");
-  let running;
   // A project that no longer loads costs only the critical path.
   const pipeline = source
     .models()
     .catch(() => [])
     .then(toPipeline);
   let graph;
+  let shown;
   const load = async () => {
     graph = await pipeline;
-    return get(path`/runs/${route.item}`);
+    const run = await get(path`/runs/${route.item}`);
+    return { ...run, logs: await get(path`/runs/${route.item}/logs`) };
   };
   const cancel = async () => {
     await post(path`/runs/${route.item}/cancel`);
     content.reload();
   };
   const render = (run) => {
-    running = run.status === "running" && run;
-    const open = running || run.status === "queued";
+    shown = run;
+    const running = run.status === "running";
     return [
       heading(`Run ${run.id}`, {
         parent: ["runs", "Runs"],
         beside: badge(run.status, run.status),
-        actions: open && button("Cancel run", cancel, { look: "danger" }),
+        actions:
+          (running || run.status === "queued") && button("Cancel run", cancel, { look: "danger" }),
       }),
-      refill(body, running ? liveProgress(run, graph) : settled(run, graph)),
+      running ? liveProgress(run, graph) : settled(run, graph),
+      run.logs.length > 0 && section("Logs", table(LOG_COLUMNS, run.logs)),
     ];
   };
-  const content = loaded(load, render, signal, CHANGES);
-  const tick = () =>
-    activeRuns.has(running?.id) &&
-    !body.matches(":active") &&
-    refill(body, liveProgress(running, graph));
-  every(TICK_MILLISECONDS, tick, signal);
+  const content = loaded(load, render, signal, [...CHANGES, "model_finished"]);
+  onEvent(["warning", "run_started"], content.redraw, signal);
+  every(
+    TICK_MILLISECONDS,
+    () => activeRuns.has(shown?.id) && refill(content, render(shown)),
+    signal,
+  );
   return page(content);
 }

@@ -3,7 +3,7 @@ import { get } from "../data/api.js";
 import { CHANGES } from "../data/feed.js";
 import { h } from "../lib/dom.js";
 import { duration } from "../lib/format.js";
-import { amended } from "../lib/router.js";
+import { amended, currentRoute } from "../lib/router.js";
 import { loaded } from "../ui/loaded.js";
 import { emptyState } from "../ui/notices.js";
 import { heading, page, section } from "../ui/page.js";
@@ -36,20 +36,22 @@ const SCHEDULE_COLUMNS = [
 ];
 
 /** @type {import("../ui/shell.js").View} */
-export function runsView({ route: { environment, params }, signal }) {
-  const limit = Number(params.limit) || USUAL_LIMIT;
+export function runsView({ route: { environment }, signal, onParams }) {
+  const limit = () => Number(currentRoute().params.limit) || USUAL_LIMIT;
   const renderRuns = (runs) => [
     runs.length
       ? table(RUN_COLUMNS, runs)
       : emptyState("runs", "No runs yet", "Applying a plan makes the first."),
-    runs.length === limit &&
-      h("a.button.show-more", { href: amended({ limit: limit * 4 }) }, "Show older runs"),
+    runs.length === limit() &&
+      h("a.button.show-more", { href: amended({ limit: limit() * 4 }) }, "Show older runs"),
   ];
   const renderSchedules = (schedules) =>
     schedules.length > 0 && section("Schedules", table(SCHEDULE_COLUMNS, schedules));
+  const log = loaded(() => get("/runs", { limit: limit() }), renderRuns, signal, CHANGES);
+  onParams(log.redraw);
   return page(
     heading("Runs", { actions: refreshButton(`Run all in ${environment}`, { environment }) }),
-    loaded(() => get("/runs", { limit }), renderRuns, signal, CHANGES),
+    log,
     loaded(() => get("/schedules", { environment }), renderSchedules, signal, CHANGES),
   );
 }

@@ -1,15 +1,15 @@
 // Streams: how fast events arrive, and how many wait to reach the warehouse.
-import { get, Numeral, path, readExactly, send } from "../data/api.js";
+import { get, Numeral, parseExactly, path, perform } from "../data/api.js";
 import { withRate } from "../data/rates.js";
 import { h, svg } from "../lib/dom.js";
 import { count, counted } from "../lib/format.js";
 import { href } from "../lib/router.js";
 import { every } from "../lib/throttle.js";
 import { loaded } from "../ui/loaded.js";
-import { emptyState, note } from "../ui/notices.js";
+import { emptyState, note, warning } from "../ui/notices.js";
 import { heading, page, section } from "../ui/page.js";
 import { dataRows } from "../ui/rows.js";
-import { modelLink, status, time } from "../ui/status.js";
+import { modelLink, runLink, status, time } from "../ui/status.js";
 import { facts, figures, table } from "../ui/table.js";
 
 const POLL_MILLISECONDS = 2000;
@@ -25,8 +25,30 @@ function sparkline(rates) {
 
 const rateOf = ({ rate }) =>
   rate === null ? "measuring" : `${count(Number(rate.toPrecision(3)))}/s`;
-const lagOf = ({ pending }) =>
-  pending ? status("behind", counted(pending, "event")) : status("fresh", "caught up");
+
+function lagOf({ pending, failing }) {
+  if (failing.length)
+    return status("failed", `${failing.map(({ name }) => name).join(", ")} failed`);
+  return pending ? status("behind", counted(pending, "event")) : status("fresh", "caught up");
+}
+
+function quarantineOf({ quarantined, quarantine_table: table }) {
+  if (!quarantined || !table) return count(quarantined);
+  const sql = `SELECT * FROM ${table} ORDER BY _offset DESC`;
+  return h("a", { href: href("query", null, { sql }), title: "Query them" }, count(quarantined));
+}
+
+/** Events that have reached the warehouse are of no use while the models that read them fail. */
+async function withReaders(streams, environment) {
+  const states = streams.some(({ read_by }) => read_by.length)
+    ? await get("/states", { environment })
+    : [];
+  const failed = states.filter(({ state }) => state === "failed");
+  return streams.map((stream) => ({
+    ...withRate(stream),
+    failing: failed.filter(({ name }) => stream.read_by.includes(name)),
+  }));
+}
 
 const COLUMNS = [
   ["Stream", ({ name }) => h("a.name", { href: href("streams", name) }, name)],
@@ -34,7 +56,7 @@ const COLUMNS = [
   ["", ({ rates }) => sparkline(rates), "wide"],
   ["Rate", rateOf, "number"],
   ["Events", ({ head }) => count(head), "number"],
-  ["Quarantined", ({ quarantined }) => count(quarantined), "number"],
+  ["Quarantined", quarantineOf, "number"],
   ["Last event", ({ last_event_at }) => time(last_event_at), "muted"],
 ];
 
@@ -46,7 +68,7 @@ function recentEvents(events) {
   };
   const rows = events.toReversed().map((event) => columns.map((name) => cell(event, name)));
   return events.length
-    ? dataRows({ columns, rows })
+    ? dataRows({ columns, rows }, (row) => row[columns.indexOf("_offset")])
     : note("None has arrived, or all are past their retention.");
 }
 
@@ -55,9 +77,15 @@ const detail = (stream) => [
     ["rate", [rateOf(stream), sparkline(stream.rates)]],
     ["lag", counted(stream.pending, "event")],
     ["events", count(stream.head)],
-    ["quarantined", count(stream.quarantined)],
+    ["quarantined", quarantineOf(stream)],
     ["last event", time(stream.last_event_at)],
   ]),
+  stream.failing.map(({ name, message, run }) =>
+    warning(
+      h("span", "Its reader ", modelLink(name), " failed. ", run && runLink(run)),
+      h("p", message),
+    ),
+  ),
   facts([
     ["Table", h("code", stream.table)],
     [
@@ -84,7 +112,7 @@ function polled(load, render, signal) {
 }
 
 /** @type {import("../ui/shell.js").View} */
-export function streamsView({ signal }) {
+export function streamsView({ route: { environment }, signal }) {
   const render = (streams) =>
     streams.length
       ? table(COLUMNS, streams)
@@ -95,16 +123,19 @@ export function streamsView({ signal }) {
         );
   return page(
     heading("Streams"),
-    polled(async () => (await get("/streams")).map(withRate), render, signal),
+    polled(async () => withReaders(await get("/streams"), environment), render, signal),
   );
 }
 
 /** @type {import("../ui/shell.js").View} */
-export function streamView({ route: { item }, signal }) {
-  const load = async () => {
-    const response = await send("GET", path`/streams/${item}`);
-    const { recent } = await readExactly(response.clone());
-    return withRate({ ...(await response.json()), recent });
+export function streamView({ route: { item, environment }, signal }) {
+  // Only the events' own numbers have to be exact.
+  const parse = (text) => {
+    const answer = JSON.parse(text);
+    answer.result.recent = parseExactly(text).result.recent;
+    return answer;
   };
+  const load = async () =>
+    (await withReaders([await perform("GET", path`/streams/${item}`, { parse })], environment))[0];
   return page(heading(item, { parent: ["streams", "Streams"] }), polled(load, detail, signal));
 }
