@@ -44,6 +44,19 @@ def test_warnings_come_only_to_a_client_that_prefers_them(project, serve):
     daemon.request("GET", "/environments/prod/diff?source=a&target=b").refuses(400, "takes no")
 
 
+def test_a_plans_details_and_a_checks_assertion_show_nothing_of_a_secret(project):
+    project.write("interlace.yaml", 'vars: {token: "${API_TOKEN}"}')
+    project.write(".env", "API_TOKEN=hunter2hunter2")
+    header = """/* interlace: {checks: [{type: expression, expression: "t <> var('token')"}]} */"""
+    project.models(one=f"{header} SELECT 'a' AS t, var('token') AS s")
+    project.run("apply")
+    project.models(one="SELECT 'b' AS t, var('token') AS s")
+    for command in ("plan -e dev --details --json", "checks list --removed --json"):
+        shown = project.run(command).stdout
+        assert "t <> '***'" in shown
+        assert "hunter2" not in shown and "interlace:secret" not in shown
+
+
 def test_no_text_can_close_an_element_of_the_exported_file(project):
     query = "SELECT '</script><!--' AS text"
     project.models(odd=query)

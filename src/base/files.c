@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/cancel.h"
+#include "base/clock.h"
 #include "base/hash.h"
 #include "base/text.h"
 #include "base/utf8.h"
@@ -55,6 +56,14 @@ bool il_path_exists(const char *root, const char *path) {
     const bool exists = access(il_path_join(arena, root, path), F_OK) == 0 || errno == EACCES;
     il_arena_free(arena);
     return exists;
+}
+
+int64_t il_path_modified_at(const char *root, const char *path) {
+    il_arena *arena = il_arena_new();
+    struct stat facts;
+    const bool exists = path && stat(il_path_join(arena, root, path), &facts) == 0;
+    il_arena_free(arena);
+    return exists ? (facts.st_mtim.tv_sec * IL_SECOND) + (facts.st_mtim.tv_nsec / 1000) : 0;
 }
 
 il_status il_fail_errno(il_error *err, const char *verb, const char *path) {

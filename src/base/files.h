@@ -16,6 +16,8 @@ char *il_path_directory(il_arena *arena, const char *path);
 char *il_path_resolve(il_arena *arena, const char *root, const char *path);
 /* Also true behind a folder that may not be entered, so that opening it gives the reason. */
 bool il_path_exists(const char *root, const char *path);
+/* When it was last written, as an instant; 0 if `path` is NULL or not there. */
+int64_t il_path_modified_at(const char *root, const char *path);
 
 /* Fails with IL_EIO: `cannot <verb> "<path>": <errno's text>`. */
 il_status il_fail_errno(il_error *err, const char *verb, const char *path);

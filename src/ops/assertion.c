@@ -1,6 +1,12 @@
 #include "ops/assertion.h"
 
-#include "base/json.h"
+/* As they were written: escaping would hide a secret from the masking. */
+static const char *listed(il_arena *arena, const il_value *values) {
+    il_strings texts = {0};
+    for (size_t i = 0; i < il_size(values); i++)
+        IL_PUSH(arena, texts, il_text(il_at(values, i)) ? il_text(il_at(values, i)) : "NULL");
+    return il_join(arena, texts, ", ");
+}
 
 static const char *bounds(il_arena *arena, const il_check *check) {
     const char *min = il_text(check->min), *max = il_text(check->max);
@@ -14,7 +20,7 @@ static const char *claim(il_arena *arena, const il_check *check) {
     case IL_CHECK_NOT_NULL: return il_format(arena, "no row has NULL in %s", columns);
     case IL_CHECK_UNIQUE: return il_format(arena, "no two rows have the same %s", columns);
     case IL_CHECK_ACCEPTED_VALUES:
-        return il_format(arena, "%s is one of %s", columns, il_json(arena, check->values));
+        return il_format(arena, "%s is one of: %s", columns, listed(arena, check->values));
     case IL_CHECK_RANGE: return il_format(arena, "%s is %s", columns, bounds(arena, check));
     case IL_CHECK_PATTERN: return il_format(arena, "%s matches %s", columns, check->regex);
     case IL_CHECK_FRESHNESS:

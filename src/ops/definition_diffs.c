@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "plan/diff.h"
+#include "project/sealing.h"
 #include "project/seed.h"
 #include "state/load.h"
 
@@ -26,7 +27,7 @@ static void add_diff(const pair *self, const char *of, const char *diff) {
 
 static void compare(const pair *self, const char *of, const char *before, const char *after) {
     const char *diff = il_text_diff(self->call->arena, before, after);
-    if (diff) add_diff(self, of, diff);
+    if (diff) add_diff(self, of, il_hide_seals(self->call->arena, diff));
 }
 
 /* A line for each key, and for each item of a list of objects such as the checks. */

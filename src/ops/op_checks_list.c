@@ -1,4 +1,5 @@
 /* The project's checks, each with its latest result in an environment. */
+#include "base/files.h"
 #include "ops/assertion.h"
 #include "ops/describe.h"
 #include "ops/planning.h"
@@ -46,15 +47,25 @@ static bool is_published(const listing *self, const il_model *model, const il_ch
            il_equal(il_check_assertion(arena, live), il_check_assertion(arena, check));
 }
 
+/* Results are stored by name, so an edited check would inherit its predecessor's. */
+static bool predates_edit(const il_call *call, const il_check *check, const il_value *result) {
+    int64_t checked = 0;
+    return il_get_string(result, "checked_at") &&
+           il_time_parse(il_get_string(result, "checked_at"), &checked) &&
+           checked < il_path_modified_at(call->config->root, check->location.file);
+}
+
 static il_value *add_check(listing *self, const il_model *model, const il_check *check) {
     static const char *const result_keys[] = {"status", "failures", "message", "sample",
                                               "checked_at"};
     il_call *call = self->call;
     il_value *value = il_add(call->result, il_describe_check(call->arena, model, check));
     const il_value *result = il_map_get(&self->latest, key_of(call->arena, value));
+    const bool published = is_published(self, model, check);
+    if (!published && predates_edit(call, check, result)) result = NULL;
     for (size_t i = 0; i < IL_COUNT(result_keys); i++)
         il_put(value, result_keys[i], il_get(result, result_keys[i]));
-    il_put_bool(value, "published", is_published(self, model, check));
+    il_put_bool(value, "published", published);
     return value;
 }
 

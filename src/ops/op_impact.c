@@ -1,4 +1,5 @@
 /* All that derives from one column, at any distance. */
+#include <assert.h>
 #include <string.h>
 
 #include "base/suggest.h"
@@ -178,6 +179,7 @@ static il_status run(il_call *call, il_error *err) {
     const char *name = NULL, *column = NULL;
     IL_TRY(il_call_project(call, err));
     IL_TRY(split_source(call, &name, &column, err));
+    assert(name && column);
     const il_model *model = il_project_model(call->project, name);
     bool *included = IL_NEW_ARRAY(call->arena, bool, call->project->models.count);
     if (!find_descendants(call, model, name, included))

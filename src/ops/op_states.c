@@ -1,6 +1,5 @@
 /* Each model's state in an environment: what the plan and the latest runs say about it. */
 #include <inttypes.h>
-#include <sys/stat.h>
 
 #include "base/files.h"
 #include "ops/planning.h"
@@ -18,19 +17,13 @@ typedef struct survey {
     int64_t *edited_at; /* by model index: the last edit that is still to reach it */
 } survey;
 
-static int64_t modified_at(const il_call *call, const char *file) {
-    struct stat facts;
-    if (!file || stat(il_path_join(call->arena, call->config->root, file), &facts) != 0) return 0;
-    return (facts.st_mtim.tv_sec * IL_SECOND) + (facts.st_mtim.tv_nsec / (1000000000 / IL_SECOND));
-}
-
 static bool is_pending(const il_step *step) {
     return step->change != IL_UNCHANGED || step->action == IL_ACTION_CHECK;
 }
 
 static void note_edits(survey *self, const il_model *model) {
     int64_t *latest = &self->edited_at[model->index];
-    *latest = modified_at(self->call, model->location.file);
+    *latest = il_path_modified_at(self->call->config->root, model->location.file);
     for (size_t i = 0; i < model->upstreams.count; i++) {
         const il_model *upstream = model->upstreams.items[i];
         if (is_pending(il_plan_step(self->plan, upstream)) &&

@@ -36,6 +36,16 @@ void il_seal(const il_config *config, il_value *stored) { exchange(config, store
 
 void il_unseal(const il_config *config, il_value *stored) { exchange(config, stored, false); }
 
+const char *il_hide_seals(il_arena *arena, const char *text) {
+    il_buf shown = il_buf_new(arena);
+    for (const char *seal; (seal = strstr(text, SEAL));) {
+        il_buf_printf(&shown, "%.*s'***", (int)(seal - text), text);
+        text = seal + 1 + strcspn(seal + 1, "'");
+    }
+    il_buf_puts(&shown, text);
+    return shown.text;
+}
+
 il_status il_require_unsealed(const char *text, il_error *err) {
     const char *seal = strstr(text, SEAL);
     const char *colon = seal ? strchr(seal + strlen(SEAL), ':') : NULL;
