@@ -86,7 +86,7 @@ export class Camera {
     const smallest = keepsScale ? this.scale : READABLE_SCALE.legible;
     const boxes = groups.map(boxAround);
     const box = boxes.find((box) => this.#scaleFor(box) >= smallest) ?? boxes.at(-1);
-    if (!keepsScale && (this.scale < READABLE_SCALE.least || this.scale > this.#scaleFor(box)))
+    if (!keepsScale && (this.scale < READABLE_SCALE.usual || this.scale > this.#scaleFor(box)))
       this.#closeIn(box);
     const { left, top, right, bottom } = this.visible;
     const margin = MARGIN / this.scale;
