@@ -149,11 +149,14 @@ oldest-duckdb: build build/duckdb-$(OLDEST_DUCKDB)/libduckdb.so | $(BIN)/pytest 
 	@$(PYTHON) -c 'import duckdb; assert duckdb.__version__ == "$(OLDEST_DUCKDB)"'
 	@$(PYTEST) -m engine
 
+# The native executable has no Python to find them with.
+NATIVE_DRIVERS = LD_LIBRARY_PATH=$(abspath build/duckdb):$$(echo $(abspath .venv)/lib/*/site-packages/adbc_driver_postgresql)
+
 sanitize: export UBSAN_OPTIONS := print_stacktrace=1
 sanitize: build/sanitize/build.ninja build/duckdb/libduckdb.so | $(BIN)/pytest ## the C tests, and tests marked `sanitize`, under ASan and UBSan
 	@$(call ninja,sanitize,all)
 	@$(call ctest,sanitize,duckdb)
-	@LD_LIBRARY_PATH=$(abspath build/duckdb) INTERLACE_TEST_EXECUTABLE=build/sanitize/bin/interlace \
+	@$(NATIVE_DRIVERS) INTERLACE_TEST_EXECUTABLE=build/sanitize/bin/interlace \
 	    $(PYTEST) -m 'sanitize and native'
 	@scripts/host-sanitized $(PYTHON) build/sanitize
 	@INTERLACE_TEST_EXECUTABLE=build/sanitize/hosted/bin/interlace \
@@ -165,8 +168,7 @@ threads: export TSAN_OPTIONS := detect_deadlocks=0 ignore_noninstrumented_module
 threads: build/threads/build.ninja build/duckdb/libduckdb.so | $(BIN)/pytest ## tests marked `threads`, under ThreadSanitizer
 	@$(call ninja,threads,interlace-native test_workspace)
 	@$(call ctest,threads,duckdb) -R test_workspace
-	@LD_LIBRARY_PATH=$(abspath build/duckdb) INTERLACE_TEST_EXECUTABLE=build/threads/bin/interlace \
-	    INTERLACE_POSTGRES_LIBRARY=$$(ls $(abspath .venv)/lib/*/site-packages/adbc_driver_postgresql/lib*.so) \
+	@$(NATIVE_DRIVERS) INTERLACE_TEST_EXECUTABLE=build/threads/bin/interlace \
 	    $(PYTEST) -m threads
 
 FUZZERS = $(or $(T),$(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c)))

@@ -68,6 +68,7 @@ def test_a_wheel_installs_and_builds_a_project(source, user):
 
 
 def test_a_git_url_installs_even_without_the_daemons_libraries(source, user):
+    source.env["SKBUILD_CMAKE_BUILD_TYPE"] = "Debug"  # the wheel has tried the optimiser
     source.env["SKBUILD_CMAKE_DEFINE"] = "INTERLACE_DAEMON=OFF"
     source.env["SKBUILD_CMAKE_BUILD_TYPE"] = "None"  # unoptimised, which compiles much faster
     install(source, user, f"git+{source.root.as_uri()}")
