@@ -153,6 +153,8 @@ oldest-duckdb: build build/duckdb-$(OLDEST_DUCKDB)/libduckdb.so | $(BIN)/pytest 
 NATIVE_DRIVERS = LD_LIBRARY_PATH=$(abspath build/duckdb):$$(echo $(abspath .venv)/lib/*/site-packages/adbc_driver_postgresql)
 
 sanitize: export UBSAN_OPTIONS := print_stacktrace=1
+# Recording deep stacks for DuckDB's allocations takes a fifth of the time.
+sanitize: export ASAN_OPTIONS := malloc_context_size=5
 sanitize: build/sanitize/build.ninja build/duckdb/libduckdb.so | $(BIN)/pytest ## the C tests, and tests marked `sanitize`, under ASan and UBSan
 	@$(call ninja,sanitize,all)
 	@$(call ctest,sanitize,duckdb)

@@ -5,7 +5,7 @@ import json
 import jsonschema
 import pytest
 
-from engines import configure, on_each_engine
+from engines import SLOW_ON_SPARK, configure, on_each_engine
 
 on_servers_too = pytest.mark.parametrize("engine", ["duckdb", "postgres"], indirect=True)
 
@@ -34,7 +34,7 @@ def comments(engine, view):
 
 
 @pytest.mark.sanitize
-@on_each_engine(but="ducklake")
+@on_each_engine(but="ducklake", spark=SLOW_ON_SPARK)
 def test_descriptions_reach_the_views_and_change_without_a_build(project, warehouse):
     described = 'description: Orders, columns: {id: {description: "%s"}, n: {description: Units}}'
     define(project, described % "It's; the key", "SELECT 1 AS id, 2 AS n", "a")
@@ -54,7 +54,7 @@ def test_descriptions_reach_the_views_and_change_without_a_build(project, wareho
     assert comments(warehouse, "b") == {"order_id": "The key"}
 
 
-@on_each_engine()
+@on_each_engine(spark=SLOW_ON_SPARK)
 def test_a_described_table_can_grow_in_place(project, warehouse):
     code = """
         import os, pyarrow as pa
@@ -142,7 +142,7 @@ VERDICTS = {
 
 
 @pytest.mark.sanitize
-@on_each_engine(but="ducklake")
+@on_each_engine(but="ducklake", spark=SLOW_ON_SPARK)
 def test_each_type_of_check_counts_what_fails(project, warehouse):
     project.write(
         "macros/checks.sql",

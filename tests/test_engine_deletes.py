@@ -2,7 +2,7 @@
 
 import pytest
 
-from engines import configure, on_each_engine
+from engines import SLOW_ON_SPARK, configure, on_each_engine
 
 STRATEGIES = ("merge", "hash_merge", "full_merge", "scd")
 
@@ -23,7 +23,7 @@ def define(project, name, keys):
 
 
 @pytest.mark.sanitize
-@on_each_engine()
+@on_each_engine(spark=SLOW_ON_SPARK)
 def test_marked_rows_delete_or_close_their_keys(project, engine):
     configure(project, engines={"default": engine.config})
     for strategy in STRATEGIES:
