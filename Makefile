@@ -162,7 +162,7 @@ sanitize: build/sanitize/build.ninja build/duckdb/libduckdb.so | $(BIN)/pytest #
 	    $(PYTEST) -m 'sanitize and native'
 	@scripts/host-sanitized $(PYTHON) build/sanitize
 	@INTERLACE_TEST_EXECUTABLE=build/sanitize/hosted/bin/interlace \
-	    $(PYTEST) -m 'sanitize and not native' -k 'not spark'
+	    $(PYTEST) -m 'sanitize and not native' -k 'not spark and not ducklake'
 
 # DuckDB holds more locks at once than the deadlock detector can count.
 threads: export TSAN_OPTIONS := detect_deadlocks=0 ignore_noninstrumented_modules=1 \

@@ -1,5 +1,6 @@
 """Python models, beyond tests/scenarios/python.txt. Many models share a command, to save time."""
 
+import _thread
 import ast
 import re
 import signal
@@ -12,6 +13,7 @@ import pytest
 from harness import REPOSITORY
 from interlace import InterlaceError, RelationHandle, model
 from interlace._syntax import digest, spell_definition
+from serving import eventually
 from web_api import Reply, web_api
 
 IMPORTS = "import pyarrow as pa\nfrom interlace import check, model\n"
@@ -398,3 +400,10 @@ def test_connections_come_from_the_config_and_their_secrets_stay_hidden(project)
     result.says("401 Unauthorized", "UNSET_DSN", 'did you mean "api"')
     assert api.asked[0].headers["x-token"] == "hunter2hunter2"
     assert "hunter2" not in result.output
+
+
+def test_a_handle_gives_its_stream_to_a_thread_that_python_did_not_start():
+    handle, streams = RelationHandle.from_arrow(pa.table({"n": [1]})), []
+    _thread.start_new_thread(streams.extend, (map(RelationHandle.__arrow_c_stream__, [handle]),))
+    [stream] = eventually(lambda: streams)
+    assert pa.RecordBatchReader._import_from_c_capsule(stream).read_all().to_pylist() == [{"n": 1}]

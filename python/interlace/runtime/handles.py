@@ -54,7 +54,8 @@ class RelationHandle:
 
         self._require_unread()
         has_intervals = any(map(pa.types.is_interval, self.schema.types))
-        caller = sys._getframe(1).f_globals.get("__name__", "")
+        frame = sys._getframe().f_back  # none on a thread of DuckDB's
+        caller = frame.f_globals.get("__name__", "") if frame else ""
         if has_intervals and caller.partition(".")[0] == "polars":
             return for_polars(self.table()).__arrow_c_stream__(requested_schema)
         reader = pa.RecordBatchReader.from_batches(self.schema, batches())
