@@ -104,6 +104,12 @@ char *il_join(il_arena *arena, il_strings strings, const char *separator) {
     return buf.text;
 }
 
+char *il_join_first(il_arena *arena, il_strings strings, size_t most) {
+    if (strings.count <= most) return il_join(arena, strings, ", ");
+    return il_format(arena, "%s, and %zu more",
+                     il_join(arena, (il_strings){strings.items, most}, ", "), strings.count - most);
+}
+
 bool il_strings_have(il_strings strings, const char *text) {
     for (size_t i = 0; i < strings.count; i++)
         if (il_equal_nocase(strings.items[i], text)) return true;

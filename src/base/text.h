@@ -40,7 +40,8 @@ char *il_counted(il_arena *arena, int64_t count, const char *noun);
 /* Splits at any of `separators`, and leaves out empty pieces. */
 il_strings il_split(il_arena *arena, const char *text, const char *separators);
 char *il_join(il_arena *arena, il_strings strings, const char *separator);
-bool il_strings_have(il_strings strings, const char *text); /* in any letter case */
+char *il_join_first(il_arena *arena, il_strings strings, size_t most); /* "a, b, and 3 more" */
+bool il_strings_have(il_strings strings, const char *text);            /* in any letter case */
 void il_strings_sort(il_strings strings);
 
 #endif

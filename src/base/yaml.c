@@ -1,5 +1,6 @@
 #include "base/yaml.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
@@ -270,4 +271,12 @@ il_status il_yaml_parse(il_arena *arena, const char *text, size_t length, il_loc
     yaml_event_delete(&in.event);
     yaml_parser_delete(&in.parser);
     return status;
+}
+
+il_value *il_yaml_constant(il_arena *arena, const char *yaml) {
+    il_value *value = NULL;
+    il_error err = {0};
+    il_yaml_parse(arena, yaml, strlen(yaml), (il_location){0}, &value, &err);
+    assert(err.status == IL_OK);
+    return value;
 }

@@ -12,6 +12,9 @@ enum { IL_MAX_VALUE_DEPTH = 64 };
 il_status il_yaml_parse(il_arena *arena, const char *text, size_t length, il_location start,
                         il_value **value, il_error *err);
 
+/* The value of a literal in the program. */
+il_value *il_yaml_constant(il_arena *arena, const char *yaml);
+
 /* IL_INT or IL_FLOAT for a number as JSON spells it, and otherwise IL_STRING. */
 il_value_kind il_number_kind(const char *text);
 /* JSON's spelling of a number that YAML also takes as .5, 5., +5, 1_000, 0x1F or 0o17; else NULL.

@@ -13,16 +13,13 @@ static bool has_reached_readers(const il_task *task) {
 void il_explain_interruption(const il_execution *execution, il_error *err) {
     il_arena *arena = execution->warehouse->arena;
     il_strings names = {0};
-    size_t written = 0;
     for (size_t i = 0; i < execution->plan->count; i++)
-        if (has_reached_readers(&execution->tasks[i]) && written++ < MOST_NAMES_SHOWN)
+        if (has_reached_readers(&execution->tasks[i]))
             IL_PUSH(arena, names, execution->tasks[i].step->model->name);
-    if (written > names.count)
-        IL_PUSH(arena, names, il_format(arena, "and %zu more", written - MOST_NAMES_SHOWN));
-    if (written)
+    if (names.count)
         il_error_set(err, IL_ECANCELLED, (il_location){0},
                      "interrupted; no view has moved, but the rows already written stay in %s",
-                     il_join(arena, names, ", "));
+                     il_join_first(arena, names, MOST_NAMES_SHOWN));
     else
         il_error_set(err, IL_ECANCELLED, (il_location){0}, "interrupted; nothing was published");
 }

@@ -1,5 +1,4 @@
 /* The OpenAPI document, made from the route table. */
-#include <assert.h>
 #include <string.h>
 
 #include "base/yaml.h"
@@ -15,14 +14,6 @@ static const char EVENTS_BODY[] =
     "content:\n"
     "  application/json: {schema: {type: [object, array], items: {type: object}}}\n"
     "  application/x-ndjson: {schema: {type: string, description: One object a line}}\n";
-
-static il_value *parse(il_arena *arena, const char *text) {
-    il_value *value = NULL;
-    il_error err = {0};
-    il_yaml_parse(arena, text, strlen(text), (il_location){0}, &value, &err);
-    assert(err.status == IL_OK);
-    return value;
-}
 
 static il_value *schema_of_shape(const il_value *shape) {
     il_arena *arena = shape->arena;
@@ -55,7 +46,8 @@ static il_value *schema_of_option(il_arena *arena, const il_option *option, bool
         [IL_OPTION_INTEGER] = "{type: [integer], format: int64}",
         [IL_OPTION_LIST] = "{type: [array], items: {type: string}}",
     };
-    il_value *schema = parse(arena, schemas[option->kind]), *types = il_get(schema, "type");
+    il_value *schema = il_yaml_constant(arena, schemas[option->kind]),
+             *types = il_get(schema, "type");
     if (in_body && option->kind == IL_OPTION_LIST) il_add_string(types, "string");
     if (in_body && !option->required) il_add_string(types, "null");
     if (il_size(types) == 1) il_replace(schema, "type", il_at(types, 0));
@@ -83,7 +75,7 @@ static void add_parameter(il_value *parameters, const il_http_route *route,
 static void describe_request(il_value *operation, const il_http_route *route) {
     il_arena *arena = operation->arena;
     il_value *parameters = il_put_list(operation, "parameters");
-    il_value *body = parse(arena, "{type: object, additionalProperties: false}");
+    il_value *body = il_yaml_constant(arena, "{type: object, additionalProperties: false}");
     il_value *properties = il_put_object(body, "properties");
     il_value *required = il_put_list(body, "required");
     il_route_options options = il_route_options_of(arena, route);
@@ -96,7 +88,7 @@ static void describe_request(il_value *operation, const il_http_route *route) {
         il_put(properties, option->key, schema_of_option(arena, option, true));
         if (option->required) il_add_string(required, option->key);
     }
-    if (route->takes_events) il_put(operation, "requestBody", parse(arena, EVENTS_BODY));
+    if (route->takes_events) il_put(operation, "requestBody", il_yaml_constant(arena, EVENTS_BODY));
     if (!il_size(properties)) return;
     il_value *request_body = il_put_object(operation, "requestBody");
     il_put_bool(request_body, "required", il_size(required) > 0);
@@ -120,17 +112,17 @@ static void describe_route(il_value *operation, const il_http_route *route) {
     il_value *responses = il_put_object(operation, "responses");
     il_value *success = il_put_object(responses, il_format(arena, "%d", il_route_success(route)));
     il_put_string(success, "description", "Success");
-    put_content(success, route->media_type, schema_of_shape(parse(arena, shape)));
+    put_content(success, route->media_type, schema_of_shape(il_yaml_constant(arena, shape)));
     il_value *failure = il_put_object(responses, "default");
     il_put_string(failure, "description", "An error that names its cause");
-    put_content(failure, NULL, parse(arena, "{$ref: '#/components/schemas/Error'}"));
+    put_content(failure, NULL, il_yaml_constant(arena, "{$ref: '#/components/schemas/Error'}"));
 }
 
 void il_serve_openapi(il_exchange *exchange) {
     il_arena *arena = exchange->arena;
-    il_value *document = parse(arena, FRAME), *paths = il_put_object(document, "paths");
+    il_value *document = il_yaml_constant(arena, FRAME), *paths = il_put_object(document, "paths");
     il_put(il_get(il_get(document, "components"), "schemas"), "Error",
-           schema_of_shape(parse(arena, ERROR_SHAPE)));
+           schema_of_shape(il_yaml_constant(arena, ERROR_SHAPE)));
     for (const il_http_route *route = il_http_routes; route->path; route++) {
         if (il_route_is_page(route)) continue;
         il_value *path = il_get(paths, route->path);

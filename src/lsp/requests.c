@@ -212,12 +212,12 @@ bool il_lsp_answer(il_lsp *lsp, const il_value *request) {
         self.inquiry = il_inquiry_new(self.arena, &edition->sketch, lsp->types);
         self.offset = il_position_offset(il_inquiry_text(&self.inquiry, self.file),
                                          il_get(self.parameters, "position"));
-        self.symbol = il_symbol_at(&self.inquiry, self.file, self.offset);
+        if (methods[index].answer != completion) /* it traces its own mended text */
+            self.symbol = il_symbol_at(&self.inquiry, self.file, self.offset);
         result = methods[index].answer(&self);
     }
     if (self.err.status)
-        il_rpc_refuse(&lsp->rpc, request, IL_RPC_FAILED, "%s%s%s", self.err.message,
-                      self.err.hint ? "; " : "", self.err.hint ? self.err.hint : "");
+        il_rpc_refuse_with(&lsp->rpc, request, IL_RPC_FAILED, &self.err);
     else
         il_rpc_answer(&lsp->rpc, request, result);
     il_error_clear(&self.err);

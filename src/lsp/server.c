@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/yaml.h"
 #include "lsp/session.h"
 #include "workspace/workspace.h"
 
@@ -77,7 +78,7 @@ static void initialize(il_lsp *lsp, const il_value *request) {
         il_get_bool(il_get(workspace, "didChangeWatchedFiles"), "dynamicRegistration");
     find_project(lsp, arena,
                  il_uri_to_path(arena, uri ? uri : il_get_string(parameters, "rootUri")), false);
-    il_rpc_answer(&lsp->rpc, request, il_rpc_constant(arena, CAPABILITIES));
+    il_rpc_answer(&lsp->rpc, request, il_yaml_constant(arena, CAPABILITIES));
 }
 
 /* Returns whether it was one of the messages that say that files have changed. */
@@ -99,7 +100,7 @@ static bool follow_files(il_lsp *lsp, const il_value *message) {
         il_lsp_edit(lsp, uri, text, il_get_int(document, "version", 0));
     if (il_equal(method, "initialized") && lsp->watches_files)
         il_rpc_request(&lsp->rpc, "client/registerCapability",
-                       il_rpc_constant(message->arena, WATCHING));
+                       il_yaml_constant(message->arena, WATCHING));
     return lsp->is_outdated = true;
 }
 

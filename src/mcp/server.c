@@ -1,6 +1,7 @@
 #include "mcp/server.h"
 
 #include "base/json.h"
+#include "base/yaml.h"
 #include "mcp/bounds.h"
 #include "rpc/rpc.h"
 
@@ -91,8 +92,7 @@ static bool queue_call(server *self, const il_value *message) {
     il_error err = {0};
     if (il_operation_require(name ? name : "", &operation, &err) != IL_OK ||
         !il_get(message, "id")) {
-        il_rpc_refuse(&self->rpc, message, IL_RPC_BAD_PARAMETERS, "%s%s%s", err.message,
-                      err.hint ? "; " : "", err.hint ? err.hint : "");
+        il_rpc_refuse_with(&self->rpc, message, IL_RPC_BAD_PARAMETERS, &err);
         il_error_clear(&err);
         return false;
     }
@@ -118,7 +118,7 @@ static void forget_first_call(server *self) {
 static il_value *greeting(il_arena *arena, const char *wanted) {
     static const char *const versions[] = {"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05",
                                            NULL};
-    il_value *result = il_rpc_constant(
+    il_value *result = il_yaml_constant(
         arena,
         "{capabilities: {tools: {}}, serverInfo: {name: interlace, version: '" IL_VERSION "'}}");
     il_put_string(result, "protocolVersion",

@@ -1,22 +1,16 @@
 #include "mcp/tools.h"
 
-#include "rpc/rpc.h"
+#include "base/yaml.h"
 
 enum { MOST_ROWS = 1000 };
 
 #define DRY_RUN "dry_run"
 
-static const il_option *option_of(const il_operation *operation, const char *key) {
-    for (const il_option *const *option = operation->options; *option; option++)
-        if (il_equal((*option)->key, key)) return *option;
-    return NULL;
-}
-
 /* NULL if what it changes belongs to no one environment. */
 static const il_option *target_of(const il_operation *operation) {
     if (operation->changes_named) return operation->changes_named;
-    return operation->environment_in ? operation->environment_in
-                                     : option_of(operation, il_option_environment.key);
+    if (operation->environment_in) return operation->environment_in;
+    return il_operation_takes(operation, &il_option_environment) ? &il_option_environment : NULL;
 }
 
 static bool always_changes(const il_operation *operation) {
@@ -36,7 +30,7 @@ static void describe_option(il_value *properties, const il_option *option) {
                                           [IL_OPTION_LIST] =
                                               "{type: array, items: {type: string}}"};
     il_put_string(
-        il_put(properties, option->key, il_rpc_constant(properties->arena, schemas[option->kind])),
+        il_put(properties, option->key, il_yaml_constant(properties->arena, schemas[option->kind])),
         "description", option->help);
 }
 
@@ -52,7 +46,7 @@ static void describe(il_value *tool, const il_operation *operation, il_allowance
     il_put_string(tool, "description", il_format(arena, "%s.%s", operation->summary, note));
     il_value *schema = il_put(
         tool, "inputSchema",
-        il_rpc_constant(
+        il_yaml_constant(
             arena, "{type: object, additionalProperties: false, properties: {}, required: []}"));
     for (const il_option *const *option = operation->options; *option; option++) {
         if (*option == operation->edits_files_with ||

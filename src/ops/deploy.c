@@ -65,26 +65,21 @@ static il_status check_windows_apply(const il_call *call, const il_plan *plan, i
 
 static il_status refuse(il_call *call, const il_plan *plan, il_error *err) {
     il_strings names = {0};
-    size_t gated = 0;
     int64_t rows = 0;
     bool could_carry = false;
     for (size_t i = 0; i < plan->count + plan->removals.count; i++) {
         const il_step *step =
             i < plan->count ? &plan->steps[i] : &plan->removals.items[i - plan->count];
         if (!step->needs_force) continue;
-        if (gated++ < MOST_NAMES_SHOWN)
-            IL_PUSH(call->arena, names, step->model ? step->model->name : step->entry->model);
+        IL_PUSH(call->arena, names, step->model ? step->model->name : step->entry->model);
         rows += step->rows_left_behind;
         could_carry |= step->loses_history && step->change == IL_MODIFIED &&
                        il_model_holds_history(step->model) && !plan->request.forward_only &&
                        !plan->request.full_refresh && !step->entry->build->storage->lost;
     }
-    if (gated > names.count)
-        IL_PUSH(call->arena, names,
-                il_format(call->arena, "and %zu more", gated - MOST_NAMES_SHOWN));
     il_error_set(err, IL_EREFUSED, (il_location){0},
                  "nothing was published: the plan has breaking changes for prod (%s)%s",
-                 il_join(call->arena, names, ", "),
+                 il_join_first(call->arena, names, MOST_NAMES_SHOWN),
                  rows ? il_format(call->arena, ", and would leave %s of history behind",
                                   il_counted(call->arena, rows, "row"))
                       : "");

@@ -1,8 +1,5 @@
 #include "ops/operation.h"
 
-#include <assert.h>
-#include <string.h>
-
 #include "base/suggest.h"
 #include "base/yaml.h"
 #include "exec/redact.h"
@@ -52,14 +49,6 @@ il_status il_operation_require(const char *name, const il_operation **operation,
     return IL_EUSAGE;
 }
 
-static void put_shape(il_value *holder, const char *shape) {
-    il_value *parsed = NULL;
-    il_error err = {0};
-    il_yaml_parse(holder->arena, shape, strlen(shape), (il_location){0}, &parsed, &err);
-    assert(err.status == IL_OK);
-    il_put(holder, "result", parsed);
-}
-
 static void describe_option(il_value *described, const il_option *option) {
     static const char *const types[] = {[IL_OPTION_FLAG] = "boolean",
                                         [IL_OPTION_TEXT] = "string",
@@ -89,12 +78,12 @@ static void describe(il_value *described, const il_operation *operation) {
     il_value *options = il_put_list(described, "options");
     for (const il_option *const *option = operation->options; *option; option++)
         describe_option(il_add_object(options), *option);
-    put_shape(described, operation->shape);
+    il_put(described, "result", il_yaml_constant(described->arena, operation->shape));
     if (!operation->single.option) return;
     il_value *single = il_put_object(described, "single");
     il_put_string(single, "option", operation->single.option->key);
     il_put_string(single, "summary", operation->single.summary);
-    put_shape(single, operation->single.shape);
+    il_put(single, "result", il_yaml_constant(single->arena, operation->single.shape));
 }
 
 il_value *il_operations_describe(il_arena *arena) {

@@ -9,7 +9,6 @@
 
 #include "base/files.h"
 #include "base/json.h"
-#include "base/yaml.h"
 
 /* A signal may reach another thread than the one that waits. */
 static const int64_t LONGEST_WAIT = IL_SECOND / 2;
@@ -89,6 +88,12 @@ void il_rpc_refuse(il_rpc *rpc, const il_value *request, il_rpc_code code, const
     il_arena_free(arena);
 }
 
+void il_rpc_refuse_with(il_rpc *rpc, const il_value *request, il_rpc_code code,
+                        const il_error *err) {
+    il_rpc_refuse(rpc, request, code, "%s%s%s", err->message, err->hint ? "; " : "",
+                  err->hint ? err->hint : "");
+}
+
 static void send_call(il_rpc *rpc, il_value *message, const char *method, il_value *parameters) {
     il_put_string(message, "method", method);
     il_put(message, "params", parameters);
@@ -155,12 +160,4 @@ bool il_rpc_end_job(il_rpc *rpc, bool waits) {
     while (read(rpc->bell[0], &ring, 1) < 0 && errno == EINTR) continue;
     rpc->job = NULL;
     return true;
-}
-
-il_value *il_rpc_constant(il_arena *arena, const char *yaml) {
-    il_value *value = NULL;
-    il_error err = {0};
-    il_yaml_parse(arena, yaml, strlen(yaml), (il_location){0}, &value, &err);
-    assert(err.status == IL_OK);
-    return value;
 }

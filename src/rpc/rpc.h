@@ -41,6 +41,8 @@ const il_value *il_rpc_receive(il_rpc *rpc, il_arena *arena, int64_t patience);
 void il_rpc_answer(il_rpc *rpc, const il_value *request, il_value *result);
 void il_rpc_refuse(il_rpc *rpc, const il_value *request, il_rpc_code code, const char *format, ...)
     IL_PRINTF(4, 5);
+void il_rpc_refuse_with(il_rpc *rpc, const il_value *request, il_rpc_code code,
+                        const il_error *err);
 void il_rpc_notify(il_rpc *rpc, const char *method, il_value *parameters);
 /* Its answer is not waited for. */
 void il_rpc_request(il_rpc *rpc, const char *method, il_value *parameters);
@@ -48,8 +50,5 @@ void il_rpc_request(il_rpc *rpc, const char *method, il_value *parameters);
 void il_rpc_start_job(il_rpc *rpc, void (*job)(void *context), void *context);
 /* Whether there was a job, which has now ended. */
 bool il_rpc_end_job(il_rpc *rpc, bool waits);
-
-/* The value of a literal in the program. */
-il_value *il_rpc_constant(il_arena *arena, const char *yaml);
 
 #endif
