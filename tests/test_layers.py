@@ -44,6 +44,13 @@ def test_an_include_of_a_later_layer_is_noticed():
     assert includes_from_above("plan", text) == ['#include "exec/a.h"', '#include "../b.h"']
 
 
+def test_only_one_file_asks_which_system_it_is_on():
+    asks = re.compile(r"__APPLE__|__linux__|__GLIBC__|/proc/")
+    source = REPOSITORY / "src"
+    files = {p.name for p in source.rglob("*.[ch]") if asks.search(p.read_text())}
+    assert files == {"system.c", "system.h"}
+
+
 def test_only_an_engines_own_folder_names_it():
     """DuckDB is also the product's scratch engine, and the state speaks Postgres's SQL."""
     named = re.compile(

@@ -2,21 +2,21 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/cancel.h"
 #include "base/clock.h"
 #include "base/hash.h"
+#include "base/system.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include <ftw.h>
 
 char *il_path_join(il_arena *arena, const char *directory, const char *path) {
     if (*path == '/' || !*directory || il_equal(directory, ".")) return il_strdup(arena, path);
@@ -25,6 +25,11 @@ char *il_path_join(il_arena *arena, const char *directory, const char *path) {
 
 char *il_path_directory(il_arena *arena, const char *path) {
     return il_strdup(arena, dirname(il_strdup(arena, path)));
+}
+
+const char *il_path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
 static const char *link_target(il_arena *arena, const char *path) {
@@ -63,7 +68,9 @@ int64_t il_path_modified_at(const char *root, const char *path) {
     struct stat facts;
     const bool exists = path && stat(il_path_join(arena, root, path), &facts) == 0;
     il_arena_free(arena);
-    return exists ? (facts.st_mtim.tv_sec * IL_SECOND) + (facts.st_mtim.tv_nsec / 1000) : 0;
+    if (!exists) return 0;
+    const struct timespec modified = il_stat_modified(&facts);
+    return (modified.tv_sec * IL_SECOND) + (modified.tv_nsec / 1000);
 }
 
 il_status il_fail_errno(il_error *err, const char *verb, const char *path) {
@@ -143,7 +150,7 @@ enum { OPEN_FOLDERS = 16 };
 static il_status sync_path(const char *path, il_error *err) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0) return il_fail_errno(err, "open", path);
-    il_status status = fsync(file) == 0 ? IL_OK : il_fail_errno(err, "write", path);
+    il_status status = il_file_sync(file) == 0 ? IL_OK : il_fail_errno(err, "write", path);
     close(file);
     return status;
 }
@@ -159,23 +166,15 @@ il_status il_file_move_into_place(const char *from, const char *to, il_error *er
 
 static int sync_entry(const char *path, const struct stat *facts, int kind, struct FTW *walk) {
     (void)facts, (void)kind, (void)walk;
-    const int file = open(path, O_RDONLY | O_CLOEXEC), failed = file < 0 || fsync(file) != 0;
+    const int file = open(path, O_RDONLY | O_CLOEXEC), failed = file < 0 || il_file_sync(file) != 0;
     if (file >= 0) close(file);
     return failed;
-}
-
-static int exchange(const char *from, const char *to) {
-#ifdef __APPLE__
-    return renamex_np(from, to, RENAME_SWAP);
-#else
-    return renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE);
-#endif
 }
 
 il_status il_folder_move_into_place(const char *from, const char *to, il_error *err) {
     if (nftw(from, sync_entry, OPEN_FOLDERS, FTW_PHYS) != 0)
         return il_fail_errno(err, "write", from);
-    if (exchange(from, to) != 0 && (errno != ENOENT || rename(from, to) != 0)) {
+    if (il_file_exchange(from, to) != 0 && (errno != ENOENT || rename(from, to) != 0)) {
         il_fail_errno(err, "replace the folder", to);
         return il_hint(err,
                        "its file system must be able to exchange two names, as local ones can");
@@ -191,7 +190,7 @@ static il_status send_all(int source, int target, const char *to, const il_cance
     enum { BYTES_AT_ONCE = 64 << 20 };
     for (ssize_t sent = 1; sent;) {
         IL_TRY(il_cancel_check(cancel, err));
-        sent = sendfile(target, source, NULL, BYTES_AT_ONCE);
+        sent = il_file_send(target, source, BYTES_AT_ONCE);
         if (sent < 0 && errno != EINTR) return il_fail_errno(err, "write", to);
     }
     return IL_OK;

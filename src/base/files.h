@@ -12,6 +12,7 @@ struct il_cancel;
 /* `path` itself if it is absolute. */
 char *il_path_join(il_arena *arena, const char *directory, const char *path);
 char *il_path_directory(il_arena *arena, const char *path);
+const char *il_path_name(const char *path); /* what follows the last slash */
 /* The one spelling of a path that need not exist: absolute, and without links, "." or "..". */
 char *il_path_resolve(il_arena *arena, const char *root, const char *path);
 /* Also true behind a folder that may not be entered, so that opening it gives the reason. */

@@ -1,5 +1,6 @@
 #include "base/hash.h"
 
+#include <openssl/evp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
@@ -53,6 +54,15 @@ char *il_digest(il_arena *arena, const char *text) {
     il_hash hash = il_hash_new();
     il_hash_bytes(&hash, text, strlen(text));
     return il_hash_finish(&hash, arena);
+}
+
+char *il_digest_base64(il_arena *arena, const char *text) {
+    il_hash hash = il_hash_new();
+    il_hash_bytes(&hash, text, strlen(text));
+    uint8_t digest[SHA256_DIGEST_LENGTH], *encoded = il_alloc(arena, 2 * sizeof digest);
+    SHA256_Final(digest, &hash.context);
+    EVP_EncodeBlock(encoded, digest, sizeof digest);
+    return (char *)encoded;
 }
 
 char *il_random_token(il_arena *arena) {

@@ -23,6 +23,7 @@ char *il_hash_finish(il_hash *hash, il_arena *arena);      /* the first 16 hex d
 char *il_hash_finish_full(il_hash *hash, il_arena *arena); /* all 64 */
 
 char *il_digest(il_arena *arena, const char *text);
+char *il_digest_base64(il_arena *arena, const char *text); /* the whole digest */
 char *il_random_token(il_arena *arena); /* 16 hex digits from the system's secure generator */
 
 #endif

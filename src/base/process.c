@@ -7,7 +7,10 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "base/system.h"
 #include "base/text.h"
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
 
 static int spawn(const char *const *arguments, int output, pid_t *child) {
     posix_spawn_file_actions_t actions;
@@ -35,7 +38,7 @@ il_status il_process_run(il_arena *arena, const char *const *arguments, const ch
                          il_error *err) {
     int ends[2];
     pid_t child = 0;
-    if (pipe2(ends, O_CLOEXEC) != 0) return il_fail_errno(err, "run", arguments[0]);
+    if (il_pipe_open(ends) != 0) return il_fail_errno(err, "run", arguments[0]);
     const int refusal = spawn(arguments, ends[1], &child);
     close(ends[1]);
     *output = read_all(arena, ends[0]);

@@ -48,6 +48,12 @@ bool il_starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+const char *il_find_last(const char *bytes, char wanted, size_t length) {
+    while (length--)
+        if (bytes[length] == wanted) return bytes + length;
+    return NULL;
+}
+
 bool il_ends_with(const char *text, const char *suffix) {
     size_t length = strlen(text), suffix_length = strlen(suffix);
     return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;

@@ -24,6 +24,7 @@ bool il_equal(const char *left, const char *right);
 bool il_equal_nocase(const char *left, const char *right);
 bool il_starts_with(const char *text, const char *prefix);
 bool il_ends_with(const char *text, const char *suffix);
+const char *il_find_last(const char *bytes, char wanted, size_t length); /* or NULL */
 /* In any letter case. `words` ends with NULL. */
 bool il_is_one_of(const char *text, const char *const *words);
 

@@ -2,10 +2,13 @@
 
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/arena.h"
 #include "base/clock.h"
-#include <unistd.h>
+
+/* The limits on nesting count on Linux's usual stack, and macOS gives a sixteenth of it. */
+enum { STACK_BYTES = 8 << 20 };
 
 typedef struct start {
     void *(*run)(void *);
@@ -28,9 +31,13 @@ static void *run_in_c_locale(void *argument) {
 bool il_thread_try(pthread_t *thread, void *(*run)(void *), void *argument) {
     start *given = il_heap_alloc(sizeof *given);
     *given = (start){run, argument};
-    if (pthread_create(thread, NULL, run_in_c_locale, given) == 0) return true;
-    free(given);
-    return false;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    const bool started = pthread_create(thread, &attributes, run_in_c_locale, given) == 0;
+    pthread_attr_destroy(&attributes);
+    if (!started) free(given);
+    return started;
 }
 
 void il_thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {

@@ -1,6 +1,5 @@
 #include "cli/graph_html.h"
 
-#include <openssl/evp.h>
 #include <string.h>
 
 #include "base/embedded.h"
@@ -23,14 +22,6 @@ static void add_json_element(il_buf *page, const char *id, const il_value *value
     il_buf_puts(page, "</script>\n");
 }
 
-static const char *base64_digest(il_arena *arena, const char *text) {
-    unsigned char digest[SHA256_DIGEST_LENGTH];
-    unsigned char *encoded = IL_NEW_ARRAY(arena, unsigned char, SHA256_DIGEST_LENGTH * 2UL);
-    EVP_EncodeBlock(encoded, SHA256((const unsigned char *)text, strlen(text), digest),
-                    sizeof digest);
-    return (const char *)encoded;
-}
-
 void il_print_graph_html(il_arena *arena, il_output *out, const il_value *graph) {
     il_value *sources = il_object(arena);
     for (size_t i = 0; i < IL_COUNT(files); i++)
@@ -44,7 +35,7 @@ void il_print_graph_html(il_arena *arena, il_output *out, const il_value *graph)
                   "base-uri 'none'; form-action 'none'; script-src 'sha256-%s' blob:\">\n"
                   "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                   "<title>Interlace</title>\n",
-                  base64_digest(arena, loader));
+                  il_digest_base64(arena, loader));
     add_json_element(&page, "lineage", graph);
     add_json_element(&page, "files", sources);
     il_buf_printf(&page,

@@ -141,7 +141,7 @@ static const char *field_text(il_arena *arena, const il_value *object, const il_
     if (field->kind == IL_CELL_SECONDS)
         return il_show_seconds(arena, il_get_float(object, field->key, 0));
     if (field->kind == IL_CELL_COMMIT)
-        return il_format(arena, "%.7s%s", text, strchrnul(text, '-'));
+        return il_format(arena, "%.7s%s", text, text + strcspn(text, "-"));
     if (field->kind == IL_CELL_TIME && strlen(text) >= strlen("2026-01-02T03:04:05Z"))
         return il_format(arena, "%.10s %.8s", text, strchr(text, 'T') ? strchr(text, 'T') + 1 : "");
     return text;

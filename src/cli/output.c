@@ -12,6 +12,7 @@
 #include <unistd.h>
 #include <wchar.h>
 
+#include "base/system.h"
 #include "base/utf8.h"
 
 enum { USUAL_WIDTH = 80 };
@@ -24,7 +25,9 @@ static const char *const style_codes[] = {
 static bool locale_is_utf8(void) {
     locale_t locale = newlocale(LC_CTYPE_MASK, "", (locale_t)0);
     if (!locale) return false;
-    bool utf8 = il_equal(nl_langinfo_l(CODESET, locale), "UTF-8");
+    locale_t previous = uselocale(locale);
+    bool utf8 = il_equal(nl_langinfo(CODESET), "UTF-8");
+    uselocale(previous);
     freelocale(locale);
     return utf8;
 }
@@ -143,7 +146,7 @@ void il_print_data(il_output *out, const char *text) {
 static locale_t utf8_locale;
 
 static void load_utf8_locale(void) {
-    utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    utf8_locale = newlocale(LC_CTYPE_MASK, IL_UTF8_LOCALE, (locale_t)0);
 }
 
 /* Steps over one character, and gives its width. */

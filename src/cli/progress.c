@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/system.h"
 #include "cli/actions.h"
 #include "cli/grid.h"
 #include "cli/report.h"
@@ -101,7 +102,7 @@ static void draw_live_view(il_progress *progress) {
 /* Shows the whole lines that models have printed, or with `all` the rest too. */
 static void relay_lines(il_progress *progress, bool all) {
     char *text = progress->partial_line;
-    const char *last_break = memrchr(text, '\n', progress->partial_length);
+    const char *last_break = il_find_last(text, '\n', progress->partial_length);
     size_t length = last_break ? (size_t)(last_break - text) + 1 : 0;
     if (all || (!length && progress->partial_length == sizeof progress->partial_line))
         length = progress->partial_length;
@@ -144,7 +145,7 @@ static void point_standard_streams_at(int file) {
 
 static void go_live(il_progress *progress) {
     int ends[2];
-    if (progress->live || pipe2(ends, O_CLOEXEC) != 0) return;
+    if (progress->live || il_pipe_open(ends) != 0) return;
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
     progress->printed = ends[0];
     atomic_store(&progress->stopping, false);

@@ -1,6 +1,7 @@
 #include "daemon/control.h"
 
 #include <assert.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -8,6 +9,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/system.h"
 #include "daemon/job.h"
 #include "workspace/channel.h"
 #include "workspace/spool.h"
@@ -149,10 +151,15 @@ static void *hold_session(void *argument) {
     return NULL;
 }
 
+enum { STOP_CHECK_MILLISECONDS = 500 };
+
 static void *accept_commands(void *argument) {
     il_control *control = argument;
     while (!control->stopping) {
-        int accepted = accept4(control->listener, NULL, NULL, SOCK_CLOEXEC);
+        /* Only on Linux does shutting a listener down end the wait. */
+        struct pollfd waiting = {.fd = control->listener, .events = POLLIN};
+        if (poll(&waiting, 1, STOP_CHECK_MILLISECONDS) <= 0) continue;
+        int accepted = il_socket_accept(control->listener);
         if (accepted < 0) {
             if (!control->stopping) il_sleep(POLL);
             continue;
@@ -177,10 +184,10 @@ il_status il_control_open(il_daemon *daemon, il_control **control, il_error *err
     assert(daemon->state); /* which keeps other daemons out, so what is there is a dead one's */
     unlink(path);
     il_spool_clear(root);
-    int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int listener = il_socket_open();
     if (listener < 0) return il_fail_errno(err, "listen on", path);
-    if (il_control_reach(root, listener, true) || chmod(path, S_IRUSR | S_IWUSR) ||
-        listen(listener, SOMAXCONN)) {
+    if (il_socket_reach(listener, root, IL_CONTROL_SOCKET, true) ||
+        chmod(path, S_IRUSR | S_IWUSR) || listen(listener, SOMAXCONN)) {
         il_status status = il_fail_errno(err, "listen on", path);
         close(listener);
         return status;

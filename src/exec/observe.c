@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "base/hash.h"
+#include "base/system.h"
 #include "exec/flush.h"
 
 /* A small file counts by its bytes, so that a fresh checkout is no change. */
@@ -32,8 +33,9 @@ static void hash_file(il_hash *hash, const char *root, const char *path, const s
         il_file_read(arena, root, path, LARGEST_FILE_READ, &bytes, &length, &unread) == IL_OK) {
         il_hash_bytes(hash, bytes, length);
     } else {
-        const int64_t times[] = {facts->st_mtim.tv_sec, facts->st_mtim.tv_nsec,
-                                 facts->st_ctim.tv_sec, facts->st_ctim.tv_nsec};
+        const struct timespec modified = il_stat_modified(facts), changed = il_stat_changed(facts);
+        const int64_t times[] = {modified.tv_sec, modified.tv_nsec, changed.tv_sec,
+                                 changed.tv_nsec};
         for (size_t i = 0; i < IL_COUNT(times); i++) il_hash_number(hash, times[i]);
     }
     il_error_clear(&unread);

@@ -23,7 +23,8 @@ static const char *published_digest(il_arena *arena, const il_environment *produ
 }
 
 static const char *hidden_beside(il_arena *arena, const char *path, const char *ending) {
-    return il_format(arena, "%s/.%s.%s", il_path_directory(arena, path), basename(path), ending);
+    return il_format(arena, "%s/.%s.%s", il_path_directory(arena, path), il_path_name(path),
+                     ending);
 }
 
 static il_status copy_into_place(il_warehouse *warehouse, const il_engine_config *engine,

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/system.h"
 #include "cli/main.h"
 
 enum { EXIT_CANNOT_RUN = 126 };
@@ -35,11 +36,11 @@ static void restart_for_python(const char *operation, const char *request, const
 
 int main(int argc, char **argv) {
     char self[PATH_MAX] = "";
-    if (realpath("/proc/self/exe", self))
+    if (il_executable_path(self))
         (void)snprintf(python_host, sizeof python_host, "%s-python", self);
     if (access(python_host, F_OK) != 0) return il_main(argc, argv, NULL, NULL);
     start.arguments = argv;
-    start.directory = open(".", O_PATH | O_CLOEXEC);
+    start.directory = il_folder_open(".");
     start.output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     return il_main(argc, argv, restart_for_python, restart);
 }

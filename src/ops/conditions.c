@@ -1,16 +1,13 @@
 #include "ops/conditions.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/files.h"
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/system.h"
 #include "exec/column_types.h"
 #include "exec/observe.h"
 #include "ops/deployed.h"
@@ -34,19 +31,6 @@ static int64_t as_number(il_arena *arena, const char *text) {
     return strtoll(il_digest(arena, text) + 1, NULL, 16) | 1;
 }
 
-/* Linux grants a lease only on a file that nobody has open for writing. */
-static bool has_writer(const char *path) {
-    bool is_refused = false;
-#ifdef F_SETLEASE
-    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0) return false;
-    fcntl(file, F_SETSIG, SIGURG); /* the usual signal for a broken lease would end the process */
-    is_refused = fcntl(file, F_SETLEASE, F_RDLCK) != 0 && errno == EAGAIN;
-    close(file);
-#endif
-    return path && is_refused;
-}
-
 static bool are_settled(il_call *call, const il_value *files) {
     for (size_t i = 0; i < il_size(files); i++) {
         const char *path = il_path_join(call->arena, call->host->root, files->members.items[i].key);
@@ -54,7 +38,8 @@ static bool are_settled(il_call *call, const il_value *files) {
         if (stat(path, &facts) != 0 || facts.st_ctime + QUIET_SECONDS > il_now() / IL_SECOND)
             return false;
         /* Closing one of these would drop this process's locks on it. */
-        if (!strstr(path, ".interlace/") && !il_ends_with(path, ".duckdb") && has_writer(path))
+        if (!strstr(path, ".interlace/") && !il_ends_with(path, ".duckdb") &&
+            il_file_has_writer(path))
             return false;
     }
     return true;

@@ -131,7 +131,7 @@ static il_status split_source(il_call *call, const char **model, const char **co
     *column = il_get_string(call->request, "column");
     if (!source && *model && *column) return IL_OK;
     const char *last = source && !*model && !*column ? strrchr(source, '.') : NULL;
-    for (const char *dot = last; dot; dot = memrchr(source, '.', (size_t)(dot - source))) {
+    for (const char *dot = last; dot; dot = il_find_last(source, '.', (size_t)(dot - source))) {
         const char *name = il_strndup(call->arena, source, (size_t)(dot - source));
         const bool exists = il_project_model(call->project, name);
         if (exists || dot == last) {

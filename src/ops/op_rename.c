@@ -83,7 +83,7 @@ static il_status gather_edits(il_renaming *work, il_error *err) {
                *fresh = il_get_string(work->call->request, "new"), *column = NULL;
     work->model = il_project_model(project, old);
     for (const char *dot = strrchr(old, '.'); dot && !work->model;
-         dot = memrchr(old, '.', (size_t)(dot - old))) {
+         dot = il_find_last(old, '.', (size_t)(dot - old))) {
         work->model = il_project_model(project, il_strndup(work->arena, old, (size_t)(dot - old)));
         column = dot + 1;
     }

@@ -17,7 +17,7 @@ typedef IL_VEC(line) lines;
 static lines split_lines(il_arena *arena, const char *text) {
     lines result = {0};
     while (text && *text) {
-        const char *end = strchrnul(text, '\n');
+        const char *end = text + strcspn(text, "\n");
         IL_PUSH(arena, result, {text, (size_t)(end - text) - (end > text && end[-1] == '\r')});
         text = *end ? end + 1 : end;
     }

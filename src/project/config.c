@@ -175,8 +175,8 @@ static const il_value *read_sources(il_config_reading *in) {
 static void read_settings(il_config_reading *in, il_strings var_overrides) {
     il_config *config = in->config;
     const il_value *file = in->file;
-    config->name =
-        text_or(file, "name", basename(il_path_resolve(in->problems.arena, config->root, IL_HERE)));
+    config->name = text_or(
+        file, "name", il_path_name(il_path_resolve(in->problems.arena, config->root, IL_HERE)));
     config->external = il_get_strings(in->problems.arena, file, "external");
     config->model_paths = folders(in, "model_paths", "models");
     config->macro_paths = folders(in, "macro_paths", "macros");

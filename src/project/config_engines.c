@@ -1,6 +1,7 @@
 /* The engines of interlace.yaml: their types, their addresses, and which is the default. */
 #include <string.h>
 
+#include "base/files.h"
 #include "base/suggest.h"
 #include "project/config_keys.h"
 #include "project/config_reading.h"
@@ -109,7 +110,7 @@ static void settle_database(il_config_reading *in, il_engine_config *engine) {
     if (type->file_ending && *type->schemes && !scheme_of(type, engine->database))
         engine->database = il_format(arena, "%s%s", *type->schemes, engine->database);
     const char *last =
-        basename(il_strndup(arena, engine->database, strcspn(engine->database, "?")));
+        il_path_name(il_strndup(arena, engine->database, strcspn(engine->database, "?")));
     engine->catalog = engine->alias;
     if (!engine->catalog && type->catalog == IL_CATALOG_FILE_STEM)
         engine->catalog = il_strndup(arena, last, strcspn(last, "."));

@@ -14,7 +14,7 @@ static const char *without_password(il_arena *arena, const char *address) {
     user += strlen("://");
     const char *colon = user + strcspn(user, ":/?");
     if (*colon != ':') return address;
-    const char *host = memrchr(colon, '@', strcspn(colon, "/?"));
+    const char *host = il_find_last(colon, '@', strcspn(colon, "/?"));
     const bool is_port = strchr("/?,", colon[1 + strspn(colon + 1, "0123456789")]);
     if (!host && !is_port) host = strchr(colon, '@'); /* the password has a slash */
     return host ? il_format(arena, "%.*s%s", (int)(colon - address), address, host) : address;

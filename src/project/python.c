@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/suggest.h"
+#include "base/system.h"
 #include "project/model_keys.h"
 
 static il_location place_of(const il_value *entry) {
@@ -87,8 +88,9 @@ static const char *import_key(il_loading *loading, const il_value *request) {
         struct stat facts = {0};
         (void)stat(il_path_join(loading->arena, loading->config->root, files.items[i].path),
                    &facts);
-        il_buf_printf(&key, " %lld %lld.%ld", (long long)facts.st_size,
-                      (long long)facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec);
+        const struct timespec modified = il_stat_modified(&facts);
+        il_buf_printf(&key, " %lld %lld.%ld", (long long)facts.st_size, (long long)modified.tv_sec,
+                      modified.tv_nsec);
     }
     return key.text;
 }

@@ -114,5 +114,7 @@ int il_sqlite_open(const char *path, sqlite3 **database) {
     leave();
     il_arena_free(arena);
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    return sqlite3_open_v2(path, database, flags, NULL);
+    const int result = sqlite3_open_v2(path, database, flags, NULL);
+    /* On macOS a plain sync leaves the bytes in the disk's cache. */
+    return result ? result : sqlite3_exec(*database, "PRAGMA fullfsync = ON", NULL, NULL, NULL);
 }

@@ -1,6 +1,5 @@
 #include "state/stream_event.h"
 
-#include <endian.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -12,6 +11,9 @@ static const char TAGS[] = {
     [IL_FIELD_BOOLEAN] = 'b', [IL_FIELD_TIMESTAMP] = 't', [IL_FIELD_JSON] = 'j',
 };
 
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__,
+               "numbers are stored as they lie in memory");
+
 void il_event_write_field(il_buf *out, const il_event_field *field) {
     il_buf_putc(out, TAGS[field->type]);
     il_buf_add(out, field->name, strlen(field->name) + 1);
@@ -19,8 +21,7 @@ void il_event_write_field(il_buf *out, const il_event_field *field) {
         il_buf_add(out, field->text, strlen(field->text) + 1);
         return;
     }
-    uint64_t bits = htole64((uint64_t)field->integer);
-    il_buf_add(out, (const char *)&bits, sizeof bits);
+    il_buf_add(out, (const char *)&field->integer, sizeof field->integer);
 }
 
 void il_event_write_end(il_buf *out) { il_buf_putc(out, '\0'); }
@@ -42,11 +43,9 @@ bool il_event_read_field(il_event_reader *reader, il_event_field *field) {
         field->text = take_text(reader);
         return true;
     }
-    uint64_t bits = 0;
-    if ((size_t)(reader->end - reader->next) < sizeof bits) return false;
-    memcpy(&bits, reader->next, sizeof bits);
-    reader->next += sizeof bits;
-    field->integer = (int64_t)le64toh(bits);
+    if ((size_t)(reader->end - reader->next) < sizeof field->integer) return false;
+    memcpy(&field->integer, reader->next, sizeof field->integer);
+    reader->next += sizeof field->integer;
     return true;
 }
 

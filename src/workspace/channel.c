@@ -1,34 +1,13 @@
 #include "workspace/channel.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/un.h>
-#include <unistd.h>
 
 #include "base/json.h"
 
 enum { POLL_MILLISECONDS = 50 };
-
-int il_control_reach(const char *root, int socket, bool binds) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    const size_t room = sizeof address.sun_path;
-    int folder = -1;
-    if ((size_t)snprintf(address.sun_path, room, "%s/" IL_CONTROL_SOCKET, root) >= room) {
-        folder = open(root, O_PATH | O_CLOEXEC);
-        (void)snprintf(address.sun_path, room, "/proc/self/fd/%d/" IL_CONTROL_SOCKET, folder);
-    }
-    const struct sockaddr *place = (const struct sockaddr *)&address;
-    const int result =
-        binds ? bind(socket, place, sizeof address) : connect(socket, place, sizeof address);
-    const int reason = errno;
-    if (folder >= 0) close(folder);
-    errno = reason;
-    return result;
-}
 
 bool il_channel_send(const il_channel *channel, const char *key, const il_value *value) {
     il_arena *arena = il_arena_new();

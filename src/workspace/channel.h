@@ -14,9 +14,6 @@
 #define IL_CONTROL_SOCKET ".interlace/daemon.sock"
 enum { IL_CONTROL_PROTOCOL = 1 };
 
-/* Calls bind or connect for the socket of the project at `root`, however long that path is. */
-int il_control_reach(const char *root, int socket, bool binds);
-
 /* Starts as {socket, il_buf_new(arena)}. One thread reads; the writers take turns. */
 typedef struct il_channel {
     int socket;

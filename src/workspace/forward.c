@@ -7,6 +7,7 @@
 
 #include "base/files.h"
 #include "base/hash.h"
+#include "base/system.h"
 #include "state/lock.h"
 #include "workspace/channel.h"
 #include "workspace/spool.h"
@@ -99,9 +100,10 @@ static il_status converse(il_channel *channel, const il_operation *operation, il
 
 il_status il_perform_or_forward(const il_operation *operation, il_call *call, il_error *err) {
     if (operation->effect == IL_READS_STATE) return il_perform(operation, call, err);
-    il_channel channel = {socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0), il_buf_new(call->arena)};
+    il_channel channel = {il_socket_open(), il_buf_new(call->arena)};
     if (channel.socket < 0) return il_perform(operation, call, err);
-    bool connected = il_control_reach(call->host->root, channel.socket, false) == 0;
+    bool connected =
+        il_socket_reach(channel.socket, call->host->root, IL_CONTROL_SOCKET, false) == 0;
     bool forbidden = !connected && errno == EACCES;
     bool declined = false;
     il_status status = connected ? converse(&channel, operation, call, &declined, err) : IL_OK;

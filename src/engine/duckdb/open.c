@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/hash.h"
+#include "base/system.h"
 #include "engine/adbc.h"
 #include "engine/duckdb/duckdb.h"
 #include "engine/duckdb/locks.h"
@@ -13,7 +14,7 @@ static const il_adbc_library library = {
     .name = "duckdb",
     .entry_point = "duckdb_adbc_init",
     .variable = "INTERLACE_DUCKDB_LIBRARY",
-    .file = "libduckdb.so",
+    .file = "libduckdb" IL_LIBRARY_SUFFIX,
     .counts_in_results = true,
     .explain = il_duckdb_explain,
     .vet = il_duckdb_vet_paths,

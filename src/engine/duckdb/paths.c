@@ -38,7 +38,7 @@ static bool is_shadowed(il_arena *arena, const char *root, const char *path) {
     struct stat here;
     return path && *path != '/' && stat(path, &here) == 0 && S_ISREG(here.st_mode) &&
            !are_one_file(&here, il_path_join(arena, root, path)) &&
-           strspn(basename(path), "0123456789abcdef") != IL_DIGEST_DIGITS;
+           strspn(il_path_name(path), "0123456789abcdef") != IL_DIGEST_DIGITS;
 }
 
 /* Whether the call that opens at `token` takes something other than paths that are written out. */

@@ -1,6 +1,7 @@
 /* Opens Postgres, if it is a server on which our promises can be kept. */
 #include <string.h>
 
+#include "base/system.h"
 #include "engine/adbc.h"
 #include "engine/postgres/postgres.h"
 
@@ -10,7 +11,7 @@ static const il_adbc_library library = {
     .name = "postgres",
     .entry_point = "AdbcDriverInit",
     .variable = "INTERLACE_POSTGRES_LIBRARY",
-    .file = "libadbc_driver_postgresql.so",
+    .file = "libadbc_driver_postgresql" IL_LIBRARY_SUFFIX,
     .explain = il_postgres_explain,
 };
 

@@ -32,7 +32,7 @@ il_patched_file *il_patch_file(il_patch *patch, const char *path) {
 size_t il_patch_offset(const il_patched_file *file, il_location location) {
     const char *at = file->text + (il_starts_with(file->text, BOM) ? strlen(BOM) : 0);
     for (int line = 1; line < location.line && *at; line++) {
-        at = strchrnul(at, '\n');
+        at += strcspn(at, "\n");
         at += *at != '\0';
     }
     for (int column = 1; column < location.column && *at; column++) do
