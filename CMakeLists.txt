@@ -67,6 +67,7 @@ list_rows(cli/commands command)
 include(cmake/embed.cmake)
 embed_folder(templates)
 embed_folder(web)
+embed_folder(conformance)
 
 add_library(dependencies INTERFACE)
 target_include_directories(dependencies INTERFACE include src ${CMAKE_BINARY_DIR}/generated)

@@ -9,7 +9,9 @@ SPARK := 4.2.0
 AIRFLOW := 3.3.2
 DBT := dbt-core~=1.11.0 dbt-duckdb dbt-postgres
 RELEASE := 4dd419a
-ENGINES := build/spark/delta build/ducklake
+TRINO := 434
+SNOWFLAKE_EMULATOR := 'fakesnow[server]==0.12.1' 'snowflake-connector-python<5'
+ENGINES := build/spark/delta build/ducklake build/trino build/snowflake-emulator
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .PHONY: help demo setup build test unit pytest oldest-duckdb sanitize threads fuzz packaging \
@@ -54,6 +56,15 @@ build/spark/delta: tests/delta-pom.xml | build/spark/pyspark
 	@rm -rf $@ && mvn --quiet --batch-mode --file $< dependency:copy-dependencies \
 	    -DincludeGroupIds=io.delta,io.unitycatalog -DoutputDirectory=$(abspath $@)
 
+build/trino:
+	@command -v micromamba >/dev/null || { echo "Install micromamba: the tests take Trino from conda-forge." >&2; exit 1; }
+	@micromamba create --quiet --yes --prefix $(abspath $@) --channel conda-forge trino-server=$(TRINO) \
+	    || { rm -rf $@; exit 1; }
+
+build/snowflake-emulator: | $(PYTHON)
+	@$(PYTHON) -m venv $@ && $@/bin/pip install --quiet --disable-pip-version-check $(SNOWFLAKE_EMULATOR) \
+	    || { rm -rf $@; exit 1; }
+
 # PyPI has the extension for the oldest DuckDB only.
 build/ducklake: | build/duckdb-$(OLDEST_DUCKDB)/libduckdb.so
 	@$(PIP_INSTALL) --no-deps --target $@ duckdb-extension-ducklake==$(OLDEST_DUCKDB)
@@ -95,7 +106,7 @@ QUICK := scenarios layers library_python project
 
 check: build/duckdb/libduckdb.so | $(BIN)/pytest ## a quick answer: the C tests, the scenarios and the library, on DuckDB
 	@$(MAKE) unit
-	@$(PYTEST) $(QUICK:%=tests/test_%.py) -k 'not postgres and not spark' -m 'not slow_spark'
+	@$(PYTEST) $(QUICK:%=tests/test_%.py) -k 'not postgres and not spark' -m 'not slow_engine'
 
 # Two stages run at once, the longest first. The rest yield the processor to pytest.
 STAGES := pytest lint-all sanitize packaging threads oldest-duckdb unit fuzz
@@ -117,11 +128,11 @@ unit: build build/duckdb/libduckdb.so ## the C tests; T=test_name runs one
 	@$(call ctest,dev,duckdb) $(addprefix -R ,$(T))
 
 pytest: build build/release build/dbt build/duckdb/libduckdb.so $(ENGINES) | $(BIN)/pytest ## the end-to-end tests and the scenarios
-	@$(PYTEST) -m 'not packaging and not slow_spark and not airflow $(NOT_HERE)'
+	@$(PYTEST) -m 'not packaging and not slow_engine and not airflow $(NOT_HERE)'
 
-engines: build $(ENGINES) | $(BIN)/pytest ## the tests of the engines, with the slow ones on Spark
-	@$(PYTEST) tests/test_engine_*.py -m 'not slow_spark'
-	@$(PYTEST) -m slow_spark
+engines: build $(ENGINES) | $(BIN)/pytest ## the tests of the engines, with the slow ones on Spark, Trino and Snowflake's emulator
+	@$(PYTEST) tests/test_engine_*.py -m 'not slow_engine'
+	@$(PYTEST) -m slow_engine
 
 build/dbt: | $(PYTHON)
 	@$(PYTHON) -m venv $@ && $@/bin/pip install --quiet --disable-pip-version-check $(DBT) \

@@ -2,7 +2,16 @@ import pytest
 
 from harness import Project
 
-pytest_plugins = ["engines", "postgres", "receiver", "serving", "spark", "web_shop"]
+pytest_plugins = [
+    "engines",
+    "postgres",
+    "receiver",
+    "serving",
+    "snowflake_emulator",
+    "spark",
+    "trino_server",
+    "web_shop",
+]
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Each of the four engines, empty, with a way to read it that does not go through Interlace."""
+"""Each engine, empty, with a way to read it that does not go through Interlace."""
 
 import json
 import pickle
@@ -16,14 +16,17 @@ OLD_DUCKDB = REPOSITORY / "build/duckdb-1.5.5"
 DUCKLAKE = REPOSITORY / "build/ducklake"
 
 ON_SPARK = [pytest.mark.xdist_group("spark")]
-SLOW_ON_SPARK = [*ON_SPARK, pytest.mark.slow_spark]
+SLOW_ON_SPARK = [*ON_SPARK, pytest.mark.slow_engine]
+ON_TRINO = [pytest.mark.xdist_group("trino")]
+SLOW_ON_TRINO = [*ON_TRINO, pytest.mark.slow_engine]
+ON_SNOWFLAKE = [pytest.mark.xdist_group("snowflake")]
 
 
-def on_each_engine(*, but=None, spark=ON_SPARK):
+def on_each_engine(*, but=None, spark=ON_SPARK, **more):
+    """`more` adds the engines that it names, with their marks."""
     names = [name for name in ("duckdb", "ducklake", "postgres") if name != but]
-    return pytest.mark.parametrize(
-        "engine", [*names, pytest.param("spark", marks=spark)], indirect=True
-    )
+    marked = [pytest.param(name, marks=marks) for name, marks in ({"spark": spark} | more).items()]
+    return pytest.mark.parametrize("engine", [*names, *marked], indirect=True)
 
 
 def configure(project, **keys):

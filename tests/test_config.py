@@ -47,7 +47,7 @@ def one_model(project):
             "{stream_url: x, event_log_path: x}",
             [f'"{key}" is not supported' for key in ("stream_url", "event_log_path")],
         ),
-        ("engines: {e: {type: snowflake}}", ['"snowflake" is not supported']),
+        ("engines: {e: {type: redshift}}", ['"redshift" is not supported']),
         ("database: 'md:shop'", ['"motherduck" is not supported']),
     ],
 )

@@ -1,4 +1,4 @@
-"""Every strategy, check and life cycle gives the same result on all four engines."""
+"""What is the same on all engines, beyond the cases that test_engine_certify.py plays."""
 
 from datetime import UTC, datetime
 from random import Random
@@ -6,10 +6,11 @@ from random import Random
 import pytest
 
 import naive
-from engines import SLOW_ON_SPARK, configure, on_each_engine
+from engines import SLOW_ON_SPARK, SLOW_ON_TRINO, configure, on_each_engine
 from harness import seeds
 from test_strategies import STRATEGIES, as_naive, comparable
 
+TYPES = {"spark": ("string", "timestamp_ntz"), "trino": ("varchar", "timestamp(6)")}
 EXTERNAL_ONLY = ("refilled", "appended")
 
 
@@ -23,7 +24,7 @@ def model(project, name, config, query):
 
 
 def compare_with_naive(project, engine, batches, names, external):
-    timestamp = "timestamp_ntz" if engine.type == "spark" else "timestamp"
+    text, timestamp = TYPES.get(engine.type, ("text", "timestamp"))
     engine.rows("CREATE SCHEMA source")
     schema = "delivered" if external else "main"
     for name in names:
@@ -32,7 +33,7 @@ def compare_with_naive(project, engine, batches, names, external):
             config += f", materialise: table, target: {engine.catalog}.delivered.{name}"
         model(project, name, config, "SELECT * FROM source.batch")
     tables, runs, columns = {name: STRATEGIES[name][1]() for name in names}, [], {}
-    for batch in batches("string" if engine.type == "spark" else "text", timestamp):
+    for batch in batches(text, timestamp):
         if external:
             batch.types["v"] = "bigint"  # the types of an external table cannot widen
         engine.rows("DROP VIEW IF EXISTS source.batch")
@@ -53,7 +54,7 @@ def compare_with_naive(project, engine, batches, names, external):
         assert comparable(served) == comparable(table.rows), name
 
 
-@on_each_engine(but="duckdb", spark=SLOW_ON_SPARK)
+@on_each_engine(but="duckdb", spark=SLOW_ON_SPARK, trino=SLOW_ON_TRINO)
 @pytest.mark.parametrize("external", [False, True], ids=["owned", "external"])
 @pytest.mark.parametrize("seed", seeds(1))
 def test_each_strategy_follows_its_naive_version(project, engine, seed, external):
@@ -95,135 +96,35 @@ def test_a_lake_gets_one_build_at_a_time(project, engine):
     assert engine.rows("SELECT * FROM a UNION ALL SELECT * FROM b") == [(False,), (False,)]
 
 
-@on_each_engine()
-def test_each_strategy_inserts_changes_and_loses_a_row_alike(project, engine):
-    def batches(text, timestamp):
-        types = {"a": "int", "b": text, "ts": timestamp, "v": "int"}
-        days = [naive.FIRST_DAY.replace(day=day) for day in (1, 2, 3)]
-        first = [(1, "x", days[0], 1), (None, "x", days[1], 1), (3, None, days[1], 1)]
-        second = [(1, "x", days[0], 1), (None, "x", days[1], 2), (4, "", days[2], None)]
-        for year, rows in enumerate([first, second], 2100):
-            rows = [dict(zip(types, row, strict=True)) for row in rows]
-            yield naive.Batch(dict(types), rows, datetime(year, 1, 1))
-
-    names = ["refilled", "appended", "merged", "hashed", "mirrored", "versions", "daily"]
-    compare_with_naive(project, engine, batches, names, external=True)
-
-
-CHECKS = {
-    "{type: not_null, column: Status}": 1,
-    "{type: unique, column: id}": 1,
-    "{type: unique, columns: [id, amount]}": 0,
-    "{type: accepted_values, column: status, values: [new, 'it''s']}": 1,
-    "{type: range, column: amount, min: 0, max: 10.5}": 2,
-    r"{type: pattern, column: status, regex: '^\w+$'}": 2,
-    "{type: freshness, column: day, max_age: 1d}": 1,
-    "{type: row_count, min: 4, max: 4}": 0,
-    "{type: expression, expression: amount < id}": 3,
-    "{type: relationships, column: id, to: parents, field: id}": 1,
-    "{type: sql, query: 'SELECT * FROM {table} WHERE id > 1'}": 3,
-}
-
-
-@on_each_engine()
-def test_each_check_finds_the_same_failures(project, engine):
-    checks = ", ".join(check.replace("{type", "{severity: warn, type", 1) for check in CHECKS)
-    model(project, "parents", "materialise: ephemeral", "SELECT 1 AS id UNION ALL SELECT 2")
-    model(
-        project,
-        "orders",
-        f"checks: [{checks}]",
-        """SELECT *, DATE '2020-01-01' AS day FROM (VALUES (1, 'new', -1.0), (2, NULL, 10.5),
-           (2, 'it' || chr(39) || 's', 11.0), (3, 'a b', 5.0)) AS t(id, status, amount)""",
-    )
-    project.write(
-        "models/checks.py",
-        """
-        from interlace import check
-
-        @check(model="orders", severity="warn")
-        def large(orders):
-            return sum(amount > 10 for amount in orders.table()["amount"].to_pylist())
-        """,
-    )
-    results = project.json("apply")["checks"]
-    assert [(r["status"], r["failures"]) for r in results] == [
-        ("failed" if failures else "passed", failures) for failures in [*CHECKS.values(), 2]
-    ]
-
-
-def relations(engine):
-    """The names in Interlace's own schemas."""
-    if engine.type != "spark":
-        query = "SELECT table_name FROM information_schema.tables WHERE table_schema = "
-        return [name for (name,) in engine.rows(f"{query} 'interlace__main'")]
-    return [row[1] for row in engine.rows("SHOW TABLES IN interlace__main")]
-
-
-@on_each_engine()
-def test_a_sandbox_is_promoted_rolled_back_and_collected(project, engine):
-    project.models(numbers="SELECT 1 AS n")
-    model(project, "doubled", "materialise: view", "SELECT 2 * n AS n FROM numbers")
-    project.run("apply")
-    project.models(numbers="SELECT 2.5 AS n")
-    project.run("apply -e dev")
-    both = "SELECT p.n, d.n FROM main.doubled AS p, dev__main.doubled AS d"
-    assert engine.rows(both) == [(2, 5)]
-    assert "numbers" in project.json("apply --force")["reused"]
-    assert engine.rows(both) == [(5, 5)]
-    project.run("env rollback")
-    project.run("env drop dev")
-    assert {each["model"] for each in project.json("gc --grace 0")["dropped"]} == {
-        "numbers",
-        "doubled",
-    }
-    assert len(relations(engine)) == 2
-    assert engine.rows("SELECT n FROM main.doubled") == [(2,)]
-
-
-@on_each_engine(spark=SLOW_ON_SPARK)
-def test_a_write_in_place_is_checked_before_readers_see_it(project, engine):
-    engine.rows("CREATE SCHEMA source")
-    config = "strategy: merge, key: id, checks: [{type: range, column: n, max: 5}]"
-    model(project, "totals", config, "SELECT * FROM source.batch")
-
-    def run_with(columns, **options):
-        engine.rows("DROP VIEW IF EXISTS source.batch")
-        engine.rows(f"CREATE VIEW source.batch AS SELECT 1 AS id, {columns}")
-        return project.run("run", **options)
-
-    run_with("1 AS n, CAST(NULL AS int) AS later")
-    run_with("9 AS n, 1 AS other", status=1).says("above 5")
-    assert engine.rows("SELECT * FROM main.totals") == [(1, 1, None)]
-    run_with("2.5 AS n, DATE '2020-01-02' AS later, 'x' AS added")
-    day = datetime(2020, 1, 2).date()
-    assert engine.rows("SELECT * FROM main.totals") == [(1, 2.5, day, "x")]
-
-
-@on_each_engine(spark=SLOW_ON_SPARK)
+@on_each_engine(spark=SLOW_ON_SPARK, trino=SLOW_ON_TRINO)
 def test_python_models_seeds_and_files_work(project, engine):
     project.write("models/raw/people.csv", "id,Full name\n1,Zoë\n2,\n")
+    column = "full name" if engine.type == "trino" else "Full name"
     project.write(
         "models/visits.py",
-        """
+        f"""
         import pyarrow as pa
-        from interlace import model
+        from interlace import check, model
 
         @model(depends_on=["raw.people"], strategy="merge", key="n", cursor="n")
         def visits(raw_people, cursor, this):
             seen = this.table().num_rows if this else 0
-            name = raw_people.table().sort_by("id")["Full name"][0].as_py()
-            return pa.table({"n": [(cursor or 0) + 1], "seen": [seen], "name": [name]})
+            name = raw_people.table().sort_by("id")[{column!r}][0].as_py()
+            return pa.table({{"n": [(cursor or 0) + 1], "seen": [seen], "name": [name]}})
+
+        @check(model="visits", severity="warn")
+        def later(visits):
+            return sum(n > 1 for n in visits.table()["n"].to_pylist())
         """,
     )
     config = "materialise: file, path: out.csv, format: csv"
     model(project, "export", config, "SELECT * FROM visits ORDER BY n")
     project.run("apply")
-    project.run("run")
+    assert [each["failures"] for each in project.json("run")["checks"]] == [1]
     assert (project.root / "out.csv").read_text() == "n,seen,name\n1,0,Zoë\n2,1,Zoë\n"
 
 
-@on_each_engine(spark=SLOW_ON_SPARK)
+@on_each_engine(spark=SLOW_ON_SPARK, trino=SLOW_ON_TRINO)
 def test_the_commands_that_read_work(project, engine):
     model(project, "numbers", "key: n", "SELECT 1 AS n, 'a' AS word")
     project.models(report="SELECT count(*) AS total FROM numbers")
@@ -235,13 +136,6 @@ def test_the_commands_that_read_work(project, engine):
     project.fail("diff -e dev --against prod").says("numbers")
 
 
-@on_each_engine()
-def test_an_error_points_at_the_users_line(project, engine):
-    project.models(wrong="SELECT 'é' AS a,\n  nowhere\nFROM (SELECT 1 AS n) AS t")
-    failed = project.fail("apply").says("nowhere", "models/wrong.sql:2:3")
-    assert "interlace__" not in failed.output
-
-
 REACHING = {
     "ducklake": ["SELECT * FROM read_csv('{file}')"],
     "postgres": [
@@ -250,6 +144,7 @@ REACHING = {
         "SELECT set_config('TimeZone', 'UTC', false)",
         "SELECT query_to_xml('SELECT 1', true, true, '')",
     ],
+    "trino": ["SELECT * FROM system.runtime.queries", "SELECT * FROM TABLE(sequence(1, 2))"],
     "spark": [
         "SELECT * FROM csv.`{file}`",
         "SELECT * FROM IDENTIFIER('csv.`{file}`')",
@@ -258,7 +153,7 @@ REACHING = {
 }
 
 
-@on_each_engine(but="duckdb", spark=SLOW_ON_SPARK)
+@on_each_engine(but="duckdb", spark=SLOW_ON_SPARK, trino=SLOW_ON_TRINO)
 def test_the_daemon_flushes_streams_and_confines_queries(project, engine, serve):
     schema = {"id": "int", "seen": "timestamp", "extra": "json"}
     stream = {"schema": schema, "on_schema_drift": "evolve"}

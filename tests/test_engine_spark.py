@@ -49,7 +49,7 @@ def test_an_unreachable_server_fails_at_once_and_its_token_is_not_shown(project)
 
 
 @pytest.mark.parametrize(
-    "end", [signal.SIGINT, pytest.param(signal.SIGKILL, marks=pytest.mark.slow_spark)]
+    "end", [signal.SIGINT, pytest.param(signal.SIGKILL, marks=pytest.mark.slow_engine)]
 )
 def test_a_statement_ends_on_ctrl_c_or_with_the_next_writer(project, warehouse, end):
     """A task notes in a property of the server's JVM that it runs."""
@@ -70,7 +70,7 @@ def test_a_statement_ends_on_ctrl_c_or_with_the_next_writer(project, warehouse, 
     assert project.json("env list") == []
 
 
-@pytest.mark.slow_spark
+@pytest.mark.slow_engine
 def test_sparks_own_types_leave_and_return(project, warehouse):
     project.models(
         sent="""SELECT parse_json('{"a": 1}') AS v, named_struct('a b', 1) AS s, map(1, 'x') AS m,
@@ -104,7 +104,7 @@ def test_sparks_own_types_leave_and_return(project, warehouse):
     ]
 
 
-@pytest.mark.slow_spark
+@pytest.mark.slow_engine
 def test_names_that_spark_refuses_stay_distinct(project, warehouse):
     project.models(é="SELECT 1 AS n", è="SELECT 2 AS n")
     project.models(total="SELECT a.n + b.n AS n FROM `é` AS a, `è` AS b")
@@ -112,7 +112,7 @@ def test_names_that_spark_refuses_stay_distinct(project, warehouse):
     assert project.json("query", "-e", "my-branch", "SELECT n FROM total")["rows"] == [[3]]
 
 
-@pytest.mark.slow_spark
+@pytest.mark.slow_engine
 @pytest.mark.parametrize("point", ["publish:intended", "publish:staged", "publish:committed"])
 def test_a_publication_across_engines_is_whole_after_a_crash(project, warehouse, point):
     project.models(there="/* interlace: {engine: local} */ SELECT 1 AS n", here="FROM there")
@@ -125,7 +125,7 @@ def test_a_publication_across_engines_is_whole_after_a_crash(project, warehouse,
     assert project.rows("FROM there", ".interlace/local.duckdb") == expected
 
 
-@pytest.mark.slow_spark
+@pytest.mark.slow_engine
 def test_gc_drops_the_scratch_tables_that_a_crash_left(project, warehouse):
     project.models(totals="/* interlace: {strategy: merge, key: id} */ SELECT 1 AS id")
     project.run("apply")
@@ -138,7 +138,7 @@ def test_gc_drops_the_scratch_tables_that_a_crash_left(project, warehouse):
     assert warehouse.rows("SELECT id FROM main.totals") == [(1,)]
 
 
-@pytest.mark.slow_spark
+@pytest.mark.slow_engine
 @pytest.mark.parametrize("point", ["write:intended", "write:committed"])
 def test_an_append_happens_once_across_a_crash(project, warehouse, point):
     config = "materialise: table, strategy: append, target: spark_catalog.crm.log"
@@ -149,7 +149,7 @@ def test_an_append_happens_once_across_a_crash(project, warehouse, point):
     assert warehouse.rows("SELECT n FROM crm.log ORDER BY n") == [(0,), (1,)]
 
 
-@pytest.mark.slow_spark
+@pytest.mark.slow_engine
 @pytest.mark.parametrize("target_exists", [False, True])
 def test_apply_does_not_repeat_a_crashed_append_whose_source_has_grown(
     project, warehouse, target_exists

@@ -54,15 +54,14 @@ def test_only_one_file_asks_which_system_it_is_on():
 def test_only_an_engines_own_folder_names_it():
     """DuckDB is also the product's scratch engine, and the state speaks Postgres's SQL."""
     named = re.compile(
-        r"\b(?:il_(?:postgres|spark)(?:_engine)?|IL_\w+_NUMBER_(?:postgres|spark))\b"
+        r"\b(?:il_(?:postgres|spark|trino|snowflake)(?:_engine)?|IL_\w+_NUMBER_(?:postgres|spark|trino|snowflake))\b"
     )
     source = REPOSITORY / "src"
     files = {
         str(p.relative_to(source)) for p in source.rglob("*.[ch]") if named.search(p.read_text())
     }
-    assert {
-        file for file in files if not file.startswith(("engine/postgres/", "engine/spark/"))
-    } == {
+    folders = tuple(f"engine/{name}/" for name in ("postgres", "spark", "trino", "snowflake"))
+    assert {file for file in files if not file.startswith(folders)} == {
         "project/config.c",
         "project/config_keys.c",
         "state/advisory.c",

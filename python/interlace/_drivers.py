@@ -16,14 +16,24 @@ def _duckdb() -> str:
     return spec.origin
 
 
-def _postgres() -> str:
-    spec = find_spec("adbc_driver_postgresql")
+def _adbc(name: str, title: str, extra: str) -> str:
+    spec = find_spec(f"adbc_driver_{name}")
     if spec is None or spec.origin is None:
-        raise missing_extra("Postgres", "postgres")
-    return os.path.join(os.path.dirname(spec.origin), "libadbc_driver_postgresql.so")
+        raise missing_extra(title, extra)
+    return os.path.join(os.path.dirname(spec.origin), f"libadbc_driver_{name}.so")
 
 
-_FINDERS = {"duckdb": _duckdb, "postgres": _postgres}
+def _postgres() -> str:
+    return _adbc("postgresql", "Postgres", "postgres")
+
+
+def _snowflake() -> str:
+    # As it loads, the driver would otherwise ask the clouds' metadata addresses where it is.
+    os.environ.setdefault("SNOWFLAKE_DISABLE_PLATFORM_DETECTION", "true")
+    return _adbc("snowflake", "Snowflake", "snowflake")
+
+
+_FINDERS = {"duckdb": _duckdb, "postgres": _postgres, "snowflake": _snowflake}
 
 
 def _driver(request: dict[str, str], _call: Call) -> dict[str, str]:

@@ -17,6 +17,7 @@ _MODULES = {
     "model": "_jobs",
     "check": "_jobs",
     "spark": "_spark",
+    "trino": "_trino",
     "import": "_dbt",
     "notify": "_notify",
 }

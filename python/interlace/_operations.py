@@ -292,6 +292,29 @@ class Operations(abc.ABC):
         result: list[Result] = self._perform("engines", {"connect": connect}, on_event, cancel)
         return result
 
+    def engines_certify(
+        self,
+        name: str | None = None,
+        *,
+        only: str | Iterable[str] | None = None,
+        environment: str | None = None,
+        on_event: Handler | None = None,
+        cancel: threading.Event | None = None,
+    ) -> Result:
+        """Try every strategy, check, type and publication on an engine.
+
+        name: The engine (default: the project's default)
+        only: Only the cases whose group and name have this text
+        environment: The environment (default: prod)
+        """
+        result: Result = self._perform(
+            "engines_certify",
+            {"name": name, "only": only, "environment": environment},
+            on_event,
+            cancel,
+        )
+        return result
+
     def enqueue(
         self,
         *,

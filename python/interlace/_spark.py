@@ -1,18 +1,18 @@
-"""Spark Connect's client, behind the operations that src/engine/spark/spark.h lists."""
+"""Spark Connect's client, behind the operations that src/engine/hosted.h lists."""
 
 import contextlib
-import fcntl
 import re
 import uuid
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from pathlib import Path
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
 
 from interlace._host import Call, missing_extra
+from interlace._notes import noted
 
 try:
     with warnings.catch_warnings(action="ignore"):  # about versions of pandas, which is not used
@@ -175,15 +175,9 @@ def _new_session(uri: str, session_id: str | None = None) -> SparkSession:
     return session
 
 
-def _end_orphans(uri: str, notes: Path) -> None:
-    """A note is locked for as long as its session's process lives."""
-    for note in notes.iterdir():
-        with contextlib.suppress(BlockingIOError, FileNotFoundError), note.open() as file:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            orphan = _new_session(uri, note.name)
-            with contextlib.closing(orphan.client) as client:
-                client.release_session()
-            note.unlink()
+def _end_session(uri: str, session_id: str) -> None:
+    with contextlib.closing(_new_session(uri, session_id).client) as client:
+        client.release_session()
 
 
 def _open(request: Request, _call: Call) -> Reply:
@@ -193,11 +187,8 @@ def _open(request: Request, _call: Call) -> Reply:
             closing.callback(session.client.close)
             session.conf._set_all(request["settings"], silent=False)
             if "notes" in request:
-                note = Path(request["notes"], session.session_id)
-                note.parent.mkdir(parents=True, exist_ok=True)
-                _end_orphans(request["uri"], note.parent)
-                fcntl.flock(closing.enter_context(note.open("w")), fcntl.LOCK_EX)
-                closing.callback(note.unlink, missing_ok=True)
+                end = partial(_end_session, request["uri"])
+                closing.enter_context(noted(request["notes"], session.session_id, end))
             closing.callback(session.client.release_session)
             _sessions[session.session_id] = session, closing.pop_all()
     except PySparkException as error:

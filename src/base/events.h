@@ -12,7 +12,9 @@
  *   model_progress   {run, model, message, rows}
  *   model_finished   {run, model, action, status: ok | failed | skipped | cancelled, seconds,
  *                     rows?: {inserted, updated, deleted}, error?}
- *   run_finished     {run, environment, status: succeeded | failed | cancelled, seconds} */
+ *   run_finished     {run, environment, status: succeeded | failed | cancelled, seconds}
+ *   cases_started    {engine, version, schema, cases: how many will report}
+ *   case_finished    {case: {group, name, holds, seconds, error?}} */
 typedef struct il_events {
     void (*emit)(void *context, const il_value *event);
     void *context;

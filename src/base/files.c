@@ -237,3 +237,11 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
 void il_remove_tree(const char *path) {
     (void)nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
+
+il_status il_make_private_folder(il_arena *arena, const char **path, il_error *err) {
+    const char *home = getenv("TMPDIR");
+    char *made = il_path_join(arena, home && *home ? home : "/tmp", "interlace-XXXXXX");
+    if (!mkdtemp(made)) return il_fail_errno(err, "make", made);
+    *path = il_path_resolve(arena, IL_HERE, made);
+    return IL_OK;
+}

@@ -31,6 +31,8 @@ il_status il_file_read_text(il_arena *arena, const char *root, const char *path,
                             char **text, size_t *length, il_error *err);
 
 il_status il_make_directories(const char *path, il_error *err);
+/* A new folder among the temporary files, which only this user can enter. */
+il_status il_make_private_folder(il_arena *arena, const char **path, il_error *err);
 /* A file, or a folder with all that it holds, as far as it can. Links are not followed. */
 void il_remove_tree(const char *path);
 /* Syncs `from` and renames it to `to`, so that `to` is whole at every instant. */

@@ -102,7 +102,15 @@ static il_status take_command(il_cli *cli, il_strings words, const char **group,
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i];
         if (cli->command) {
-            IL_PUSH(cli->arena, *rest, word);
+            /* A command may have others below it, as `engines` has. */
+            const il_command *below =
+                il_equal(words.items[i - 1], cli->command->name)
+                    ? il_command_find(il_format(cli->arena, "%s %s", cli->command->name, word))
+                    : NULL;
+            if (below)
+                cli->command = below;
+            else
+                IL_PUSH(cli->arena, *rest, word);
         } else if (is_flag(word)) {
             typed_flag flag = split_flag(cli->arena, word);
             const il_option *option = il_option_find(cli->arena, shared, flag.name);

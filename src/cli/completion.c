@@ -87,13 +87,15 @@ il_value *il_completions(il_cli *cli, il_strings typed) {
         const char *word = typed.items[i], *before = i ? typed.items[i - 1] : "";
         if (il_equal(before, "-p") || il_equal(before, "--path"))
             il_replace(cli->flags, "path", il_string(cli->arena, word));
-        if (command) continue;
-        command = il_command_find(group ? il_format(cli->arena, "%s %s", group, word) : word);
+        if (command && !il_equal(command->name, group)) continue;
+        const il_command *named =
+            il_command_find(group ? il_format(cli->arena, "%s %s", group, word) : word);
+        if (named) command = named;
         if (il_command_is_group(word)) group = word;
     }
-    if (command)
-        offer_for_command(cli, offers, command, typed.items[typed.count - 1]);
-    else
+    if (command) offer_for_command(cli, offers, command, typed.items[typed.count - 1]);
+    if (!command ||
+        (il_equal(command->name, group) && il_equal(typed.items[typed.count - 1], group)))
         offer_commands(cli->arena, offers, group);
     return offers;
 }

@@ -275,6 +275,22 @@ static void on_model_finished(il_progress *progress, const il_value *event) {
     il_arena_free(arena);
 }
 
+static void on_cases_started(il_progress *progress, const il_value *event) {
+    progress->total = il_get_int(event, "cases", 0);
+    il_print(progress->log, IL_PLAIN, "Trying %s cases on %s, in the schema %s.\n",
+             il_get_string(event, "cases"), il_get_string(event, "version"),
+             il_get_string(event, "schema"));
+    il_output_flush(progress->log);
+}
+
+/* The report comes at the end; this is a sign of life. */
+static void on_case_finished(il_progress *progress, const il_value *event) {
+    const bool holds = il_get_bool(il_get(event, "case"), "holds");
+    il_print(progress->log, holds ? IL_GREEN : IL_RED, holds ? "." : "F");
+    if (++progress->finished == progress->total) il_print(progress->log, IL_PLAIN, "\n\n");
+    il_output_flush(progress->log);
+}
+
 static void on_warning(il_progress *progress, const il_value *event) {
     erase_live_view(progress);
     il_report_warning(progress->log, event);
@@ -290,6 +306,8 @@ static void on_event(void *context, const il_value *event) {
         {"model_started", on_model_started},
         {"model_progress", on_model_progress},
         {"model_finished", on_model_finished},
+        {"cases_started", on_cases_started},
+        {"case_finished", on_case_finished},
     };
     il_progress *progress = context;
     pthread_mutex_lock(&progress->mutex);

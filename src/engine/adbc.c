@@ -128,13 +128,15 @@ il_status il_adbc_connect(il_connection *connection, il_error *err) {
     return check(self, code, NULL, err);
 }
 
-static void finish(il_connection *connection) {
+void il_adbc_finish(il_connection *connection) {
     adbc_connection *self = connection->handle;
     if (self->stream.release) self->stream.release(&self->stream);
+    pthread_mutex_lock(&connection->lock); /* the watcher may be cancelling it */
     if (self->statement.private_data)
         self->driver->StatementRelease(&self->statement, &self->error);
-    self->stream = (struct ArrowArrayStream){0};
     self->statement = (struct AdbcStatement){0};
+    pthread_mutex_unlock(&connection->lock);
+    self->stream = (struct ArrowArrayStream){0};
     clear_error(&self->error);
 }
 
@@ -142,8 +144,10 @@ static il_status prepare(il_connection *connection, const il_sql *sql, il_error 
     adbc_connection *self = connection->handle;
     const il_adbc_library *library = self->owner->library;
     if (sql && library->vet) IL_TRY(library->vet(connection->database, sql, err));
+    pthread_mutex_lock(&connection->lock);
     AdbcStatusCode code =
         self->driver->StatementNew(&self->connection, &self->statement, &self->error);
+    pthread_mutex_unlock(&connection->lock);
     if (code == ADBC_STATUS_OK && sql)
         code = self->driver->StatementSetSqlQuery(&self->statement, sql->buf.text, &self->error);
     return check(self, code, sql, err);
@@ -156,8 +160,8 @@ static il_status run(adbc_connection *self, const il_sql *sql, struct ArrowArray
                  sql, err);
 }
 
-static il_status query(il_connection *connection, const il_sql *sql, struct ArrowSchema *schema,
-                       il_error *err) {
+il_status il_adbc_query(il_connection *connection, const il_sql *sql, struct ArrowSchema *schema,
+                        il_error *err) {
     adbc_connection *self = connection->handle;
     int64_t rows = 0;
     IL_TRY(prepare(connection, sql, err));
@@ -165,8 +169,8 @@ static il_status query(il_connection *connection, const il_sql *sql, struct Arro
     return check_stream(self, self->stream.get_schema(&self->stream, schema), sql, err);
 }
 
-static il_status next(il_connection *connection, const il_sql *sql, struct ArrowArray *batch,
-                      il_error *err) {
+il_status il_adbc_next(il_connection *connection, const il_sql *sql, struct ArrowArray *batch,
+                       il_error *err) {
     adbc_connection *self = connection->handle;
     return check_stream(self, self->stream.get_next(&self->stream, batch), sql, err);
 }
@@ -176,13 +180,13 @@ static il_status next(il_connection *connection, const il_sql *sql, struct Arrow
 static il_status drain(il_connection *connection, const il_sql *sql, int64_t *changed_rows,
                        il_error *err) {
     struct ArrowSchema schema = {0};
-    IL_TRY(query(connection, sql, &schema, err));
+    IL_TRY(il_adbc_query(connection, sql, &schema, err));
     bool is_count = schema.n_children == 1 && il_equal(schema.children[0]->name, "Count") &&
                     il_equal(schema.children[0]->format, "l");
     schema.release(&schema);
     for (;;) {
         struct ArrowArray batch = {0};
-        IL_TRY(next(connection, sql, &batch, err));
+        IL_TRY(il_adbc_next(connection, sql, &batch, err));
         if (!batch.release) return IL_OK;
         if (is_count && batch.length)
             *changed_rows = *(const int64_t *)batch.children[0]->buffers[1];
@@ -190,8 +194,8 @@ static il_status drain(il_connection *connection, const il_sql *sql, int64_t *ch
     }
 }
 
-static il_status execute(il_connection *connection, const il_sql *sql, int64_t *changed_rows,
-                         il_error *err) {
+il_status il_adbc_execute(il_connection *connection, const il_sql *sql, int64_t *changed_rows,
+                          il_error *err) {
     adbc_connection *self = connection->handle;
     il_status status = IL_OK;
     if (self->owner->library->counts_in_results) {
@@ -200,7 +204,7 @@ static il_status execute(il_connection *connection, const il_sql *sql, int64_t *
         status = prepare(connection, sql, err);
         if (status == IL_OK) status = run(self, sql, NULL, changed_rows, err);
     }
-    finish(connection);
+    il_adbc_finish(connection);
     return status;
 }
 
@@ -208,12 +212,18 @@ il_status il_adbc_bind(il_connection *connection, const il_sql *sql, struct Arro
                        il_error *err) {
     adbc_connection *self = connection->handle;
     IL_TRY(il_statement_enter(connection, err));
+    const char *option = self->owner->library->bind_option;
     il_status status = prepare(connection, sql, err);
+    if (status == IL_OK && option)
+        status = check(self,
+                       self->driver->StatementSetOption(&self->statement, option,
+                                                        ADBC_OPTION_VALUE_ENABLED, &self->error),
+                       sql, err);
     if (status == IL_OK)
         status = check(self,
                        self->driver->StatementExecuteSchema(&self->statement, schema, &self->error),
                        sql, err);
-    finish(connection);
+    il_adbc_finish(connection);
     return il_statement_leave(connection, status, err);
 }
 
@@ -247,26 +257,29 @@ static il_status ingest(il_connection *connection, const il_table *table, bool a
             check(self, self->driver->StatementBindStream(&self->statement, stream, &self->error),
                   NULL, err);
     if (status == IL_OK) status = run(self, NULL, NULL, &rows, err);
-    finish(connection);
+    il_adbc_finish(connection);
     if (stream->release) stream->release(stream);
     return status;
 }
 
-static void cancel(il_connection *connection) {
+void il_adbc_cancel(il_connection *connection) {
     adbc_connection *self = connection->handle;
     struct AdbcError error = {0};
-    self->driver->ConnectionCancel(&self->connection, &error);
+    if (!self->owner->library->cancels_statements)
+        self->driver->ConnectionCancel(&self->connection, &error);
+    else if (self->statement.private_data)
+        self->driver->StatementCancel(&self->statement, &error);
     clear_error(&error);
 }
 
-static void disconnect(il_connection *connection) {
+void il_adbc_disconnect(il_connection *connection) {
     adbc_connection *self = connection->handle;
-    finish(connection);
+    il_adbc_finish(connection);
     self->driver->ConnectionRelease(&self->connection, &self->error);
     clear_error(&self->error);
 }
 
-static void close_database(void *handle) {
+void il_adbc_close(void *handle) {
     adbc_database *owner = handle;
     struct AdbcError error = {0};
     owner->driver.DatabaseRelease(&owner->database, &error);
@@ -275,5 +288,6 @@ static void close_database(void *handle) {
     clear_error(&error);
 }
 
-const il_driver il_adbc_driver = {execute, query,  next,       finish,
-                                  ingest,  cancel, disconnect, close_database};
+const il_driver il_adbc_driver = {il_adbc_execute,    il_adbc_query, il_adbc_next,
+                                  il_adbc_finish,     ingest,        il_adbc_cancel,
+                                  il_adbc_disconnect, il_adbc_close};

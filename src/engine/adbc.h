@@ -5,12 +5,25 @@
 #include "engine/backend.h"
 
 extern const il_driver il_adbc_driver;
+/* Its parts, for a driver that replaces some. */
+il_status il_adbc_execute(il_connection *connection, const il_sql *sql, int64_t *changed_rows,
+                          il_error *err);
+il_status il_adbc_query(il_connection *connection, const il_sql *sql, struct ArrowSchema *schema,
+                        il_error *err);
+il_status il_adbc_next(il_connection *connection, const il_sql *sql, struct ArrowArray *batch,
+                       il_error *err);
+void il_adbc_finish(il_connection *connection);
+void il_adbc_cancel(il_connection *connection);
+void il_adbc_disconnect(il_connection *connection);
+void il_adbc_close(void *handle);
 
 typedef struct il_adbc_library {
     const char *name; /* as the host's "driver" operation knows it */
     const char *entry_point;
     const char *variable, *file; /* without Python: the variable that names it, and the default */
     bool counts_in_results;      /* a statement's row count comes as its result */
+    bool cancels_statements;     /* and not connections */
+    const char *bind_option;     /* of a statement, which il_adbc_bind turns on; or NULL */
     /* Words an error. `report` has "message", and "sqlstate" and details if the driver gave them.
      * `sql` is NULL when no statement failed. */
     il_status (*explain)(il_arena *arena, const il_value *report, const il_sql *sql, il_error *err);

@@ -35,6 +35,7 @@ typedef struct il_column_export {
     const char *alias;      /* the column's name in it */
     const char *expression; /* what to select; at first the alias */
     int precision, scale;   /* if set, the expression gives text that becomes such a decimal */
+    const char *format;     /* if set, the Arrow format that the expression's integers stand for */
 } il_column_export;
 
 /* How a column of a stream enters a table. */
@@ -61,35 +62,60 @@ typedef struct il_object_backend {
     il_status (*drop)(il_connection *, il_arena *, const il_table *, const char *name, il_error *);
 } il_object_backend;
 
+/* For engines where a view keeps the columns that it was made with, and fails once its query gives
+ * others. See engine/fixed_views.c. */
+typedef struct il_fixed_views {
+    /* Makes or replaces the view. `columns` are given if the change has comments for any. */
+    il_status (*define)(il_connection *, il_arena *, const il_view_change *, const il_sql *query,
+                        il_columns columns, il_error *);
+    /* Rows of a column's name, or '' for the view, and its comment. */
+    il_status (*comments)(il_connection *, il_arena *, const il_table *view, il_rows *, il_error *);
+} il_fixed_views;
+
+/* For engines without transactions or labelled commits: how an INSERT leaves a witness of itself.
+ */
+typedef struct il_witnesses {
+    il_status (*insert)(il_connection *, il_arena *, const il_sql *, const char *label, il_error *);
+    il_status (*forget)(il_connection *, il_arena *, const char *label, il_error *);
+} il_witnesses;
+
 typedef struct il_backend {
     const il_driver *driver;
-    const il_object_backend *objects; /* if its type `has_indexes` */
+    const il_object_backend *objects;  /* if its type `has_indexes` */
+    const il_fixed_views *fixed_views; /* or NULL */
+    const il_witnesses *witnesses;     /* or NULL */
+    const struct il_hosted *hosted;    /* for il_hosted_driver */
     bool transactions;
+    bool drops_cascade;       /* DROP SCHEMA takes all that is in it, so it is never sent */
     bool keeps_comments;      /* of a view that is replaced */
     bool comments_views_only; /* and not their columns */
     bool stages_loads;        /* it takes rows well only into a scratch table */
     bool markers_are_views;   /* its writers to one table conflict, whichever rows they touch */
-    il_table scratch_home;    /* the catalog and schema of scratch tables */
-    bool scratch_lasts;       /* they outlive their connection unless they are dropped */
+    il_table scratch_home;    /* the catalog and schema of temporary tables */
+    bool scratch_lasts;       /* it has none, so scratch tables lie beside the markers */
     const char *home_schema;  /* the engine's own, which is never dropped */
     const char *text_type;
     const char *version_query;
     const char *fatal_sign; /* in an error after which the database must be opened anew; or NULL */
     const char *table_format,
-        *scratch_format;      /* for USING; NULL where there is one kind of table */
-    const char *view_options; /* between a new view's name and AS */
+        *scratch_format;         /* for USING; NULL where there is one kind of table */
+    const char *scratch_kind;    /* between CREATE and TABLE, of one that lasts; or NULL */
+    const char *replace_options; /* between a replaced table's name and AS; or NULL */
+    const char *view_options;    /* between a new view's name and AS */
     /* A statement that waits for all who write to %T; NULL if none can outlive its process. */
     const char *await_writers;
     /* With that, a statement that holds the name %L until its transaction ends. */
     const char *hold_name;
     const char *commit_label; /* without transactions: the setting that each commit records */
-    const char *clone; /* a statement that makes %T a copy of %T without reading it; or NULL */
+    const char *clone; /* a statement that makes the scratch table %T a copy of %T; or NULL */
+    const char *lasting_clone; /* the same for a copy that outlives its source; or NULL */
 
     /* `open` is called for the first connection and connects it; `connect` for the others. */
     il_status (*open)(il_connection *, il_error *);
     il_status (*connect)(il_connection *, il_error *);
     il_status (*describe)(il_connection *, il_arena *, const il_sql *, il_columns *, il_error *);
-    /* The query, with every column that is not text, an integer or a boolean cast to text. */
+    /* The query, with every column that is not text, an integer or a boolean cast to text.
+     * NULL where the driver itself looks at `wants_text`. */
     il_status (*as_text)(il_connection *, il_arena *, const il_sql **query, il_error *);
     /* The relations and schemas of `scope`'s catalog; only of its schema, if it names one. */
     il_status (*list)(il_connection *, il_arena *, const il_table *scope, il_catalog *, il_error *);
@@ -101,6 +127,15 @@ typedef struct il_backend {
     /* Each of these may be NULL. */
     il_status (*append_find)(il_connection *, il_arena *, const il_table *, const char *label,
                              bool *found, il_error *);
+    /* In place of `plan_export`, where it takes a look at the values of all columns at once. */
+    il_status (*plan_exports)(il_connection *, il_arena *, il_column_export *, size_t count,
+                              il_error *);
+    il_status (*describe_table)(il_connection *, il_arena *, const il_table *, il_columns *,
+                                il_error *);
+    /* After CREATE TABLE AS has failed with `failure`: a query that would do, or NULL. */
+    il_status (*make_storable)(il_connection *, il_arena *, const char *failure,
+                               const il_sql **query, il_error *);
+    il_status (*change_readers)(il_connection *, il_arena *, const il_view_change *, il_error *);
     il_status (*schema_ensure)(il_connection *, const il_table *, il_error *);
     il_status (*table_filled)(il_connection *, const il_table *, il_error *);
     il_status (*allow_changes)(il_connection *, const il_table *, il_error *);
@@ -162,7 +197,11 @@ struct il_connection {
     const il_backend *backend;
     const il_cancel *cancel;
     il_arena *arena;
-    void *handle; /* the driver's */
+    void *handle;            /* the driver's */
+    const char *only_schema; /* see il_engine_config */
+    const char *label;       /* for the witness of each INSERT; or NULL */
+    bool has_meta_schema;    /* so that it is not asked for with each scratch table */
+    bool wants_text;         /* of the query that is open */
     il_strings scratch_names;
     int shields; /* while above 0, nothing is interrupted */
     bool in_transaction, failed_in_transaction;
@@ -206,10 +245,16 @@ il_sql *il_select_as_text(const il_connection *connection, il_arena *arena, cons
 /* For the backends' `confine`. */
 il_status il_require_one_query(il_arena *arena, const il_sql *text, il_query **query,
                                il_error *err);
+/* For engines that are judged by the query's text: it may name only the warehouse's tables, and
+ * call none of `functions`, which ends with NULL. */
+il_status il_confine_by_names(il_connection *connection, il_arena *arena, const il_sql *query,
+                              const char *const *functions, il_error *err);
 il_status il_refuse_reach(il_error *err, const char *what, const char *name);
 
 /* `table` with the catalog that the engine needs to find it. */
 il_table il_qualified(const il_connection *connection, const il_table *table);
+/* Where the markers are. */
+const char *il_meta_schema(const il_connection *connection);
 bool il_is_scratch(const il_connection *connection, const il_table *table);
 const char *il_table_format(const il_connection *connection, const il_table *table);
 void il_scratch_drop_all(il_connection *connection);
@@ -220,11 +265,21 @@ il_status il_blame_view_change(il_arena *arena, const il_view_change *change, il
 /* The change's comments by column, in any letter case. */
 il_map il_view_comments(il_arena *arena, const il_view_change *change);
 
+/* These two are for an engine with fixed views. The second runs a statement that changes the
+ * table's columns, and then makes Interlace's views over it anew. */
+il_status il_fixed_view_publish(il_connection *connection, il_arena *arena,
+                                const il_view_change *change, il_error *err);
+il_status il_alter_under_views(il_connection *connection, const il_table *table,
+                               const il_sql *statement, il_error *err);
+
 /* For the backends' `list`. */
 il_relation *il_catalog_add(il_arena *arena, il_catalog *catalog, const char *schema,
                             const char *name, bool is_view);
 /* The build in `[CREATE VIEW name AS] SELECT * FROM build`; without a name for any other view. */
 il_table il_shown_table(il_arena *arena, const il_dialect *dialect, const char *definition);
+/* Adds rows of a schema, a name or NULL for the schema itself, and a view's definition or NULL. */
+void il_catalog_add_fixed(il_arena *arena, il_catalog *catalog, const il_dialect *dialect,
+                          const il_rows *rows);
 il_status il_catalog_list(il_connection *connection, il_arena *arena, const il_table *scope,
                           il_catalog *catalog, il_error *err);
 

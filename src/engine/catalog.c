@@ -15,6 +15,15 @@ il_table il_qualified(const il_connection *connection, const il_table *table) {
     return qualified;
 }
 
+const char *il_meta_schema(const il_connection *connection) {
+    return connection->only_schema ? connection->only_schema : IL_META_SCHEMA;
+}
+
+static il_table scratch_home(const il_connection *connection) {
+    return connection->backend->scratch_lasts ? (il_table){.schema = il_meta_schema(connection)}
+                                              : connection->backend->scratch_home;
+}
+
 il_relation *il_catalog_add(il_arena *arena, il_catalog *catalog, const char *schema,
                             const char *name, bool is_view) {
     il_relation *relation = IL_NEW(arena, il_relation);
@@ -27,14 +36,16 @@ il_relation *il_catalog_add(il_arena *arena, il_catalog *catalog, const char *sc
 il_status il_catalog_list(il_connection *connection, il_arena *arena, const il_table *scope,
                           il_catalog *catalog, il_error *err) {
     /* In Postgres, "Orders" and "orders" are two relations. */
-    bool exact = il_connection_dialect(connection)->naming.folds;
+    const il_naming *naming = &il_connection_dialect(connection)->naming;
+    const bool exact = naming->folds && !naming->upper_case;
     *catalog = (il_catalog){.by_label = exact ? il_map_new_exact(arena) : il_map_new(arena)};
     return connection->backend->list(connection, arena, scope, catalog, err);
 }
 
 il_status il_catalog_read(il_connection *connection, il_arena *arena, il_catalog *catalog,
                           il_error *err) {
-    return il_catalog_list(connection, arena, &(il_table){0}, catalog, err);
+    return il_catalog_list(connection, arena, &(il_table){.schema = connection->only_schema},
+                           catalog, err);
 }
 
 il_status il_table_exists(il_connection *connection, const il_table *table, bool *exists,
@@ -52,6 +63,8 @@ il_status il_table_exists(il_connection *connection, const il_table *table, bool
 
 il_status il_describe_table(il_connection *connection, il_arena *arena, const il_table *table,
                             il_columns *columns, il_error *err) {
+    if (connection->backend->describe_table)
+        return connection->backend->describe_table(connection, arena, table, columns, err);
     const il_sql *query =
         il_sql_format(arena, il_connection_dialect(connection), "SELECT * FROM %T", table);
     return il_describe(connection, arena, query, columns, err);
@@ -87,16 +100,21 @@ static il_status create_schema(il_connection *connection, const il_table *table,
 
 /* One at a time, because IF NOT EXISTS does not keep two creators from colliding. */
 il_status il_schema_ensure(il_connection *connection, const il_table *table, il_error *err) {
-    if (!table->schema) return IL_OK;
+    const bool is_meta = connection->backend->scratch_lasts && !table->catalog &&
+                         il_equal(table->schema, il_meta_schema(connection));
+    if (!table->schema || (is_meta && connection->has_meta_schema)) return IL_OK;
     pthread_mutex_lock(&connection->database->lock);
     il_status status = create_schema(connection, table, err);
     if (il_lost_race(connection, status, err)) status = create_schema(connection, table, err);
     pthread_mutex_unlock(&connection->database->lock);
+    connection->has_meta_schema |= is_meta && status == IL_OK;
     return status;
 }
 
 il_status il_schema_drop(il_connection *connection, const char *schema, il_error *err) {
-    if (il_equal_nocase(schema, connection->backend->home_schema)) return IL_OK;
+    if (il_equal_nocase(schema, connection->backend->home_schema) ||
+        (connection->backend->drops_cascade && !il_equal(schema, connection->only_schema)))
+        return IL_OK;
     il_arena *arena = il_arena_new();
     il_table scope = {.schema = schema}, name = schema_of(connection, &scope);
     il_catalog catalog;
@@ -114,7 +132,7 @@ il_status il_schema_drop(il_connection *connection, const char *schema, il_error
 }
 
 il_table il_scratch_table(il_connection *connection, il_arena *arena) {
-    il_table table = connection->backend->scratch_home;
+    il_table table = scratch_home(connection);
     table.name = il_format(arena, "%s%" PRId64 "_%s", scratch_prefix, il_now() / IL_SECOND,
                            il_random_token(arena));
     if (connection->backend->scratch_lasts)
@@ -124,7 +142,7 @@ il_table il_scratch_table(il_connection *connection, il_arena *arena) {
 }
 
 bool il_is_scratch(const il_connection *connection, const il_table *table) {
-    return il_equal(table->schema, connection->backend->scratch_home.schema) &&
+    return il_equal(table->schema, scratch_home(connection).schema) &&
            il_starts_with(table->name, scratch_prefix);
 }
 
@@ -137,7 +155,7 @@ static void forget_scratch(il_connection *connection, const char *name) {
 void il_scratch_drop_all(il_connection *connection) {
     while (connection->scratch_names.count) {
         il_error ignored = {0};
-        il_table table = connection->backend->scratch_home;
+        il_table table = scratch_home(connection);
         table.name = connection->scratch_names.items[0];
         il_relation_drop(connection, &table, false, &ignored);
         il_error_clear(&ignored);
@@ -164,24 +182,86 @@ static const char *using_clause(il_arena *arena, const char *format) {
     return format ? il_format(arena, "USING %s ", format) : "";
 }
 
+static il_status count_rows(il_connection *connection, const il_table *table, int64_t *rows,
+                            il_error *err) {
+    il_arena *arena = il_arena_new();
+    const il_status status = il_fetch_int(
+        connection,
+        il_sql_format(arena, il_connection_dialect(connection), "SELECT count(*) FROM %T", table),
+        rows, err);
+    il_arena_free(arena);
+    return status;
+}
+
+static il_status create_as(il_connection *connection, il_arena *arena, const il_table *table,
+                           const il_sql *query, int64_t *rows, il_error *err) {
+    const il_backend *backend = connection->backend;
+    const il_table name = il_qualified(connection, table);
+    const char *kind = backend->scratch_lasts ? backend->scratch_kind : "TEMPORARY ";
+    return il_execute(connection,
+                      il_sql_format(arena, query->dialect, "CREATE %sTABLE %T %sAS %Q",
+                                    kind && il_is_scratch(connection, table) ? kind : "", &name,
+                                    using_clause(arena, il_table_format(connection, table)), query),
+                      rows, err);
+}
+
+static il_status create_storable(il_connection *connection, il_arena *arena, const il_table *table,
+                                 const il_sql *query, int64_t *rows, il_error *err) {
+    const il_status status = create_as(connection, arena, table, query, rows, err);
+    if (status != IL_EENGINE || !connection->backend->make_storable) return status;
+    il_error ignored = {0}; /* the first error says more */
+    const bool is_mended = connection->backend->make_storable(connection, arena, err->message,
+                                                              &query, &ignored) == IL_OK &&
+                           query;
+    il_error_clear(&ignored);
+    if (!is_mended) return status;
+    il_error_clear(err);
+    return create_as(connection, arena, table, query, rows, err);
+}
+
 static il_status create_table(il_connection *connection, il_arena *arena, const il_table *table,
                               const il_sql *query, int64_t *rows, il_error *err) {
     const il_backend *backend = connection->backend;
     il_table name = il_qualified(connection, table);
-    bool scratch = il_is_scratch(connection, table);
-    if (scratch && backend->scratch_lasts) IL_TRY(il_schema_ensure(connection, table, err));
-    int64_t count = 0;
-    IL_TRY(il_execute(connection,
-                      il_sql_format(arena, query->dialect, "CREATE %sTABLE %T %sAS %Q",
-                                    scratch && !backend->scratch_lasts ? "TEMPORARY " : "", &name,
-                                    using_clause(arena, il_table_format(connection, table)), query),
-                      &count, err));
-    if (rows && count < 0)
-        IL_TRY(il_fetch_int(connection,
-                            il_sql_format(arena, query->dialect, "SELECT count(*) FROM %T", &name),
-                            &count, err));
+    if (il_is_scratch(connection, table) && backend->scratch_lasts)
+        IL_TRY(il_schema_ensure(connection, table, err));
+    int64_t count = -1;
+    if (connection->label) { /* only an INSERT has a witness */
+        IL_TRY(create_storable(
+            connection, arena, table,
+            il_sql_format(arena, query->dialect, "SELECT * FROM (%Q\n) AS _s LIMIT 0", query), NULL,
+            err));
+        IL_TRY(il_table_insert(
+            connection, il_sql_format(arena, query->dialect, "INSERT INTO %T %Q", &name, query),
+            err));
+    } else {
+        IL_TRY(create_storable(connection, arena, table, query, &count, err));
+    }
+    if (rows && count < 0) IL_TRY(count_rows(connection, &name, &count, err));
     if (rows) *rows = count;
     return backend->table_filled ? backend->table_filled(connection, &name, err) : IL_OK;
+}
+
+il_status il_table_insert(il_connection *connection, const il_sql *statement, il_error *err) {
+    if (!connection->label) return il_execute(connection, statement, NULL, err);
+    return connection->backend->witnesses->insert(connection, statement->buf.arena, statement,
+                                                  connection->label, err);
+}
+
+il_status il_table_copy(il_connection *connection, const il_table *table, const il_table *from,
+                        int64_t *rows, il_error *err) {
+    const char *clone = connection->backend->lasting_clone;
+    if (clone) {
+        IL_TRY(il_executef(connection, err, clone, table, from));
+        return rows ? count_rows(connection, table, rows, err) : IL_OK;
+    }
+    il_arena *arena = il_arena_new();
+    const il_status status = create_table(
+        connection, arena, table,
+        il_sql_format(arena, il_connection_dialect(connection), "SELECT * FROM %T", from), rows,
+        err);
+    il_arena_free(arena);
+    return status;
 }
 
 il_status il_table_create(il_connection *connection, const il_table *table, const il_sql *query,
@@ -245,9 +325,13 @@ typedef il_status column_change(il_connection *, il_arena *, const il_table *, c
 static il_status alter_column(il_connection *connection, column_change *own_way, const char *format,
                               const il_table *table, const il_column *column, il_error *err) {
     il_table name = il_qualified(connection, table);
-    if (!own_way) return il_executef(connection, err, format, &name, column->name, column->type);
     il_arena *arena = il_arena_new();
-    il_status status = own_way(connection, arena, &name, column, err);
+    il_status status =
+        own_way ? own_way(connection, arena, &name, column, err)
+                : il_alter_under_views(connection, &name,
+                                       il_sql_format(arena, il_connection_dialect(connection),
+                                                     format, &name, column->name, column->type),
+                                       err);
     il_arena_free(arena);
     return status;
 }
@@ -277,8 +361,13 @@ il_status il_retype_by_rewriting(il_connection *connection, il_arena *arena, con
             il_sql_append(selection, "CAST(NULL AS %s) AS ", column->type);
         il_sql_append(selection, "%I", name);
     }
-    return il_executef(connection, err, "CREATE OR REPLACE TABLE %T %sAS SELECT %Q FROM %T", table,
-                       using_clause(arena, connection->backend->table_format), selection, table);
+    const char *options = connection->backend->replace_options;
+    return il_alter_under_views(
+        connection, table,
+        il_sql_format(arena, dialect, "CREATE OR REPLACE TABLE %T %s%sAS SELECT %Q FROM %T", table,
+                      using_clause(arena, connection->backend->table_format),
+                      options ? options : "", selection, table),
+        err);
 }
 
 il_status il_column_retype(il_connection *connection, const il_table *table,

@@ -11,6 +11,7 @@ typedef struct il_relation {
     bool is_view;
     /* Of a view that il_views_publish made, the table that it shows; otherwise without a name. */
     il_table shows;
+    const char *query; /* of a view, on engines where views must be made again to follow a table */
 } il_relation;
 
 typedef struct il_catalog {
@@ -38,12 +39,17 @@ il_status il_table_await_writers(il_connection *connection, const il_table *tabl
 bool il_lost_race(const il_connection *connection, il_status status, il_error *err);
 /* Makes the schema that `table` lies in, if it is missing. */
 il_status il_schema_ensure(il_connection *connection, const il_table *table, il_error *err);
-/* Drops the schema only if it is empty. */
+/* Drops the schema only if it is empty, and the engine can tell that it is. */
 il_status il_schema_drop(il_connection *connection, const char *schema, il_error *err);
 
 /* `rows` may be NULL. */
 il_status il_table_create(il_connection *connection, const il_table *table, const il_sql *query,
                           int64_t *rows, il_error *err);
+/* Runs an INSERT, under the label that il_marker_label_commits has set. */
+il_status il_table_insert(il_connection *connection, const il_sql *statement, il_error *err);
+/* Without reading the rows, where the engine can. */
+il_status il_table_copy(il_connection *connection, const il_table *table, const il_table *from,
+                        int64_t *rows, il_error *err);
 il_status il_view_create(il_connection *connection, const il_table *view, const il_sql *query,
                          il_error *err);
 /* If it exists. It is never interrupted, so that cancelled work can be cleaned up. */
@@ -68,12 +74,15 @@ il_status il_column_add(il_connection *connection, const il_table *table, const 
 il_status il_column_retype(il_connection *connection, const il_table *table,
                            const il_column *column, il_error *err);
 
+/* Finishes such a change that a killed process left between the table and its views. */
+il_status il_views_mend(il_connection *connection, const il_catalog *catalog, il_error *err);
+
 /* A fresh name for il_table_create or il_load, which any transaction of this connection can use.
  * Its rows cannot be changed. It goes when it is dropped, or at the latest when the connection
  * closes. */
 il_table il_scratch_table(il_connection *connection, il_arena *arena);
-/* Where an engine has no transactions: fills a scratch table with a cheap copy whose rows can be
- * changed. It lasts only as long as `from`. */
+/* Where an engine has no transactions: fills a scratch table with a copy whose rows can be
+ * changed. It may last only as long as `from`. */
 il_status il_scratch_clone(il_connection *connection, const il_table *scratch, const il_table *from,
                            il_error *err);
 /* Drops those of `catalog`'s scratch tables that a killed process made before an instant. */

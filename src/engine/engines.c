@@ -127,8 +127,11 @@ il_status il_connect(il_engines *engines, const il_engine_config *engine, const 
     il_arena *arena = il_arena_new();
     il_connection *fresh = IL_NEW(arena, il_connection);
     il_database *database = database_of(engines, engine);
-    *fresh = (il_connection){
-        .database = database, .backend = database->backend, .cancel = cancel, .arena = arena};
+    *fresh = (il_connection){.database = database,
+                             .backend = database->backend,
+                             .cancel = cancel,
+                             .arena = arena,
+                             .only_schema = il_strdup(arena, engine->only_schema)};
     pthread_mutex_init(&fresh->lock, NULL);
     il_engines_retain(engines);
     il_status status = establish(fresh, err);

@@ -62,6 +62,10 @@ void il_field_copy(const struct ArrowSchema *from, struct ArrowSchema *to) {
         to->children[i] = copy_into(arena, from->children[i]);
 }
 
+void il_field_set_name(struct ArrowSchema *field, const char *name) {
+    field->name = il_strdup(field->private_data, name);
+}
+
 void il_field_set_format(struct ArrowSchema *field, const char *format) {
     field->format = il_strdup(field->private_data, format);
 }

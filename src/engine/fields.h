@@ -12,7 +12,8 @@
 
 /* A deep copy, which its own `release` frees. */
 void il_field_copy(const struct ArrowSchema *from, struct ArrowSchema *to);
-/* These two change a field of such a copy. `pairs` are keys and values in turn. */
+/* These change a field of such a copy. `pairs` are keys and values in turn. */
+void il_field_set_name(struct ArrowSchema *field, const char *name);
 void il_field_set_format(struct ArrowSchema *field, const char *format);
 void il_field_set_metadata(struct ArrowSchema *field, il_strings pairs);
 const char *il_field_metadata(il_arena *arena, const struct ArrowSchema *field, const char *key);

@@ -103,20 +103,35 @@ static il_status check_field(const loader *self, const struct ArrowSchema *field
     return il_hint(err, "cast it to float32, float64, decimal128 or string");
 }
 
+/* A column that needed no quotes where it came from needs none here. */
+static void fold_name(const loader *self, const il_dialect *origin, struct ArrowSchema *field) {
+    const il_dialect *here = il_connection_dialect(self->connection);
+    if (origin == here) return;
+    const char *name = il_own_name(self->arena, here, field->name);
+    if (origin && origin->naming.upper_case && il_is_bare_name(name) &&
+        il_equal(name, il_folded(self->arena, origin, name)))
+        name = il_folded(self->arena, here, name);
+    if (!il_equal(name, field->name)) il_field_set_name(field, name);
+}
+
 static il_status plan_columns(loader *self, il_error *err) {
     il_arena *arena = self->arena;
-    int code = self->source->get_schema(self->source, &self->schema);
+    struct ArrowSchema given = {0};
+    int code = self->source->get_schema(self->source, &given);
     if (code) return il_stream_failure(self->source, code, err);
+    il_field_copy(&given, &self->schema);
+    given.release(&given);
     if (!self->schema.n_children) return il_fail(err, IL_EDATA, "the rows have no columns");
     il_map names = il_map_new(arena);
     for (int64_t i = 0; i < self->schema.n_children; i++) {
-        const struct ArrowSchema *field = self->schema.children[i];
+        struct ArrowSchema *field = self->schema.children[i];
         IL_TRY(check_field(self, field, &names, err));
         il_column_import import = {.field = field};
         /* Metadata outlives a cast in pyarrow, and then no longer speaks of the values. */
         if (il_equal(il_field_metadata(arena, field, IL_SHAPE_KEY), il_field_shape(arena, field)))
             import.origin = il_dialect_find(il_field_metadata(arena, field, IL_DIALECT_KEY));
         if (import.origin) import.origin_type = il_field_metadata(arena, field, IL_TYPE_KEY);
+        fold_name(self, import.origin, field);
         IL_TRY(self->connection->backend->plan_import(self->connection, arena, &import, err));
         self->casts |= import.type != NULL;
         self->converts |= import.conversion != NULL;
@@ -126,8 +141,10 @@ static il_status plan_columns(loader *self, il_error *err) {
 }
 
 static il_status create_for_wire(const loader *self, const il_table *table, il_error *err) {
-    il_sql *sql = il_sql_format(self->arena, il_connection_dialect(self->connection),
-                                "CREATE TABLE %T (", table);
+    const char *kind = self->connection->backend->scratch_kind;
+    il_sql *sql =
+        il_sql_format(self->arena, il_connection_dialect(self->connection), "CREATE %sTABLE %T (",
+                      kind && il_is_scratch(self->connection, table) ? kind : "", table);
     for (size_t i = 0; i < self->columns.count; i++)
         il_sql_append(sql, i ? ", %I %s" : "%I %s", self->columns.items[i].field->name,
                       self->columns.items[i].wire_type);
@@ -138,9 +155,9 @@ static il_status ingest(loader *self, const il_table *table, il_error *err) {
     il_connection *connection = self->connection;
     il_table name = il_qualified(connection, table);
     bool append = self->columns.items[0].wire_type != NULL;
-    if (append) IL_TRY(create_for_wire(self, &name, err));
     if (connection->backend->scratch_lasts && il_is_scratch(connection, table))
         IL_TRY(il_schema_ensure(connection, table, err));
+    if (append) IL_TRY(create_for_wire(self, &name, err));
     struct ArrowArrayStream guarded = {guarded_schema, guarded_next, guarded_error, guarded_release,
                                        self};
     IL_TRY(il_statement_enter(connection, err));

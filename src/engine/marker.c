@@ -6,7 +6,7 @@
 #include "engine/backend.h"
 
 static il_table markers_table(const il_connection *connection, const char *catalog) {
-    return il_qualified(connection, &(il_table){catalog, IL_META_SCHEMA, "markers"});
+    return il_qualified(connection, &(il_table){catalog, il_meta_schema(connection), "markers"});
 }
 
 static bool are_views(const il_connection *connection, const char *catalog) {
@@ -33,7 +33,7 @@ il_status il_markers_ensure(il_connection *connection, const char *catalog, il_e
 static il_status write_view(il_connection *connection, il_arena *arena, const char *subject,
                             const char *token, il_error *err) {
     const char *prefix = il_format(arena, "marker_%s_", il_digest(arena, subject));
-    il_table view = {.schema = IL_META_SCHEMA,
+    il_table view = {.schema = il_meta_schema(connection),
                      .name = il_format(arena, "%s%s", prefix, il_digest(arena, token))};
     il_catalog catalog;
     IL_TRY(il_catalog_list(connection, arena, &view, &catalog, err));
@@ -102,6 +102,10 @@ il_status il_marker_find(il_connection *connection, const char *catalog, const c
 }
 
 il_status il_marker_label_commits(il_connection *connection, const char *token, il_error *err) {
+    if (connection->backend->witnesses) {
+        connection->label = token;
+        return IL_OK;
+    }
     connection->shields++;
     il_status status = il_executef(connection, err, token ? "SET %s = %s" : "RESET %s",
                                    connection->backend->commit_label, token);
@@ -118,4 +122,13 @@ il_status il_marker_find_append(il_connection *connection, il_arena *arena, cons
     IL_TRY(il_table_exists(connection, &target, found, err));
     if (!*found) return IL_OK;
     return connection->backend->append_find(connection, arena, &target, token, found, err);
+}
+
+void il_marker_forget_append(il_connection *connection, const char *token) {
+    if (!connection->backend->witnesses) return;
+    il_arena *arena = il_arena_new();
+    il_error ignored = {0}; /* a witness that stays is never asked again */
+    connection->backend->witnesses->forget(connection, arena, token, &ignored);
+    il_error_clear(&ignored);
+    il_arena_free(arena);
 }

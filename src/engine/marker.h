@@ -21,4 +21,7 @@ il_status il_marker_label_commits(il_connection *connection, const char *token, 
 il_status il_marker_find_append(il_connection *connection, il_arena *arena, const char *table,
                                 const char *token, bool *found, il_error *err);
 
+/* Once its intent is settled. */
+void il_marker_forget_append(il_connection *connection, const char *token);
+
 #endif

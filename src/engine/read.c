@@ -31,14 +31,20 @@ static il_status plan_selection(reader *self, il_error *err) {
     IL_TRY(il_describe(self->connection, arena, self->query, &columns, err));
     const il_sql *source = il_numbered_source(arena, self->query, columns.count);
     il_sql *selection = il_sql_format(arena, self->query->dialect, "SELECT ");
+    const il_backend *backend = self->connection->backend;
     for (size_t i = 0; i < columns.count; i++) {
         const char *alias = il_format(arena, "c%zu", i + 1);
         il_column_export export = {columns.items[i], source, alias, alias};
-        IL_TRY(self->connection->backend->plan_export(self->connection, arena, &export, err));
-        il_sql_append(selection, "%s%s AS %I", i ? ", " : "", export.expression,
-                      export.column.name);
+        if (backend->plan_export)
+            IL_TRY(backend->plan_export(self->connection, arena, &export, err));
         IL_PUSH(arena, self->columns, export);
     }
+    if (backend->plan_exports)
+        IL_TRY(backend->plan_exports(self->connection, arena, self->columns.items, columns.count,
+                                     err));
+    for (size_t i = 0; i < self->columns.count; i++)
+        il_sql_append(selection, "%s%s AS %I", i ? ", " : "", self->columns.items[i].expression,
+                      self->columns.items[i].column.name);
     il_sql_append(selection, " FROM %Q", source);
     self->selection = selection;
     return IL_OK;
@@ -49,6 +55,7 @@ static void label_field(const reader *self, const il_column_export *export,
     if (export->precision)
         il_field_set_format(field,
                             il_format(self->arena, "d:%d,%d", export->precision, export->scale));
+    if (export->format) il_field_set_format(field, export->format);
     const char *pairs[] = {
         IL_TYPE_KEY,    export->column.type,
         IL_DIALECT_KEY, self->query->dialect->name,

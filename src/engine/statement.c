@@ -66,7 +66,9 @@ il_status il_fetch_plain(il_connection *connection, il_arena *arena, const il_sq
                          il_rows *rows, il_error *err) {
     *rows = (il_rows){0};
     struct ArrowSchema schema = {0};
+    connection->wants_text = true;
     il_status status = il_query_open(connection, query, &schema, err);
+    connection->wants_text = false;
     if (status == IL_OK) status = collect_rows(connection, arena, query, &schema, rows, err);
     if (schema.release) schema.release(&schema);
     connection->backend->driver->finish(connection);
@@ -103,7 +105,8 @@ il_sql *il_select_as_text(const il_connection *connection, il_arena *arena, cons
 il_status il_fetch(il_connection *connection, il_arena *arena, const il_sql *query, il_rows *rows,
                    il_error *err) {
     *rows = (il_rows){0};
-    IL_TRY(connection->backend->as_text(connection, arena, &query, err));
+    if (connection->backend->as_text)
+        IL_TRY(connection->backend->as_text(connection, arena, &query, err));
     return il_fetch_plain(connection, arena, query, rows, err);
 }
 

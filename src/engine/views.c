@@ -11,6 +11,8 @@ static il_status publish_view(il_connection *connection, il_arena *arena,
                               const il_view_change *change, il_error *err) {
     il_table view = il_qualified(connection, &change->view);
     if (!change->shows.name) return il_executef(connection, err, "DROP VIEW IF EXISTS %T", &view);
+    if (connection->backend->fixed_views)
+        return il_fixed_view_publish(connection, arena, change, err);
     if (connection->backend->view_with_comments && (change->description || change->comments))
         return connection->backend->view_with_comments(connection, arena, change, err);
     if (change->stays) return IL_OK;
@@ -74,7 +76,9 @@ static il_status word_comments(il_connection *connection, il_arena *arena,
 static il_status publish_with_comments(il_connection *connection, il_arena *arena,
                                        const il_view_change *changes, size_t count, il_error *err) {
     il_sql **statements = IL_NEW_ARRAY(arena, il_sql *, count);
-    for (size_t i = 0; !connection->backend->view_with_comments && i < count; i++) {
+    const bool are_apart =
+        !connection->backend->view_with_comments && !connection->backend->fixed_views;
+    for (size_t i = 0; are_apart && i < count; i++) {
         statements[i] = il_sql_new(arena, il_connection_dialect(connection));
         if (word_comments(connection, arena, &changes[i], statements[i], err) != IL_OK)
             return il_blame_view_change(arena, &changes[i], err);

@@ -5,6 +5,7 @@
 
 #include "base/hash.h"
 #include "plan/names.h"
+#include <strings.h>
 
 enum { MOST_DETAIL_LINES = 16 };
 
@@ -13,13 +14,14 @@ static size_t own_schema_length(const char *text) {
                                            "\"" IL_OWN_SCHEMA_PREFIX "main\".",
                                            "`" IL_OWN_SCHEMA_PREFIX "main`.", IL_OWN_SCHEMA_PREFIX};
     for (size_t i = 0; i < IL_COUNT(prefixes); i++)
-        if (il_starts_with(text, prefixes[i])) return strlen(prefixes[i]);
+        if (strncasecmp(text, prefixes[i], strlen(prefixes[i])) == 0) return strlen(prefixes[i]);
     return 0;
 }
 
 /* Of "__<fingerprint>" or "__<fingerprint>_<attempt>". */
 static size_t fingerprint_length(const char *text) {
-    if (!il_starts_with(text, "__") || strspn(text + 2, "0123456789abcdef") != IL_DIGEST_DIGITS)
+    if (!il_starts_with(text, "__") ||
+        strspn(text + 2, "0123456789abcdefABCDEF") != IL_DIGEST_DIGITS)
         return 0;
     size_t length = 2 + IL_DIGEST_DIGITS;
     if (text[length] == '_' && isdigit((unsigned char)text[length + 1]))
@@ -64,6 +66,15 @@ void il_blame_character(const il_sql *sql, size_t characters, il_error *err) {
             offset++;
         while ((sql->buf.text[offset] & 0xC0) == 0x80);
     il_sql_blame(sql, offset, err);
+}
+
+void il_blame_line(const il_sql *sql, int64_t line, int64_t characters, il_error *err) {
+    const char *at = sql->buf.text;
+    for (; at && line > 1; line--) at = strchr(at, '\n') ? strchr(at, '\n') + 1 : NULL;
+    if (!at) return;
+    for (const char *before = sql->buf.text; before < at; before++)
+        characters += (*before & 0xC0) != 0x80;
+    il_blame_character(sql, (size_t)characters, err);
 }
 
 il_status il_apply_remedy(const il_remedy *remedies, size_t count, const char *text,

@@ -11,6 +11,9 @@ il_status il_fail_with_lines(il_arena *arena, const char *text, il_error *err);
 /* il_sql_blame for an engine that counts characters. */
 void il_blame_character(const il_sql *sql, size_t characters, il_error *err);
 
+/* The same for a line from 1, and the characters that come before the place in it. */
+void il_blame_line(const il_sql *sql, int64_t line, int64_t characters, il_error *err);
+
 /* A known trouble, recognised by a piece of the engine's message or by its code. */
 typedef struct il_remedy {
     const char *sign;

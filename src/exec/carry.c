@@ -6,7 +6,8 @@
 #include <string.h>
 
 static bool is_bookkeeping(const char *name) {
-    return il_equal(name, "_hash") || il_equal(name, "_valid_from") || il_equal(name, "_valid_to");
+    return il_equal_nocase(name, "_hash") || il_equal_nocase(name, "_valid_from") ||
+           il_equal_nocase(name, "_valid_to");
 }
 
 il_columns il_carried_columns(il_arena *arena, const il_model *model, il_columns stored) {

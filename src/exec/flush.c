@@ -8,6 +8,7 @@
 #include "base/thread.h"
 #include "engine/catalog.h"
 #include "exec/stream_rows.h"
+#include "sql/phrases.h"
 #include "state/lock.h"
 #include <errno.h>
 
@@ -55,10 +56,15 @@ il_columns il_stream_columns(il_arena *arena, const il_stream *stream, const il_
     il_columns columns = {0};
     for (size_t i = 0; i < stream->fields.count; i++) {
         const il_stream_field *field = &stream->fields.items[i];
-        IL_PUSH(arena, columns, {field->name, dialect->typing.fields[field->type]});
+        IL_PUSH(arena, columns,
+                {il_own_name(arena, dialect, field->name), dialect->typing.fields[field->type]});
     }
-    IL_PUSH(arena, columns, {IL_OFFSET_COLUMN, dialect->typing.fields[IL_FIELD_INTEGER]});
-    IL_PUSH(arena, columns, {IL_INGESTED_COLUMN, dialect->typing.fields[IL_FIELD_TIMESTAMP]});
+    IL_PUSH(
+        arena, columns,
+        {il_own_name(arena, dialect, IL_OFFSET_COLUMN), dialect->typing.fields[IL_FIELD_INTEGER]});
+    IL_PUSH(arena, columns,
+            {il_own_name(arena, dialect, IL_INGESTED_COLUMN),
+             dialect->typing.fields[IL_FIELD_TIMESTAMP]});
     return columns;
 }
 
@@ -92,18 +98,27 @@ static il_status ensure_table(const flush *work, il_error *err) {
     return exists ? IL_OK : create_table(work, err);
 }
 
+static il_sql *with_rows_past(const flush *work, const il_sql *watermark) {
+    il_arena *arena = work->arena;
+    const il_dialect *dialect = work->dialect;
+    const il_sql *stamp =
+        il_phrase_microseconds(il_sql_format(arena, dialect, "max(" IL_INGESTED_COLUMN ")"),
+                               engine_type(work, IL_FIELD_TIMESTAMP));
+    return il_sql_format(
+        arena, dialect,
+        "SELECT greatest(last_stamp, coalesce(row_stamp, 0)) AS last_stamp,"
+        " greatest(last_offset, coalesce(row_offset, 0)) AS last_offset FROM (%Q) AS _w"
+        " CROSS JOIN (SELECT %Q AS row_stamp, max(" IL_OFFSET_COLUMN
+        ") AS row_offset FROM %T) AS _r",
+        watermark, stamp, &work->table);
+}
+
 static il_status read_watermark(flush *work, il_error *err) {
     il_sql *query = il_sql_format(work->arena, work->dialect,
                                   "SELECT last_stamp, last_offset FROM %T WHERE stream = %L",
                                   &WATERMARKS, work->table.name);
     /* Without transactions a crash can leave rows past the watermark, and they are the truth. */
-    if (!il_has_transactions(work->connection))
-        query =
-            il_sql_format(work->arena, work->dialect,
-                          "SELECT greatest(last_stamp, (SELECT unix_micros(CAST(max(%I) AS"
-                          " TIMESTAMP)) FROM %T)), greatest(last_offset, (SELECT max(%I)"
-                          " FROM %T)) FROM (%Q)",
-                          IL_INGESTED_COLUMN, &work->table, IL_OFFSET_COLUMN, &work->table, query);
+    if (!il_has_transactions(work->connection)) query = with_rows_past(work, query);
     il_rows rows = {0};
     IL_TRY(il_fetch(work->connection, work->arena, query, &rows, err));
     if (rows.count && il_parse_int(il_cell(&rows, 0, 0), &work->last_stamp) &&
@@ -122,6 +137,7 @@ static void note_column(flush *work, const char *name, il_field_type type) {
 }
 
 static il_status add_column(flush *work, const char *name, il_field_type type, il_error *err) {
+    name = il_own_name(work->arena, work->dialect, name);
     IL_TRY(il_column_add(work->connection, &work->table,
                          &(il_column){name, engine_type(work, type)}, err));
     note_column(work, name, type);
@@ -155,8 +171,9 @@ static void include(const flush *work, il_arena *arena, il_stream_rows *rows, co
     if (!column) {
         const il_stream_field *stored = il_map_get(&work->columns, name);
         column = IL_NEW(arena, il_stream_column);
-        *column = (il_stream_column){stored ? stored->name : name, stored ? stored->type : type,
-                                     rows->columns.count};
+        *column =
+            (il_stream_column){stored ? stored->name : il_own_name(arena, work->dialect, name),
+                               stored ? stored->type : type, rows->columns.count};
         IL_PUSH(arena, rows->columns, column);
         il_map_put(&rows->columns_by_name, column->name, column);
     }

@@ -159,7 +159,10 @@ static il_status append_with_intent(il_work *work, il_write *write, il_error *er
     il_error ignored = {0}; /* a label that stays is never looked for again */
     il_marker_label_commits(write->connection, NULL, &ignored);
     il_error_clear(&ignored);
-    return status == IL_OK ? settle_intent(work, &intent, err) : il_hint_unsettled(err);
+    if (status != IL_OK) return il_hint_unsettled(err);
+    IL_TRY(settle_intent(work, &intent, err));
+    il_marker_forget_append(write->connection, intent.token);
+    return IL_OK;
 }
 
 /* Without transactions the write is one statement. Until it is known to have happened, the state

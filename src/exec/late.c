@@ -6,6 +6,7 @@
 #include "exec/probe.h"
 #include "plan/overdue.h"
 #include "plan/revisions.h"
+#include "sql/phrases.h"
 
 static il_route_list routes_of(il_arena *arena, const il_routes *routes, const il_step *step) {
     il_route *own = routes->own[step->model->index];
@@ -229,10 +230,13 @@ static il_status find_difference(il_work *work, const il_table *old, const il_ta
     IL_TRY(il_work_connect(work, work->model->engine, &connection, err));
     IL_TRY(il_describe_table(connection, work->arena, fresh, &columns, err));
     IL_TRY(il_same_content(connection, work->arena, before, after, columns, false, &same, err));
+    il_sql *names = il_sql_new(work->arena, dialect);
+    for (size_t i = 0; i < columns.count; i++)
+        il_sql_append(names, i ? ", %I" : "%I", columns.items[i].name);
     *rows = same ? NULL
-                 : il_sql_format(work->arena, dialect,
-                                 "(%Q EXCEPT ALL %Q) UNION ALL (%Q EXCEPT ALL %Q)", before, after,
-                                 after, before);
+                 : il_sql_format(work->arena, dialect, "(%Q) UNION ALL (%Q)",
+                                 il_phrase_except_all(before, after, names),
+                                 il_phrase_except_all(after, before, names));
     return IL_OK;
 }
 

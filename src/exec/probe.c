@@ -114,7 +114,7 @@ il_lateness il_probe_stream(il_work *work, const il_lead *lead, int64_t stamp) {
     const il_dialect *dialect = lead->engine->dialect;
     const il_table table = {.schema = IL_STREAM_SCHEMA, .name = il_lower(work->arena, lead->name)};
     const il_sql *rows = il_sql_format(
-        work->arena, dialect, "SELECT * FROM %T WHERE %I > %Q", &table, IL_INGESTED_COLUMN,
+        work->arena, dialect, "SELECT * FROM %T WHERE " IL_INGESTED_COLUMN " > %Q", &table,
         il_phrase_instant(work->arena, dialect, stamp, dialect->phrases.timestamp_type));
     return il_probe_rows(work, lead->engine, rows, &lead->probe,
                          il_format(work->arena, "the stream %s got events", lead->name));

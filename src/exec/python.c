@@ -12,6 +12,7 @@
 #include "base/hash.h"
 #include "base/suggest.h"
 #include "exec/column_types.h"
+#include "sql/phrases.h"
 
 typedef struct request {
     il_value *body, *inputs;
@@ -67,8 +68,9 @@ static const il_sql *given_cursor(const il_python_call *call, const il_column *c
     int64_t instant = 0;
     if (il_type_is_time(il_type_parse(dialect, column->type)) && il_time_parse(text, &instant))
         text = il_time_format(call->arena, instant);
-    return il_sql_format(call->arena, dialect, "SELECT CAST(%L AS %s) AS start", text,
-                         column->type);
+    return il_sql_format(
+        call->arena, dialect, "SELECT %Q AS given",
+        il_phrase_parsed(il_sql_format(call->arena, dialect, "%L", text), column->type));
 }
 
 /* The query is NULL when there is no maximum yet: on a first build, or when the rows were carried

@@ -10,15 +10,17 @@
 #include "state/load.h"
 
 static il_status find_marker(il_warehouse *warehouse, const il_intent *intent, bool *committed,
-                             il_error *err) {
+                             il_connection **appender, il_error *err) {
     *committed = false;
     for (size_t i = 0; !*committed && i < intent->places.count; i++) {
         const il_commit_place *place = &intent->places.items[i];
         il_session *session = NULL;
         IL_TRY(il_warehouse_connect(warehouse, place->engine, &session, err));
-        if (place->catalog && !il_has_transactions(session->connection))
-            return il_marker_find_append(session->connection, warehouse->arena, place->catalog,
-                                         intent->token, committed, err);
+        if (place->catalog && !il_has_transactions(session->connection)) {
+            *appender = session->connection;
+            return il_marker_find_append(*appender, warehouse->arena, place->catalog, intent->token,
+                                         committed, err);
+        }
         IL_TRY(il_session_ensure_markers(session, place->catalog, err));
         IL_TRY(il_marker_find(session->connection, place->catalog, intent->token,
                               !intent->writer || !il_lock_is_shared(warehouse->lock), committed,
@@ -67,9 +69,11 @@ static il_status settle_intents(il_warehouse *warehouse, il_error *err) {
         const il_intent *intent = &intents.items[i];
         bool committed = false;
         if (!may_settle(warehouse, intent)) continue;
-        IL_TRY(find_marker(warehouse, intent, &committed, err));
+        il_connection *appender = NULL;
+        IL_TRY(find_marker(warehouse, intent, &committed, &appender, err));
         if (committed && intent->environment) IL_TRY(roll_forward(warehouse, intent, err));
         IL_TRY(il_intent_settle(warehouse->state, intent->token, committed, err));
+        if (appender) il_marker_forget_append(appender, intent->token);
     }
     IL_TRY(il_claims_sweep(warehouse->state, err));
     return reload(warehouse, err);

@@ -23,8 +23,10 @@ static il_table free_name(il_warehouse *warehouse, il_session *session, const il
      */
     const int64_t first = il_lock_is_shared(warehouse->lock) ? warehouse->records->last_id + 1 : 1;
     for (int64_t attempt = first;; attempt++) {
-        const il_table name = il_build_name(arena, session->engine->dialect, model->schema,
-                                            model->table, fingerprint, attempt);
+        const il_table name =
+            il_placed_name(arena, session->engine,
+                           il_build_name(arena, session->engine->dialect, model->schema,
+                                         model->table, fingerprint, attempt));
         const char *label = il_table_label(arena, &name);
         if (il_map_get(&session->taken, label) || il_map_get(&session->catalog.by_label, label))
             continue;
@@ -124,8 +126,9 @@ static il_status refuse_unknown_history(il_execution *execution, const il_sessio
     if (step->entry || execution->forced || !il_plan_in_production(execution->plan) ||
         !il_model_holds_history(model))
         return IL_OK;
-    const il_table view =
-        il_view_name(arena, session->engine->dialect, IL_PRODUCTION, model->schema, model->table);
+    const il_table view = il_placed_name(
+        arena, session->engine,
+        il_view_name(arena, session->engine->dialect, IL_PRODUCTION, model->schema, model->table));
     if (!il_session_find(arena, session, &view)) return IL_OK;
     il_error_set(err, IL_EREFUSED, model->location,
                  "%s serves a table that the state has no record of, and building \"%s\" afresh "

@@ -63,7 +63,11 @@ static il_status rename_columns(il_work *work, const il_engine_config *engine,
     IL_TRY(il_work_connect(work, engine, &connection, err));
     IL_TRY(il_describe_table(connection, work->arena, table, &stored, err));
     const il_columns carried = il_carried_columns(work->arena, work->model, stored);
-    for (size_t i = 0; i < carried.count; i++) IL_PUSH(work->arena, names, carried.items[i].name);
+    for (size_t i = 0; i < carried.count; i++)
+        IL_PUSH(work->arena, names,
+                carried.items[i].name == stored.items[i].name
+                    ? stored.items[i].name
+                    : il_own_name(work->arena, engine->dialect, carried.items[i].name));
     il_sql_append(query, " AS earlier(%C)", names);
     return IL_OK;
 }
@@ -79,6 +83,8 @@ il_status il_work_copy(il_work *work, const il_storage *from, const il_table *to
         return move_rows(work, from->model, engine, query, work->model->engine, to, rows, err);
     il_connection *connection = NULL;
     IL_TRY(il_work_connect(work, engine, &connection, err));
+    if (!work->model->renamed_columns)
+        return il_table_copy(connection, to, &from->table, rows, err);
     return il_table_create(connection, to, query, rows, err);
 }
 

@@ -1,6 +1,7 @@
 #include "exec/times.h"
 
 #include "sql/phrases.h"
+#include <stdlib.h>
 
 const il_sql *il_time_rounded(il_arena *arena, const il_dialect *dialect, il_column time,
                               il_interval interval) {
@@ -12,6 +13,11 @@ const il_sql *il_time_rounded(il_arena *arena, const il_dialect *dialect, il_col
                          instant, il_window_start(0, step), step.length, step.length, step.length);
 }
 
+static int by_time(const void *left, const void *right) {
+    const int64_t one = *(const int64_t *)left, other = *(const int64_t *)right;
+    return (one > other) - (one < other);
+}
+
 il_status il_windows_of_rows(il_connection *connection, il_arena *arena, const il_sql *query,
                              il_column time, il_interval interval, il_periods *windows,
                              il_error *err) {
@@ -20,18 +26,20 @@ il_status il_windows_of_rows(il_connection *connection, il_arena *arena, const i
     IL_TRY(il_fetch(connection, arena,
                     il_sql_format(arena, dialect,
                                   "SELECT DISTINCT rounded FROM (SELECT %Q AS rounded FROM (%Q\n)"
-                                  " AS _s) AS times WHERE rounded IS NOT NULL ORDER BY 1",
+                                  " AS _s) AS times WHERE rounded IS NOT NULL",
                                   il_time_rounded(arena, dialect, time, interval), query),
                     &rows, err));
     *windows = (il_periods){0};
-    for (size_t i = 0; i < rows.count; i++) {
-        int64_t rounded = 0;
-        if (!il_parse_int(il_cell(&rows, i, 0), &rounded))
+    int64_t *times = IL_NEW_ARRAY(arena, int64_t, rows.count + 1);
+    for (size_t i = 0; i < rows.count; i++)
+        if (!il_parse_int(il_cell(&rows, i, 0), &times[i]))
             return il_fail(err, IL_EENGINE, "\"%s\" is no time", il_cell(&rows, i, 0));
+    qsort(times, rows.count, sizeof *times,
+          by_time); /* not every engine keeps a subquery's order */
+    for (size_t i = 0; i < rows.count; i++)
         il_periods_append(
             arena, windows,
-            (il_period){il_window_start(rounded, interval), il_window_end(rounded, interval)});
-    }
+            (il_period){il_window_start(times[i], interval), il_window_end(times[i], interval)});
     return IL_OK;
 }
 

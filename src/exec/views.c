@@ -20,8 +20,9 @@ static il_status refuse_foreign(il_arena *arena, const il_relation *relation, il
 il_status il_view_name_is_free(il_warehouse *warehouse, const il_session *session,
                                const char *environment, const char *schema, const char *name,
                                il_error *err) {
-    const il_table view =
-        il_view_name(warehouse->arena, session->engine->dialect, environment, schema, name);
+    const il_table view = il_placed_name(
+        warehouse->arena, session->engine,
+        il_view_name(warehouse->arena, session->engine->dialect, environment, schema, name));
     const il_relation *found = il_session_find(warehouse->arena, session, &view);
     return found && !is_ours(found) ? refuse_foreign(warehouse->arena, found, err) : IL_OK;
 }
@@ -83,8 +84,9 @@ static il_status plan_view(il_warehouse *warehouse, const char *environment, con
     const il_storage *storage = entry->build->storage;
     il_session *session = NULL;
     IL_TRY(il_warehouse_connect(warehouse, storage->engine, &session, err));
-    const il_table view =
-        il_view_name(arena, session->engine->dialect, environment, entry->schema, entry->table);
+    const il_table view = il_placed_name(
+        arena, session->engine,
+        il_view_name(arena, session->engine->dialect, environment, entry->schema, entry->table));
     const il_relation *found = il_session_find(arena, session, &view);
     if (!wanted) {
         if (!found || !is_ours(found)) return IL_OK;

@@ -13,6 +13,7 @@ static il_status open_session(il_warehouse *warehouse, il_session *session, il_e
     il_connection *connection = NULL;
     IL_TRY(il_connect(warehouse->engines, session->engine, warehouse->cancel, &connection, err));
     il_status status = il_catalog_read(connection, arena, &session->catalog, err);
+    if (status == IL_OK) status = il_views_mend(connection, &session->catalog, err);
     if (status != IL_OK) {
         il_disconnect(connection);
         return status;

@@ -36,19 +36,23 @@ static bool pivots_on_data(il_binding_session *at, const il_model *model) {
 
 static bool is_certain(const il_error *failure, const il_stand_in *input) {
     static const char *const unknown_names[] = {"not found in FROM clause", "have a column named",
-                                                "UNRESOLVED_COLUMN"};
+                                                "UNRESOLVED_COLUMN", "' cannot be resolved",
+                                                "invalid identifier"};
     const il_doubt level = input->doubt;
     for (size_t i = 0; input->named && i < IL_COUNT(unknown_names); i++)
         if (strstr(failure->message, unknown_names[i])) return true;
     if (input->named && il_starts_with(failure->message, "column ") &&
         strstr(failure->message, " does not exist"))
         return true;
-    /* What no further column would mend, as DuckDB, Postgres and Spark word it. */
-    static const char *const mismatches[] = {"No function matches",   "Function with name",
-                                             "Cannot compare values", "operator does not exist",
-                                             ") does not exist",      "DATATYPE_MISMATCH",
-                                             "UNRESOLVED_ROUTINE"};
-    if (level == IL_SURE || strcasestr(failure->message, "syntax error")) return true;
+    /* What no further column would mend, as the engines word it. */
+    static const char *const mismatches[] = {
+        "No function matches",     "Function with name",     "Cannot compare values",
+        "operator does not exist", ") does not exist",       "DATATYPE_MISMATCH",
+        "UNRESOLVED_ROUTINE",      "Cannot apply operator",  "Unexpected parameters",
+        "not registered",          "Invalid argument types", "Unknown function"};
+    if (level == IL_SURE || strcasestr(failure->message, "syntax error") ||
+        strstr(failure->message, "mismatched input"))
+        return true;
     for (size_t i = 0; level == IL_INCOMPLETE && i < IL_COUNT(mismatches); i++)
         if (strstr(failure->message, mismatches[i])) return true;
     return false;

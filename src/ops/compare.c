@@ -129,25 +129,36 @@ static il_status drop_repeating_key(comparing *work, il_error *err) {
     return IL_OK;
 }
 
+/* Of a column of select_side. Where the engine has no cast to text for every type, it has a phrase.
+ */
+static const il_sql *shown_text(const comparing *work, size_t index) {
+    const il_sql *value = SQL(work, "c%d", (int)index);
+    return work->dialect->phrases.text && !work->columns.items[index].as_text
+               ? il_phrase_text(value, work->columns.items[index].sides[0]->type)
+               : il_phrase_cast(value, work->dialect->phrases.text_type);
+}
+
 /* A row for each key that differs: its kind and weight, and each column's text on the left (l0...)
  * and on the right (r0...). Grouping pairs NULL keys up, and needs no join. */
 static il_sql *differences(const comparing *work) {
     const il_sql *left = select_side(work, 0), *right = select_side(work, 1);
+    const il_sql *names = il_phrase_numbered(work->arena, work->dialect, work->columns.count);
     il_sql *sql = SQL(work,
                       "SELECT CASE WHEN min(side) = max(side) THEN min(side) ELSE %d END AS kind,"
                       " CASE WHEN min(side) = max(side) THEN count(*) ELSE 1 END AS weight, %s",
                       CHANGED, grouping(work));
     for (size_t i = 0; i < work->columns.count; i++) {
-        const il_sql *text = SQL(work, "CAST(c%d AS %s)", (int)i, work->dialect->phrases.text_type);
+        const il_sql *text = shown_text(work, i);
         il_sql_append(sql,
                       ", max(CASE WHEN side = 0 THEN %Q END) AS l%d,"
                       " max(CASE WHEN side = 1 THEN %Q END) AS r%d",
                       text, (int)i, text, (int)i);
     }
     il_sql_append(sql,
-                  " FROM (SELECT 0 AS side, l.* FROM (%Q EXCEPT ALL %Q) AS l UNION ALL"
-                  " SELECT 1 AS side, r.* FROM (%Q EXCEPT ALL %Q) AS r) AS d GROUP BY %s",
-                  left, right, right, left, grouping(work));
+                  " FROM (SELECT 0 AS side, l.* FROM (%Q) AS l UNION ALL"
+                  " SELECT 1 AS side, r.* FROM (%Q) AS r) AS d GROUP BY %s",
+                  il_phrase_except_all(left, right, names),
+                  il_phrase_except_all(right, left, names), grouping(work));
     return sql;
 }
 
@@ -161,8 +172,8 @@ static il_status count_differences(const comparing *work, il_value *counts, int6
                                    il_error *err) {
     il_sql *sql = SQL(work, "SELECT ");
     for (int kind = 0; kind < DIFFERENCE_KINDS; kind++)
-        il_sql_append(sql, "%ssum(CASE WHEN kind = %d THEN weight END) AS k%d", kind ? ", " : "",
-                      kind, kind);
+        il_sql_append(sql, "%sCAST(sum(CASE WHEN kind = %d THEN weight END) AS BIGINT) AS k%d",
+                      kind ? ", " : "", kind, kind);
     for (int i = 0; i < (int)work->columns.count; i++)
         il_sql_append(sql,
                       ", count(CASE WHEN kind = %d AND l%d IS DISTINCT FROM r%d THEN 1 END) AS n%d",

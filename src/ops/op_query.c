@@ -106,8 +106,9 @@ static il_status rewrite(const querying *work, il_sql *sql, il_error *err) {
             tables[i].name = il_format(arena, IL_OWN_SCHEMA_PREFIX "read_%zu", i);
             IL_PUSH(arena, ctes, {tables[i].name, body});
         } else if (il_equal_nocase(entry->build->storage->engine, work->engine->name)) {
-            tables[i] = il_view_name(arena, sql->dialect, work->environment->name, entry->schema,
-                                     entry->table);
+            tables[i] = il_placed_name(arena, work->engine,
+                                       il_view_name(arena, sql->dialect, work->environment->name,
+                                                    entry->schema, entry->table));
         } else {
             return fail_other_engine(work, entry, err);
         }

@@ -54,6 +54,13 @@ il_table il_view_name(il_arena *arena, const il_dialect *dialect, const char *en
     return (il_table){.schema = fit(arena, dialect, schema), .name = fit(arena, dialect, name)};
 }
 
+il_table il_placed_name(il_arena *arena, const il_engine_config *engine, il_table table) {
+    if (!engine->only_schema) return table;
+    if (!il_starts_with(table.schema, IL_OWN_SCHEMA_PREFIX))
+        table.name = il_format(arena, "%s__%s", table.schema, table.name);
+    return (il_table){.schema = engine->only_schema, .name = table.name};
+}
+
 il_status il_environment_name(il_arena *arena, const char *typed, const char **name,
                               il_error *err) {
     *name = il_lower(arena, typed);

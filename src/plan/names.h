@@ -3,6 +3,7 @@
 #define IL_PLAN_NAMES_H
 
 #include "base/error.h"
+#include "project/config.h"
 #include "sql/dialect.h"
 
 #define IL_OWN_SCHEMA_PREFIX "interlace__"
@@ -16,5 +17,8 @@ il_table il_view_name(il_arena *arena, const il_dialect *dialect, const char *en
 
 /* Lower-cases `typed`, or fails if it could not be part of a schema's name. */
 il_status il_environment_name(il_arena *arena, const char *typed, const char **name, il_error *err);
+
+/* Where `engine` keeps a build or a view of that name. */
+il_table il_placed_name(il_arena *arena, const il_engine_config *engine, il_table table);
 
 #endif

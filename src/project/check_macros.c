@@ -73,7 +73,7 @@ static void report_unknown(il_loading *loading, const il_value *type) {
 }
 
 static void append_column(il_sql *call, const char *name) {
-    il_sql_append(call, "%I", call->dialect->naming.folds ? il_lower(call->buf.arena, name) : name);
+    il_sql_append(call, "%I", il_folded(call->buf.arena, call->dialect, name));
 }
 
 /* Text stays text. {sql: ...} is an expression, and `per` always names columns. */

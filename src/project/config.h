@@ -17,7 +17,7 @@ typedef struct il_engine_config {
     size_t index;     /* in il_config.engines */
     const il_engine_type *type;
     const il_dialect *dialect;
-    const char *database; /* a file, "ducklake:...", "postgresql://..." or "sc://..." */
+    const char *database; /* a file, or an address with one of its type's schemes */
     const char *alias, *data_path, *metadata_schema;
     const char *replica;      /* the path of a copy for readers, or NULL */
     const il_value *attach;   /* {alias: uri}, or NULL */
@@ -27,6 +27,9 @@ typedef struct il_engine_config {
     il_location location;
     const char *catalog;       /* what a three-part name calls its own database; or NULL */
     const char *model_dialect; /* of models that state none; NULL for its own */
+    /* While the engine is certified: the one schema that holds all that Interlace makes, and all
+     * that it sees. Otherwise NULL. */
+    const char *only_schema;
 } il_engine_config;
 
 typedef struct il_config {

@@ -61,7 +61,7 @@ const il_choice *il_type_of_address(const char *database) {
         const char *prefix, *type;
     } unsupported[] = {
         {"md:", "motherduck"},       {"motherduck:", "motherduck"}, {"quack:", "quack"},
-        {"redshift://", "redshift"}, {"snowflake://", "snowflake"}, {"bigquery://", "bigquery"},
+        {"redshift://", "redshift"}, {"bigquery://", "bigquery"},
     };
     for (size_t i = 0; database && i < IL_ENGINE_TYPE_COUNT; i++)
         if (scheme_of(il_engine_types[i], database))
@@ -91,7 +91,8 @@ static void settle_type(il_config_reading *in, il_engine_config *engine, const i
     } else if (!*engine->type->schemes && engine->database && !engine->unusable &&
                strstr(engine->database, "://")) {
         il_hint(il_problem(problems, location, "no engine is known for \"%s\"", engine->database),
-                "give a DuckDB file, ducklake:..., postgresql://... or sc://...");
+                "give a DuckDB file, ducklake:..., postgresql://..., sc://..., trino://... or "
+                "snowflake://...");
     }
     engine->dialect = engine->type->dialect;
 }

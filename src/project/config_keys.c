@@ -11,7 +11,6 @@ const il_choice il_engine_choices[] = {
     {"quack", -1, IL_KNOWN_ENGINES},
     {"motherduck", -1, IL_KNOWN_ENGINES},
     {"redshift", -1, IL_KNOWN_ENGINES},
-    {"snowflake", -1, IL_KNOWN_ENGINES},
     {"bigquery", -1, IL_KNOWN_ENGINES},
     {0},
 };
@@ -67,7 +66,7 @@ static const il_key secret = {.shape = IL_SHAPE_MAP, .each = &any_scalar};
 /* What describes the default engine at the top of the file, and any other under `engines`. */
 // clang-format off
 #define ENGINE_KEYS \
-    {"database", IL_SHAPE_TEXT, "a DuckDB file, ducklake:..., postgresql://... or sc://..."}, \
+    {"database", IL_SHAPE_TEXT, "a DuckDB file, or the address of another engine"}, \
     {"alias", IL_SHAPE_TEXT, "the catalog name of the warehouse"}, \
     {"data_path", IL_SHAPE_TEXT, "where DuckLake keeps its data files"}, \
     {"metadata_schema", IL_SHAPE_TEXT, "the schema of DuckLake's catalog tables"}, \

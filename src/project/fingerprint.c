@@ -83,7 +83,11 @@ static void hash_engine_settings(il_hash *hash, const il_value *settings) {
                                              "ieee_floating_point_ops",
                                              "search_path",
                                              "spark.sql.session.timezone",
-                                             "spark.sql.ansi.enabled"};
+                                             "spark.sql.ansi.enabled",
+                                             "week_start",
+                                             "week_of_year_policy",
+                                             "timestamp_type_mapping",
+                                             "default_null_ordering"};
     for (size_t i = 0; settings && i < IL_COUNT(meaningful); i++)
         for (size_t j = 0; j < il_size(settings); j++)
             if (il_equal_nocase(settings->members.items[j].key, meaningful[i]))

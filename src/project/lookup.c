@@ -48,11 +48,14 @@ static bool mentions(const char *message, const char *name) {
     return false;
 }
 
-/* As DuckDB, Postgres and Spark word it. */
+/* As the engines word it. */
 bool il_misses_table(const char *message) {
-    return ((strstr(message, "Table with name") || strstr(message, "relation \"")) &&
+    return ((strstr(message, "Table with name") || strstr(message, "relation \"") ||
+             strstr(message, "Table '") || strstr(message, "Schema '") ||
+             strstr(message, "Object '")) &&
             strstr(message, "does not exist") && !strstr(message, "column \"")) ||
-           strstr(message, "TABLE_OR_VIEW_NOT_FOUND");
+           strstr(message, "TABLE_OR_VIEW_NOT_FOUND") ||
+           strstr(message, "Schema must be specified");
 }
 
 static bool hint_from_query(const il_project *project, const il_model *model, il_error *err) {

@@ -74,7 +74,8 @@ static bool claim_name(il_loading *loading, il_model *model) {
 
 /* The lexer that splits a dialect's text correctly, for dialects that no engine here speaks. */
 static const il_dialect *lexer_for(const il_model *model) {
-    if (!model->dialect) return model->engine->dialect;
+    if (!model->dialect || il_equal_nocase(model->dialect, model->engine->dialect->name))
+        return model->engine->dialect;
     for (size_t i = 0; i < IL_DIALECT_COUNT; i++)
         if (il_is_one_of(model->dialect, il_dialects[i]->relatives)) return il_dialects[i];
     const il_dialect *own = il_dialect_find(model->dialect);

@@ -67,7 +67,7 @@ void il_secrets_note_named(il_arena *arena, il_config *config, const char *name,
     if (space && il_equal_nocase(name, "authorization")) note(arena, config, space + 1);
 }
 
-static const char *percent_decoded(il_arena *arena, const char *text) {
+const char *il_percent_decoded(il_arena *arena, const char *text) {
     il_buf decoded = il_buf_new(arena);
     for (; *text; text++) {
         bool escaped = *text == '%' && isxdigit((uint8_t)text[1]) && isxdigit((uint8_t)text[2]);
@@ -90,7 +90,7 @@ static void note_url_password(il_arena *arena, il_config *config, const char *te
         return;
     }
     note(arena, config, password);
-    if (strchr(password, '%')) note(arena, config, percent_decoded(arena, password));
+    if (strchr(password, '%')) note(arena, config, il_percent_decoded(arena, password));
 }
 
 static size_t quoted_length(const char *text) {

@@ -13,4 +13,7 @@ void il_secrets_note_file(il_arena *arena, il_config *config, const il_value *fi
 /* The settled variables, with --var's. Marks each that holds a secret as "secret". */
 void il_secrets_note_vars(il_arena *arena, il_config *config, il_value *vars);
 
+/* A part of an address, with each %41 as the byte that it stands for. */
+const char *il_percent_decoded(il_arena *arena, const char *text);
+
 #endif

@@ -65,9 +65,17 @@ static il_sql *read_files(il_arena *arena, const il_definition *definition,
 /* As a query would name it: the parts that are not in quotes have the engine's letter case. */
 static const il_sql *read_table(il_arena *arena, const il_dialect *dialect, const char *name,
                                 il_table table) {
-    if (dialect->naming.folds && !strchr(name, '"'))
-        il_parse_table(arena, il_lower(arena, name), &table);
-    return il_sql_format(arena, dialect, "SELECT * FROM %T", &table);
+    const char *const parts[] = {table.catalog, table.schema, table.name};
+    il_sql *query = il_sql_format(arena, dialect, "SELECT * FROM ");
+    for (size_t i = 0; i < IL_COUNT(parts); i++) {
+        if (!parts[i]) continue;
+        const bool is_quoted = dialect->naming.upper_case
+                                   ? strstr(name, il_format(arena, "\"%s\"", parts[i]))
+                                   : strchr(name, '"');
+        il_sql_append(query, i + 1 < IL_COUNT(parts) ? "%I." : "%I",
+                      is_quoted ? parts[i] : il_folded(arena, dialect, parts[i]));
+    }
+    return query;
 }
 
 static const il_sql *query_of(il_loading *loading, const il_definition *definition,

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/yaml.h"
 #include "project/config_keys.h"
+#include "sql/phrases.h"
 
 /* The kind that YAML would give this text, written plain. */
 static il_value_kind plain_kind(il_arena *arena, const char *text) {
@@ -144,6 +145,12 @@ void il_vars_settle(il_problems *problems, il_value *vars, il_strings overrides)
 
 static void append_literal(il_sql *out, il_var_type type, const char *text) {
     const char *format = *text == '-' ? "(%s)" : "%s";
+    if (type == IL_VAR_TIMESTAMP && out->dialect->phrases.time_spelling) {
+        il_sql_append(out, "%Q",
+                      il_phrase_parsed(il_sql_format(out->buf.arena, out->dialect, "%L", text),
+                                       out->dialect->phrases.timestamp_type));
+        return;
+    }
     switch (type) {
     case IL_VAR_STRING: format = "%L"; break;
     case IL_VAR_DATE: format = "CAST(%L AS DATE)"; break;

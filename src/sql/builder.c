@@ -48,9 +48,12 @@ static void append_literal(il_sql *sql, const char *text) {
 }
 
 static void append_table(il_sql *sql, const il_table *table) {
-    if (table->catalog) il_sql_append(sql, "%I.", table->catalog);
-    if (table->schema) il_sql_append(sql, "%I.", table->schema);
-    append_identifier(sql, table->name);
+    const char *const parts[] = {table->catalog, table->schema, table->name};
+    for (size_t i = 0; i < IL_COUNT(parts); i++) {
+        if (!parts[i]) continue;
+        append_identifier(sql, il_own_name(sql->buf.arena, sql->dialect, parts[i]));
+        if (i + 1 < IL_COUNT(parts)) il_buf_putc(&sql->buf, '.');
+    }
 }
 
 static void append_identifiers(il_sql *sql, il_strings names) {

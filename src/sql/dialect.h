@@ -12,29 +12,46 @@ struct il_sql;
 typedef struct il_syntax {
     const char *const *keywords;  /* those of syntax/keyword.h's IL_OPTIONAL that it has */
     const char *const *operators; /* longest first; NULL for any run of signs, as in Postgres */
-    bool unicode_spaces;          /* they come with pasted text, and count as white space */
-    bool number_suffixes;         /* 1L, 2.5BD */
-    bool raw_strings;             /* r'\d' and x'0f', in place of E'', B'', N'' and U&'' */
-    bool dollar_strings;          /* $tag$text$tag$ */
-    bool strings_continue;        /* a line end between two strings makes them one */
-    bool comments_continue;       /* a backslash carries a line comment on */
-    bool few_reserved_words;      /* `offset` and `window` can be columns and tables */
-    bool bare_values;             /* VALUES 1, 2 */
-    bool angle_types;             /* array<int> */
-    bool colon_paths;             /* column:field */
-    bool prefix_aliases;          /* total: a + b */
-    bool positions;               /* #2 */
-    bool chained_calls;           /* x.f() is f(x) */
-    bool file_tables;             /* FROM 'orders.csv' */
-    bool pivot_statements;        /* PIVOT, UNPIVOT and DESC start a query */
-    bool inheritance;             /* FROM ONLY t, FROM t * */
-    bool versions_at;             /* t AT (VERSION => 1) */
-    bool versions_as_of;          /* t VERSION AS OF 1 and t WITH (options), before its alias */
+    /* Words that follow a table and are no alias. The first stand before the alias, with brackets,
+     * and read the table's past. Either list may be NULL. */
+    const char *const *past_words, *const *table_words;
+    bool unicode_spaces;     /* they come with pasted text, and count as white space */
+    bool number_suffixes;    /* 1L, 2.5BD */
+    bool raw_strings;        /* r'\d' and x'0f', in place of E'', B'', N'' and U&'' */
+    bool dollar_strings;     /* $tag$text$tag$ */
+    bool strings_continue;   /* a line end between two strings makes them one */
+    bool comments_continue;  /* a backslash carries a line comment on */
+    bool flat_comments;      /* a block comment ends at the first closing mark */
+    bool slash_comments;     /* two slashes start a line comment */
+    bool few_reserved_words; /* `offset` and `window` can be columns and tables */
+    bool bare_values;        /* VALUES 1, 2 */
+    bool angle_types;        /* array<int> */
+    bool colon_paths;        /* column:field */
+    bool prefix_aliases;     /* total: a + b */
+    bool positions;          /* #2 */
+    bool chained_calls;      /* x.f() is f(x) */
+    bool file_tables;        /* FROM 'orders.csv' */
+    bool pivot_statements;   /* PIVOT, UNPIVOT and DESC start a query */
+    bool inheritance;        /* FROM ONLY t, FROM t * */
+    bool versions_at;        /* t AT (VERSION => 1) */
+    bool versions_as_of;     /* t VERSION AS OF 1 and t WITH (options), before its alias */
+    bool samples_first;      /* TABLESAMPLE stands before the alias too */
+    bool bare_samples;       /* t SAMPLE (10) */
+    bool stages;             /* FROM @files */
 } il_syntax;
+
+/* Functions with traits (sql/function.h) that they have in one dialect only. */
+typedef struct il_function_group {
+    unsigned traits;
+    const char *const *names;
+} il_function_group;
 
 /* How names are resolved, and what a query's columns come to be called. */
 typedef struct il_naming {
-    bool folds;                 /* a name is lower case unless quoted, and quoted ones are exact */
+    bool folds; /* a name is lower case unless quoted, and quoted ones are exact */
+    /* It folds to upper case instead. Tables keep lower-case names within Interlace, and %T turns
+     * them; columns have the names that the engine gives. */
+    bool upper_case;
     bool cuts_long_names;       /* without a word */
     bool lower_case_tables;     /* what Interlace makes is named in lower case, */
     bool plain_tables;          /* and with only letters, digits and underscores */
@@ -76,6 +93,7 @@ typedef struct il_typing {
     bool timestamp_is_zoned;
     bool decimals_hold_nan;
     bool decimals_leave_as_text;
+    bool literals_are_text;     /* '2020-01-02' does not take the type of what it meets */
     bool relative_times;        /* 'now' and 'today' are read as times */
     bool functions_repeat_rows; /* any function that makes rows can stand in a select list */
 } il_typing;
@@ -94,26 +112,33 @@ typedef struct il_phrases {
 
     /* The rest may be left out. */
     const char *nested_text, *binary_text; /* text that tells values of %Q apart; NULL: a cast */
-    const char *exact_text;                /* the text %Q without its collation */
-    const char *incomparable[4];           /* types with these in their names have no equality */
-    /* One statement that replaces the rows of %T that meet %Q, by %Q. NULL: a transaction does. */
+    /* In place of those two and the cast, where the text depends on more of the type. */
+    const struct il_sql *(*text)(const struct il_sql *value, const char *type);
+    const char *same_text; /* as `same` for two texts, where only they can be joined by hashing */
+    const char *md5;       /* of the text %Q, in lower-case hexadecimal; NULL: md5() */
+    const char *time_spelling;   /* the ISO text %Q as a cast to a time takes it */
+    const char *exact_text;      /* the text %Q without its collation */
+    const char *incomparable[4]; /* types with these in their names have no equality */
+    /* One statement that replaces the rows of %T that meet %Q, by %Q. NULL: a transaction does, or
+     * else a MERGE. */
     const char *overwrite;
     const char *index; /* makes lookups in %T by %C cheap; NULL where scans already are */
     const char *too_long_to_index; /* the row's %C may not fit such an index */
     const char *analyze;           /* tells the planner about a new table %T */
     const char *position;          /* a row's place in its table; NULL where tables have no order */
-    bool hash_skips_null;
+    bool hash_skips_null, lacks_except_all;
 } il_phrases;
 
 typedef struct il_dialect {
     const char *name, *title;     /* "postgres", as sqlglot has it; and "Postgres" */
-    const char *const *relatives; /* dialects of no engine here, which its lexer splits correctly */
+    const char *const *relatives; /* dialects whose models its lexer splits for translation */
     char identifier_quote;
     bool backslash_escapes; /* in plain string literals */
     size_t longest_name;    /* in bytes */
     /* It is that of the DuckDB in this process, which reaches local files and holds every type. */
     bool is_embedded;
     il_syntax syntax;
+    il_function_group functions[3];
     il_naming naming;
     il_typing typing;
     il_phrases phrases;
@@ -130,6 +155,14 @@ enum { IL_DIALECTS(IL_NUMBER) IL_DIALECT_COUNT };
 extern const il_dialect *const il_dialects[IL_DIALECT_COUNT];
 size_t il_dialect_index(const il_dialect *dialect);
 const il_dialect *il_dialect_find(const char *name); /* NULL when unknown */
+
+/* What the engine makes of `name` without quotes. */
+const char *il_folded(il_arena *arena, const il_dialect *dialect, const char *name);
+/* What a column that Interlace names is called: in upper case, where only that can be read without
+ * quotes. */
+const char *il_own_name(il_arena *arena, const il_dialect *dialect, const char *name);
+/* Letters, digits and underscores of ASCII, and no digit first. */
+bool il_is_bare_name(const char *name);
 
 /* `catalog` and `schema` may be NULL. */
 typedef struct il_table {

@@ -14,8 +14,7 @@ static const char *quote(const il_tree *tree, const char *before, const char *na
 }
 
 static const char *alias_of(const il_tree *tree, const il_from *from, bool clashes) {
-    const bool folds = tree->text->dialect->naming.folds;
-    const char *name = (folds ? il_tree_key : il_tree_name)(tree, from->span.end - 1);
+    const char *name = il_tree_stored(tree, from->span.end - 1);
     return clashes ? il_format(tree->arena, "interlace__%zu_%s", from->reference + 1, name) : name;
 }
 

@@ -148,6 +148,9 @@ unsigned il_function_traits(const il_tree *tree, uint32_t index) {
     pthread_once(&once, index_groups);
     memcpy(name, tree->text->buf.text + token->start + quote, length);
     name[length] = '\0';
+    const il_dialect *dialect = tree->text->dialect;
+    for (size_t i = 0; i < IL_COUNT(dialect->functions) && dialect->functions[i].names; i++)
+        if (il_is_one_of(name, dialect->functions[i].names)) return dialect->functions[i].traits;
     const unsigned *traits = il_map_get(&by_name, name);
     return traits ? *traits : 0;
 }

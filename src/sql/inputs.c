@@ -64,7 +64,10 @@ static void add_source(finder *state, const il_from *from) {
         add_file(state, from->span.start);
         return;
     }
-    const uint32_t name = il_from_function(state->tree, from);
+    uint32_t name = il_from_function(state->tree, from);
+    if (state->tree->tokens[name].keyword == IL_KW_TABLE &&
+        state->tree->tokens[name + 2].role == IL_ROLE_FUNCTION)
+        name += 2; /* TABLE(flatten(...)) */
     const unsigned traits = il_function_traits(state->tree, name);
     if (traits & IL_READS_FILES)
         add_arguments(state, name + 1);

@@ -6,7 +6,7 @@
 
 il_sql *il_phrase_column(il_arena *arena, const il_dialect *dialect, const char *alias,
                          const char *name) {
-    return alias ? il_sql_format(arena, dialect, "%I.%I", alias, name)
+    return alias ? il_sql_format(arena, dialect, "%I.%I", il_own_name(arena, dialect, alias), name)
                  : il_sql_format(arena, dialect, "%I", name);
 }
 
@@ -16,6 +16,7 @@ const il_sql *il_phrase_cast(const il_sql *value, const char *type) {
 
 const il_sql *il_phrase_text(const il_sql *value, const char *type) {
     const il_phrases *own = &value->dialect->phrases;
+    if (own->text) return own->text(value, type);
     il_type_family family = il_type_parse(value->dialect, type).family;
     const char *format = NULL;
     if (family == IL_TYPE_NESTED) format = own->nested_text;
@@ -45,7 +46,48 @@ const il_sql *il_phrase_comparable(const il_sql *value, const char *type) {
 
 const il_sql *il_phrase_time(const il_sql *value, const char *type) {
     if (il_type_is_time(il_type_parse(value->dialect, type))) return value;
-    return il_phrase_cast(value, value->dialect->phrases.zoned_type);
+    return il_phrase_parsed(value, value->dialect->phrases.zoned_type);
+}
+
+const il_sql *il_phrase_parsed(const il_sql *text, const char *type) {
+    const char *spelling = text->dialect->phrases.time_spelling;
+    if (spelling && il_type_is_time(il_type_parse(text->dialect, type)))
+        text = il_sql_format(text->buf.arena, text->dialect, spelling, text);
+    return il_phrase_cast(text, type);
+}
+
+const il_sql *il_phrase_same(const il_sql *left, const il_sql *right, const char *type) {
+    const il_phrases *own = &left->dialect->phrases;
+    const il_type_family family = il_type_parse(left->dialect, type).family;
+    /* 0.0 and -0.0 are one key, and two texts. */
+    if (!own->same_text || family == IL_TYPE_FLOAT || family == IL_TYPE_NESTED)
+        return il_sql_format(left->buf.arena, left->dialect, own->same, left, right);
+    return il_sql_format(left->buf.arena, left->dialect, own->same_text, il_phrase_text(left, type),
+                         il_phrase_text(right, type));
+}
+
+const il_sql *il_phrase_greatest(const il_sql *value, const il_sql *perhaps) {
+    return il_sql_format(value->buf.arena, value->dialect, "greatest(%Q, coalesce(%Q, %Q))", value,
+                         perhaps, value);
+}
+
+const il_sql *il_phrase_except_all(const il_sql *left, const il_sql *right, const il_sql *columns) {
+    il_arena *arena = left->buf.arena;
+    if (!left->dialect->phrases.lacks_except_all)
+        return il_sql_format(arena, left->dialect, "%Q EXCEPT ALL %Q", left, right);
+    const il_sql *numbered = il_sql_format(
+        arena, left->dialect,
+        "SELECT %Q, row_number() OVER (PARTITION BY %Q ORDER BY NULL) AS _interlace_copy FROM",
+        columns, columns);
+    return il_sql_format(arena, left->dialect,
+                         "SELECT %Q FROM (%Q (%Q) AS _s EXCEPT %Q (%Q) AS _s) AS _s", columns,
+                         numbered, left, numbered, right);
+}
+
+const il_sql *il_phrase_numbered(il_arena *arena, const il_dialect *dialect, size_t count) {
+    il_sql *names = il_sql_new(arena, dialect);
+    for (size_t i = 0; i < count; i++) il_sql_append(names, i ? ", c%d" : "c%d", (int)i);
+    return names;
 }
 
 const il_sql *il_phrase_microseconds(const il_sql *value, const char *type) {
@@ -61,6 +103,7 @@ const il_sql *il_phrase_instant(il_arena *arena, const il_dialect *dialect, int6
     char *text =
         il_time_format(arena, is_date ? instant + (IL_DAY - instant % IL_DAY) % IL_DAY : instant);
     text[strcspn(text, is_date ? "T" : "Z")] = '\0';
+    if (dialect->phrases.time_spelling && !is_date) text[strcspn(text, "T")] = ' ';
     const char *zoned = il_format(arena, "%s%s", text, parsed.is_zoned ? "+00:00" : "");
     return il_phrase_cast(il_sql_format(arena, dialect, "%L", zoned), type);
 }

@@ -27,4 +27,15 @@ const il_sql *il_phrase_microseconds(const il_sql *value, const char *type);
 const il_sql *il_phrase_instant(il_arena *arena, const il_dialect *dialect, int64_t instant,
                                 const char *type);
 
+/* A value of this type, from its text. */
+const il_sql *il_phrase_parsed(const il_sql *text, const char *type);
+/* Two values of this type are equal or both NULL, in a form that joins by hashing. */
+const il_sql *il_phrase_same(const il_sql *left, const il_sql *right, const char *type);
+/* `perhaps` may be NULL, which some engines would give as the greater. */
+const il_sql *il_phrase_greatest(const il_sql *value, const il_sql *perhaps);
+/* EXCEPT ALL of two queries that give these `columns`. */
+const il_sql *il_phrase_except_all(const il_sql *left, const il_sql *right, const il_sql *columns);
+/* c0, c1 and so on. */
+const il_sql *il_phrase_numbered(il_arena *arena, const il_dialect *dialect, size_t count);
+
 #endif

@@ -32,9 +32,7 @@ static il_strings find_output_names(il_arena *arena, const il_tree *tree) {
         if (item->star || !(item->alias || il_tree_is_path(tree, item->span)))
             return (il_strings){0};
         const uint32_t name = item->alias ? item->alias : item->span.end - 1;
-        IL_PUSH(arena, names,
-                il_strdup(arena, (tree->text->dialect->naming.folds ? il_tree_key
-                                                                    : il_tree_name)(tree, name)));
+        IL_PUSH(arena, names, il_strdup(arena, il_tree_stored(tree, name)));
     }
     return names;
 }

@@ -3,9 +3,9 @@
 #ifndef IL_SQL_REGISTRY_H
 #define IL_SQL_REGISTRY_H
 
-#define IL_DIALECTS(X) X(duckdb) X(postgres) X(spark)
-#define IL_ENGINE_TYPES(X) X(duckdb) X(ducklake) X(postgres) X(spark)
+#define IL_DIALECTS(X) X(duckdb) X(postgres) X(spark) X(trino) X(snowflake)
+#define IL_ENGINE_TYPES(X) X(duckdb) X(ducklake) X(postgres) X(spark) X(trino) X(snowflake)
 
-#define IL_KNOWN_ENGINES "the engines are duckdb, ducklake, postgres and spark"
+#define IL_KNOWN_ENGINES "the engines are duckdb, ducklake, postgres, spark, trino and snowflake"
 
 #endif

@@ -24,11 +24,18 @@ static bool is_copied(const il_tree *tree, uint32_t index) {
            tree->unnamed.items[found].start <= index;
 }
 
+/* Or what may be one: in column:a.b, the case of a and b counts. */
+static bool is_json_key(const il_tree *tree, uint32_t index) {
+    return tree->text->dialect->syntax.colon_paths && index &&
+           (tree->tokens[index - 1].kind == IL_TOKEN_DOT ||
+            il_token_is(tree->text, il_tree_token(tree, index - 1), ":"));
+}
+
 static bool case_counts(const il_tree *tree, uint32_t index) {
     const il_lexeme *token = &tree->tokens[index];
     if (token->kind == IL_TOKEN_NUMBER) return false;
     if (token->kind != IL_TOKEN_WORD) return true;
-    if (tree->text->dialect->naming.folds) return false;
+    if (tree->text->dialect->naming.folds) return is_json_key(tree, index);
     switch (token->role) {
     case IL_ROLE_KEYWORD:
     case IL_ROLE_FUNCTION: return false;

@@ -79,9 +79,9 @@ static const char *skip_escape_string(const char *at, const char *end) {
     return at;
 }
 
-static const char *skip_block_comment(const char *at, const char *end) {
+static const char *skip_block_comment(const il_dialect *dialect, const char *at, const char *end) {
     for (size_t depth = 0; at < end;) {
-        if (at[0] == '/' && at[1] == '*') {
+        if (at[0] == '/' && at[1] == '*' && !(depth && dialect->syntax.flat_comments)) {
             depth++;
             at += 2;
         } else if (at[0] == '*' && at[1] == '/') {
@@ -163,10 +163,10 @@ static lexeme scan(const il_dialect *dialect, const char *at, const char *end) {
         return (lexeme){IL_TOKEN_NUMBER, skip_number(dialect, at)};
     if (*at == dialect->identifier_quote)
         return (lexeme){IL_TOKEN_QUOTED, skip_quoted(at, end, false)};
-    if (at[0] == '-' && at[1] == '-')
+    if ((at[0] == '-' || (at[0] == '/' && dialect->syntax.slash_comments)) && at[1] == at[0])
         return (lexeme){IL_TOKEN_LINE_COMMENT, skip_line_comment(dialect, at, end)};
     if (at[0] == '/' && at[1] == '*')
-        return (lexeme){IL_TOKEN_BLOCK_COMMENT, skip_block_comment(at, end)};
+        return (lexeme){IL_TOKEN_BLOCK_COMMENT, skip_block_comment(dialect, at, end)};
     switch (*at) {
     case '\'':
     case '"': return (lexeme){IL_TOKEN_STRING, skip_quoted(at, end, dialect->backslash_escapes)};
@@ -245,6 +245,7 @@ il_status il_token_fail_unclosed(const il_sql *sql, il_token token, il_error *er
     const char *thing = first == sql->dialect->identifier_quote ? "quoted name" : "string";
     il_error_set(err, IL_EDEFINITION, (il_location){0}, "this %s is never closed",
                  first == '/' ? "comment" : thing);
-    if (first == '/') il_hint(err, "comments nest: each /* inside one needs a */ of its own");
+    if (first == '/' && !sql->dialect->syntax.flat_comments)
+        il_hint(err, "comments nest: each /* inside one needs a */ of its own");
     return il_sql_blame(sql, token.start, err);
 }

@@ -8,7 +8,7 @@ enum { WIDEST_DECIMAL = 38 };
 
 /* By the first word of a type's name. */
 static const struct {
-    const char *names[4];
+    const char *names[6];
     il_type type;
 } known_types[] = {
     {{"tinyint"}, {IL_TYPE_INTEGER, .bits = 7, .length = 3}},
@@ -21,7 +21,8 @@ static const struct {
     {{"uinteger"}, {IL_TYPE_INTEGER, .bits = 32, .length = 10, .is_unsigned = true}},
     {{"ubigint"}, {IL_TYPE_INTEGER, .bits = 64, .length = 20, .is_unsigned = true}},
     {{"uhugeint"}, {IL_TYPE_INTEGER, .bits = 128, .length = 39, .is_unsigned = true}},
-    {{"decimal", "numeric"}, {IL_TYPE_DECIMAL, .length = IL_UNLIMITED, .scale = IL_UNLIMITED}},
+    {{"decimal", "numeric", "number"},
+     {IL_TYPE_DECIMAL, .length = IL_UNLIMITED, .scale = IL_UNLIMITED}},
     {{"float", "real"}, {IL_TYPE_FLOAT, .bits = 24}},
     {{"double"}, {IL_TYPE_FLOAT, .bits = 53}},
     {{"varchar", "text", "string", "character"}, {IL_TYPE_TEXT, .length = IL_UNLIMITED}},
@@ -31,10 +32,11 @@ static const struct {
     {{"timestamp_ms"}, {IL_TYPE_TIMESTAMP, .scale = 3}},
     {{"timestamp", "timestamp_ntz"}, {IL_TYPE_TIMESTAMP, .scale = 6}},
     {{"timestamp_ns"}, {IL_TYPE_TIMESTAMP, .scale = 9}},
-    {{"timestamptz"}, {IL_TYPE_TIMESTAMP, .scale = 6, .is_zoned = true}},
+    {{"timestamptz", "timestamp_tz", "timestamp_ltz"},
+     {IL_TYPE_TIMESTAMP, .scale = 6, .is_zoned = true}},
     {{"timestamptz_ns"}, {IL_TYPE_TIMESTAMP, .scale = 9, .is_zoned = true}},
-    {{"blob", "bytea", "binary"}, {IL_TYPE_BINARY}},
-    {{"struct", "map", "array", "union"}, {IL_TYPE_NESTED}},
+    {{"blob", "bytea", "binary", "varbinary"}, {IL_TYPE_BINARY}},
+    {{"struct", "map", "array", "union", "row", "object"}, {IL_TYPE_NESTED}},
 };
 
 static il_type type_by_first_word(const char *text) {
@@ -64,6 +66,9 @@ il_type il_type_parse(const il_dialect *dialect, const char *text) {
     if (type.family == IL_TYPE_DECIMAL) {
         type.scale = *rest == ',' ? (int)strtol(rest + 1, NULL, 10) : 0;
         type.length = first - type.scale;
+        /* Snowflake has no other integers. */
+        if (!type.scale && strncasecmp(text, "number", strlen("number")) == 0)
+            type = (il_type){IL_TYPE_INTEGER, .bits = (first * 10 + 2) / 3, .length = first};
     }
     return type;
 }

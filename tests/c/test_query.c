@@ -37,6 +37,8 @@ static void each_dialect_hides_tables_in_its_own_strings_and_comments(UNUSED_STA
         {&il_postgres, "select a$b$ from a, x$b$", "a x$b$"},
         {&il_postgres, "select e'a'\n'\\' from a' from b", "b"},
         {&il_spark, "select 'a\\' from a', \"from b\", r'\\' from `c``d`", "c`d"},
+        {&il_trino, "select '\\' /* /* from a */ from b", "b"},
+        {&il_snowflake, "select 'a\\' from a', $$ from b $$ // from c\n from d /* /* */, e", "d e"},
         {&il_spark, "select 1 -- one \\\n from a\n from b", "b"},
     };
     for (size_t i = 0; i < IL_COUNT(cases); i++)
@@ -73,6 +75,23 @@ static void references_are_found_in_each_dialects_syntax(UNUSED_STATE) {
         {&il_spark, "select * from a version as of 1 x, b tablesample (1 rows) y minus table c",
          "a b c"},
         {&il_spark, "from a |> where x in (table b) |> join c using (x) |> select x", "a b c"},
+        {&il_trino,
+         "select * from a for version as of 1 x, b tablesample bernoulli (5), c cross join "
+         "unnest(l) with ordinality as u(v, n)",
+         "a b c"},
+        {&il_trino,
+         "select * from a match_recognize (measures 1 as n pattern (p) define p as true) join b on "
+         "true",
+         "a b"},
+        {&il_snowflake,
+         "select v:a.b::int, offset from a at (offset => -60) x, b sample (5), lateral "
+         "flatten(input => v) f minus select top 1 * from c",
+         "a b c"},
+        {&il_snowflake, "with \"T\" as (select 1), \"u\" as (select 1) select * from t, u", "u"},
+        {&il_snowflake,
+         "select * from a asof join b match_condition (a.t >= b.t) on a.k = b.k join c using (k)",
+         "a b c"},
+        {&il_snowflake, "select * from a start with p is null connect by p = prior id", "a"},
         {&il_spark, "select * from values (1), (2) as t(x), a cluster by x, y", "a"},
     };
     for (size_t i = 0; i < IL_COUNT(cases); i++)
@@ -155,6 +174,9 @@ static void case_that_shows_in_a_name_or_value_changes_the_digest(UNUSED_STATE) 
     for (size_t i = 0; i < IL_COUNT(texts); i++)
         if (same_digest(&il_duckdb, texts[i], il_lower(arena, texts[i]))) fail_msg("%s", texts[i]);
     assert_false(same_digest(&il_duckdb, "select 'a' 'b'", "select 'a'\n'b'"));
+    assert_false(same_digest(&il_snowflake, "select j:Key as k", "select j:key as k"));
+    assert_false(same_digest(&il_snowflake, "select j:a[0].Key as k", "select j:a[0].key as k"));
+    assert_true(same_digest(&il_snowflake, "SELECT J:a AS K FROM T", "select j:a as k from t"));
     assert_false(same_digest(&il_spark, "select j:Key as k", "select j:key as k"));
     assert_false(
         same_digest(&il_spark, "select x::struct<A: int> s", "select x::struct<a: int> s"));
@@ -231,6 +253,11 @@ static void an_alias_goes_where_each_dialect_wants_it(UNUSED_STATE) {
     assert_string_equal(
         rewrite(&il_postgres, "select Raw.Orders.id from only Raw.Orders; --", NULL),
         "select \"orders\".id from only \"new\" AS \"orders\"");
+    assert_string_equal(rewrite(&il_trino, "select a.x from a tablesample system (1)", NULL),
+                        "select a.x from \"new\" AS \"a\" tablesample system (1)");
+    assert_string_equal(
+        rewrite(&il_snowflake, "select a.x from a at (offset => -1) sample (1)", NULL),
+        "select a.x from \"NEW\" at (offset => -1) AS \"A\" sample (1)");
     assert_string_equal(rewrite(&il_spark, "select a.x from a tablesample (1 rows), b", NULL),
                         "select a.x from `new` tablesample (1 rows) AS `a`, b");
 }

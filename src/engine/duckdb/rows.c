@@ -37,7 +37,8 @@ static const il_sql *comparable(const il_sql *value, const char *type) {
 const il_dialect il_duckdb = {
     .name = "duckdb",
     .title = "DuckDB",
-    .relatives = (const char *const[]){NULL},
+    /* Stored fingerprints of models that are translated from these were made with this lexer. */
+    .relatives = (const char *const[]){"snowflake", "trino", NULL},
     .identifier_quote = '"',
     .longest_name = 1024,
     .is_embedded = true,

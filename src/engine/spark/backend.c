@@ -3,6 +3,41 @@
 #include "engine/spark/spark.h"
 #include "sql/token.h"
 
+static const char needs_delta[] =
+    "start the server with Delta Lake's jars, its session extension and its catalog";
+
+static const il_remedy remedies[] = {
+    {"UNAVAILABLE", IL_EENGINE, "check that Spark Connect is running, and its host and port"},
+    {"UNAUTHENTICATED", IL_EENGINE, "check the token in the URL"},
+    {"DATA_SOURCE_NOT_FOUND", IL_EENGINE, needs_delta},
+    {"DELTA_CONFIGURE_SPARK_SESSION", IL_EENGINE, needs_delta},
+    {"INVALID_HANDLE.SESSION", IL_EENGINE,
+     "the server has ended the session; run the command again"},
+};
+
+/* Column mapping lets Delta hold any column name. Substitution would expand ${...} in literals. */
+static const char *const session_settings[] = {
+    "spark.sql.session.timeZone",
+    "UTC",
+    "spark.sql.variable.substitute",
+    "false",
+    "spark.sql.sources.default",
+    "delta",
+    "spark.databricks.delta.properties.defaults.columnMapping.mode",
+    "name",
+    NULL,
+};
+
+static il_status append_find(il_connection *connection, il_arena *arena, const il_table *table,
+                             const char *token, bool *found, il_error *err) {
+    il_value *request = il_object(arena), *reply = NULL;
+    il_put_string(request, "table", il_sql_format(arena, &il_spark, "%T", table)->buf.text);
+    il_put_string(request, "token", token);
+    IL_TRY(il_hosted_ask(connection, "find_append", request, NULL, &reply, err));
+    *found = il_get_bool(reply, "found");
+    return IL_OK;
+}
+
 static il_status as_text(il_connection *connection, il_arena *arena, const il_sql **query,
                          il_error *err) {
     il_columns columns;
@@ -67,29 +102,15 @@ static il_status list(il_connection *connection, il_arena *arena, const il_table
 /* Spark reads a file as `format`.`path`, and calls any Java method through these functions. */
 static il_status confine(il_connection *connection, il_arena *arena, const il_sql *query,
                          il_error *err) {
-    static const char *reaching[] = {"reflect",    "try_reflect", "java_method",
-                                     "identifier", "read_files",  "python_worker_logs"};
-    il_query *parsed = NULL;
-    IL_TRY(il_require_one_query(arena, query, &parsed, err));
+    static const char *const reaching[] = {"reflect",    "try_reflect", "java_method",
+                                           "identifier", "read_files",  "python_worker_logs",
+                                           NULL};
+    IL_TRY(il_confine_by_names(connection, arena, query, reaching, err));
     for (il_token token = il_token_next(query, 0); token.kind != IL_TOKEN_END;) {
         const il_token following = il_token_next(query, token.end);
-        const bool is_name = token.kind == IL_TOKEN_WORD || token.kind == IL_TOKEN_QUOTED;
-        const char *name = is_name ? il_token_value(arena, query, token) : "";
-        if (il_token_is(query, following, "(") &&
-            il_strings_have((il_strings){reaching, IL_COUNT(reaching)}, name))
-            return il_refuse_reach(err, "the function", name);
-        if (token.kind == IL_TOKEN_WORD && il_equal_nocase(name, "using") &&
-            following.kind == IL_TOKEN_STRING)
+        if (il_token_is(query, token, "using") && following.kind == IL_TOKEN_STRING)
             return il_refuse_reach(err, "the script", il_token_value(arena, query, following));
         token = following;
-    }
-    il_catalog warehouse;
-    IL_TRY(il_catalog_read(connection, arena, &warehouse, err));
-    for (size_t i = 0; i < parsed->references.count; i++) {
-        const il_table *table = &parsed->references.items[i].table;
-        const char *label = il_table_label(arena, table);
-        if (table->schema && !il_map_get(&warehouse.by_label, label))
-            return il_refuse_reach(err, "the table", label);
     }
     return IL_OK;
 }
@@ -123,9 +144,9 @@ static il_status view_with_comments(il_connection *connection, il_arena *arena,
 
 const il_backend il_spark_backend = {
     .view_with_comments = view_with_comments,
-    .driver = &il_spark_driver,
+    .driver = &il_hosted_driver,
+    .hosted = &(const il_hosted){session_settings, remedies, IL_COUNT(remedies)},
     .markers_are_views = true,
-    .scratch_home = {.schema = IL_META_SCHEMA},
     .scratch_lasts = true,
     .home_schema = "default",
     .text_type = "string",
@@ -135,14 +156,14 @@ const il_backend il_spark_backend = {
     .clone = "CREATE TABLE %T SHALLOW CLONE %T",
     .commit_label = "spark.databricks.delta.commitInfo.userMetadata",
     .view_options = "WITH SCHEMA EVOLUTION ",
-    .open = il_spark_open,
-    .connect = il_spark_connect,
-    .describe = il_spark_describe,
+    .open = il_hosted_open,
+    .connect = il_hosted_connect,
+    .describe = il_hosted_describe,
     .as_text = as_text,
     .list = list,
     .confine = confine,
     .plan_export = il_spark_plan_export,
     .plan_import = il_spark_plan_import,
-    .append_find = il_spark_append_find,
+    .append_find = append_find,
     .column_retype = il_retype_by_rewriting,
 };

@@ -46,6 +46,7 @@ const il_dialect il_spark = {
             .angle_types = true,
             .colon_paths = true,
             .versions_as_of = true,
+            .samples_first = true,
         },
     .naming =
         {

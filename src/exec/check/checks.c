@@ -24,7 +24,9 @@ static bool reads_later_model(const il_model *model, const il_check *check) {
 }
 
 const il_sql *il_subject_from(const il_subject *subject, const il_sql *query) {
-    return IL_SUBJECT_SQL(subject, "(%Q\n) AS %I", query, subject->checking->model->table);
+    return IL_SUBJECT_SQL(
+        subject, "(%Q\n) AS %I", query,
+        il_own_name(subject->arena, subject->dialect, subject->checking->model->table));
 }
 
 bool il_trial_may_narrow(const il_subject *subject, const il_trial *trial) {

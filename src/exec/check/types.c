@@ -57,6 +57,11 @@ static void append_value(il_sql *out, const il_value *value, const il_column *co
         il_sql_append(out, "CAST(%L AS %s)", number ? number : value->text, column->type);
     else if (number && il_type_is_number(type))
         il_sql_append(out, "%s", number);
+    else if (out->dialect->typing.literals_are_text && !il_type_is_text(type))
+        il_sql_append(
+            out, "%Q",
+            il_phrase_parsed(il_sql_format(out->buf.arena, out->dialect, "%L", value->text),
+                             column->type));
     else
         il_sql_append(out, bare && is_number(value) ? "%s" : "%L", value->text);
 }
@@ -107,17 +112,18 @@ static void is_out_of_range(il_sql *out, const il_check *check, const il_column 
     if (check->min) append_bound(out, "<", check->min, column);
     if (check->min && check->max) il_sql_append(out, " OR ");
     if (check->max) append_bound(out, ">", check->max, column);
-    /* The engines sort NaN above every number, so only a `max` would find it. */
+    /* NaN is above every number, or compares with none, so a bound may not find it. */
     const il_type type = il_type_parse(out->dialect, column->type);
     const bool may_be_nan =
         type.family == IL_TYPE_FLOAT ||
         (type.family == IL_TYPE_DECIMAL && out->dialect->typing.decimals_hold_nan);
     const char *double_type = out->dialect->phrases.double_type;
     if (may_be_nan)
-        il_sql_append(out, " OR %I = CAST('NaN' AS %s)", column->name, column->type);
+        il_sql_append(out, " OR %I IS NOT DISTINCT FROM CAST('NaN' AS %s)", column->name,
+                      column->type);
     else if (type.family == IL_TYPE_TEXT && is_number(check->min ? check->min : check->max))
-        il_sql_append(out, " OR CAST(%I AS %s) = CAST('NaN' AS %s)", column->name, double_type,
-                      double_type);
+        il_sql_append(out, " OR CAST(%I AS %s) IS NOT DISTINCT FROM CAST('NaN' AS %s)",
+                      column->name, double_type, double_type);
 }
 
 static const char *bounds_broken(il_arena *arena, const il_check *check) {
@@ -228,10 +234,13 @@ static il_status pose_unique(const il_subject *subject, il_trial *trial, il_erro
         il_sql_append(query, " AND EXISTS (SELECT 1 FROM (%Q) AS _s WHERE true",
                       subject->checking->touched);
         for (size_t i = 0; i < names.count; i++) {
-            il_sql_append(query, " AND ");
-            il_sql_append(query, names.count == 1 ? "%Q = %Q" : query->dialect->phrases.same,
-                          IL_SUBJECT_SQL(subject, "_s.%I", names.items[i]),
-                          IL_SUBJECT_SQL(subject, "_t.%I", names.items[i]));
+            const il_sql *touched = IL_SUBJECT_SQL(subject, "_s.%I", names.items[i]),
+                         *any = IL_SUBJECT_SQL(subject, "_t.%I", names.items[i]);
+            if (names.count == 1)
+                il_sql_append(query, " AND %Q = %Q", touched, any);
+            else
+                il_sql_append(query, " AND %Q",
+                              il_phrase_same(touched, any, trial->columns.items[i].type));
         }
         il_sql_append(query, ")");
     }

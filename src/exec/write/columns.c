@@ -25,7 +25,8 @@ const il_written *il_columns_add_own(il_write *write, const char *name, const ch
         taken->value = NULL;
         return taken;
     }
-    il_column column = in_target(write, (il_column){name, type});
+    il_column column =
+        in_target(write, (il_column){il_own_name(write->arena, write->work->dialect, name), type});
     IL_PUSH(write->arena, write->work->written, {column.name, column.type});
     return il_written_find(write, name);
 }

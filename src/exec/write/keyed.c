@@ -13,8 +13,12 @@ const il_sql *il_keys_match(const il_write *write, const char *left, const char 
         if (!column->is_key) continue;
         if (match->buf.length) il_sql_append(match, " AND ");
         /* Plain equality lets an engine use its indexes and statistics. */
-        il_sql_append(match, column->has_nulls ? write->work->phrases->same : "%Q = %Q",
-                      column_of(write, left, column), column_of(write, right, column));
+        const il_sql *one = column_of(write, left, column),
+                     *other = column_of(write, right, column);
+        if (column->has_nulls)
+            il_sql_append(match, "%Q", il_phrase_same(one, other, column->type));
+        else
+            il_sql_append(match, "%Q = %Q", one, other);
     }
     return match;
 }
@@ -98,7 +102,7 @@ static il_status count_changes(il_write *write, il_difference *difference, il_er
     il_strings keys = write->work->keys;
     il_sql *query = IL_WRITE_SQL(write, "SELECT ");
     for (size_t i = 0; i < IL_COUNT(changes); i++)
-        il_sql_append(query, "%scount(CASE WHEN %I = %L THEN 1 END) AS %I", i ? ", " : "",
+        il_sql_append(query, "%scount(CASE WHEN %s = %L THEN 1 END) AS %I", i ? ", " : "",
                       IL_CHANGE_COLUMN, changes[i], changes[i]);
     for (size_t i = 0; i < keys.count; i++)
         il_sql_append(query, ", count(*) - count(%I) AS nulls_%d", keys.items[i], (int)i);
@@ -115,7 +119,7 @@ static il_status count_changes(il_write *write, il_difference *difference, il_er
 il_status il_difference_find(il_write *write, il_difference *difference, il_error *err) {
     il_sql *query = IL_WRITE_SQL(
         write,
-        "SELECT _s.*, CASE WHEN _t._interlace_found IS NULL THEN 'new' ELSE 'changed' END AS %I"
+        "SELECT _s.*, CASE WHEN _t._interlace_found IS NULL THEN 'new' ELSE 'changed' END AS %s"
         " FROM (%Q) AS _s LEFT JOIN (SELECT *, 1 AS _interlace_found FROM (%Q) AS _t) AS _t ON %Q"
         " WHERE _t._interlace_found IS NULL OR %Q",
         IL_CHANGE_COLUMN, difference->source, difference->target, il_keys_match(write, "_s", "_t"),
@@ -132,7 +136,7 @@ il_status il_difference_find(il_write *write, il_difference *difference, il_erro
 
 il_status il_difference_apply(il_write *write, const il_difference *difference, il_error *err) {
     const il_sql *all = IL_WRITE_SQL(write, "SELECT * FROM %T", &difference->changes);
-    const il_sql *kept = IL_WRITE_SQL(write, "%Q WHERE %I <> 'vanished'", all, IL_CHANGE_COLUMN);
+    const il_sql *kept = IL_WRITE_SQL(write, "%Q WHERE %s <> 'vanished'", all, IL_CHANGE_COLUMN);
     il_row_counts counts = difference->counts;
     write->rows = counts;
     write->changed = counts.inserted || counts.updated || counts.deleted;
@@ -140,7 +144,7 @@ il_status il_difference_apply(il_write *write, const il_difference *difference, 
     il_table pairs;
     if (write->traces_changes && write->changed)
         IL_TRY(il_trace_upsert(write, all, IL_WRITE_SQL(write, "true"),
-                               IL_WRITE_SQL(write, "_s.%I <> 'vanished'", IL_CHANGE_COLUMN), &pairs,
+                               IL_WRITE_SQL(write, "_s.%s <> 'vanished'", IL_CHANGE_COLUMN), &pairs,
                                err));
     if (counts.deleted && !il_has_transactions(write->connection))
         return il_upsert(write, all,
@@ -148,7 +152,7 @@ il_status il_difference_apply(il_write *write, const il_difference *difference, 
     /* Apart, because DuckLake cannot both update and delete in one MERGE. */
     if (counts.deleted)
         IL_TRY(il_executef(write->connection, err,
-                           "DELETE FROM %T AS _t USING (%Q WHERE %I = 'vanished') AS _s WHERE %Q",
+                           "DELETE FROM %T AS _t USING (%Q WHERE %s = 'vanished') AS _s WHERE %Q",
                            &write->target, all, IL_CHANGE_COLUMN,
                            il_keys_match(write, "_s", "_t")));
     if (counts.updated) return il_upsert(write, kept, "", err);

@@ -83,7 +83,7 @@ typedef struct settling {
 
 static const il_sql *bare_digits(const il_write *write, const side *rows) {
     const il_sql *value = IL_WRITE_SQL(write, "%I", rows->column.name);
-    return IL_WRITE_SQL(write, "trim(LEADING '+0' FROM trim(%Q))",
+    return IL_WRITE_SQL(write, "regexp_replace(trim(%Q), '^[+0]+', '')",
                         il_phrase_text(value, rows->column.type));
 }
 

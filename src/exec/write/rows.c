@@ -36,8 +36,10 @@ const il_sql *il_rows_widened(const il_write *write, const il_sql *rows) {
 
 il_status il_rows_insert(il_write *write, const il_sql *rows, il_error *err) {
     il_strings names = il_written_names(write);
-    return il_executef(write->connection, err, "INSERT INTO %T (%C) SELECT %C FROM (%Q) AS _s",
-                       &write->target, names, names, rows);
+    return il_table_insert(write->connection,
+                           IL_WRITE_SQL(write, "INSERT INTO %T (%C) SELECT %C FROM (%Q) AS _s",
+                                        &write->target, names, names, rows),
+                           err);
 }
 
 il_status il_rows_count(il_write *write, const il_sql *condition, int64_t *count, il_error *err) {
@@ -71,6 +73,27 @@ static il_status refuse_cascade(il_write *write, const il_sql *condition, il_err
         err, "use the strategy merge or full_merge with a key, which keep the rows that stay");
 }
 
+/* One further row of the source meets, and deletes, all that are to go. The source's columns are
+ * numbered, so that the condition can mean only the target's. */
+static il_status overwrite_by_merge(il_write *write, const il_sql *condition, il_error *err) {
+    il_sql *given = IL_WRITE_SQL(write, ""), *absent = IL_WRITE_SQL(write, ""),
+           *values = IL_WRITE_SQL(write, "");
+    for (size_t i = 0; i < write->work->written.count; i++) {
+        const il_written *column = &write->work->written.items[i];
+        il_sql_append(given, ", %I AS _interlace_%d", column->name, (int)i);
+        il_sql_append(absent, ", CAST(NULL AS %s)", column->type);
+        il_sql_append(values, i ? ", _s._interlace_%d" : "_s._interlace_%d", (int)i);
+    }
+    return il_executef(
+        write->connection, err,
+        "MERGE INTO %T AS _t USING (SELECT 0 AS _interlace_old%Q FROM (%Q) AS _s UNION ALL SELECT "
+        "1%Q)"
+        " AS _s ON _s._interlace_old = CASE WHEN %Q THEN 1 END AND %Q WHEN MATCHED THEN DELETE"
+        " WHEN NOT MATCHED AND _s._interlace_old = 0 THEN INSERT (%C) VALUES (%Q)",
+        &write->target, given, il_rows_incoming(write), absent, condition, condition,
+        il_written_names(write), values);
+}
+
 il_status il_rows_overwrite(il_write *write, const il_sql *condition, il_error *err) {
     const struct il_write_work *work = write->work;
     if (write->model->materialise == IL_MATERIALISE_TABLE)
@@ -78,6 +101,9 @@ il_status il_rows_overwrite(il_write *write, const il_sql *condition, il_error *
     if (work->phrases->overwrite && work->source_rows)
         return il_executef(write->connection, err, work->phrases->overwrite, &write->target,
                            condition, il_rows_widened(write, il_rows_incoming(write)));
+    if (work->source_rows && !il_has_transactions(write->connection))
+        return write->rows.deleted ? overwrite_by_merge(write, condition, err)
+                                   : il_rows_insert(write, il_rows_incoming(write), err);
     IL_TRY(
         il_executef(write->connection, err, "DELETE FROM %T WHERE %Q", &write->target, condition));
     return work->source_rows ? il_rows_insert(write, il_rows_incoming(write), err) : IL_OK;
@@ -91,10 +117,9 @@ il_status il_rows_any_new(il_write *write, const il_sql *rows, il_columns column
         il_sql_append(values, "%s%Q AS c%d", i ? ", " : "",
                       il_phrase_comparable(column, columns.items[i].type), (int)i);
     }
-    return il_any_row(
-        write,
-        IL_WRITE_SQL(write,
-                     "(SELECT %Q FROM (%Q) AS _s EXCEPT ALL SELECT %Q FROM %T WHERE %Q) AS _s",
-                     values, rows, values, &write->target, condition),
-        found, err);
+    const il_sql *fresh = il_phrase_except_all(
+        IL_WRITE_SQL(write, "SELECT %Q FROM (%Q) AS _s", values, rows),
+        IL_WRITE_SQL(write, "SELECT %Q FROM %T WHERE %Q", values, &write->target, condition),
+        il_phrase_numbered(write->arena, write->work->dialect, columns.count));
+    return il_any_row(write, IL_WRITE_SQL(write, "(%Q) AS _s", fresh), found, err);
 }

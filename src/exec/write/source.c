@@ -3,18 +3,19 @@
 #include "exec/write/work.h"
 #include <string.h>
 
-static void declare(il_arena *arena, il_columns *columns, const char *name, const char *type) {
+static void declare(il_arena *arena, const il_dialect *dialect, il_columns *columns,
+                    const char *name, const char *type) {
     for (size_t i = 0; i < columns->count; i++) {
         if (!il_equal_nocase(columns->items[i].name, name)) continue;
         if (type) columns->items[i].type = type;
         return;
     }
-    IL_PUSH(arena, *columns, {name, type});
+    IL_PUSH(arena, *columns, {il_own_name(arena, dialect, name), type});
 }
 
 static bool is_validity(const il_write *write, const char *name) {
     return write->model->strategy == IL_SCD &&
-           (il_equal(name, "_valid_from") || il_equal(name, "_valid_to"));
+           (il_equal_nocase(name, "_valid_from") || il_equal_nocase(name, "_valid_to"));
 }
 
 il_status il_source_from_declarations(il_write *write, il_error *err) {
@@ -23,7 +24,8 @@ il_status il_source_from_declarations(il_write *write, il_error *err) {
     if (write->previous)
         IL_TRY(il_describe_table(write->connection, write->arena, write->previous, &columns, err));
     for (size_t i = 0; i < model->columns.count; i++)
-        declare(write->arena, &columns, model->columns.items[i].name, model->columns.items[i].type);
+        declare(write->arena, write->work->dialect, &columns, model->columns.items[i].name,
+                model->columns.items[i].type);
     if (!columns.count) {
         il_error_set(err, IL_EDATA, model->location,
                      "the model gave no rows, so its columns are unknown");
@@ -156,14 +158,14 @@ il_status il_source_split_deletions(il_write *write, il_error *err) {
                                                strlen(given->text), given->location);
     int64_t count = 0;
     work->source =
-        IL_WRITE_SQL(write, "(SELECT * FROM %Q AS _s WHERE (%Q\n) IS TRUE)", all, matches);
+        IL_WRITE_SQL(write, "(SELECT * FROM %Q AS _s WHERE coalesce((%Q\n), false))", all, matches);
     if (il_fetch_int(write->connection,
                      IL_WRITE_SQL(write, "SELECT count(*) AS n FROM %Q AS _s", work->source),
                      &count, err) != IL_OK)
         return il_error_prefix(err, "delete_when");
     if (count) work->deletions = il_rows_incoming(write);
-    work->source =
-        IL_WRITE_SQL(write, "(SELECT * FROM %Q AS _s WHERE (%Q\n) IS NOT TRUE)", all, matches);
+    work->source = IL_WRITE_SQL(write, "(SELECT * FROM %Q AS _s WHERE NOT coalesce((%Q\n), false))",
+                                all, matches);
     work->source_rows -= count;
     return IL_OK;
 }

@@ -20,7 +20,7 @@ static const il_sql *row_hash(const il_write *write) {
             IL_PUSH(write->arena, names, il_lower(write->arena, column->name));
     }
     il_strings_sort(names);
-    il_sql *hash = IL_WRITE_SQL(write, "md5(concat(concat(''");
+    il_sql *hash = IL_WRITE_SQL(write, "concat('', concat('', ''");
     for (size_t i = 0; i < names.count; i++) {
         const il_written *column = il_written_find(write, names.items[i]);
         const il_sql *text = il_phrase_text(IL_WRITE_SQL(write, "%I", column->name), column->type);
@@ -33,8 +33,9 @@ static const il_sql *row_hash(const il_write *write) {
                       il_format(write->arena, "%s:", names.items[i]), text,
                       write->work->phrases->text_type, text);
     }
-    il_sql_append(hash, ")))");
-    return hash;
+    il_sql_append(hash, "))");
+    const char *md5 = write->work->phrases->md5;
+    return IL_WRITE_SQL(write, md5 ? md5 : "md5(%Q)", hash);
 }
 
 static const il_sql *hashed_rows(const il_write *write) {

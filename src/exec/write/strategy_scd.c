@@ -56,13 +56,15 @@ static const il_sql *steps(const il_write *write, const il_sql *changes) {
     return IL_WRITE_SQL(
         write,
         "SELECT _s.*, _steps._interlace_step,"
-        " greatest(coalesce(%Q, %Q), _history._interlace_end)"
+        " %Q"
         " AS _valid_from FROM (%Q) AS _s"
         " LEFT JOIN (SELECT %C, max(coalesce(_valid_to, _valid_from)) AS _interlace_end"
         " FROM (%Q) AS _t GROUP BY %C) AS _history ON %Q"
         " CROSS JOIN (VALUES ('close', 'new'), ('open', 'vanished'))"
-        " AS _steps(_interlace_step, _interlace_unless) WHERE _s.%I <> _steps._interlace_unless",
-        event_time(write), now(write), changes, keys, il_rows_with_keys(write, changes), keys,
+        " AS _steps(_interlace_step, _interlace_unless) WHERE _s.%s <> _steps._interlace_unless",
+        il_phrase_greatest(IL_WRITE_SQL(write, "coalesce(%Q, %Q)", event_time(write), now(write)),
+                           IL_WRITE_SQL(write, "_history._interlace_end")),
+        changes, keys, il_rows_with_keys(write, changes), keys,
         il_keys_match(write, "_s", "_history"), IL_CHANGE_COLUMN);
 }
 

@@ -75,7 +75,9 @@ static il_status stage_source(il_write *write, il_error *err) {
     il_table staged = il_write_scratch(write);
     IL_TRY(evaluate_into(write, &staged, err));
     IL_TRY(il_write_analyze(write, &staged, err));
-    IL_TRY(describe_source(write, IL_WRITE_SQL(write, "%T", &staged), err));
+    write->work->source = IL_WRITE_SQL(write, "%T", &staged);
+    IL_TRY(il_describe_table(write->connection, write->arena, &staged, &write->work->source_columns,
+                             err));
     IL_TRY(il_columns_match(write, err));
     IL_TRY(examine_rows(write, write->work->source, err));
     return il_source_split_deletions(write, err);

@@ -59,7 +59,7 @@ static il_status evaluate(examination *work, const il_table *table, il_error *er
 static bool is_bookkeeping(const il_model *model, const char *name) {
     if (model->strategy == IL_HASH_MERGE) return il_equal_nocase(name, "_hash");
     return model->strategy == IL_SCD &&
-           (il_equal(name, "_valid_from") || il_equal(name, "_valid_to"));
+           (il_equal_nocase(name, "_valid_from") || il_equal_nocase(name, "_valid_to"));
 }
 
 /* A table that is written in place keeps the columns that its model no longer gives. */

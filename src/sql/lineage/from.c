@@ -14,7 +14,7 @@ const il_rowset *il_rename_columns(il_tracer *tracer, const il_rowset *rowset,
         for (size_t i = 0; i < rowset->columns.count; i++) {
             il_attribute column = *rowset->columns.items[i];
             if (i < names.count)
-                column = il_name_column(tracer, il_stored_name(tracer, names.items[i]),
+                column = il_name_column(tracer, il_tree_stored(tracer->tree, names.items[i]),
                                         names.items[i], column.flow);
             il_rowset_add(renamed, column);
         }
@@ -28,8 +28,8 @@ const il_rowset *il_rename_columns(il_tracer *tracer, const il_rowset *rowset,
         il_blend_columns(&blend, rowset);
         il_attribute column = {IL_UNLISTED, IL_EVERY_COLUMN, il_blend_finish(&blend)};
         if (i < names.count)
-            column = il_name_column(tracer, il_stored_name(tracer, names.items[i]), names.items[i],
-                                    column.flow);
+            column = il_name_column(tracer, il_tree_stored(tracer->tree, names.items[i]),
+                                    names.items[i], column.flow);
         il_rowset_add(renamed, column);
     }
     return renamed;
@@ -162,7 +162,7 @@ static void join(il_scope *scope, join_group group, const il_joining *joining, b
     il_strings names = {0};
     if (joining->natural) names = shared_names(scope, group, scope->bindings.items[right].rowset);
     for (size_t i = 0; i < joining->using.count; i++)
-        IL_PUSH(tracer->tree->arena, names, il_stored_name(tracer, joining->using.items[i]));
+        IL_PUSH(tracer->tree->arena, names, il_tree_stored(tracer->tree, joining->using.items[i]));
     for (size_t i = 0; i < names.count && !tracer->effort.opaque; i++) {
         const il_attribute merged = {IL_NAMED, names.items[i],
                                      merge_column(scope, group, names.items[i])};

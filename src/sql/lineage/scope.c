@@ -53,12 +53,6 @@ void il_scope_add_alias(il_scope *scope, const il_attribute *column, const il_re
     il_map_put(&scope->aliases, name, added);
 }
 
-const char *il_stored_name(const il_tracer *tracer, uint32_t index) {
-    const il_tree *tree = tracer->tree;
-    const bool folds = tree->text->dialect->naming.folds;
-    return folds ? il_tree_key(tree, index) : il_tree_name(tree, index);
-}
-
 void il_blend_tokens(il_blend *blend, il_tracer *tracer, il_span span) {
     if (!tracer->effort.digests) return;
     const il_lexeme *tokens = tracer->tree->tokens;
@@ -115,7 +109,9 @@ static bool take_column(search *state, il_scope *scope, size_t binding, uint32_t
     if (!state->name && skipped + 1 == il_path_length(state->mention.path))
         state->name = found->name;
     if (!state->owner) state->owner = scope;
-    return !scope->tracer->tree->text->dialect->naming.folds || il_equal(found->name, name);
+    const il_tree *tree = scope->tracer->tree;
+    return !tree->text->dialect->naming.folds ||
+           il_equal(il_key_of_stored(tree->arena, tree->text->dialect, found->name), name);
 }
 
 static bool has_tracked(const il_scope *scope, size_t binding) {
@@ -144,7 +140,7 @@ static bool take_qualified(search *state, il_scope *scope) {
                 if (!found) take_row(state, scope, i);
                 continue;
             }
-            const char *name = il_stored_name(scope->tracer, path.start + (2 * count));
+            const char *name = il_tree_stored(scope->tracer->tree, path.start + (2 * count));
             found |= take_column(state, scope, i, count, name,
                                  state->qualified ? IL_POSSIBLE : IL_CERTAIN);
             if (!state->owner) state->owner = scope;
@@ -263,7 +259,7 @@ static void note_meaning(const search *state, const char *first, const il_flow *
 il_reading il_resolve_mention(il_scope *scope, il_mention mention) {
     il_tracer *tracer = scope->tracer;
     search state = {scope, mention, il_blend_new(&tracer->effort)};
-    const char *first = il_stored_name(tracer, mention.path.start);
+    const char *first = il_tree_stored(tracer->tree, mention.path.start);
     if (is_pseudo_column(first)) il_give_up(&tracer->effort, "a name that the engine supplies");
     il_scope *at = il_path_length(mention.path) > 1 ? scope : NULL;
     while (at && !take_qualified(&state, at)) at = at->outer;
@@ -279,7 +275,7 @@ il_reading il_resolve_mention(il_scope *scope, il_mention mention) {
     if (tracer->noting) note_meaning(&state, first, reading.flow);
     if (tracer->tracking) reading.tracked = track(&state, first, at);
     if (!state.name || !tracer->tree->text->dialect->naming.keeps_source_spelling)
-        reading.name = il_stored_name(tracer, mention.path.end - 1);
+        reading.name = il_tree_stored(tracer->tree, mention.path.end - 1);
 
     const alias *named = scope->aliases_first ? il_map_get(&scope->aliases, first) : NULL;
     if (named && !(mention.in_aggregate && (at == scope || named->shadowed)) &&

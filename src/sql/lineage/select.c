@@ -22,7 +22,8 @@ static void blend_clauses(il_scope *scope) {
 
 static il_attribute name_item(il_scope *scope, const il_item *item, const il_reading *reading) {
     const il_tree *tree = scope->tracer->tree;
-    const char *name = item->alias ? il_stored_name(scope->tracer, item->alias) : reading->name;
+    const char *name =
+        item->alias ? il_tree_stored(scope->tracer->tree, item->alias) : reading->name;
     if (name) {
         il_attribute column = il_name_column(
             scope->tracer, name, item->alias ? item->alias : item->span.end - 1, reading->flow);

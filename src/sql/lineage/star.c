@@ -12,7 +12,7 @@ typedef IL_VEC(modifier) modifiers;
 
 static modifier name_modifier(const il_tracer *tracer, il_span path) {
     return (modifier){il_path_length(path) > 1 ? il_tree_key(tracer->tree, path.end - 3) : NULL,
-                      il_stored_name(tracer, path.end - 1), .span = path};
+                      il_tree_stored(tracer->tree, path.end - 1), .span = path};
 }
 
 static modifiers list_modifiers(il_scope *scope, const il_star *star) {
@@ -23,10 +23,11 @@ static modifiers list_modifiers(il_scope *scope, const il_star *star) {
         IL_PUSH(arena, list, name_modifier(tracer, star->excluded.items[i]));
     for (size_t i = 0; i < star->renamed.count; i++) {
         IL_PUSH(arena, list, name_modifier(tracer, star->renamed.items[i].span));
-        list.items[list.count - 1].new_name = il_stored_name(tracer, star->renamed.items[i].name);
+        list.items[list.count - 1].new_name =
+            il_tree_stored(tracer->tree, star->renamed.items[i].name);
     }
     for (size_t i = 0; i < star->replaced.count; i++) {
-        const char *name = il_stored_name(tracer, star->replaced.items[i].name);
+        const char *name = il_tree_stored(tracer->tree, star->replaced.items[i].name);
         IL_PUSH(arena, list, {NULL, name, name, star->replaced.items[i].span, .replaces = true});
     }
     /* Spark can leave out a struct's field this way. */

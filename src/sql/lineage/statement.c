@@ -93,7 +93,8 @@ static void trace_outer_order(il_scope *scope, il_span key, const il_rowset *out
     const bool alone = key.end == key.start + 1;
     const il_attribute *named =
         alone && first->role == IL_ROLE_COLUMN
-            ? il_blend_column(&scope->rows, output, il_stored_name(tracer, key.start), IL_CERTAIN)
+            ? il_blend_column(&scope->rows, output, il_tree_stored(tracer->tree, key.start),
+                              IL_CERTAIN)
             : NULL;
     if (named && tracer->tracking) {
         tracer->tracking->seen[key.start] = true;

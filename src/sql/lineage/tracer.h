@@ -118,8 +118,6 @@ bool il_names_binding(const il_tracer *tracer, il_span path, uint32_t count,
 void il_blend_place(il_blend *blend, const il_scope *scope, size_t binding);
 /* The span's text, less its subqueries. */
 void il_blend_tokens(il_blend *blend, il_tracer *tracer, il_span span);
-/* A name as the engine would store it. */
-const char *il_stored_name(const il_tracer *tracer, uint32_t index);
 
 /* `alias` is the token that names the item, or 0. */
 il_reading il_read_expression(il_scope *scope, il_span span, uint32_t alias);

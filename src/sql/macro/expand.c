@@ -118,7 +118,7 @@ static void emit_name(expansion *state, output *out, const argument *given, bool
         emit_argument(state, out, given);
         return;
     }
-    if (state->dialect->naming.folds) text = il_lower(state->arena, text);
+    text = il_folded(state->arena, state->dialect, text);
     const il_strings parts = il_split(state->arena, text, is_table ? "." : "");
     for (size_t i = 0; i < parts.count; i++)
         il_sql_append(out->sql, i ? ".%I" : "%I", parts.items[i]);

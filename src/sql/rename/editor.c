@@ -15,7 +15,8 @@ bool il_is_plain_name(const il_dialect *dialect, const char *name) {
     const unsigned shaping =
         IL_CLAUSE | IL_JOINING | IL_INFIX | IL_PREFIX | IL_POSTFIX | IL_CONSTANT;
     return *name && !name[strspn(name, characters)] && !(*name >= '0' && *name <= '9') &&
-           !(dialect->naming.folds && strpbrk(name, strchr(characters, 'A'))) &&
+           !(dialect->naming.folds && !dialect->naming.upper_case &&
+             strpbrk(name, strchr(characters, 'A'))) &&
            !il_keyword_has(il_keyword_find(dialect, name, strlen(name)), shaping) &&
            !il_is_one_of(name, reserved);
 }

@@ -77,8 +77,15 @@ void il_parse_bare_table(il_parser *parser, il_select *select) {
     IL_PUSH(parser->arena, select->from, from);
 }
 
+static bool sees_one_of(const il_parser *parser, const char *const *words) {
+    while (words && *words && !il_sees_text(parser, 0, *words)) words++;
+    return words && *words;
+}
+
 static bool take_sample(il_parser *parser, il_select *select) {
-    if (!il_accept(parser, IL_KW_TABLESAMPLE) && !il_accept_pair(parser, IL_KW_USING, IL_KW_SAMPLE))
+    if (!il_accept(parser, IL_KW_TABLESAMPLE) &&
+        !il_accept_pair(parser, IL_KW_USING, IL_KW_SAMPLE) &&
+        !(parser->dialect->syntax.bare_samples && il_accept(parser, IL_KW_SAMPLE)))
         return false;
     parser->tree->unobservable = true;
     select->opaque = "a sample";
@@ -97,6 +104,10 @@ static bool take_version(il_parser *parser, il_select *select) {
     const uint32_t prefix = il_sees(parser, 0, IL_KW_FOR);
     if ((parser->dialect->syntax.versions_at || parser->dialect->syntax.versions_as_of) &&
         il_sees_text(parser, 1, "(") && il_accept(parser, introducer)) {
+        il_parse_brackets(parser);
+    } else if (il_sees_text(parser, 1, "(") &&
+               sees_one_of(parser, parser->dialect->syntax.past_words)) {
+        il_take(parser, IL_ROLE_KEYWORD);
         il_parse_brackets(parser);
     } else if (parser->dialect->syntax.versions_as_of && il_sees_name(parser, prefix) &&
                il_sees(parser, prefix + 1, IL_KW_AS) && il_sees(parser, prefix + 2, IL_KW_OF)) {
@@ -138,6 +149,7 @@ static void parse_alias(il_parser *parser, il_from *from) {
     } else if (il_sees_name(parser, 0) && !il_sees_clause(parser, 0) &&
                !il_sees_trait(parser, 0, IL_JOINING) &&
                !(il_sees(parser, 0, IL_KW_AT) && parser->dialect->syntax.versions_at) &&
+               !sees_one_of(parser, parser->dialect->syntax.table_words) &&
                !sees_unknown_syntax(parser, from)) {
         from->alias = il_take(parser, IL_ROLE_LABEL);
     } else {
@@ -191,8 +203,11 @@ static void parse_source(il_parser *parser, il_select *select, il_from *from) {
         if (parser->dialect->syntax.inheritance && il_sees_text(parser, 0, "*")) parser->at++;
     }
     il_accept_pair(parser, IL_KW_WITH, IL_KW_ORDINALITY);
-    if (parser->dialect->syntax.versions_as_of)
-        while (take_version(parser, select) || take_sample(parser, select)) continue;
+    const il_syntax *syntax = &parser->dialect->syntax;
+    if (syntax->versions_as_of || syntax->past_words)
+        while (take_version(parser, select) ||
+               (syntax->samples_first && take_sample(parser, select)))
+            continue;
     from->alias_place = parser->at;
     parse_alias(parser, from);
     IL_PUSH(parser->arena, select->from, from);
@@ -208,6 +223,8 @@ static void parse_item(il_parser *parser, il_select *select, il_joining joining)
     il_accept(parser, IL_KW_LATERAL);
     if (parser->dialect->syntax.inheritance) il_accept(parser, IL_KW_ONLY);
     il_refuse_template(parser);
+    if (parser->dialect->syntax.stages && il_sees_text(parser, 0, "@"))
+        parser->tree->unobservable = true;
     if (il_sees_kind(parser, 0, IL_TOKEN_OPEN) && !il_peek(parser, 0)->opens_query) {
         const size_t first = select->from.count;
         parse_bracketed_joins(parser, select);

@@ -12,11 +12,26 @@ char *il_tree_name(const il_tree *tree, uint32_t index) {
     return name ? name : il_token_value(tree->arena, tree->text, token);
 }
 
-char *il_tree_key(const il_tree *tree, uint32_t index) {
+const char *il_key_of_stored(il_arena *arena, const il_dialect *dialect, const char *name) {
+    if (!dialect->naming.upper_case) return name;
+    const char *upper = il_folded(arena, dialect, name), *lower = il_lower(arena, name);
+    if (il_equal(name, upper)) return lower;
+    return il_equal(name, lower) ? upper : name;
+}
+
+const char *il_tree_key(const il_tree *tree, uint32_t index) {
     char *key = il_tree_name(tree, index);
-    if (!tree->text->dialect->naming.folds || tree->tokens[index].kind == IL_TOKEN_WORD)
-        for (char *at = key; *at; at++) *at = il_ascii_lower(*at);
+    if (tree->text->dialect->naming.folds && tree->tokens[index].kind != IL_TOKEN_WORD)
+        return il_key_of_stored(tree->arena, tree->text->dialect, key);
+    for (char *at = key; *at; at++) *at = il_ascii_lower(*at);
     return key;
+}
+
+const char *il_tree_stored(const il_tree *tree, uint32_t index) {
+    const char *name = il_tree_name(tree, index);
+    return tree->tokens[index].kind == IL_TOKEN_WORD
+               ? il_folded(tree->arena, tree->text->dialect, name)
+               : name;
 }
 
 uint32_t il_tree_path_end(const il_tree *tree, uint32_t index) {

@@ -155,7 +155,11 @@ il_status il_tree_parse(il_arena *arena, const il_sql *text, il_tree **tree, il_
 il_token il_tree_token(const il_tree *tree, uint32_t index);
 /* A name without its quotes, and the same in the form in which the engine compares it. */
 char *il_tree_name(const il_tree *tree, uint32_t index);
-char *il_tree_key(const il_tree *tree, uint32_t index);
+const char *il_tree_key(const il_tree *tree, uint32_t index);
+/* The key of a name that the engine has stored. Where it folds upwards, the cases change places. */
+const char *il_key_of_stored(il_arena *arena, const il_dialect *dialect, const char *name);
+/* What the engine calls a column or a table of this name. */
+const char *il_tree_stored(const il_tree *tree, uint32_t index);
 /* Just past the last name of the dotted path that starts at `index`. */
 uint32_t il_tree_path_end(const il_tree *tree, uint32_t index);
 bool il_tree_is_path(const il_tree *tree, il_span span);

@@ -214,7 +214,7 @@ static il_strings using_names(const finder *self, size_t right) {
     const il_rowset *rowset = self->sight->bindings[right].rowset;
     il_strings names = {0};
     for (size_t i = 0; i + joining->nearest < joining->using.count; i++)
-        IL_PUSH(self->arena, names, il_stored_name(self->tracer, joining->using.items[i]));
+        IL_PUSH(self->arena, names, il_tree_stored(self->tracer->tree, joining->using.items[i]));
     for (size_t i = 0; joining->natural && i < rowset->columns.count; i++)
         if (il_map_get(&self->sight->merged, rowset->columns.items[i]->name))
             IL_PUSH(self->arena, names, rowset->columns.items[i]->name);

@@ -62,7 +62,7 @@ static bool add_qualified(translator *self, il_span path) {
                 if (!il_names_binding(self->tracer, path, count, &sight->bindings[i])) continue;
                 const uint32_t name = path.start + (2 * count);
                 add_column(self,
-                           il_piece_column(il_stored_name(self->tracer, name),
+                           il_piece_column(il_tree_stored(self->tracer->tree, name),
                                            sight->select->from.items[i]),
                            (il_span){name + 1, path.end});
                 return true;
@@ -96,9 +96,9 @@ static candidates find_candidates(translator *self, const il_sight *sight, size_
 }
 
 static const char *item_name(const translator *self, const il_item *item) {
-    if (item->alias) return il_stored_name(self->tracer, item->alias);
+    if (item->alias) return il_tree_stored(self->tracer->tree, item->alias);
     const bool is_lone = il_tree_is_path(self->tree, item->span);
-    return is_lone ? il_stored_name(self->tracer, item->span.end - 1) : NULL;
+    return is_lone ? il_tree_stored(self->tracer->tree, item->span.end - 1) : NULL;
 }
 
 /* Among the items before `mention`, or all if that is outside the list. */
@@ -113,7 +113,7 @@ static const il_item *find_alias(translator *self, const char *name, uint32_t me
 }
 
 static void add_unqualified(translator *self, il_span path) {
-    const char *name = il_stored_name(self->tracer, path.start);
+    const char *name = il_tree_stored(self->tracer->tree, path.start);
     const il_item *alias = find_alias(self, name, path.start);
     const il_sight *sight = self->result.sight;
     for (size_t visible = sight->select->from.count; sight;
