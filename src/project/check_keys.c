@@ -63,11 +63,13 @@ static il_value *read_arguments(il_problems *problems, const il_value *value) {
 
 // clang-format off
 #define TYPE {"type", IL_SHAPE_CHOICE, "the type of check", .choices = il_check_types}
-#define SEVERITY {"severity", IL_SHAPE_CHOICE, "error, warn or info", .choices = il_severities}
+#define SEVERITY {"severity", IL_SHAPE_CHOICE, "only an error stops the model", \
+                  .choices = il_severities, .if_absent = "`error`"}
 #define COLUMN {"column", IL_SHAPE_TEXTS, "the column to check", "columns", .required = true}
 #define ALLOW {"allow", IL_SHAPE_CUSTOM, "how many failures pass, or a share such as 1%", \
-               .read = read_allowance}
-#define KEYS(...) (const il_key[]){__VA_ARGS__, SEVERITY, {"name", IL_SHAPE_TEXT, "its name"}, \
+               .read = read_allowance, .takes = "integer or percentage", .if_absent = "`0`"}
+#define KEYS(...) (const il_key[]){__VA_ARGS__, SEVERITY, \
+    {"name", IL_SHAPE_TEXT, "its name in reports", .if_absent = "its type and columns"}, \
     {"where", IL_SHAPE_TEXT, "a condition for the rows that are checked"}, ALLOW, TYPE, {0}}
 
 static const il_key type_key = TYPE;
@@ -79,12 +81,14 @@ static const il_key *const keys_by_type[] = {
     [IL_CHECK_UNIQUE] = KEYS(COLUMN),
     [IL_CHECK_ACCEPTED_VALUES] = KEYS(COLUMN,
         {"values", IL_SHAPE_SCALARS, "the values that are allowed", .required = true}),
-    [IL_CHECK_RANGE] = KEYS(COLUMN, {"min", IL_SHAPE_SCALAR}, {"max", IL_SHAPE_SCALAR}),
+    [IL_CHECK_RANGE] = KEYS(COLUMN, {"min", IL_SHAPE_SCALAR, "the least value that passes"},
+        {"max", IL_SHAPE_SCALAR, "the greatest value that passes"}),
     [IL_CHECK_PATTERN] = KEYS(COLUMN,
         {"regex", IL_SHAPE_TEXT, "what each value must match", .required = true}),
     [IL_CHECK_FRESHNESS] = KEYS(COLUMN,
         {"max_age", IL_SHAPE_DURATION, "how old the newest row may be", .required = true}),
-    [IL_CHECK_ROW_COUNT] = KEYS({"min", IL_SHAPE_COUNT}, {"max", IL_SHAPE_COUNT}),
+    [IL_CHECK_ROW_COUNT] = KEYS({"min", IL_SHAPE_COUNT, "the fewest rows that pass"},
+        {"max", IL_SHAPE_COUNT, "the most rows that pass"}),
     [IL_CHECK_EXPRESSION] = KEYS(
         {"expression", IL_SHAPE_TEXT, "what each row must satisfy", .required = true},
         {"column", IL_SHAPE_TEXTS, "the column that it is about", "columns"}),

@@ -9,7 +9,8 @@ static il_value *keep_for_later(il_problems *problems, const il_value *value) {
 const il_key il_column_keys[] = {
     {"type", IL_SHAPE_TEXT, "the type that it must have"},
     {"description", IL_SHAPE_SCALAR, "what it holds"},
-    {"checks", IL_SHAPE_CUSTOM, "what its values must satisfy", .read = keep_for_later},
+    {"checks", IL_SHAPE_CUSTOM, "what its values must satisfy", .read = keep_for_later,
+     .takes = "list of [checks](#each-of-checks)"},
     {"tests", IL_SHAPE_FOREIGN, "checks"},
     {"data_tests", IL_SHAPE_FOREIGN, "checks"},
     {"data_type", IL_SHAPE_FOREIGN, "type"},

@@ -1,5 +1,5 @@
 /* The one validator. Tables of keys describe interlace.yaml, model headers and decorators; error
- * messages, suggestions and the JSON Schema all come from those rows. */
+ * messages, suggestions, the JSON Schema and docs/keys.md all come from those rows. */
 #ifndef IL_PROJECT_KEYS_H
 #define IL_PROJECT_KEYS_H
 
@@ -42,6 +42,8 @@ typedef struct il_key {
     bool takes_list;           /* OBJECT: and so does a list */
     const struct il_key *each; /* MAP */
     il_value *(*read)(il_problems *problems, const il_value *value); /* CUSTOM */
+    const char *takes;     /* CUSTOM: its type, in Markdown */
+    const char *if_absent; /* the default, in Markdown; false for a flag need not be said */
 } il_key;
 
 /* A copy in the problems' arena, with canonical keys and choices, its places kept, and without what

@@ -23,7 +23,8 @@ const il_key *il_check_keys(il_check_type type);
 extern const il_choice il_decimal_marks[];
 // clang-format off
 #define IL_CSV_KEYS \
-    {"decimal", IL_SHAPE_CHOICE, "the mark before a fraction", .choices = il_decimal_marks}, \
+    {"decimal", IL_SHAPE_CHOICE, "the mark before a fraction", .choices = il_decimal_marks, \
+     .if_absent = "from the values"}, \
     {"date_format", IL_SHAPE_TEXT, "how dates are spelt, such as %d/%m/%Y"}, \
     {"nulls", IL_SHAPE_SCALARS, "the values, besides an empty one, that stand for NULL"}
 // clang-format on

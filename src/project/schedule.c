@@ -6,14 +6,15 @@
 #include "project/loading.h"
 
 static const il_key fresh_keys[] = {
-    {"column", IL_SHAPE_TEXT, "a time, as column or table.column", .required = true},
+    {"column", IL_SHAPE_TEXT, "a column of times, as column or table.column", .required = true},
     {"within", IL_SHAPE_DURATION, "the age at which the model is refreshed"},
     {0},
 };
 
 /* In the order of il_schedule_kind. */
 const il_key il_schedule_keys[] = {
-    {"cron", IL_SHAPE_TEXT, "when it runs, as five fields"},
+    {"cron", IL_SHAPE_TEXT,
+     "when it runs: five fields, six with seconds, or a name such as @daily"},
     {"every", IL_SHAPE_DURATION, "the time between runs"},
     {"watch", IL_SHAPE_TEXT, "a glob; it runs when those files change"},
     {"after", IL_SHAPE_TEXTS, "it runs when one of these models has been refreshed"},
@@ -21,7 +22,7 @@ const il_key il_schedule_keys[] = {
     {"fresh", IL_SHAPE_OBJECT, "it runs when this column's newest value is too old",
      .keys = fresh_keys, .shorthand = "column"},
     {"webhook", IL_SHAPE_TEXT, "it runs at POST /hooks/ and this name"},
-    {"timezone", IL_SHAPE_TEXT, "the zone of the cron expression"},
+    {"timezone", IL_SHAPE_TEXT, "the zone of the cron expression", .if_absent = "`UTC`"},
     {0},
 };
 

@@ -18,10 +18,13 @@ static const il_choice column_policies[] = {{"additive", IL_COLUMNS_ADDITIVE},
                                             {"ignore", IL_COLUMNS_IGNORE},
                                             {0}};
 static const il_choice object_policies[] = {{"manage", false}, {"ignore", true}, {0}};
-static const il_key drift_keys[] = {
-    {"columns", IL_SHAPE_CHOICE, "additive, reject or ignore", .choices = column_policies},
-    {"indexes", IL_SHAPE_CHOICE, "manage or ignore", .choices = object_policies},
-    {"constraints", IL_SHAPE_CHOICE, "manage or ignore", .choices = object_policies},
+const il_key il_drift_keys[] = {
+    {"columns", IL_SHAPE_CHOICE, "what happens when the target's columns would have to change",
+     .choices = column_policies, .if_absent = "`additive`"},
+    {"indexes", IL_SHAPE_CHOICE, "whether indexes are made and dropped", .choices = object_policies,
+     .if_absent = "`manage`"},
+    {"constraints", IL_SHAPE_CHOICE, "whether constraints are made and dropped",
+     .choices = object_policies, .if_absent = "`manage`"},
     {0},
 };
 
@@ -43,6 +46,8 @@ static const il_key *const keys_by_kind[] = {
         {"fields", IL_SHAPE_TEXTS, "the parent's column", "field", .required = true}),
 };
 // clang-format on
+
+const il_key *il_object_keys(il_object_kind kind) { return keys_by_kind[kind]; }
 
 static il_value *read_object(il_problems *problems, il_object_kind kind, const char *label,
                              il_value *given, const il_value *type) {
@@ -114,7 +119,7 @@ il_value *il_read_constraints(il_problems *problems, const il_value *value) {
 
 il_value *il_read_drift(il_problems *problems, const il_value *value) {
     if (value->kind == IL_OBJECT)
-        return il_validate(problems, &(il_key){.shape = IL_SHAPE_OBJECT, .keys = drift_keys},
+        return il_validate(problems, &(il_key){.shape = IL_SHAPE_OBJECT, .keys = il_drift_keys},
                            "schema", value);
     return il_validate(problems, &(il_key){.shape = IL_SHAPE_TEXT}, "schema", value);
 }

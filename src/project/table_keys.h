@@ -7,7 +7,9 @@
 #include "project/model.h"
 
 extern const il_choice il_constraint_types[];
-extern const il_key il_grant_keys[];
+extern const il_key il_grant_keys[], il_drift_keys[];
+
+const il_key *il_object_keys(il_object_kind kind);
 
 il_value *il_read_indexes(il_problems *problems, const il_value *value);
 il_value *il_read_constraints(il_problems *problems, const il_value *value);

@@ -37,11 +37,14 @@ static il_value *read_url(il_problems *problems, const il_value *value) {
 }
 
 static const il_key receiver_keys[] = {
-    {"url", IL_SHAPE_CUSTOM, "where the POST goes", .required = true, .read = read_url},
-    {"events", IL_SHAPE_CUSTOM, "which of failure, warning, stale and recovery; by default all",
-     .read = read_events},
-    {"format", IL_SHAPE_CHOICE, "json, or slack for a message", .choices = formats},
-    {"environments", IL_SHAPE_TEXTS, "names or globs of those it is told of; by default prod"},
+    {"url", IL_SHAPE_CUSTOM, "where the POST goes", .required = true, .read = read_url,
+     .takes = "http or https address"},
+    {"events", IL_SHAPE_CUSTOM, "what it is told of", .read = read_events,
+     .takes = "list of `failure`, `warning`, `stale`, `recovery`", .if_absent = "all"},
+    {"format", IL_SHAPE_CHOICE, "the form of the message", .choices = formats,
+     .if_absent = "`json`"},
+    {"environments", IL_SHAPE_TEXTS, "the environments that it is told of, as names or globs",
+     .if_absent = "`[prod]`"},
     {0},
 };
 const il_key il_receiver = {.shape = IL_SHAPE_OBJECT, .keys = receiver_keys, .shorthand = "url"};
@@ -55,7 +58,8 @@ static const il_key capture_keys[] = {
     {"slot", IL_SHAPE_TEXT, "a logical replication slot with the plugin pgoutput",
      .required = true},
     {"publication", IL_SHAPE_TEXT, "a publication of the tables", .required = true},
-    {"tables", IL_SHAPE_TEXTS, "those whose changes are taken, as schema.table", .required = true},
+    {"tables", IL_SHAPE_TEXTS, "the tables whose changes are taken, as schema.table",
+     .required = true},
     {"stream", IL_SHAPE_TEXT, "the stream that gets an event for each change", .required = true},
     {0},
 };
