@@ -12,10 +12,11 @@ RELEASE := 4dd419a
 TRINO := 434
 SNOWFLAKE_EMULATOR := 'fakesnow[server]==0.12.1' 'snowflake-connector-python<5'
 ENGINES := build/spark/delta build/ducklake build/trino build/snowflake-emulator
+MACHINE := $(shell uname -m)
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .PHONY: help demo setup build test unit pytest oldest-duckdb sanitize threads fuzz packaging \
-        check operations engines airflow format lint lint-all bench clean
+        wheel wheel-test macos docs check operations engines airflow format lint lint-all bench clean
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "%-15s%s\n", $$1, $$2}'
@@ -100,6 +101,32 @@ operations: build ## write the Python methods again, after a change to an operat
 	@$(PYTHON) scripts/python_operations.py >build/operations.py
 	@mv build/operations.py python/interlace/_operations.py
 
+# The oldest C library that the wheel runs on is that of this compiler's system root.
+build/wheel/compiler: | build/wheel/libraries
+	@micromamba create --quiet --yes --prefix $(abspath $@) --override-channels -c conda-forge \
+	    gcc_linux-$(subst x86_,,$(MACHINE)) sysroot_linux-$(subst x86_,,$(MACHINE))=2.28 >/dev/null
+	@sed -i 's|%{!static:-rpath [^}]*}||' $@/lib/gcc/*/*/specs # or programs would look for libraries here
+
+build/wheel/libraries: scripts/wheel-libraries | $(PYTHON)
+	@$< $@
+
+build/wheel/tools: | $(PYTHON)
+	@$(PYTHON) -m venv $@ && $@/bin/pip install --quiet --disable-pip-version-check \
+	    auditwheel patchelf build scikit-build-core adbc-driver-manager || { rm -rf $@; exit 1; }
+
+wheel: export CC := $(abspath build/wheel/compiler)/bin/$(MACHINE)-conda-linux-gnu-gcc
+wheel: export CMAKE_PREFIX_PATH := $(abspath build/wheel/libraries)
+wheel: build/wheel/compiler build/wheel/libraries build/wheel/tools ## write a manylinux wheel that needs nothing else to dist/
+	@rm -rf build/wheel/plain dist/*.whl
+	@build/wheel/tools/bin/python -m build --quiet --no-isolation --wheel --outdir build/wheel/plain \
+	    -C cmake.define.INTERLACE_PORTABLE=ON -C build-dir=build/wheel/cmake
+	@PATH="$(abspath build/wheel/tools/bin):$$PATH" auditwheel repair build/wheel/plain/*.whl \
+	    --plat manylinux_2_28_$(MACHINE) --only-plat --wheel-dir dist
+
+docs: ## write the reference of keys, and real output into the examples; PAGES="..." picks pages
+	@$(MAKE) --silent build build/dbt T=key_reference
+	@PYTHONPATH=tests $(PYTHON) tests/manual.py $(PAGES)
+
 # Testing
 
 QUICK := scenarios layers library_python project
@@ -109,7 +136,7 @@ check: build/duckdb/libduckdb.so | $(BIN)/pytest ## a quick answer: the C tests,
 	@$(PYTEST) $(QUICK:%=tests/test_%.py) -k 'not postgres and not spark' -m 'not slow_engine'
 
 # Two stages run at once, the longest first. The rest yield the processor to pytest.
-STAGES := pytest lint-all sanitize packaging threads oldest-duckdb unit fuzz
+STAGES := pytest lint-all sanitize packaging threads oldest-duckdb unit fuzz macos
 
 test: setup ## run every check below, as CI does
 	@scripts/stage build T=all build/ducklake build/duckdb/libduckdb.so
@@ -128,7 +155,7 @@ unit: build build/duckdb/libduckdb.so ## the C tests; T=test_name runs one
 	@$(call ctest,dev,duckdb) $(addprefix -R ,$(T))
 
 pytest: build build/release build/dbt build/duckdb/libduckdb.so $(ENGINES) | $(BIN)/pytest ## the end-to-end tests and the scenarios
-	@$(PYTEST) -m 'not packaging and not slow_engine and not airflow $(NOT_HERE)'
+	@$(PYTEST) -m 'not packaging and not wheel and not slow_engine and not airflow $(NOT_HERE)'
 
 engines: build $(ENGINES) | $(BIN)/pytest ## the tests of the engines, with the slow ones on Spark, Trino and Snowflake's emulator
 	@$(PYTEST) tests/test_engine_*.py -m 'not slow_engine'
@@ -147,6 +174,17 @@ airflow: build build/airflow | $(BIN)/pytest ## the manual's DAG, in a real Airf
 
 packaging: | $(BIN)/pytest ## install a wheel and a git URL into new environments
 	@$(BIN)/pytest -m packaging
+
+build/bare:
+	@scripts/system-packages wheel
+	@debootstrap --variant=minbase --include=python3-venv bookworm $@ >/dev/null || { rm -rf $@; exit 1; }
+
+wheel-test: wheel build/bare | $(BIN)/pytest ## try that wheel in a bare Debian; needs root
+	@$(BIN)/pytest -m wheel tests/test_wheel.py
+
+macos: build/dev/build.ninja .venv/extra-dev ## compile every C file for macOS, without linking or running it
+	@$(call ninja,dev,build.ninja)
+	@scripts/compile-for-macos $(PYTHON) build/dev
 
 build/duckdb/libduckdb.so: pyproject.toml | $(PYTHON)
 	@scripts/link-libduckdb $(PYTHON) $@

@@ -21,6 +21,7 @@ def source(tmp_path):
     for name in subprocess.check_output(listing, cwd=REPOSITORY, text=True).split("\0"):
         if (REPOSITORY / name).is_file():
             copy.write(name, (REPOSITORY / name).read_bytes())
+    copy.env["SKBUILD_CMAKE_BUILD_TYPE"] = "None"  # unoptimised, which compiles much faster
     copy.shell("git init && git add . && git -c user.name=test -c user.email= commit -m source")
     return copy
 
@@ -61,16 +62,26 @@ def assert_a_new_project_builds(user):
 
 
 def test_a_wheel_installs_and_builds_a_project(source, user):
+    """As `make wheel` builds it, but on this system's libraries. test_wheel.py has the real one."""
+    source.env["SKBUILD_CMAKE_DEFINE"] = "INTERLACE_PORTABLE=ON"
     source.execute([sys.executable, "-m", "build", "--wheel", "-n"], timeout=BUILD_SECONDS)
     [wheel] = source.root.glob("dist/interlace_c-*-py3-none-linux_*.whl")
     install(source, user, wheel)
+    without_python = "PYTHONHOME=/nowhere interlace --help"
+    user.shell(without_python).says("apply")
     assert_a_new_project_builds(user)
+    user.shell("interlace scheduler --once")
+
+    # With a second Python's copy beside it, only the script knows which library is its own.
+    package = user.root.parent / "environment/lib/python3.0/site-packages/interlace"
+    package.mkdir(parents=True)
+    (package / "libinterlace-command.so").touch()
+    user.shell(without_python, status=1)
+    user.shell("interlace plan").says("no changes")
 
 
 def test_a_git_url_installs_even_without_the_daemons_libraries(source, user):
-    source.env["SKBUILD_CMAKE_BUILD_TYPE"] = "Debug"  # the wheel has tried the optimiser
     source.env["SKBUILD_CMAKE_DEFINE"] = "INTERLACE_DAEMON=OFF"
-    source.env["SKBUILD_CMAKE_BUILD_TYPE"] = "None"  # unoptimised, which compiles much faster
     install(source, user, f"git+{source.root.as_uri()}")
     assert_a_new_project_builds(user)
     user.shell("interlace serve --port 0", status=1).says("libevent", "jansson")
