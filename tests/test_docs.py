@@ -1,77 +1,114 @@
-"""Runs the examples in README.md and docs/, each page from top to bottom in an empty directory.
+"""The manual is true. manual.py has the rules for examples, and `make docs` renews their output."""
 
-- A block that starts with a comment holding only a path (`-- models/orders.sql`,
-  `# interlace.yaml`), or whose fence says `title="PATH"`, is written to that file.
-- In a `console` block each `$ command` is run, and `cd` lasts. The lines below it must appear in
-  its output in that order. Spacing is ignored, and `...` stands for any text. The command must
-  succeed, unless one of those lines starts with `error:` or it ends in `# exits N`.
-- `<!-- new project -->` moves on to another empty directory.
-- Other blocks are not run.
-"""
-
+import json
 import re
-import textwrap
 
 import pytest
+import yaml
 
-from harness import REPOSITORY, Project
+from harness import REPOSITORY
+from manual import BLOCK, PAGES, Reader, is_shown, key_reference, play, shortened_alike
 
-BLOCK = re.compile(r"^ *```(?P<info>[^\n]*)\n(?P<body>.*?)^ *```$", re.MULTILINE | re.DOTALL)
-FILE_COMMENT = re.compile(r"(?:--|#) +([\w./-]*\.\w+) *\n")
-FILE_TITLE = re.compile(r'title="([^"]+)"')
-COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n", re.MULTILINE)
-PAGES = sorted([*REPOSITORY.glob("README.md"), *REPOSITORY.glob("docs/**/*.md")])
-
-
-def assert_shows(output, shown):
-    rest = "".join(output.split())
-    for piece in re.split(r"\.\.\.|\n", shown):
-        wanted = "".join(piece.split())
-        assert wanted in rest, f"{piece.strip()!r} is missing or out of order in:\n{output}"
-        rest = rest[rest.index(wanted) + len(wanted) :]
+DOCS = REPOSITORY / "docs"
+each_page = pytest.mark.parametrize(
+    "page", PAGES, ids=lambda page: str(page.relative_to(REPOSITORY))
+)
 
 
-def play_session(project, session):
-    _, *parts = COMMAND.split(session)
-    for command, shown in zip(parts[::2], parts[1::2], strict=True):
-        stated = re.search(r"# exits (\d+)$", command)
-        status = int(stated[1]) if stated else int(bool(re.search(r"(?m)^error:", shown)))
-        script = f"exec 2>&1\n{command}\nstatus=$?; echo; pwd; exit $status"
-        output, _, directory = project.shell(script, status=status).stdout[:-1].rpartition("\n")
-        project.root /= directory
-        assert_shows(output, shown)
+def prose(page):
+    return BLOCK.sub("", page.read_text("utf-8"))
 
 
-def play(project, text):
-    for block in BLOCK.finditer(text):
-        body = textwrap.dedent(block["body"])
-        if block["info"].startswith("console"):
-            play_session(project, body)
-        elif path := FILE_TITLE.search(block["info"]) or FILE_COMMENT.match(body):
-            project.write(path[1], body.encode())
+def anchors(page):
+    titles = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@each_page
 def test_examples_work_as_shown(page, tmp_path):
-    for number, text in enumerate(page.read_text("utf-8").split("<!-- new project -->")):
-        root = tmp_path / str(number) / "project"
-        root.mkdir(parents=True)
-        project = Project(root)
-        project.env["PATH"] += f":{REPOSITORY}/build/dbt/bin"
-        play(project, text)
+    assert play(page, tmp_path) == page.read_text("utf-8")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    prose = BLOCK.sub("", page.read_text("utf-8"))
-    targets = re.findall(r"\]\(([^):#]+)(?:#[^)]*)?\)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+@each_page
+def test_links_lead_to_files_and_headings(page):
+    for path, anchor in re.findall(r"\]\(([^):#]*)(?:#([^)]*))?\)", prose(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
+
+
+def test_the_index_has_every_page():
+    listed = set(re.findall(r"\]\(([\w-]+\.md)", prose(DOCS / "README.md")))
+    assert listed == {page.name for page in DOCS.glob("*.md")} - {"README.md"}
+
+
+def test_the_reference_of_keys_is_current():
+    assert (DOCS / "keys.md").read_text("utf-8") == key_reference(), "run `make docs`"
+
+
+def test_the_reference_has_every_key_that_the_schema_has(project):
+    def names(schema):
+        children = schema.values() if isinstance(schema, dict) else schema
+        own = set(schema.get("properties", ())) if isinstance(schema, dict) else set()
+        return own.union(*(names(child) for child in children if isinstance(child, dict | list)))
+
+    known = names(json.loads(project.run("schema").stdout))
+    assert len(known) > 100
+    assert known - set(re.findall(r"`(\w+)`", key_reference())) == set()
+
+
+def test_stating_the_references_defaults_changes_nothing(project):
+    def defaults(title):
+        table = key_reference().split(f"## {title}\n")[1].split("\n#")[0]
+        rows = re.findall(r"(?m)^\| `(\w+)`[^|]*\|[^|]*\| `([^`]*)` \|", table)
+        return {key: yaml.safe_load(value) for key, value in rows}
+
+    config, model = defaults("interlace.yaml"), defaults("A model")
+    plain = {key: model[key] for key in ("materialise", "strategy", "retries")}
+    windows = {"strategy": "incremental_by_time", "time_column": "day", "interval": "1d"}
+    windows_stated = windows | {key: model[key] for key in ("backfill", "lookback", "late_data")}
+    query = "/* interlace: {} */ SELECT DATE '2026-01-01' AS day".format
+    project.models(plain=query("{}"), daily=query(json.dumps(windows)))
+    project.run("apply")
+    assert {"default_engine", "state_path", "model_paths", "parallelism"} <= set(config)
+    project.write("interlace.yaml", json.dumps(config))
+    project.models(plain=query(json.dumps(plain)), daily=query(json.dumps(windows_stated)))
+    assert project.json("plan")["changes"] == []
+    assert project.json("query 'FROM daily'")["rows"] == [["2026-01-01"]]
+
+
+@pytest.mark.parametrize(
+    ("output", "shown", "agrees"),
+    [
+        ("a\nb\n", "a\n", False),
+        ("a\n", "", False),
+        ("124\n", "24\n", False),
+        ("b\na\n", "a\nb\n", False),
+        ("a\nb\nc\n", "...\nc\n", True),
+        ("a\nb\nc\n", "...\nb\n", False),
+        ("2 built in 0.31s\n", "2 built  in 12ms\n", True),
+        ("2 built in 0.31s\n", "3 built in 0.31s\n", False),
+        ("2026-01-02\n", "2026-01-01\n", False),
+        ("[1/2] built a\n[2/2] built b\n", "[1/2] built b\n[2/2] built a\n", True),
+        ("[1/2] built a\n[2/2] built b\n", "[1/2] built a\n[2/2] failed b\n", False),
+    ],
+)
+def test_output_is_compared_whole_but_for_what_varies(output, shown, agrees):
+    assert is_shown(output, shown) == agrees
+
+
+def test_wrong_output_is_refused_or_mended(project):
+    page = "```console\n$ seq 4\n...\n5\n```"
+    with pytest.raises(AssertionError, match="shows this instead"):
+        Reader(project).follow(page)
+    assert Reader(project, mends=True).follow(page) == page.replace("5", "4")
+    assert shortened_alike("1\n2\n3\n", "0\n...\n") == "1\n...\n"
 
 
 @pytest.mark.airflow
 def test_the_dag_runs_in_airflow(project):
-    play(project, (REPOSITORY / "docs/library.md").read_text("utf-8").split("## From Dagster")[0])
-    play(project, (REPOSITORY / "docs/library.md").read_text("utf-8").split("## From Airflow")[1])
+    page = (DOCS / "library.md").read_text("utf-8")
+    Reader(project).follow(page.split("## From Dagster")[0] + page.split("## From Airflow")[1])
     project.env |= {
         "AIRFLOW_HOME": str(project.root),
         "AIRFLOW__CORE__LOAD_EXAMPLES": "false",
