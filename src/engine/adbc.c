@@ -5,6 +5,7 @@
 
 typedef struct adbc_database {
     const il_adbc_library *library;
+    const void *direct; /* from the library's `direct_find` */
     struct AdbcDriver driver;
     struct AdbcDatabase database;
 } adbc_database;
@@ -57,8 +58,9 @@ static il_status check(adbc_connection *self, AdbcStatusCode code, const il_sql 
 static il_status check_stream(adbc_connection *self, int code, const il_sql *sql, il_error *err) {
     if (!code) return IL_OK;
     const struct AdbcDriver *driver = self->driver;
+    const bool is_drivers = self->statement.private_data && driver->ErrorFromArrayStream;
     const struct AdbcError *error =
-        driver->ErrorFromArrayStream ? driver->ErrorFromArrayStream(&self->stream, NULL) : NULL;
+        is_drivers ? driver->ErrorFromArrayStream(&self->stream, NULL) : NULL;
     return explain(self->owner, self->stream.get_last_error(&self->stream), error, sql, err);
 }
 
@@ -86,6 +88,8 @@ static il_status load_driver(const il_database *database, adbc_connection *self,
     void *loaded = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     AdbcDriverInitFunc init =
         loaded ? (AdbcDriverInitFunc)dlsym(loaded, library->entry_point) : NULL;
+    if (init && library->direct_find)
+        self->owner->direct = library->direct_find(database->arena, loaded);
     if (init) return check(self, init(ADBC_VERSION_1_1_0, self->driver, &self->error), NULL, err);
     il_error_set(err, IL_EENGINE, (il_location){0}, "cannot load the %s driver: %s", library->name,
                  dlerror());
@@ -169,6 +173,16 @@ il_status il_adbc_query(il_connection *connection, const il_sql *sql, struct Arr
     return check_stream(self, self->stream.get_schema(&self->stream, schema), sql, err);
 }
 
+static il_status query_whole(il_connection *connection, const il_sql *sql,
+                             struct ArrowSchema *schema, il_error *err) {
+    adbc_connection *self = connection->handle;
+    const il_adbc_library *library = self->owner->library;
+    if (!self->owner->direct) return il_adbc_query(connection, sql, schema, err);
+    if (library->vet) IL_TRY(library->vet(connection->database, sql, err));
+    library->direct_run(self->owner->direct, &self->connection, sql->buf.text, &self->stream);
+    return check_stream(self, self->stream.get_schema(&self->stream, schema), sql, err);
+}
+
 il_status il_adbc_next(il_connection *connection, const il_sql *sql, struct ArrowArray *batch,
                        il_error *err) {
     adbc_connection *self = connection->handle;
@@ -180,7 +194,7 @@ il_status il_adbc_next(il_connection *connection, const il_sql *sql, struct Arro
 static il_status drain(il_connection *connection, const il_sql *sql, int64_t *changed_rows,
                        il_error *err) {
     struct ArrowSchema schema = {0};
-    IL_TRY(il_adbc_query(connection, sql, &schema, err));
+    IL_TRY(query_whole(connection, sql, &schema, err));
     bool is_count = schema.n_children == 1 && il_equal(schema.children[0]->name, "Count") &&
                     il_equal(schema.children[0]->format, "l");
     schema.release(&schema);
@@ -290,4 +304,4 @@ void il_adbc_close(void *handle) {
 
 const il_driver il_adbc_driver = {il_adbc_execute,    il_adbc_query, il_adbc_next,
                                   il_adbc_finish,     ingest,        il_adbc_cancel,
-                                  il_adbc_disconnect, il_adbc_close};
+                                  il_adbc_disconnect, il_adbc_close, query_whole};

@@ -29,6 +29,12 @@ typedef struct il_adbc_library {
     il_status (*explain)(il_arena *arena, const il_value *report, const il_sql *sql, il_error *err);
     /* Refuses a statement before it is sent. May be NULL. */
     il_status (*vet)(const il_database *database, const il_sql *sql, il_error *err);
+    /* A quicker way than the driver's, for statements whose whole result may be held in memory.
+     * The first may be NULL, and gives NULL if the loaded library has no such way. The second takes
+     * what it gave; a statement that fails gives a stream that fails. */
+    const void *(*direct_find)(il_arena *arena, void *library);
+    void (*direct_run)(const void *found, struct AdbcConnection *connection, const char *text,
+                       struct ArrowArrayStream *stream);
 } il_adbc_library;
 
 /* `options` are the database's keys and values in turn. It also connects. */

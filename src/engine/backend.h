@@ -26,6 +26,8 @@ typedef struct il_driver {
     void (*cancel)(il_connection *);
     void (*disconnect)(il_connection *);
     void (*close)(void *database);
+    /* `query` for a caller that will hold all the rows. May be NULL. */
+    il_status (*query_whole)(il_connection *, const il_sql *, struct ArrowSchema *, il_error *);
 } il_driver;
 
 /* How a column of a query leaves its engine. */

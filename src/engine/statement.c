@@ -40,6 +40,14 @@ il_status il_query_next(il_connection *connection, const il_sql *query, struct A
     return il_statement_leave(connection, status, err);
 }
 
+static il_status open_whole(il_connection *connection, const il_sql *query,
+                            struct ArrowSchema *schema, il_error *err) {
+    const il_driver *driver = connection->backend->driver;
+    if (!driver->query_whole) return il_query_open(connection, query, schema, err);
+    IL_TRY(il_statement_enter(connection, err));
+    return il_statement_leave(connection, driver->query_whole(connection, query, schema, err), err);
+}
+
 static il_status collect_rows(il_connection *connection, il_arena *arena, const il_sql *query,
                               const struct ArrowSchema *schema, il_rows *rows, il_error *err) {
     for (int64_t i = 0; i < schema->n_children; i++) {
@@ -67,7 +75,7 @@ il_status il_fetch_plain(il_connection *connection, il_arena *arena, const il_sq
     *rows = (il_rows){0};
     struct ArrowSchema schema = {0};
     connection->wants_text = true;
-    il_status status = il_query_open(connection, query, &schema, err);
+    il_status status = open_whole(connection, query, &schema, err);
     connection->wants_text = false;
     if (status == IL_OK) status = collect_rows(connection, arena, query, &schema, rows, err);
     if (schema.release) schema.release(&schema);

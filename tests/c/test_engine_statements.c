@@ -1,7 +1,9 @@
+#include <dlfcn.h>
 #include <pthread.h>
 
 #include "base/files.h"
 #include "engine/confined.h"
+#include "engine/duckdb/duckdb.h"
 #include "engine_fixture.h"
 
 static il_status build_from_file(const char *text) {
@@ -195,10 +197,19 @@ static void a_confined_query_reads_the_warehouse_only(UNUSED_STATE) {
         if (confined(refused[i], &rows) != IL_EREFUSED) fail_msg("%s", refused[i]);
 }
 
+/* Without it every result is the same, and builds take half as long again. */
+static void this_duckdb_is_known_to_have_the_direct_way(void **state) {
+    (void)state;
+    void *library = dlopen("libduckdb.so", RTLD_LAZY);
+    assert_non_null(library);
+    assert_non_null(il_duckdb_direct_find(arena, library));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         ENGINE_TEST(values_of_any_type_are_fetched_as_text),
         ENGINE_TEST(statements_count_their_rows),
+        ENGINE_TEST(this_duckdb_is_known_to_have_the_direct_way),
         ENGINE_TEST(an_executed_query_runs_to_its_last_row),
         ENGINE_TEST(an_error_points_into_the_users_file),
         ENGINE_TEST(an_error_names_models_and_not_snapshots),

@@ -14,6 +14,11 @@ il_status il_duckdb_confine(il_connection *connection, il_arena *arena, const il
                             il_error *err);
 il_status il_duckdb_copy(il_connection *connection, il_arena *arena, const char *to, il_error *err);
 
+/* See il_adbc_library. */
+const void *il_duckdb_direct_find(il_arena *arena, void *library);
+void il_duckdb_direct_run(const void *found, struct AdbcConnection *connection, const char *text,
+                          struct ArrowArrayStream *stream);
+
 extern const il_object_backend il_duckdb_objects;
 /* Drops our indexes, under which no type can change. The run makes them again. */
 il_status il_duckdb_column_retype(il_connection *connection, il_arena *arena, const il_table *table,

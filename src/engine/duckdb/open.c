@@ -18,6 +18,8 @@ static const il_adbc_library library = {
     .counts_in_results = true,
     .explain = il_duckdb_explain,
     .vet = il_duckdb_vet_paths,
+    .direct_find = il_duckdb_direct_find,
+    .direct_run = il_duckdb_direct_run,
 };
 
 static const char memory[] = ":memory:", lake_prefix[] = "ducklake:";
