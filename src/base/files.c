@@ -105,11 +105,24 @@ il_status il_file_read(il_arena *arena, const char *root, const char *path, size
     return status;
 }
 
+/* Nothing in it is to be changed or refused, as in most files. */
+static bool is_plain_ascii(const char *text, size_t length) {
+    uint64_t bits = 0;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= length; at += sizeof word) {
+        memcpy(&word, text + at, sizeof word);
+        bits |= word;
+    }
+    for (; at < length; at++) bits |= (uint8_t)text[at];
+    return !(bits & 0x8080808080808080U) && strcspn(text, "\r") == length;
+}
+
 il_status il_file_read_text(il_arena *arena, const char *root, const char *path, size_t limit,
                             char **text, size_t *length, il_error *err) {
     IL_TRY(il_file_read(arena, root, path, limit, text, length, err));
     char *out = *text;
     const char *in = *text, *end = *text + *length;
+    if (is_plain_ascii(*text, *length)) return IL_OK;
     if (il_starts_with(in, "\xEF\xBB\xBF")) in += 3;
     for (int line = 1; in < end;) {
         uint32_t code = (uint8_t)*in;

@@ -25,7 +25,14 @@ void il_buf_add(il_buf *buf, const char *bytes, size_t length) {
 
 void il_buf_puts(il_buf *buf, const char *text) { il_buf_add(buf, text, strlen(text)); }
 
-void il_buf_putc(il_buf *buf, char character) { il_buf_add(buf, &character, 1); }
+void il_buf_putc(il_buf *buf, char character) {
+    if (buf->length + 2 > buf->capacity) {
+        il_buf_add(buf, &character, 1);
+        return;
+    }
+    buf->text[buf->length++] = character;
+    buf->text[buf->length] = '\0';
+}
 
 void il_buf_printf(il_buf *buf, const char *format, ...) {
     va_list arguments;

@@ -1,5 +1,6 @@
 #include "base/thread.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -48,42 +49,72 @@ void il_sleep(int64_t duration) {
     nanosleep(&(struct timespec){duration / IL_SECOND, duration % IL_SECOND * 1000}, NULL);
 }
 
-enum { FEWEST_PER_THREAD = 100, MOST_THREADS = 8 };
+typedef struct errand {
+    void (*run)(void *);
+    void *context;
+} errand;
 
-typedef struct share {
+static void *run_errand(void *argument) {
+    const errand *self = argument;
+    self->run(self->context);
+    return NULL;
+}
+
+void il_side_by_side(void (*here)(void *), void (*beside)(void *), void *context) {
+    pthread_t thread;
+    errand other = {beside, context};
+    const bool has_thread = il_thread_try(&thread, run_errand, &other);
+    here(context);
+    if (has_thread)
+        pthread_join(thread, NULL);
+    else
+        beside(context);
+}
+
+enum { FEWEST_PER_THREAD = 100, MOST_THREADS = 8, TAKEN_AT_ONCE = 16 };
+
+typedef struct labour {
     void (*each)(void *context, size_t index, il_arena *arena);
     void *context;
+    size_t count;
+    atomic_size_t next;
+} labour;
+
+typedef struct share {
+    labour *all;
     il_arena *arena;
-    size_t first, end;
     pthread_t thread;
     bool has_thread;
 } share;
 
+/* A few at a time, so that a thread which starts late or shares its core holds nobody up. */
 static void *do_share(void *context) {
     const share *self = context;
-    for (size_t i = self->first; i < self->end; i++) self->each(self->context, i, self->arena);
+    labour *all = self->all;
+    for (size_t first; (first = atomic_fetch_add(&all->next, TAKEN_AT_ONCE)) < all->count;)
+        for (size_t i = first; i < first + TAKEN_AT_ONCE && i < all->count; i++)
+            all->each(all->context, i, self->arena);
     return NULL;
 }
 
 void il_in_shares(il_arena *arena, size_t count,
                   void (*each)(void *context, size_t index, il_arena *arena), void *context) {
+    labour all = {each, context, count};
     size_t threads = count / FEWEST_PER_THREAD;
-    if (threads < 2) {
-        do_share(&(share){each, context, arena, 0, count});
-        return;
-    }
-    const size_t cores = (size_t)sysconf(_SC_NPROCESSORS_ONLN);
-    if (threads > cores) threads = cores;
+    if (threads > 1 && threads > il_core_count()) threads = il_core_count();
     if (threads > MOST_THREADS) threads = MOST_THREADS;
     share shares[MOST_THREADS];
-    for (size_t i = threads; i--;) {
-        share *own = &shares[i];
-        *own =
-            (share){each, context, il_arena_new(), count * i / threads, count * (i + 1) / threads};
-        il_arena_adopt(arena, own->arena);
-        own->has_thread = i && il_thread_try(&own->thread, do_share, own);
-        if (!own->has_thread) do_share(own);
+    for (size_t i = 1; i < threads; i++) {
+        shares[i] = (share){&all, il_arena_new()};
+        il_arena_adopt(arena, shares[i].arena);
+        shares[i].has_thread = il_thread_try(&shares[i].thread, do_share, &shares[i]);
     }
-    for (size_t i = 0; i < threads; i++)
+    do_share(&(share){&all, arena});
+    for (size_t i = 1; i < threads; i++)
         if (shares[i].has_thread) pthread_join(shares[i].thread, NULL);
+}
+
+size_t il_core_count(void) {
+    const long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    return cores > 1 ? (size_t)cores : 1;
 }

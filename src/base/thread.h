@@ -18,6 +18,11 @@ void il_thread_start(pthread_t *thread, void *(*run)(void *), void *argument); /
 void il_in_shares(il_arena *arena, size_t count,
                   void (*each)(void *context, size_t index, il_arena *arena), void *context);
 
+/* Calls `here` on this thread and `beside` on another, and returns when both have ended. */
+void il_side_by_side(void (*here)(void *), void (*beside)(void *), void *context);
+
+size_t il_core_count(void);
+
 void il_sleep(int64_t duration); /* in microseconds */
 
 /* Gives the calling thread the C locale, until il_locale_leave takes what this returned. */

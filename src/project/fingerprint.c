@@ -2,6 +2,7 @@
  * never change: a new field is hashed only where it is set, under a label of its own. */
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/thread.h"
 #include "project/loading.h"
 
 static void hash_text(il_hash *hash, const char *label, const char *text) {
@@ -94,18 +95,19 @@ static void hash_engine_settings(il_hash *hash, const il_value *settings) {
                 hash_text(hash, meaningful[i], il_text(il_at(settings, j)));
 }
 
-static const char *settings_digest(il_loading *loading, il_arena *scratch, const il_model *model) {
+static const char *settings_digest(const il_config *config, il_arena *arena, il_arena *scratch,
+                                   const il_model *model) {
     il_hash hash = il_hash_new();
     hash_name(&hash, scratch, "name", model->name);
     hash_keys(&hash, scratch, model);
     hash_engine_settings(&hash, model->engine->settings);
     hash_text(&hash, "source", model->definition->digest);
-    if (loading->config->track_python_helpers && model->python.helpers && *model->python.helpers)
+    if (config->track_python_helpers && model->python.helpers && *model->python.helpers)
         hash_text(&hash, "helpers", model->python.helpers);
-    return il_hash_finish(&hash, loading->arena);
+    return il_hash_finish(&hash, arena);
 }
 
-static const char *own_digest(il_loading *loading, il_arena *scratch, const il_model *model) {
+static const char *own_digest(il_arena *arena, il_arena *scratch, const il_model *model) {
     il_hash hash = il_hash_new();
     hash_text(&hash, "settings", model->settings_digest);
     if (model->language == IL_LANGUAGE_SQL) hash_query(&hash, scratch, &model->query);
@@ -114,10 +116,10 @@ static const char *own_digest(il_loading *loading, il_arena *scratch, const il_m
         if (!il_is_source_table(model->upstreams.items[i]))
             IL_PUSH(scratch, upstreams, model->upstreams.items[i]->name);
     hash_set(&hash, scratch, "upstream", upstreams);
-    return il_hash_finish(&hash, loading->arena);
+    return il_hash_finish(&hash, arena);
 }
 
-static const char *checks_digest(il_loading *loading, il_arena *scratch, const il_model *model) {
+static const char *checks_digest(il_arena *arena, il_arena *scratch, const il_model *model) {
     static const char *const table_keys[] = {"indexes", "constraints", "grants", "schema"};
     const il_definition *definition = model->definition;
     il_strings given = {0};
@@ -147,7 +149,7 @@ static const char *checks_digest(il_loading *loading, il_arena *scratch, const i
     for (size_t i = 0; i < definition->python_checks.count; i++)
         hash_text(&hash, "source",
                   il_get_string(definition->python_checks.items[i], "source_digest"));
-    return il_hash_finish(&hash, loading->arena);
+    return il_hash_finish(&hash, arena);
 }
 
 /* A daemon goes by the published definition, so what it reads there counts too. */
@@ -168,18 +170,31 @@ static const char *entry_digest(il_arena *arena, const il_model *model) {
     return il_format(arena, "%s %s", model->checks_digest, il_hash_finish(&hash, arena));
 }
 
-void il_digest_model(il_loading *loading, il_model *model) {
+/* A stored definition comes with these. */
+static void digest_alone(void *context, size_t index, il_arena *arena) {
+    const il_loading *loading = context;
+    il_model *model = (il_model *)loading->project->models.items[index];
+    if (model->own_digest) return;
     il_arena *scratch = il_arena_new();
-    if (!model->own_digest) {
-        model->settings_digest = settings_digest(loading, scratch, model);
-        model->own_digest = own_digest(loading, scratch, model);
-        model->checks_digest = checks_digest(loading, scratch, model);
-        model->entry_digest = entry_digest(loading->arena, model);
-    }
+    model->settings_digest = settings_digest(loading->config, arena, scratch, model);
+    model->own_digest = own_digest(arena, scratch, model);
+    model->checks_digest = checks_digest(arena, scratch, model);
+    model->entry_digest = entry_digest(arena, model);
+    il_arena_free(scratch);
+}
+
+void il_digest_models(il_loading *loading) {
+    const il_models models = loading->project->models;
+    il_in_shares(loading->arena, models.count, digest_alone, loading);
+    il_arena *scratch = il_arena_new();
     il_strings upstreams = {0};
-    for (size_t i = 0; i < model->upstreams.count; i++)
-        if (!il_is_source_table(model->upstreams.items[i]))
-            IL_PUSH(scratch, upstreams, model->upstreams.items[i]->fingerprint);
-    model->fingerprint = il_fingerprint(loading->arena, model->own_digest, upstreams);
+    for (size_t i = 0; i < models.count; i++) {
+        il_model *model = (il_model *)models.items[i];
+        upstreams.count = 0;
+        for (size_t j = 0; j < model->upstreams.count; j++)
+            if (!il_is_source_table(model->upstreams.items[j]))
+                IL_PUSH(scratch, upstreams, model->upstreams.items[j]->fingerprint);
+        model->fingerprint = il_fingerprint(loading->arena, model->own_digest, upstreams);
+    }
     il_arena_free(scratch);
 }

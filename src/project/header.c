@@ -104,11 +104,12 @@ void il_read_sql_model(il_loading *loading, il_definition *definition) {
     char *text = NULL;
     size_t length = 0;
     il_error err = {0};
-    if (il_config_read_file(loading->arena, loading->config, definition->location.file, &text,
+    if (!definition->source &&
+        il_config_read_file(loading->arena, loading->config, definition->location.file, &text,
                             &length, &err) != IL_OK) {
         il_problem_take(&loading->problems, definition->location, &err);
         return;
     }
-    definition->source = text;
+    if (text) definition->source = text;
     il_split_header(loading, definition);
 }

@@ -36,6 +36,7 @@ il_loading il_loading_new(il_arena *arena, const il_config *config);
 /* Orders and fingerprints the linked models, and hands over the project or its problems. */
 il_status il_loading_finish(il_loading *loading, il_project **project, il_error *err);
 
+/* Reads the file, unless the definition has its source already. */
 void il_read_sql_model(il_loading *loading, il_definition *definition);
 
 /* Sets the keys and the query from the source. */
@@ -91,7 +92,7 @@ const il_model *il_resolve(const il_project *project, const il_model *reader, co
 void il_link_deliveries(il_loading *loading);
 /* Fills in the project's models, upstreams first, or reports the cycles. */
 void il_order_models(il_loading *loading);
-void il_digest_model(il_loading *loading, il_model *model);
+void il_digest_models(il_loading *loading);
 
 /* Adds the nearest model as a hint, if there is one. */
 il_status il_hint_model(const il_project *project, const char *name, il_error *err);

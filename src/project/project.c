@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/thread.h"
 #include "project/discover.h"
 #include "project/keys.h"
 #include "project/python.h"
@@ -25,14 +26,32 @@ il_status il_loading_finish(il_loading *loading, il_project **project, il_error 
     il_order_models(loading);
     IL_TRY(il_problems_finish(&loading->problems, err));
     il_inherit_descriptions(loading);
-    for (size_t i = 0; i < loading->project->models.count; i++)
-        il_digest_model(loading, (il_model *)loading->project->models.items[i]);
+    il_digest_models(loading);
     loading->project->warnings = loading->problems.warnings;
     *project = loading->project;
     return IL_OK;
 }
 
-static void read_file(il_loading *loading, const il_found_file *file) {
+typedef struct reading {
+    const il_config *config;
+    il_found_files files;
+    char **texts;
+} reading;
+
+/* A file with a fault is left for il_read_sql_model to report. */
+static void try_reading(void *context, size_t index, il_arena *arena) {
+    const reading *self = context;
+    const il_found_file *file = &self->files.items[index];
+    char *text = NULL;
+    size_t length = 0;
+    il_error ignored = {0};
+    if (il_equal_nocase(file->extension, "sql") &&
+        il_config_read_file(arena, self->config, file->path, &text, &length, &ignored) == IL_OK)
+        self->texts[index] = text;
+    il_error_clear(&ignored);
+}
+
+static void read_file(il_loading *loading, const il_found_file *file, const char *text) {
     il_definition *definition = IL_NEW(loading->arena, il_definition);
     char *name =
         il_strndup(loading->arena, file->inside, (size_t)(file->extension - 1 - file->inside));
@@ -40,6 +59,7 @@ static void read_file(il_loading *loading, const il_found_file *file) {
     const bool is_seed = il_equal_nocase(file->extension, "csv");
     *definition =
         (il_definition){name, {file->path, 1}, is_seed ? IL_LANGUAGE_SEED : IL_LANGUAGE_SQL};
+    definition->source = text;
     const size_t problems_before = loading->problems.count;
     loading->problems.fallback = definition->location;
     if (!is_seed) il_read_sql_model(loading, definition);
@@ -84,12 +104,14 @@ static bool read_definitions(il_loading *loading, const il_host *host) {
                     (const char *const[]){"sql", "csv", "py", "yaml", "yml", NULL});
     il_check_default_folders(loading, files);
     note_sidecars(loading, files);
+    reading ahead = {loading->config, files, IL_NEW_ARRAY(loading->arena, char *, files.count)};
+    il_in_shares(loading->arena, files.count, try_reading, &ahead);
     il_strings python_files = {0};
     for (size_t i = 0; i < files.count; i++) {
         const il_found_file *file = &files.items[i];
         if (is_yaml(file)) continue;
         if (!il_equal_nocase(file->extension, "py"))
-            read_file(loading, file);
+            read_file(loading, file, ahead.texts[i]);
         else if (*file->inside != '_' && !strstr(file->inside, "/_"))
             IL_PUSH(loading->arena, python_files, file->path);
     }
@@ -146,6 +168,18 @@ il_status il_project_load(il_arena *arena, const il_config *config, const il_hos
     il_check_schedules(&loading.problems, *project);
     il_check_captures(&loading.problems, *project);
     return il_problems_finish(&loading.problems, err);
+}
+
+bool il_project_has_python(const il_config *config) {
+    il_problems problems = {.arena = il_arena_new()};
+    il_error ignored = {0};
+    const bool found =
+        il_discover(&problems, config, config->model_paths, (const char *const[]){"py", NULL})
+            .count;
+    il_problems_finish(&problems, &ignored);
+    il_error_clear(&ignored);
+    il_arena_free(problems.arena);
+    return found;
 }
 
 il_sketch il_project_sketch(il_arena *arena, const il_config *config, const il_host *host,

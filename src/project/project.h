@@ -35,6 +35,7 @@ typedef struct il_project {
 /* Reads the project in the working directory. Python is asked only if there are Python files. */
 il_status il_project_load(il_arena *arena, const il_config *config, const il_host *host,
                           il_project **project, il_error *err);
+bool il_project_has_python(const il_config *config); /* without loading it */
 
 /* What the Python files gave, kept from one sketch to the next until one of them changes. It starts
  * zeroed, and its owner frees the arena. */
