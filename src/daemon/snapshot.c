@@ -66,10 +66,9 @@ static il_status overlay(il_snapshot *snapshot, il_state *state, const char *nam
     IL_TRY(il_records_load(state, arena, &records, err));
     il_environment *environment = il_records_environment(arena, records, name);
     il_strings definitions = {0};
-    for (size_t i = 0; i < environment->entries.count; i++) {
-        IL_TRY(il_definition_load(state, arena, environment->entries.items[i], err));
+    IL_TRY(il_definitions_load(state, arena, environment, err));
+    for (size_t i = 0; i < environment->entries.count; i++)
         IL_PUSH(arena, definitions, environment->entries.items[i]->definition);
-    }
     il_project *project = NULL;
     IL_TRY(il_project_overlay(arena, snapshot->files->project, definitions, &project, err));
     project->warnings = (il_warnings){0}; /* they were given when the files were read */

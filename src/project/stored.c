@@ -1,6 +1,5 @@
 /* Definitions as the state keeps them, and projects in which they stand for the files. */
 #include "base/json.h"
-#include "base/yaml.h"
 #include "project/loading.h"
 #include "project/model_keys.h"
 #include "project/sealing.h"
@@ -141,7 +140,7 @@ static il_definition *restore(il_loading *loading, const il_value *stored) {
 }
 
 static il_status parse_stored(il_arena *arena, const char *text, il_value **stored, il_error *err) {
-    if (il_yaml_parse(arena, text, strlen(text), (il_location){0}, stored, err) == IL_OK) {
+    if (il_json_parse(arena, text, strlen(text), stored, err) == IL_OK) {
         if (il_get_int(*stored, "format", 0) > FORMAT)
             return il_fail(err, IL_ESTATE, "a newer Interlace published this project; upgrade");
         if (il_get_string(*stored, "name") && il_get(*stored, "keys") &&
@@ -151,11 +150,27 @@ static il_status parse_stored(il_arena *arena, const char *text, il_value **stor
     return il_fail(err, IL_ESTATE, "a published definition in the state is damaged");
 }
 
+/* Most definitions are published as they are on disk, where they have been parsed. */
+static void borrow_parsing(il_loading *loading, const il_model *on_disk) {
+    const il_query *parsed = on_disk ? on_disk->query.parsed : NULL;
+    if (!parsed || !loading->unparsed.count) return;
+    const il_unparsed *own = &loading->unparsed.items[loading->unparsed.count - 1];
+    if (own->text->dialect != parsed->text->dialect ||
+        !il_equal(own->text->buf.text, parsed->text->buf.text))
+        return;
+    il_query *copy = IL_NEW(loading->arena, il_query);
+    *copy = *parsed;
+    copy->text = own->text;
+    own->model->query.parsed = copy;
+    loading->unparsed.count--;
+}
+
 static void add_stored(il_loading *loading, const il_project *base, const il_value *stored) {
     il_definition *definition = restore(loading, stored);
     const il_model *on_disk = il_project_model(base, definition->name);
     if (on_disk) borrow_functions(definition, on_disk->definition);
     il_model *model = il_add_model(loading, definition);
+    borrow_parsing(loading, on_disk);
     il_parse_models(loading);
     if (!model) return;
     model->settings_digest = il_get_string(stored, "settings_digest");
