@@ -292,3 +292,12 @@ def test_the_warehouse_outlives_the_files_that_it_was_first_opened_for(project, 
         project.models(**{f"added_{number}": "FROM first"})
         daemon.post("/apply")
         assert daemon.rows(f"FROM added_{number}") == [(1,)]
+
+
+def test_a_command_that_the_daemon_takes_starts_no_python(project, serve):
+    project.models(a="SELECT 1 AS n")
+    daemon = serve(project)
+    project.models(a="SELECT 2 AS n")
+    applied = project.run("apply --force", env={"PYTHONPROFILEIMPORTTIME": "1"}).says("built")
+    assert "import time" not in applied.stderr
+    assert daemon.rows("SELECT n FROM a") == [(2,)]

@@ -148,6 +148,28 @@ def test_a_table_is_limited_and_says_so_while_an_export_is_whole(project):
 
 @pytest.mark.sanitize
 @pytest.mark.native
+@pytest.mark.parametrize("beside_daemon", [False, True])
+def test_csv_is_printed_as_it_is_read(project, serve, beside_daemon):
+    project.models(a="select 1 as n")
+    if beside_daemon:
+        serve(project)
+    with project.start("query -f csv 'from range(10000000000000) t(n)'") as endless:
+        first = [endless.stdout.readline() for _ in range(20001)]
+        endless.stdout.close()
+        assert (endless.stderr.read(), endless.wait()) == ("", 0)
+    assert first == ["n\n", *(f"{n}\n" for n in range(20000))]
+
+    cut = project.run("query -f csv -n 4096 'select n, -n as n from range(9000) t(n)'")
+    assert cut.says("first 4,096 rows").stdout.splitlines()[-1] == "4095,-4095"
+    assert not project.run("query -f csv -n 4096 'from range(4096)'").stderr
+    assert project.run("query -f csv 'from range(0) t(n)'").stdout == "n\n"
+
+    late = "select if(n < 300000, n, error('too far')) as n from range(400000) t(n)"
+    project.fail("query", "-f", "csv", late).says("too far")
+
+
+@pytest.mark.sanitize
+@pytest.mark.native
 def test_csv_reads_back_and_runs_no_formula(project):
     project.models(a="select 1 as n")
     sql = """select 'a,"b"' || chr(10) as a, '' as b, null as c, -1 as d, '-2' as e, '=1+1' as f"""

@@ -21,6 +21,11 @@ typedef struct il_cli {
     il_value *request; /* the values of the operation's options */
     il_value *flags;   /* those of the command's own options, and of json, path and help */
     il_value *result;
+    bool (*take_part)(void *cli, const il_value *part); /* see il_call; or NULL */
+    struct {
+        bool has_header;
+        int64_t rows, guards;
+    } csv;           /* what has been printed so far */
     bool plan_shown; /* with a question at the terminal */
 } il_cli;
 

@@ -53,12 +53,13 @@ static il_status run_without_command(il_cli *cli, const char *group, il_error *e
     return il_fail(err, IL_EUSAGE, "`interlace %s` needs one of these commands", group);
 }
 
-/* Python takes longer to start than it takes to read the state, so such commands go on without it.
- * In case one turns out to need it after all, its warnings wait, or they would show twice. */
+/* Python takes longer to start than it takes to read the state, so such commands go on without it,
+ * as do those that a daemon may take. In case one turns out to need it after all, its warnings
+ * wait, or they would show twice. */
 static void restart_if_needed(il_cli *cli) {
     if (!cli->restart || cli->command->without_project) return;
     const il_operation *operation = il_operation_find(cli->command->operation);
-    if (!operation || operation->effect != IL_READS_STATE) cli->restart();
+    if (!operation || (operation->effect != IL_READS_STATE && cli->command->run)) cli->restart();
     cli->log->held = true;
 }
 

@@ -31,7 +31,11 @@ il_status il_cli_perform(il_cli *cli, const char *operation, il_error *err) {
         .events = il_progress_events(with.progress),
         .confirm = il_can_ask(cli) ? confirm_plan : NULL,
         .confirm_context = &with,
+        .take_part = cli->take_part,
+        .part_context = cli,
+        .before_own_work = cli->restart,
     };
+    if (found->effect != IL_READS_STATE) cli->log->held = false; /* no restart follows an event */
     il_status status = il_workspace_perform(cli->workspace, found, &call, err);
     il_progress_close(with.progress);
     cli->result = call.result;

@@ -12,13 +12,6 @@ static const il_option verbatim = {
 
 const il_option *const il_row_options[] = {&format, &verbatim, NULL};
 
-il_status il_perform_for_rows(il_cli *cli, il_error *err) {
-    IL_TRY(il_cli_choose_format(cli, &format, err));
-    const bool exports = !il_equal(il_get_string(cli->flags, "format"), "table");
-    if (exports && !il_get(cli->request, "limit")) il_put_int(cli->request, "limit", 0);
-    return il_cli_perform(cli, cli->command->operation, err);
-}
-
 static bool looks_like_formula(const char *text) {
     if (!*text || !strchr("=+-@\t\r", *text)) return false;
     return !strchr("+-", *text) || text[1 + strspn(text + 1, "0123456789.")];
@@ -32,40 +25,65 @@ static bool add_csv_field(il_buf *csv, const il_value *value, bool guarded) {
     bool quoted = !*text || strpbrk(text, "\",\r\n");
     if (quoted) il_buf_putc(csv, '"');
     if (guard) il_buf_putc(csv, '\'');
-    for (; *text; text++) il_buf_add(csv, *text == '"' ? "\"\"" : text, *text == '"' ? 2 : 1);
+    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1) {
+        il_buf_add(csv, text, (size_t)(quote + 1 - text));
+        il_buf_putc(csv, '"');
+    }
+    il_buf_puts(csv, text);
     if (quoted) il_buf_putc(csv, '"');
     return guard;
 }
 
-static void print_csv(il_cli *cli, const il_value *result) {
-    const il_value *rows = il_get(result, "rows");
-    bool guarded = !il_get_bool(cli->flags, "verbatim");
-    int64_t guards = 0;
-    il_buf line = il_buf_new(cli->arena);
-    for (size_t row = 0; row <= il_size(rows); row++) {
-        const il_value *fields = row ? il_at(rows, row - 1) : il_get(result, "columns");
-        line.length = 0;
-        for (size_t i = 0; i < il_size(fields); i++) {
-            if (i) il_buf_putc(&line, ',');
-            guards += add_csv_field(&line, il_at(fields, i), guarded);
-        }
-        il_buf_putc(&line, '\n');
-        il_print_data(cli->out, line.text);
+static void add_csv_line(il_cli *cli, il_buf *csv, const il_value *fields, bool guarded) {
+    for (size_t i = 0; i < il_size(fields); i++) {
+        if (i) il_buf_putc(csv, ',');
+        cli->csv.guards += add_csv_field(csv, il_at(fields, i), guarded);
     }
-    if (guards)
-        il_print(cli->log, IL_PLAIN,
-                 "note: %s got an apostrophe in front, so that a spreadsheet runs no formula; "
-                 "--verbatim leaves text as it is\n",
-                 il_counted(cli->arena, guards, "value"));
+    il_buf_putc(csv, '\n');
+}
+
+/* Returns whether anybody is still reading. */
+static bool print_csv(void *context, const il_value *part) {
+    il_cli *cli = context;
+    const il_value *rows = il_get(part, "rows");
+    const bool guarded = !il_get_bool(cli->flags, "verbatim");
+    il_buf csv = il_buf_new(il_arena_new());
+    if (!cli->csv.has_header) add_csv_line(cli, &csv, il_get(part, "columns"), guarded);
+    cli->csv.has_header = true;
+    for (size_t row = 0; row < il_size(rows); row++)
+        add_csv_line(cli, &csv, il_at(rows, row), guarded);
+    cli->csv.rows += (int64_t)il_size(rows);
+    il_print_data(cli->out, csv.text);
+    il_output_flush(cli->out);
+    il_arena_free(csv.arena);
+    return !cli->out->failure;
+}
+
+static bool prints_csv(const il_cli *cli) {
+    return il_equal(il_get_string(cli->flags, "format"), "csv");
+}
+
+il_status il_perform_for_rows(il_cli *cli, il_error *err) {
+    IL_TRY(il_cli_choose_format(cli, &format, err));
+    const bool exports = !il_equal(il_get_string(cli->flags, "format"), "table");
+    if (exports && !il_get(cli->request, "limit")) il_put_int(cli->request, "limit", 0);
+    if (prints_csv(cli)) cli->take_part = print_csv;
+    return il_cli_perform(cli, cli->command->operation, err);
 }
 
 void il_render_rows(il_cli *cli, const il_value *result) {
-    const char *count = il_counted(cli->arena, (int64_t)il_size(il_get(result, "rows")), "row");
-    bool csv = il_equal(il_get_string(cli->flags, "format"), "csv");
+    const bool csv = prints_csv(cli);
     if (csv)
         print_csv(cli, result);
     else
         il_print_rows(cli->out, result, 0);
+    if (cli->csv.guards)
+        il_print(cli->log, IL_PLAIN,
+                 "note: %s got an apostrophe in front, so that a spreadsheet runs no formula; "
+                 "--verbatim leaves text as it is\n",
+                 il_counted(cli->arena, cli->csv.guards, "value"));
+    const char *count = il_counted(
+        cli->arena, csv ? cli->csv.rows : (int64_t)il_size(il_get(result, "rows")), "row");
     if (il_get_bool(result, "truncated"))
         il_print_lines(cli->log, IL_YELLOW, "",
                        il_format(cli->arena, "(the first %s of more; see --limit)", count));

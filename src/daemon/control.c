@@ -16,7 +16,7 @@
 
 /* A command that is suspended must not hold up the daemon's writer for longer. */
 static const struct timeval SEND_TIME = {.tv_sec = 10};
-static const int64_t POLL = IL_SECOND / 20, ANSWER_POLL = IL_SECOND / 200;
+static const int64_t POLL = IL_SECOND / 20, ANSWER_POLL = IL_SECOND / 2000;
 
 struct il_control {
     il_daemon *daemon;
@@ -61,6 +61,10 @@ static bool await_answer(session *current, const char *key, const il_value *valu
 
 static bool ask_command(void *context, const il_value *plan) {
     return await_answer(context, "confirm", plan);
+}
+
+static bool send_part(void *context, const il_value *part) {
+    return await_answer(context, "part", part);
 }
 
 static il_status send_rows(void *context, struct ArrowArrayStream *rows, il_error *err) {
@@ -120,16 +124,20 @@ static void serve_command(session *current, const il_value *opening, il_arena *a
                   .events = {send_event, current},
                   .confirm = il_get_bool(opening, "can_confirm") ? ask_command : NULL,
                   .confirm_context = current,
+                  .take_part = il_get_bool(opening, "takes_parts") ? send_part : NULL,
+                  .part_context = current,
                   .confined = il_get_bool(opening, "confined"),
                   .user = il_strdup(call_arena, il_get_string(opening, "user")),
                   .rows = {il_get_bool(opening, "takes_rows") ? send_rows : NULL, current}};
     pthread_t performer;
     il_thread_start(&performer, perform, current);
     while (!current->done && !current->channel.closed) {
-        const il_value *message = il_channel_receive(&current->channel, arena);
+        il_arena *scratch = il_arena_new();
+        const il_value *message = il_channel_receive(&current->channel, scratch);
         if (il_get(message, "answer")) current->answer = il_get_bool(message, "answer") ? YES : NO;
         if (il_get(message, "cancel") || current->channel.closed)
             il_cancel_request(&current->job.cancel);
+        il_arena_free(scratch);
     }
     pthread_join(performer, NULL);
     il_arena_free(call_arena);

@@ -79,6 +79,11 @@ static inline const char *il_cell(const il_rows *rows, size_t row, size_t column
 /* Runs a query with results of any type. Booleans are "true" and "false" on every engine. */
 il_status il_fetch(il_connection *connection, il_arena *arena, const il_sql *query, il_rows *rows,
                    il_error *err);
+/* The same for a result of any size. `take` gets a few rows at a time, which last until it returns,
+ * and says whether it wants more. */
+il_status il_fetch_in_parts(il_connection *connection, il_arena *arena, const il_sql *query,
+                            bool (*take)(void *context, const il_rows *), void *context,
+                            il_error *err);
 /* The first value of the first row; 0 for NULL or no row. */
 il_status il_fetch_int(il_connection *connection, const il_sql *query, int64_t *number,
                        il_error *err);

@@ -48,24 +48,33 @@ static il_status open_whole(il_connection *connection, const il_sql *query,
     return il_statement_leave(connection, driver->query_whole(connection, query, schema, err), err);
 }
 
-static il_status collect_rows(il_connection *connection, il_arena *arena, const il_sql *query,
-                              const struct ArrowSchema *schema, il_rows *rows, il_error *err) {
+static il_status collect_names(il_arena *arena, const struct ArrowSchema *schema, il_rows *rows,
+                               il_error *err) {
     for (int64_t i = 0; i < schema->n_children; i++) {
         const struct ArrowSchema *field = schema->children[i];
         if (!il_field_is_plain(field))
             return il_fail(err, IL_EENGINE, "cannot show column \"%s\" as text", field->name);
         IL_PUSH(arena, rows->names, il_strdup(arena, field->name));
     }
+    return IL_OK;
+}
+
+static void add_row(il_arena *arena, const struct ArrowSchema *schema,
+                    const struct ArrowArray *batch, int64_t row, il_rows *rows) {
+    for (int64_t i = 0; i < batch->n_children; i++)
+        IL_PUSH(arena, rows->cells,
+                il_plain_text(arena, schema->children[i], batch->children[i], batch->offset + row));
+    rows->count++;
+}
+
+static il_status collect_rows(il_connection *connection, il_arena *arena, const il_sql *query,
+                              const struct ArrowSchema *schema, il_rows *rows, il_error *err) {
+    IL_TRY(collect_names(arena, schema, rows, err));
     for (;;) {
         struct ArrowArray batch;
         IL_TRY(il_query_next(connection, query, &batch, err));
         if (!batch.release) return IL_OK;
-        for (int64_t row = 0; row < batch.length; row++)
-            for (int64_t i = 0; i < batch.n_children; i++)
-                IL_PUSH(arena, rows->cells,
-                        il_plain_text(arena, schema->children[i], batch.children[i],
-                                      batch.offset + row));
-        rows->count += (size_t)batch.length;
+        for (int64_t row = 0; row < batch.length; row++) add_row(arena, schema, &batch, row, rows);
         batch.release(&batch);
     }
 }
@@ -116,6 +125,43 @@ il_status il_fetch(il_connection *connection, il_arena *arena, const il_sql *que
     if (connection->backend->as_text)
         IL_TRY(connection->backend->as_text(connection, arena, &query, err));
     return il_fetch_plain(connection, arena, query, rows, err);
+}
+
+enum { CELLS_IN_PART = 8192 };
+
+/* Returns whether more are wanted. */
+static bool hand_out(const struct ArrowSchema *schema, const struct ArrowArray *batch,
+                     il_strings names, bool (*take)(void *, const il_rows *), void *context) {
+    bool wants_more = true;
+    for (int64_t row = 0; wants_more && row < batch->length;) {
+        il_arena *arena = il_arena_new();
+        il_rows part = {names};
+        while (row < batch->length && part.cells.count < CELLS_IN_PART)
+            add_row(arena, schema, batch, row++, &part);
+        wants_more = take(context, &part);
+        il_arena_free(arena);
+    }
+    return wants_more;
+}
+
+il_status il_fetch_in_parts(il_connection *connection, il_arena *arena, const il_sql *query,
+                            bool (*take)(void *context, const il_rows *), void *context,
+                            il_error *err) {
+    IL_TRY(connection->backend->as_text(connection, arena, &query, err));
+    struct ArrowSchema schema = {0};
+    il_rows head = {0};
+    il_status status = il_query_open(connection, query, &schema, err);
+    if (status == IL_OK) status = collect_names(arena, &schema, &head, err);
+    for (bool goes_on = status == IL_OK; goes_on;) {
+        struct ArrowArray batch;
+        status = il_query_next(connection, query, &batch, err);
+        if (status != IL_OK || !batch.release) break;
+        goes_on = hand_out(&schema, &batch, head.names, take, context);
+        batch.release(&batch);
+    }
+    if (schema.release) schema.release(&schema);
+    connection->backend->driver->finish(connection);
+    return status;
 }
 
 il_status il_fetch_int(il_connection *connection, const il_sql *query, int64_t *number,

@@ -23,6 +23,12 @@ typedef struct il_call {
     bool (*confirm)(void *context, const il_value *plan);
     void *confirm_context;
     il_row_sink rows; /* if set, the rows go here and not into the result */
+    /* If set, rows go here as they are read, in parts that each have the fields of the result. It
+     * returns whether it wants more. The result then has no rows, unless a daemon is too old. */
+    bool (*take_part)(void *context, const il_value *part);
+    void *part_context;
+    /* Called when no daemon takes a call that needs more than the state. May be NULL. */
+    void (*before_own_work)(void);
 
     /* A daemon lends these, and keeps them. Otherwise the functions below fill them. */
     const il_config *config;
@@ -38,6 +44,7 @@ typedef struct il_call {
     const char *user; /* who asked, if that is not this process's user */
 
     il_value *result;
+    bool gave_part; /* with rows, to `take_part` */
 
     /* What this call opened. */
     bool writes;
@@ -49,6 +56,8 @@ typedef struct il_call {
     il_warehouse *warehouse; /* of a call that writes, once it has its state */
     il_engines *own_engines;
     struct il_lock *own_lock;
+    pthread_t opener; /* see ops/head_start.h */
+    bool has_opener;
 } il_call;
 
 /* Each fills the field of its name, once. */

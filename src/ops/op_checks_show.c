@@ -88,7 +88,7 @@ static il_status run(il_call *call, il_error *err) {
     if (was_refused && failures > IL_MOST_REFUSED_ROWS)
         il_warn(&call->events, "only the first %s were kept",
                 il_counted(call->arena, IL_MOST_REFUSED_ROWS, "row"));
-    if (!was_refused && failures && !il_size(il_get(call->result, "rows")))
+    if (!was_refused && failures && !call->gave_part && !il_size(il_get(call->result, "rows")))
         il_warn(&call->events, "the published rows pass; the build that failed was replaced since, "
                                "or ran in another checkout, which has its rows");
     return IL_OK;

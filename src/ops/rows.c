@@ -6,13 +6,21 @@
 #include "exec/column_types.h"
 #include <assert.h>
 
+/* What a value of this type becomes, if its text allows. */
+static il_value_kind kind_of(const il_dialect *dialect, const char *type) {
+    if (il_equal_nocase(type, "boolean")) return IL_BOOL;
+    return il_type_is_number(il_type_parse(dialect, type)) ? IL_FLOAT : IL_STRING;
+}
+
+static il_value *to_cell(il_arena *arena, il_value_kind kind, const char *text) {
+    if (!text) return il_null(arena);
+    if (kind == IL_BOOL) return il_bool(arena, il_equal(text, "true"));
+    return il_scalar(arena, kind == IL_STRING ? IL_STRING : il_number_kind(text), text);
+}
+
 il_value *il_typed_cell(il_arena *arena, const il_dialect *dialect, const char *type,
                         const char *text) {
-    if (!text) return il_null(arena);
-    if (il_equal_nocase(type, "boolean")) return il_bool(arena, il_equal(text, "true"));
-    const il_value_kind kind = il_number_kind(text);
-    const bool is_number = kind != IL_STRING && il_type_is_number(il_type_parse(dialect, type));
-    return il_scalar(arena, is_number ? kind : IL_STRING, text);
+    return to_cell(arena, kind_of(dialect, type), text);
 }
 
 enum { DAEMON_LIMIT = 100000 };
@@ -33,7 +41,9 @@ static il_value *to_result(il_arena *arena, const il_dialect *dialect, il_column
     il_value *result = il_object(arena);
     il_value *names = il_put_list(result, "columns"), *types = il_put_list(result, "types");
     il_value *list = il_put_list(result, "rows");
+    il_value_kind *kinds = IL_NEW_ARRAY(arena, il_value_kind, columns.count);
     for (size_t i = 0; i < columns.count; i++) {
+        kinds[i] = kind_of(dialect, columns.items[i].type);
         il_add_string(names, columns.items[i].name);
         il_add_string(types, columns.items[i].type);
     }
@@ -41,8 +51,7 @@ static il_value *to_result(il_arena *arena, const il_dialect *dialect, il_column
     for (size_t row = 0; row < (truncated ? (size_t)limit : rows->count); row++) {
         il_value *cells = il_add(list, il_list(arena));
         for (size_t i = 0; i < columns.count; i++)
-            il_add(cells,
-                   il_typed_cell(arena, dialect, columns.items[i].type, il_cell(rows, row, i)));
+            il_add(cells, to_cell(arena, kinds[i], il_cell(rows, row, i)));
     }
     il_put_bool(result, "truncated", truncated);
     return result;
@@ -75,6 +84,38 @@ static il_status hand_over(il_call *call, il_connection *connection, const il_sq
     return call->rows.take(call->rows.context, &rows, err);
 }
 
+typedef struct parting {
+    il_call *call;
+    const il_dialect *dialect;
+    il_columns columns;
+    size_t room; /* for further rows */
+    bool truncated;
+} parting;
+
+static bool pass_on(void *context, const il_rows *rows) {
+    parting *self = context;
+    il_rows allowed = *rows;
+    self->truncated = rows->count > self->room;
+    if (self->truncated) allowed.count = self->room;
+    self->room -= allowed.count;
+    self->call->gave_part = true;
+    il_arena *arena = il_arena_new();
+    const bool wants_more = self->call->take_part(
+        self->call->part_context, to_result(arena, self->dialect, self->columns, &allowed, 0));
+    il_arena_free(arena);
+    return wants_more;
+}
+
+static il_status answer_in_parts(il_call *call, il_connection *connection, const il_sql *query,
+                                 il_columns columns, int64_t limit, il_error *err) {
+    parting parts = {call, query->dialect, columns, limit ? (size_t)limit : SIZE_MAX};
+    IL_TRY(il_fetch_in_parts(connection, call->arena, query, pass_on, &parts, err));
+    IL_TRY(il_cancel_check(call->cancel, err)); /* which also ends a daemon's wait for its reader */
+    call->result = to_result(call->arena, query->dialect, columns, &(il_rows){0}, 0);
+    il_replace(call->result, "truncated", il_bool(call->arena, parts.truncated));
+    return IL_OK;
+}
+
 il_status il_answer_rows(il_call *call, il_connection *connection, const il_sql *query,
                          int64_t limit, bool confined, il_error *err) {
     if (call->rows.take) return hand_over(call, connection, query, limit, err);
@@ -88,6 +129,7 @@ il_status il_answer_rows(il_call *call, il_connection *connection, const il_sql 
         IL_TRY(il_describe(connection, arena, query, &columns, err));
         il_sql *limited = il_sql_format(arena, query->dialect, "SELECT * FROM (%Q) AS q", query);
         if (limit) il_sql_append(limited, " LIMIT %D", limit + 1);
+        if (call->take_part) return answer_in_parts(call, connection, limited, columns, limit, err);
         IL_TRY(il_fetch(connection, arena, limited, &rows, err));
     }
     call->result = to_result(arena, query->dialect, columns, &rows, limit);

@@ -1,11 +1,10 @@
 /* The line between a command and the daemon of its project: one JSON object a line, over a Unix
  * socket. Only the daemon's user can open the socket, so no API key is needed.
  *
- *   command   {protocol, operation, request, variables, can_confirm, takes_rows}, and later
- * {answer} or {cancel} daemon    any number of {event}, {confirm: plan} and {rows: file}, and last
- * {done, result, error}
- *
- * The daemon waits for an {answer} to the second and third. */
+ * The command sends {protocol, operation, request, variables, can_confirm, takes_rows,
+ * takes_parts}, and later {answer} or {cancel}. The daemon sends any number of {event}, {confirm:
+ * plan}, {rows: file} and {part}, and last {done, result, error}. It waits for an {answer} to all
+ * of those but the first and the last. */
 #ifndef IL_WORKSPACE_CHANNEL_H
 #define IL_WORKSPACE_CHANNEL_H
 

@@ -23,6 +23,10 @@ static bool handle(il_channel *channel, il_call *call, const il_value *message, 
         il_spool_read(call, il_get_string(message, "rows"), err);
         il_channel_send(channel, "answer", il_bool(message->arena, true));
     }
+    if (il_get(message, "part") && call->take_part)
+        il_channel_send(
+            channel, "answer",
+            il_bool(message->arena, call->take_part(call->part_context, il_get(message, "part"))));
     if (!il_get(message, "done")) return false;
     call->result = il_get(message, "result");
     if (il_get(message, "error")) il_error_from_value(err, il_get(message, "error"), IL_EENGINE);
@@ -74,6 +78,7 @@ static il_status converse(il_channel *channel, const il_operation *operation, il
     il_put_bool(opening, "can_confirm", call->confirm != NULL);
     il_put_bool(opening, "confined", call->confined);
     il_put_bool(opening, "takes_rows", call->rows.take != NULL);
+    il_put_bool(opening, "takes_parts", call->take_part != NULL);
     il_channel_send(channel, NULL, opening);
     for (bool cancel_sent = false; !channel->closed;) {
         if (il_cancelled(call->cancel) && !cancel_sent)
@@ -98,10 +103,15 @@ static il_status converse(il_channel *channel, const il_operation *operation, il
     return il_hint(err, "give the command again; `interlace runs` shows how far it got");
 }
 
+static il_status perform_here(const il_operation *operation, il_call *call, il_error *err) {
+    if (call->before_own_work) call->before_own_work();
+    return il_perform(operation, call, err);
+}
+
 il_status il_perform_or_forward(const il_operation *operation, il_call *call, il_error *err) {
     if (operation->effect == IL_READS_STATE) return il_perform(operation, call, err);
     il_channel channel = {il_socket_open(), il_buf_new(call->arena)};
-    if (channel.socket < 0) return il_perform(operation, call, err);
+    if (channel.socket < 0) return perform_here(operation, call, err);
     bool connected =
         il_socket_reach(channel.socket, call->host->root, IL_CONTROL_SOCKET, false) == 0;
     bool forbidden = !connected && errno == EACCES;
@@ -109,7 +119,7 @@ il_status il_perform_or_forward(const il_operation *operation, il_call *call, il
     il_status status = connected ? converse(&channel, operation, call, &declined, err) : IL_OK;
     close(channel.socket);
     if (connected && !declined) return status;
-    status = il_perform(operation, call, err);
+    status = perform_here(operation, call, err);
     if (status == IL_EBUSY && forbidden)
         il_hint(err, "another user's daemon holds it: give the command as that user");
     return status;
