@@ -1,5 +1,6 @@
 #include "exec/warehouse.h"
 
+#include "base/thread.h"
 #include "engine/marker.h"
 
 const il_relation *il_session_find(il_arena *arena, const il_session *session,
@@ -8,17 +9,21 @@ const il_relation *il_session_find(il_arena *arena, const il_session *session,
                       il_format(arena, "%s.%s", table->schema, table->name));
 }
 
-static il_status open_session(il_warehouse *warehouse, il_session *session, il_error *err) {
-    il_arena *arena = warehouse->arena;
+static il_status read_catalog(const il_warehouse *warehouse, il_arena *arena, il_session *session,
+                              il_error *err) {
     il_connection *connection = NULL;
     IL_TRY(il_connect(warehouse->engines, session->engine, warehouse->cancel, &connection, err));
     il_status status = il_catalog_read(connection, arena, &session->catalog, err);
     if (status == IL_OK) status = il_views_mend(connection, &session->catalog, err);
-    if (status != IL_OK) {
+    if (status == IL_OK)
+        session->connection = connection;
+    else
         il_disconnect(connection);
-        return status;
-    }
-    session->connection = connection;
+    return status;
+}
+
+static void compare_with_records(il_warehouse *warehouse, il_session *session) {
+    il_arena *arena = warehouse->arena;
     session->prepared = il_map_new(arena);
     session->taken = il_map_new(arena);
     for (size_t i = 0; i < session->catalog.schemas.count; i++)
@@ -32,7 +37,14 @@ static il_status open_session(il_warehouse *warehouse, il_session *session, il_e
         il_map_put(&session->taken, label, storage);
         if (storage->ready) storage->lost = !il_map_get(&session->catalog.by_label, label);
     }
-    return IL_OK;
+}
+
+static il_session *session_of(il_warehouse *warehouse, const il_engine_config *engine) {
+    if (!warehouse->sessions)
+        warehouse->sessions =
+            IL_NEW_ARRAY(warehouse->arena, il_session, warehouse->config->engines.count);
+    warehouse->sessions[engine->index].engine = engine;
+    return &warehouse->sessions[engine->index];
 }
 
 il_status il_warehouse_connect(il_warehouse *warehouse, const char *engine, il_session **session,
@@ -45,12 +57,45 @@ il_status il_warehouse_connect(il_warehouse *warehouse, const char *engine, il_s
         il_hint(err, "put it back under `engines` in interlace.yaml");
         return IL_EDEFINITION;
     }
-    if (!warehouse->sessions)
-        warehouse->sessions =
-            IL_NEW_ARRAY(warehouse->arena, il_session, warehouse->config->engines.count);
-    *session = &warehouse->sessions[config->index];
-    (*session)->engine = config;
-    return (*session)->connection ? IL_OK : open_session(warehouse, *session, err);
+    *session = session_of(warehouse, config);
+    if ((*session)->connection) return IL_OK;
+    IL_TRY(read_catalog(warehouse, warehouse->arena, *session, err));
+    compare_with_records(warehouse, *session);
+    return IL_OK;
+}
+
+typedef struct overlap {
+    const il_warehouse *warehouse;
+    il_session *session;
+    il_arena *arena; /* the reader's own */
+    il_error *err;
+    il_status status;
+    void (*meanwhile)(void *);
+    void *context;
+} overlap;
+
+static void read_beside(void *context) {
+    overlap *self = context;
+    self->status = read_catalog(self->warehouse, self->arena, self->session, self->err);
+}
+
+static void work_meanwhile(void *context) {
+    const overlap *self = context;
+    self->meanwhile(self->context);
+}
+
+il_status il_warehouse_connect_during(il_warehouse *warehouse, const il_engine_config *engine,
+                                      void (*meanwhile)(void *), void *context, il_error *err) {
+    il_session *session = session_of(warehouse, engine);
+    if (session->connection) {
+        meanwhile(context);
+        return IL_OK;
+    }
+    overlap both = {warehouse, session, il_arena_new(), err, IL_OK, meanwhile, context};
+    il_arena_adopt(warehouse->arena, both.arena);
+    il_side_by_side(work_meanwhile, read_beside, &both);
+    if (both.status == IL_OK) compare_with_records(warehouse, session);
+    return both.status;
 }
 
 void il_warehouse_close(il_warehouse *warehouse) {

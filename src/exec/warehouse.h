@@ -36,6 +36,10 @@ typedef struct il_warehouse {
 /* The first call for an engine reads its catalog, and marks the storages that it has lost. */
 il_status il_warehouse_connect(il_warehouse *warehouse, const char *engine, il_session **session,
                                il_error *err);
+/* The same, and calls `meanwhile` on this thread as the catalog is read on another. The storages
+ * are marked only after that, and `meanwhile` must not use the warehouse's sessions. */
+il_status il_warehouse_connect_during(il_warehouse *warehouse, const il_engine_config *engine,
+                                      void (*meanwhile)(void *), void *context, il_error *err);
 /* Disconnects; the warehouse can be used again, and reads its catalogs afresh. */
 void il_warehouse_close(il_warehouse *warehouse);
 

@@ -223,6 +223,8 @@ il_status il_call_selection(il_call *call, bool **selected, il_error *err) {
 }
 
 void il_call_close(il_call *call) {
+    if (call->has_opener) pthread_join(call->opener, NULL);
+    call->has_opener = false;
     /* A daemon copies after many of its runs at once. */
     if (call->warehouse && call->warehouse->has_deployed && !call->run)
         il_replicas_refresh(call->warehouse);

@@ -4,6 +4,7 @@
 #include "exec/claims.h"
 #include "exec/flush.h"
 #include "exec/redact.h"
+#include "ops/head_start.h"
 #include "ops/hold.h"
 #include "ops/outcomes.h"
 #include "ops/plan_digest.h"
@@ -193,6 +194,7 @@ static il_status execute(il_call *call, il_execution *execution, const char *com
 
 static il_status plan_and_execute(il_call *call, const char *command, il_planning *planning,
                                   il_error *err) {
+    IL_TRY(il_open_engine_ahead(call, err));
     IL_TRY(il_call_project(call, err));
     const int64_t parallelism = il_get_int(call->request, "parallelism", call->config->parallelism);
     if (parallelism < 1 || parallelism > IL_MAX_PARALLELISM)

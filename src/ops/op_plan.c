@@ -1,5 +1,6 @@
 /* What apply would do, from the state alone. */
 #include "ops/definition_diffs.h"
+#include "ops/head_start.h"
 #include "ops/planning.h"
 
 static const il_option option_details = {"details", IL_OPTION_FLAG,
@@ -7,6 +8,7 @@ static const il_option option_details = {"details", IL_OPTION_FLAG,
 
 static il_status run(il_call *call, il_error *err) {
     il_planning planning = {0};
+    IL_TRY(il_read_records_ahead(call, err));
     IL_TRY(il_call_plan(call, &planning, err));
     il_call_warn(call, planning.plan->warnings);
     const il_strings open = call->records->unsettled;

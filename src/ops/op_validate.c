@@ -1,10 +1,12 @@
 /* Finds the errors that a build would meet, and builds nothing. */
 #include "ops/binding.h"
+#include "ops/head_start.h"
 #include "ops/planning.h"
 
 static il_status run(il_call *call, il_error *err) {
     bool *selected = NULL;
     il_environment *environment = NULL;
+    IL_TRY(il_open_engine_ahead(call, err));
     IL_TRY(il_call_selection(call, &selected, err));
     IL_TRY(il_call_environment(call, &environment, err));
     IL_TRY(il_call_engines(call, err));

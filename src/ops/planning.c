@@ -133,14 +133,18 @@ static il_status find_lost_delivery(il_call *call, const il_model *model, il_sto
     return IL_OK;
 }
 
+static bool has_view(const il_model *model) {
+    return model->materialise == IL_MATERIALISE_VIRTUAL ||
+           model->materialise == IL_MATERIALISE_VIEW;
+}
+
 static il_status find_lost_tables(il_call *call, const il_plan_request *request, il_error *err) {
     il_session *session = NULL;
     for (size_t i = 0; i < request->project->models.count; i++) {
         const il_model *model = request->project->models.items[i];
         if (request->roles[i] == IL_UNSELECTED) continue;
         const il_entry *entry = il_environment_entry(request->environment, model->name);
-        if (model->materialise == IL_MATERIALISE_VIRTUAL ||
-            model->materialise == IL_MATERIALISE_VIEW)
+        if (has_view(model))
             IL_TRY(il_warehouse_connect(call->warehouse, model->engine->name, &session, err));
         /* Only here: whoever takes a file away does not expect it again from each apply. */
         if (request->changed_only && request->roles[i] == IL_SELECTED && entry && entry->build &&
@@ -173,7 +177,7 @@ static il_status observe(il_call *call, il_planning *planning, il_error *err) {
         sources[i] = il_observe_sources(call->arena, call->host->root, project->models.items[i],
                                         &planning->stream_versions);
     planning->request.sources = sources;
-    return call->writes ? find_lost_tables(call, &planning->request, err) : IL_OK;
+    return IL_OK;
 }
 
 /* Whether a model that is new to the sandbox differs from production's only in its upstreams. */
@@ -198,6 +202,42 @@ static const il_plan *plan_production(il_call *call, il_plan_request request) {
     request.published = il_published_project(call, production);
     request.refresh = request.removes = false;
     return il_plan_make(call->arena, &request);
+}
+
+typedef struct drafting {
+    il_call *call;
+    il_planning *planning;
+    const il_plan *plan;
+} drafting;
+
+static void draft_plan(void *context) {
+    drafting *self = context;
+    il_plan_request *request = &self->planning->request;
+    request->production = NULL;
+    request->production = plan_production(self->call, *request);
+    self->plan = il_plan_make(self->call->arena, request);
+}
+
+static size_t count_lost(const il_records *records) {
+    size_t lost = 0;
+    for (size_t i = 0; i < records->storages.count; i++) lost += records->storages.items[i]->lost;
+    return lost;
+}
+
+/* A writer's plan must know which tables are lost. That is seldom any, so it is made while the
+ * first engine's catalog is read, and made again if one was. */
+static il_status draft_for_writer(drafting *draft, il_error *err) {
+    il_call *call = draft->call;
+    const il_plan_request *request = &draft->planning->request;
+    const il_engine_config *first = NULL;
+    for (size_t i = 0; !first && i < request->project->models.count; i++)
+        if (request->roles[i] != IL_UNSELECTED && has_view(request->project->models.items[i]))
+            first = request->project->models.items[i]->engine;
+    const size_t known_lost = count_lost(call->records);
+    if (first) IL_TRY(il_warehouse_connect_during(call->warehouse, first, draft_plan, draft, err));
+    IL_TRY(find_lost_tables(call, request, err));
+    if (!first || count_lost(call->records) != known_lost) draft_plan(draft);
+    return IL_OK;
 }
 
 static il_status warn_of_unmoved_state(il_call *call, il_error *err) {
@@ -236,7 +276,11 @@ il_status il_call_plan(il_call *call, il_planning *planning, il_error *err) {
     }
     IL_TRY(choose_definitions(call, planning, err));
     IL_TRY(observe(call, planning, err));
-    request->production = plan_production(call, *request);
-    planning->plan = il_plan_make(call->arena, request);
+    drafting draft = {call, planning};
+    if (call->writes)
+        IL_TRY(draft_for_writer(&draft, err));
+    else
+        draft_plan(&draft);
+    planning->plan = draft.plan;
     return IL_OK;
 }
