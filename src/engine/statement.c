@@ -147,10 +147,13 @@ static bool hand_out(const struct ArrowSchema *schema, const struct ArrowArray *
 il_status il_fetch_in_parts(il_connection *connection, il_arena *arena, const il_sql *query,
                             bool (*take)(void *context, const il_rows *), void *context,
                             il_error *err) {
-    IL_TRY(connection->backend->as_text(connection, arena, &query, err));
+    if (connection->backend->as_text)
+        IL_TRY(connection->backend->as_text(connection, arena, &query, err));
     struct ArrowSchema schema = {0};
     il_rows head = {0};
+    connection->wants_text = true;
     il_status status = il_query_open(connection, query, &schema, err);
+    connection->wants_text = false;
     if (status == IL_OK) status = collect_names(arena, &schema, &head, err);
     for (bool goes_on = status == IL_OK; goes_on;) {
         struct ArrowArray batch;
