@@ -197,3 +197,33 @@ def test_each_engine_binds_and_compares_its_own_models(project, engine):
     project.fail("diff -e dev --on id").says("1 row changed")
     project.models(latest="select\n nope from history")
     project.fail("validate").says("latest.sql:2")
+
+
+@pytest.mark.sanitize
+@pytest.mark.native
+@pytest.mark.threads
+@pytest.mark.engine
+def test_a_project_that_is_bound_on_several_threads_has_the_same_findings(project):
+    project.write("interlace.yaml", "streams:\n  clicks: {schema: {id: int}}")
+    project.models(
+        a="select id, 'x' collate nocase as label from streams.clicks",
+        column="select amuont from a",
+        reader='select * from "column"',
+        collations="select label = 'x' collate noaccent as same from a",
+        missing="select * from nowhere",
+        beyond="select * from missing join a using (id)",
+        keyed="/* interlace: {strategy: scd, key: id} */ select * from a",
+        history="select _valid_to from keyed",
+        checked="/* interlace: {checks: [unique: id, expression: nope > 0]} */ select id from a",
+        empty="/* interlace: {checks: [row_count: {min: 1}, not_null: id]} */ select id from a",
+        broken="/* interlace: {columns: {id: text}} */ select id from a",
+    )
+    few = project.json("validate", status=1)
+    assert sorted(few["valid"]) == ["a", "empty", "history", "keyed"]
+    assert sorted(few["invalid"]) == ["broken", "checked", "collations", "column", "missing"]
+
+    padding = {f"z{n}": f"select id from {f'z{n // 2}' if n else 'a'}" for n in range(60)}
+    project.models(**padding)
+    many = project.json("validate", status=1)
+    assert set(many["valid"]) >= set(padding)
+    assert many | {"valid": [name for name in many["valid"] if name not in padding]} == few

@@ -109,6 +109,8 @@ typedef struct il_backend {
     /* With that, a statement that holds the name %L until its transaction ends. */
     const char *hold_name;
     const char *commit_label; /* without transactions: the setting that each commit records */
+    /* Statements that attach a catalog in memory as %I, and detach it; or NULL. */
+    const char *attach_memory, *detach;
     const char *clone; /* a statement that makes the scratch table %T a copy of %T; or NULL */
     const char *lasting_clone; /* the same for a copy that outlives its source; or NULL */
 

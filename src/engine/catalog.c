@@ -141,6 +141,26 @@ il_table il_scratch_table(il_connection *connection, il_arena *arena) {
     return table;
 }
 
+bool il_shared_scratch_open(il_connection *connection, il_arena *arena, il_table *place) {
+    const char *attach = connection->backend->attach_memory;
+    *place = (il_table){il_format(arena, "%s%s", scratch_prefix, il_random_token(arena)), "shared"};
+    il_error refusal = {0};
+    const bool is_attached =
+        attach && il_executef(connection, &refusal, attach, place->catalog) == IL_OK;
+    const bool is_open = is_attached && il_schema_ensure(connection, place, &refusal) == IL_OK;
+    if (is_attached && !is_open) il_shared_scratch_close(connection, place);
+    il_error_clear(&refusal);
+    return is_open;
+}
+
+void il_shared_scratch_close(il_connection *connection, const il_table *place) {
+    il_error ignored = {0};
+    connection->shields++;
+    il_executef(connection, &ignored, connection->backend->detach, place->catalog);
+    connection->shields--;
+    il_error_clear(&ignored);
+}
+
 bool il_is_scratch(const il_connection *connection, const il_table *table) {
     return il_equal(table->schema, scratch_home(connection).schema) &&
            il_starts_with(table->name, scratch_prefix);

@@ -81,6 +81,10 @@ il_status il_views_mend(il_connection *connection, const il_catalog *catalog, il
  * Its rows cannot be changed. It goes when it is dropped, or at the latest when the connection
  * closes. */
 il_table il_scratch_table(il_connection *connection, il_arena *arena);
+/* A catalog and a schema in memory, whose tables every connection to the engine can read until it
+ * is closed. False if the engine has no such thing, or its settings forbid it. */
+bool il_shared_scratch_open(il_connection *connection, il_arena *arena, il_table *place);
+void il_shared_scratch_close(il_connection *connection, const il_table *place);
 /* Where an engine has no transactions: fills a scratch table with a copy whose rows can be
  * changed. It may last only as long as `from`. */
 il_status il_scratch_clone(il_connection *connection, const il_table *scratch, const il_table *from,

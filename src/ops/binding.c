@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "engine/catalog.h"
 #include "exec/checks.h"
+#include "ops/binding_pool.h"
 
 static void leave_unchecked(il_validation *work, const il_model *model, const char *reason) {
     il_value *item = il_add_object(work->unchecked);
@@ -116,24 +118,33 @@ static void examine(il_validation *work, const il_model *model) {
                           : own->origin));
 }
 
-/* One check, or with NULL the contract. With no rows, only a check that cannot run is at fault. */
-static bool check_binds(il_binding_session *at, const il_model *model, const il_check *check) {
+/* Whether the `checks`, and the contract if asked for, can run. With no rows, a check that runs and
+ * fails is not at fault. */
+static bool checks_bind(il_binding_session *at, const il_model *model, const il_check *checks,
+                        size_t count, bool with_contract, il_error *err) {
     il_validation *work = at->work;
     il_model subject = *model;
-    il_check blocking = check ? *check : (il_check){0};
-    blocking.severity = IL_SEVERITY_ERROR;
-    subject.checks.items = &blocking;
-    subject.checks.count = check != NULL;
-    if (check) subject.columns.count = 0;
+    memset(&subject.checks, 0, sizeof subject.checks);
+    for (size_t i = 0; i < count; i++) {
+        il_check blocking = checks[i];
+        blocking.severity = IL_SEVERITY_ERROR;
+        if (blocking.type != IL_CHECK_PYTHON) IL_PUSH(work->arena, subject.checks, blocking);
+    }
+    if (!with_contract) subject.columns.count = 0;
 
     const il_rehearsal rehearsal = il_stand_ins_rehearsal(at);
     const il_checking checking = {work->arena,         at->connection, work->call->cancel,
                                   &rehearsal.compiler, &subject,       IL_CHECKS_ALL};
     il_value *results = il_list(work->arena);
     il_error failure = {0};
-    bool binds = il_checks_run(&checking, results, &failure) == IL_OK ||
-                 (check && il_equal(il_get_string(il_at(results, 0), "status"), "failed"));
-    if (!binds) il_error_append(work->errors, &failure);
+    const bool passes = il_checks_run(&checking, results, &failure) == IL_OK;
+    bool binds = passes || il_size(results);
+    for (size_t i = 0; !passes && i < il_size(results); i++) {
+        const char *status = il_get_string(il_at(results, i), "status");
+        const bool is_contract = subject.columns.count && !i;
+        binds &= il_equal(status, "passed") || (!is_contract && il_equal(status, "failed"));
+    }
+    if (!binds && err) il_error_append(err, &failure);
     il_error_clear(&failure);
     return binds;
 }
@@ -141,17 +152,22 @@ static bool check_binds(il_binding_session *at, const il_model *model, const il_
 static void examine_checks(il_validation *work, const il_model *model) {
     il_binding_session *at = &work->sessions[model->engine->index];
     const il_stand_in *own = il_stand_in_for(work, model);
-    bool sure = own->doubt == IL_SURE, valid = true;
+    if (!own->bound) return;
+    const bool sure = own->doubt == IL_SURE;
     if (own->named && !sure) { /* it was bound against names without their types */
         leave_unchecked(work, model, own->origin);
         return;
     }
-    if (sure) valid = check_binds(at, model, NULL);
+    size_t count = sure ? model->checks.count : 0;
     for (size_t i = 0; i < model->check_upstreams.count; i++)
-        sure &= il_stand_in_for(work, model->check_upstreams.items[i])->doubt == IL_SURE;
-    for (size_t i = 0; sure && i < model->checks.count; i++)
-        if (model->checks.items[i].type != IL_CHECK_PYTHON)
-            valid &= check_binds(at, model, &model->checks.items[i]);
+        if (il_stand_in_for(work, model->check_upstreams.items[i])->doubt != IL_SURE) count = 0;
+    /* Together they share their statements. If that fails, each is tried alone for its error. */
+    bool valid = !sure || checks_bind(at, model, model->checks.items, count, true, NULL);
+    if (!valid) {
+        valid = checks_bind(at, model, NULL, 0, true, work->errors);
+        for (size_t i = 0; i < count; i++)
+            valid &= checks_bind(at, model, &model->checks.items[i], 1, false, work->errors);
+    }
     il_add_string(valid ? work->valid : work->invalid, model->name);
 }
 
@@ -165,11 +181,10 @@ void il_bind_models(il_validation *work, bool *wanted) {
             wanted[model->check_upstreams.items[j]->index] = true;
     }
     work->graph = il_trace_columns(work->arena, work->call->project, wanted);
+    il_binding_pool_prepare(work, wanted);
     il_stand_ins_for_streams(work);
-    for (size_t i = 0; i < models.count && !il_cancelled(work->call->cancel); i++)
-        if (wanted[i]) examine(work, models.items[i]);
-    for (size_t i = 0; i < models.count && !il_cancelled(work->call->cancel); i++)
-        if (il_stand_in_for(work, models.items[i])->bound) examine_checks(work, models.items[i]);
+    il_binding_pool_run(work, wanted, examine);
+    il_binding_pool_run(work, wanted, examine_checks);
 }
 
 il_validation il_validation_open(il_call *call, il_environment *environment, il_error *errors) {
@@ -188,6 +203,7 @@ il_validation il_validation_open(il_call *call, il_environment *environment, il_
 }
 
 void il_validation_close(il_validation *work) {
+    if (work->sharing) il_shared_scratch_close(work->sharing->connection, &work->shared_scratch);
     for (size_t i = 0; i < work->call->config->engines.count; i++)
         il_disconnect(work->sessions[i].connection);
     il_engines_close(work->servers);

@@ -32,13 +32,20 @@ il_binding_session *il_stand_ins_reach(il_validation *work, const il_engine_conf
     return at->unreachable ? NULL : at;
 }
 
+il_table il_stand_in_name(const il_binding_session *at) {
+    const il_validation *work = at->work;
+    il_table table = il_scratch_table(at->connection, work->arena);
+    if (!work->sharing) return table;
+    return (il_table){work->shared_scratch.catalog, work->shared_scratch.schema, table.name};
+}
+
 static il_status resolve(void *context, const il_model *model, il_table *table, il_error *err) {
     const il_binding_session *at = context;
     il_validation *work = at->work;
     const il_stand_in *known = il_stand_in_for(work, model);
     il_table *here = &known->tables[at->engine->index];
     if (!here->name) {
-        const il_table fresh = il_scratch_table(at->connection, work->arena);
+        const il_table fresh = il_stand_in_name(at);
         if (known->doubt != IL_UNKNOWN) {
             struct ArrowArrayStream no_rows;
             int64_t count = 0;
@@ -60,7 +67,7 @@ il_rehearsal il_stand_ins_rehearsal(il_binding_session *at) {
                           at->connection,
                           .cancel = work->call->cancel,
                           .outside = &work->streams,
-                          .target = il_scratch_table(at->connection, work->arena)};
+                          .target = il_stand_in_name(at)};
 }
 
 static bool declare(il_binding_session *at, const il_model *model, const il_table *previous) {

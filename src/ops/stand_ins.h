@@ -40,12 +40,17 @@ typedef struct il_validation {
     il_value *valid, *invalid, *unchecked;
     il_error *errors;
     const il_engine_config *scratch; /* stands for each embedded engine; or NULL */
+    /* With several threads: the one session, and the place of the stand-ins that they share. */
+    il_binding_session *sharing;
+    il_table shared_scratch;
+    size_t threads;
 } il_validation;
 
 /* Its columns are unknown until it is bound or assumed. */
 il_stand_in *il_stand_in_for(il_validation *work, const il_model *model);
 /* NULL if the engine cannot be reached, which is reported once. */
 il_binding_session *il_stand_ins_reach(il_validation *work, const il_engine_config *engine);
+il_table il_stand_in_name(const il_binding_session *at); /* a fresh one */
 /* One that reads stand-ins, and writes to a new table. */
 il_rehearsal il_stand_ins_rehearsal(il_binding_session *at);
 

@@ -154,6 +154,8 @@ static il_status plan_import_to_lake(il_connection *connection, il_arena *arena,
 const il_backend il_duckdb_backend = {SHARED_BY_DUCKDB_AND_DUCKLAKE,
                                       .open = il_duckdb_open,
                                       .copy = il_duckdb_copy,
+                                      .attach_memory = "ATTACH ':memory:' AS %I (READ_WRITE)",
+                                      .detach = "DETACH %I",
                                       .objects = &il_duckdb_objects,
                                       .column_retype = il_duckdb_column_retype,
                                       .plan_import = plan_import};
