@@ -39,9 +39,14 @@ typedef struct api {
  * to begin with it; any other goes the driver's own way. */
 static const char *const known_releases[] = {"v1.5.", "v2.0."};
 
+static bool find(void *library, const char *name, void **function) {
+    *function = dlsym(library, name);
+    return *function != NULL;
+}
+
 const void *il_duckdb_direct_find(il_arena *arena, void *library) {
     api *found = IL_NEW(arena, api);
-#define FIND(name) (*(void **)&found->name = dlsym(library, "duckdb_" #name))
+#define FIND(name) find(library, "duckdb_" #name, (void **)&found->name)
     const bool is_whole =
         FIND(library_version) && FIND(query) && FIND(result_error) && FIND(destroy_result) &&
         FIND(column_count) && FIND(column_name) && FIND(column_logical_type) &&
