@@ -106,10 +106,10 @@ void il_read_sql_model(il_loading *loading, il_definition *definition) {
     il_error err = {0};
     if (!definition->source &&
         il_config_read_file(loading->arena, loading->config, definition->location.file, &text,
-                            &length, &err) != IL_OK) {
+                            &length, &err) == IL_OK)
+        definition->source = text;
+    if (definition->source)
+        il_split_header(loading, definition);
+    else
         il_problem_take(&loading->problems, definition->location, &err);
-        return;
-    }
-    if (text) definition->source = text;
-    il_split_header(loading, definition);
 }
