@@ -407,3 +407,33 @@ def test_a_handle_gives_its_stream_to_a_thread_that_python_did_not_start():
     _thread.start_new_thread(streams.extend, (map(RelationHandle.__arrow_c_stream__, [handle]),))
     [stream] = eventually(lambda: streams)
     assert pa.RecordBatchReader._import_from_c_capsule(stream).read_all().to_pylist() == [{"n": 1}]
+
+
+@pytest.mark.sanitize
+@pytest.mark.engine
+def test_large_batches_are_stored_in_whole_row_groups_with_every_value_in_place(project):
+    project.write(
+        "models/large.py",
+        """
+        import duckdb
+        from interlace import model
+
+        ROWS = "SELECT n, nullif(n % 3, 0) = 1 AS flag, nullif(n % 7, 0)::text AS label"
+
+        @model()
+        def large():
+            for start in range(0, 900003, 300001):
+                rows = duckdb.sql(f"{ROWS} FROM range({start}, {start + 300001}) t(n)")
+                yield rows.to_arrow_table().combine_chunks()
+        """,
+    )
+    project.run("apply")
+    right = "(nullif(n % 3, 0) = 1, nullif(n % 7, 0)::text) IS NOT DISTINCT FROM (flag, label)"
+    ((table,),) = project.rows("SELECT table_name FROM duckdb_tables() WHERE table_name ^@ 'large'")
+    stored = f"interlace__main.{table}"
+    assert project.value(f"SELECT count(*) FROM {stored} WHERE n = rowid AND {right}") == 900003
+    groups = project.rows(
+        f"SELECT sum(count) FROM pragma_storage_info('{stored}') WHERE column_path = '[0]'"
+        " GROUP BY row_group_id ORDER BY row_group_id"
+    )
+    assert groups == [(122880,)] * 7 + [(39843,)]

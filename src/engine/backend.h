@@ -141,6 +141,7 @@ typedef struct il_backend {
                                const il_sql **query, il_error *);
     il_status (*change_readers)(il_connection *, il_arena *, const il_view_change *, il_error *);
     il_status (*schema_ensure)(il_connection *, const il_table *, il_error *);
+    void (*rebatch)(struct ArrowArrayStream *); /* wraps the stream of a load, in place */
     il_status (*table_filled)(il_connection *, const il_table *, il_error *);
     il_status (*allow_changes)(il_connection *, const il_table *, il_error *);
     il_status (*index_drop)(il_connection *, il_arena *, const il_table *, il_strings columns,

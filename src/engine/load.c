@@ -161,6 +161,7 @@ static il_status ingest(loader *self, const il_table *table, il_error *err) {
     struct ArrowArrayStream guarded = {guarded_schema, guarded_next, guarded_error, guarded_release,
                                        self};
     IL_TRY(il_statement_enter(connection, err));
+    if (connection->backend->rebatch) connection->backend->rebatch(&guarded);
     il_status status =
         connection->backend->driver->ingest(connection, &name, append, &guarded, err);
     if (self->source_error.status != IL_OK) {

@@ -18,6 +18,7 @@ il_status il_duckdb_copy(il_connection *connection, il_arena *arena, const char 
 const void *il_duckdb_direct_find(il_arena *arena, void *library);
 void il_duckdb_direct_run(const void *found, struct AdbcConnection *connection, const char *text,
                           struct ArrowArrayStream *stream);
+void il_duckdb_cut_to_groups(struct ArrowArrayStream *stream);
 
 extern const il_object_backend il_duckdb_objects;
 /* Drops our indexes, under which no type can change. The run makes them again. */
