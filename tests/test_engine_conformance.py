@@ -133,6 +133,10 @@ def test_the_commands_that_read_work(project, engine):
     model(project, "numbers", "key: n", "SELECT 1 AS n, 'b' AS word")
     project.run("apply -e dev")
     assert project.json("query", "SELECT n, word FROM main.numbers")["rows"] == [[1, "a"]]
+    assert (
+        project.run("query", "-f", "csv", "SELECT n, word FROM main.numbers").stdout
+        == "n,word\n1,a\n"
+    )
     project.fail("diff -e dev --against prod").says("numbers")
 
 
