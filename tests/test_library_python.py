@@ -123,6 +123,7 @@ def test_each_operation_has_a_method_whose_result_has_its_rows_shape(project):
         ("hook", {"name": "sold"}),
         ("logs", {"id": 1}),
         ("review", {}),
+        ("engines_certify", {"only": ["booleans"]}),
         ("reset", {"yes": True}),
     ]
     rows = {row["name"]: row for row in json.loads(_library.load().interlace_operations())}
