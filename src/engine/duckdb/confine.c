@@ -61,11 +61,15 @@ static il_status require_one_select(const judge *self, const il_sql *query, il_e
     il_rows rows;
     IL_TRY(il_fetch_plainf(self->connection, self->arena, &rows, err,
                            "SELECT tree ->> 'error_type', tree ->> 'error_message', "
-                           "json_array_length(tree, 'statements') = 1 "
+                           "json_array_length(tree, 'statements') = 1, tree ->> 'position', "
+                           "json_exists(tree, 'location') "
                            "FROM (SELECT json_serialize_sql(%L) AS tree)",
                            query->buf.text));
-    if (il_equal(il_cell(&rows, 0, 0), "parser"))
-        return il_fail(err, IL_EENGINE, "%s", il_cell(&rows, 0, 1));
+    if (il_equal(il_cell(&rows, 0, 0), "parser")) {
+        il_error_set(err, IL_EENGINE, (il_location){0}, "%s", il_cell(&rows, 0, 1));
+        il_duckdb_blame(query, il_cell(&rows, 0, 3), !il_equal(il_cell(&rows, 0, 4), "true"), err);
+        return IL_EENGINE;
+    }
     if (il_equal(il_cell(&rows, 0, 2), "true")) return IL_OK;
     il_error_set(err, IL_EREFUSED, (il_location){0}, "this query must be one SELECT");
     if (strcasestr(query->buf.text, "pivot")) il_hint(err, "give a PIVOT its values with IN (...)");

@@ -10,6 +10,8 @@ il_status il_duckdb_open(il_connection *connection, il_error *err);
 il_status il_ducklake_open(il_connection *connection, il_error *err);
 il_status il_duckdb_explain(il_arena *arena, const il_value *report, const il_sql *sql,
                             il_error *err);
+/* The parser of 1.5, which gives no "location", counts its `position` in characters. */
+void il_duckdb_blame(const il_sql *sql, const char *position, bool in_characters, il_error *err);
 il_status il_duckdb_confine(il_connection *connection, il_arena *arena, const il_sql *query,
                             il_error *err);
 il_status il_duckdb_copy(il_connection *connection, il_arena *arena, const char *to, il_error *err);

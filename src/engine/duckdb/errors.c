@@ -86,15 +86,13 @@ static void hint_candidates(il_arena *arena, const il_value *fields, il_error *e
         il_hint(err, "the nearest columns are %s", il_join(arena, candidates, ", "));
 }
 
-static void blame(const il_value *fields, const il_sql *sql, il_error *err) {
-    int64_t position = -1;
-    const char *text = il_get_string(fields, "position");
-    if (!sql || !text || !il_parse_int(text, &position) || position < 0) return;
-    /* The parser of 1.5, which gives no "location", counts characters. */
-    if (il_equal(il_get_string(fields, "exception_type"), "Parser") && !il_get(fields, "location"))
-        il_blame_character(sql, (size_t)position, err);
+void il_duckdb_blame(const il_sql *sql, const char *position, bool in_characters, il_error *err) {
+    int64_t offset = -1;
+    if (!sql || !position || !il_parse_int(position, &offset) || offset < 0) return;
+    if (in_characters)
+        il_blame_character(sql, (size_t)offset, err);
     else
-        il_sql_blame(sql, (size_t)position, err);
+        il_sql_blame(sql, (size_t)offset, err);
 }
 
 il_status il_duckdb_explain(il_arena *arena, const il_value *report, const il_sql *sql,
@@ -116,8 +114,9 @@ il_status il_duckdb_explain(il_arena *arena, const il_value *report, const il_sq
         il_ends_with(err->detail, "\n..."))
         err->detail = NULL;
     hint_candidates(arena, fields, err);
-    blame(fields, sql, err);
     const char *type = il_get_string(fields, "exception_type");
+    il_duckdb_blame(sql, il_get_string(fields, "position"),
+                    il_equal(type, "Parser") && !il_get(fields, "location"), err);
     return il_apply_remedy(remedies, IL_COUNT(remedies),
                            il_format(arena, "%s %s", type ? type : "", message), err);
 }
