@@ -1,5 +1,5 @@
 /* The graph around one model, or among the selected ones. */
-#include "ops/columns.h"
+#include "ops/column_steps.h"
 #include "ops/describe.h"
 #include "ops/operation.h"
 
@@ -75,6 +75,7 @@ static void add_columns(il_call *call, il_value *result, const bool *included) {
         if (included[i]) nodes[i] = il_at(listed, next++);
     const il_column_graph graph = il_trace_columns(call->arena, project, included);
     il_describe_columns(&graph, nodes);
+    if (il_get_bool(call->request, "details")) il_describe_column_steps(&graph, nodes);
     const char *name = il_get_string(result, "model");
     if (name)
         summarise_columns(result, il_get(nodes[il_project_model(project, name)->index], "columns"));

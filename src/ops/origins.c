@@ -44,11 +44,11 @@ static void step_back(trail *self, const il_model *model, const char *column, bo
 }
 
 void il_describe_origins(const il_column_graph *graph, const il_model *model, const char *column,
-                         il_value *result) {
+                         bool at_any_distance, il_value *result) {
     trail self = {graph, il_put_list(result, "origins"), .seen = il_map_new(graph->arena)};
     self.opaque = il_put_list(result, "opaque_origins");
     if (model) step_back(&self, model, column, false);
-    for (size_t i = 0; i < il_size(self.origins); i++) {
+    for (size_t i = 0; at_any_distance && i < il_size(self.origins); i++) {
         const il_value *origin = il_at(self.origins, i);
         const char *name = il_get_string(origin, "model");
         if (name)

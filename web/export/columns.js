@@ -1,71 +1,51 @@
-// A column's trace, for a file that has no daemon to ask. It follows the sources that `lineage`
-// lists, and answers as `impact` does.
+// A column's trace, for a file that has no daemon to ask. `lineage` has worked out each column's
+// neighbours by the rules of `impact`, and this only joins them up.
+
+/** @typedef {import("../data/source.js").Trace} Trace */
+
+const keyOf = ({ model, table, column }) => `${model ?? table}\n${column}`.toLowerCase();
 
 /**
- * @typedef {{model?: string, table?: string, column: string, possible?: boolean}} Origin
- * @typedef {{name: string, opaque: ?string, rows_from: Origin[],
- *            columns: ?{name: string, sources: Origin[]}[]}} Node
+ * @param {{name: string, steps: Record<string, Partial<Trace>>}[]} nodes upstreams first
+ * @returns {(model: string, column: string) => Trace}
  */
-
-const EVERY = "*";
-const same = (a, b) => a.toLowerCase() === b.toLowerCase();
-
-/** A star over columns that are not listed passes each on under its own name. */
-function sourcesOf({ columns }, column) {
-  const listed = columns?.find(({ name }) => same(name, column));
-  const starred = columns?.filter(({ name }) => name === EVERY).flatMap(({ sources }) => sources);
-  return (
-    listed?.sources ??
-    (starred ?? []).map((origin) => (origin.column === EVERY ? { ...origin, column } : origin))
+export function tracer(nodes) {
+  const steps = new Map(
+    nodes.flatMap(({ name: model, steps }) =>
+      Object.entries(steps).map(([column, step]) => [keyOf({ model, column }), step]),
+    ),
   );
-}
+  const listed = (place, list) => steps.get(keyOf(place))?.[list] ?? [];
+  const rank = new Map(nodes.map(({ name }, index) => [name, index]));
+  const inOrder = (places) => places.toSorted((a, b) => rank.get(a.model) - rank.get(b.model));
 
-function origins(nodes, start) {
-  const byName = new Map(nodes.map((node) => [node.name, node]));
-  const found = new Map([["", start]]);
-  const opaque = new Set();
-  for (const { model, column, possible } of found.values()) {
-    const node = byName.get(model);
-    if (node?.opaque && node.rows_from.length) opaque.add(model);
-    for (const origin of node && !node.opaque ? sourcesOf(node, column) : []) {
-      const key = `${origin.model ?? origin.table}.${origin.column}`.toLowerCase();
-      const into = `${model}.${column}`;
-      if (!found.has(key))
-        found.set(key, { ...origin, into, possible: possible || origin.possible });
-    }
+  /** The start and all that one list leads to, the nearest first. */
+  function follow(start, list) {
+    const found = new Map([[keyOf(start), start]]);
+    for (const place of found.values())
+      for (const next of listed(place, list))
+        if (!found.has(keyOf(next)))
+          found.set(keyOf(next), place.possible ? { ...next, possible: true } : next);
+    return [...found.values()];
   }
-  return { origins: [...found.values()].slice(1), opaque_origins: [...opaque] };
-}
 
-function impact(nodes, start) {
-  const reached = new Map([[start.model, [start.column]]]);
-  const result = { impacted: [], row_consumers: [], opaque_consumers: [] };
-  const through = (sources) =>
-    sources.flatMap(({ model, column }) =>
-      (reached.get(model) ?? [])
-        .filter((name) => column === EVERY || same(name, column))
-        .map((name) => `${model}.${name}`),
-    )[0];
-  for (const node of nodes) {
-    const { name: model, columns, opaque, rows_from } = node;
-    if (through(rows_from))
-      result[opaque ? "opaque_consumers" : "row_consumers"].push(opaque ? model : { model });
-    if (opaque) continue;
-    const names = (columns ?? []).flatMap(({ name, sources }) =>
-      name === EVERY ? sources.flatMap((origin) => reached.get(origin.model) ?? []) : name,
-    );
-    for (const column of new Set(names)) {
-      const via = through(sourcesOf(node, column));
-      if (!via) continue;
-      reached.set(model, [...(reached.get(model) ?? []), column]);
-      result.impacted.push({ model, column, via });
-    }
+  function modelsIn(places, list) {
+    const names = places.flatMap((place) => listed(place, list)).map((one) => one.model ?? one);
+    return [...new Set(names)];
   }
-  return result;
-}
 
-/** @param {Node[]} nodes upstreams first @returns {import("../data/source.js").Trace} */
-export const traceColumn = (nodes, model, column) => ({
-  ...origins(nodes, { model, column }),
-  ...impact(nodes, { model, column }),
-});
+  return (model, column) => {
+    const above = follow({ model, column }, "origins");
+    const below = follow({ model, column }, "impacted");
+    const rows = modelsIn(below, "row_consumers");
+    const named = new Set([...rows, ...below.map((place) => place.model)]);
+    return {
+      origins: above.slice(1),
+      opaque_origins: modelsIn(above, "opaque_origins"),
+      impacted: inOrder(below.slice(1)),
+      row_consumers: inOrder(rows.map((name) => ({ model: name }))),
+      other_consumers: modelsIn(below, "other_consumers").filter((name) => !named.has(name)),
+      opaque_consumers: modelsIn(below, "opaque_consumers"),
+    };
+  };
+}

@@ -5,13 +5,14 @@ import { banner } from "../ui/notices.js";
 import { startShell } from "../ui/shell.js";
 import { graphView } from "../views/graph.js";
 import { modelsView, modelView } from "../views/models.js";
-import { traceColumn } from "./columns.js";
+import { tracer } from "./columns.js";
 import { select } from "./selectors.js";
 
 const { nodes } = JSON.parse(document.getElementById("lineage").textContent);
 const models = new Map(nodes.map(({ name, details }) => [name, details]));
 const pipeline = toPipeline([...models.values()]);
 const leftOut = new Set(pipeline.models.flatMap((model) => model.leftOut));
+let trace;
 
 /** @type {import("../data/source.js").Source} */
 const source = {
@@ -19,7 +20,7 @@ const source = {
   model: async (name) => models.get(name),
   select: async (text) => select(pipeline.models, text),
   columns: async (name) => nodes.find((node) => node.name === name).columns,
-  trace: async (name, column) => traceColumn(nodes, name, column),
+  trace: async (name, column) => (trace ??= tracer(nodes))(name, column),
   checks: async (name) => models.get(name).checks,
 };
 

@@ -1,4 +1,4 @@
-// The commonest selectors, for a file that has no daemon to ask.
+// Selectors, for a file that has no daemon to ask. A test holds them to the command line's answers.
 import { modelKey, reach } from "../data/pipeline.js";
 import { splitSelector } from "../data/source.js";
 
@@ -23,31 +23,49 @@ function matchesGlob(glob, text) {
   return pattern.slice(p).every((piece) => piece === "*");
 }
 
-function matcher(term) {
-  const lower = term.toLowerCase();
-  if (lower.startsWith("tag:"))
-    return ({ tags }) => tags.some((tag) => matchesGlob(lower.slice(4), tag.toLowerCase()));
-  return ({ name }) => {
-    const key = modelKey(name);
-    return (
-      matchesGlob(lower, key) ||
-      (!key.includes(".") && lower.startsWith("main.") && matchesGlob(lower, `main.${key}`))
-    );
-  };
+const fitsAnyCase = (glob, text) =>
+  glob.toLowerCase() === text.toLowerCase() || matchesGlob(glob.toLowerCase(), text.toLowerCase());
+
+/** A file, a folder, or a glob of either. */
+function liesIn(place, file) {
+  const wanted = place.replace(/^(\.\/)+|\/$/g, "");
+  const parts = file?.split("/") ?? [];
+  return parts
+    .map((_, last) => parts.slice(0, last + 1).join("/"))
+    .some((path) => path === wanted || matchesGlob(wanted, path));
 }
 
-const DAEMON_ONLY = /^(?:state|path|source):|&|^\d+\+|\+\d+$/i;
+function matches(term, { name, tags, file, output }) {
+  const [, kind, rest] = term.match(/^(?:(tag|path|source):)?(.*)$/s);
+  if (kind === "tag") return tags.some((tag) => fitsAnyCase(rest, tag));
+  if (kind === "path") return liesIn(rest, file);
+  if (kind === "source")
+    return output === "source" && [name, name.split(".")[0]].some((one) => fitsAnyCase(rest, one));
+  return fitsAnyCase(term, name) || (!name.includes(".") && fitsAnyCase(modelKey(term), name));
+}
+
+/** A term, with how far it reaches each way: `2+orders+`. */
+function reached(selector, models) {
+  const [, up, term, down] = selector.match(/^(?:(\d*)\+(?=.))?(.*?)(?:\+(\d*))?$/s);
+  const depth = (digits) => (digits === "" ? Infinity : Number(digits ?? 0));
+  const matched = models.filter((model) => matches(term, model));
+  if (term.toLowerCase() === "state:modified")
+    throw new Error("An exported file has no environment for state:modified to compare with");
+  if (!matched.length) throw new Error(`The selector "${selector}" matches no model`);
+  return new Set([
+    ...reach(matched, "upstreams", depth(up)),
+    ...reach(matched, "downstreams", depth(down)),
+  ]);
+}
 
 function evaluate(selector, models) {
-  const [, before, term, after] = selector.match(/^(\+?)(.*?)(\+?)$/);
-  const matched = models.filter(matcher(term));
-  if (!matched.length && DAEMON_ONLY.test(term))
-    throw new Error(`An exported file takes names, globs, tag: and +, but not "${selector}"`);
-  if (!matched.length) throw new Error(`The selector "${selector}" matches no model`);
-  return [
-    ...(before ? reach(matched, "upstreams") : matched),
-    ...(after ? reach(matched, "downstreams") : []),
-  ];
+  // A name or a tag may itself hold a + or an &.
+  const plain = models.filter((model) => matches(selector, model));
+  if (plain.length) return plain;
+  const term = selector.replace(/^\+|\+$/g, "");
+  const parts = models.some((model) => matches(term, model)) ? [selector] : selector.split("&");
+  const sets = parts.map((part) => reached(part, models));
+  return models.filter((model) => sets.every((set) => set.has(model)));
 }
 
 /**
@@ -58,7 +76,11 @@ function evaluate(selector, models) {
 export function select(models, text) {
   const { select: taken, exclude } = splitSelector(text);
   const union = (selectors) =>
-    new Set((selectors.match(/[^\s,]+/g) ?? []).flatMap((one) => evaluate(one, models)));
+    new Set(
+      (selectors.replace(/ *& */g, "&").match(/[^\s,]+/g) ?? []).flatMap((one) =>
+        evaluate(one, models),
+      ),
+    );
   const included = taken ? union(taken) : new Set(models);
   const excluded = union(exclude);
   return models.filter((m) => included.has(m) && !excluded.has(m)).map(({ name }) => name);
