@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from browser import WINDOW
 from engines import configure
+from web_shop import GATE, start_held_run
 
 pytest_plugins = ["browser"]
 pytestmark = pytest.mark.xdist_group("browser")
@@ -102,3 +103,44 @@ def test_old_generations_are_reached_and_only_possible_rollbacks_offered(project
     oldest.click()
     tab.press_button("Roll back")
     tab.shows("Rolled back", within=".toasts")
+
+
+def test_an_error_can_be_selected_while_its_run_goes_on(project, serve, tab, tmp_path):
+    hold = tmp_path / "hold"
+    project.write("models/gate.py", GATE.format(hold=str(hold)))
+    project.models(tally="SELECT 1 AS n", wrong="SELECT n::INT AS n FROM (FROM 'n.csv') t(n)")
+    project.write("n.csv", "n\n1\n")
+    configure(project, parallelism=2, keep_going=True)
+    daemon = serve(project)
+    project.write("n.csv", "n\nseven\n")
+    run = start_held_run(daemon, hold)
+    tab.visit(daemon, f"runs/{run}")
+    tab.locator(".notice strong").select_text()
+    selected = tab.evaluate("String(getSelection())")
+    assert selected.startswith('model "wrong"')
+    duration = tab.locator('.figures [data-key="duration"]')
+    expect(duration).not_to_have_text(duration.text_content())
+    tab.shows("running", within=".heading")
+    assert tab.evaluate("String(getSelection())") == selected
+    hold.unlink()
+
+
+def test_a_phone_shows_what_matters_of_a_table_without_scrolling(project, serve, tab, resize):
+    name = "daily_revenue_of_each_station"
+    query = "/* interlace: {{strategy: merge, key: n, checks: [{{not_null: n}}]}} */ SELECT {} AS n"
+    project.models(**{name: query.format(1)})
+    daemon = serve(project)
+    project.models(**{name: query.format(2)})
+    daemon.post("/apply", {"force": True})
+    project.models(**{name: query.format(3)})
+    resize(390, 800)
+    for address, text in [
+        ("environments/prod", "Roll back to this"),
+        ("checks", "no row has NULL in n"),
+        ("runs/1", "built"),
+    ]:
+        tab.visit(daemon, address)
+        expect(tab.locator("main").get_by_text(text)).to_be_in_viewport(ratio=1)
+    tab.visit(daemon, "plan")
+    tab.press_button("Apply")
+    expect(tab.locator("dialog").get_by_text("left behind")).to_be_in_viewport(ratio=0.99)

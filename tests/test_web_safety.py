@@ -5,30 +5,10 @@ from playwright.sync_api import expect
 
 from engines import configure
 from serving import eventually
-from web_shop import edit
+from web_shop import GATE, edit, start_held_run
 
 pytest_plugins = ["browser"]
 pytestmark = pytest.mark.xdist_group("browser")
-
-GATE = """
-    import pathlib, time, pyarrow
-    from interlace import model
-
-    @model(depends_on=["tally"])
-    def gate(tally):
-        while pathlib.Path({hold!r}).exists():
-            time.sleep(0.02)
-        return pyarrow.table({{"n": [1]}})
-    """
-
-
-def start_held_run(daemon, hold, **request):
-    """It lasts until the file is removed."""
-    hold.touch()
-    run = daemon.post("/runs", request)["id"]
-    started = {"run": run, "model": "gate"}.items()
-    eventually(lambda: any(started <= e["payload"].items() for e in daemon.get("/events")))
-    return run
 
 
 def test_what_waits_is_listed_can_be_cancelled_and_keeps_to_its_plan(project, serve, tab, tmp_path):

@@ -198,6 +198,14 @@ def test_lineage_sources_and_windows_are_the_servers(project, serve, tab, tmp_pa
     tab.follow("amt")
     tab.shows("The value in cents.", "staged.amt")
 
+    tab.follow("Graph", within=".sidebar")
+    tab.has_cards("best", selector='.card[data-model="best"]')
+    tab.get_by_label("Find a model").fill("in cents")
+    expect(tab.locator(".matches [role=option]").first).to_have_text("landing.ordersamt")
+    tab.keyboard.press("Enter")
+    tab.shows("staged.amt", "total.cents", within=".panel .trace")
+    tab.has_cards("landing.orders", "staged", "total", selector=".card:not([data-dimmed])")
+
     for start, end in [("2026-01-01", "2026-01-03"), ("2026-01-05", "2026-01-06")]:
         run = daemon.post("/runs", {"select": "daily", "start": start, "end": end})["id"]
         daemon.await_run(run, "succeeded")
@@ -236,6 +244,8 @@ def test_an_answer_stands_only_under_its_query(shop, tab):
     run("SELECT id,\n  nope FROM orders")
     tab.shows("line 2, column 3")
     assert tab.locator(".blame").text_content() == "  nope FROM orders\n  ^"
+    run("SELECT 'é😀',\n 'é',, id FROM orders")
+    tab.shows("syntax error", "line 2, column 6")
     run(ENDLESS)
     tab.press_button("Cancel query")
     tab.shows("The query was cancelled")

@@ -3,7 +3,7 @@
 import pytest
 
 from harness import Project
-from serving import Daemon
+from serving import Daemon, eventually
 
 MODELS = ["raw.orders", "raw.people", "orders", "people", "revenue", "report", "lonely"]
 
@@ -44,6 +44,27 @@ def edit(project, model, old, new):
     file = project.root / f"models/{model}.sql"
     assert old in file.read_text()
     file.write_text(file.read_text().replace(old, new))
+
+
+GATE = """
+    import pathlib, time, pyarrow
+    from interlace import model
+
+    @model(depends_on=["tally"])
+    def gate(tally):
+        while pathlib.Path({hold!r}).exists():
+            time.sleep(0.02)
+        return pyarrow.table({{"n": [1]}})
+    """
+
+
+def start_held_run(daemon, hold, **request):
+    """It lasts until the file is removed."""
+    hold.touch()
+    run = daemon.post("/runs", request)["id"]
+    started = {"run": run, "model": "gate"}.items()
+    eventually(lambda: any(started <= e["payload"].items() for e in daemon.get("/events")))
+    return run
 
 
 @pytest.fixture(scope="module")

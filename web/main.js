@@ -9,6 +9,7 @@ import { iconButton } from "./ui/controls.js";
 import { environmentPicker } from "./ui/environment_picker.js";
 import { askForKey } from "./ui/key_dialog.js";
 import { startShell } from "./ui/shell.js";
+import { startUpNotice } from "./ui/start_up.js";
 import { waitingList } from "./ui/waiting.js";
 import { warningList } from "./ui/warnings.js";
 import { checksView } from "./views/checks.js";
@@ -75,6 +76,6 @@ const reopen = startShell({
   sourceFor: daemonSource,
   picker: environmentPicker(),
   footer: [connection.light, iconButton("key", "Enter an API key", changeKey)],
-  banners: [connection.notice, waitingList(), warningList()],
+  banners: [connection.notice, startUpNotice(), waitingList(), warningList()],
 });
 connect();

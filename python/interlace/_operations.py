@@ -121,6 +121,7 @@ class Operations(abc.ABC):
         exclude: str | Iterable[str] | None = None,
         model: str | None = None,
         removed: bool = False,
+        contracts: bool = False,
         var: Mapping[str, object] | None = None,
         on_event: Handler | None = None,
         cancel: threading.Event | None = None,
@@ -132,6 +133,7 @@ class Operations(abc.ABC):
         exclude: Models to leave out
         model: Only this model's checks
         removed: Also list what is published, and no longer in the files
+        contracts: Also list each `columns` contract, as a check
         var: Override a variable
         """
         result: list[Result] = self._perform(
@@ -142,6 +144,7 @@ class Operations(abc.ABC):
                 "exclude": exclude,
                 "model": model,
                 "removed": removed,
+                "contracts": contracts,
                 "var": var,
             },
             on_event,

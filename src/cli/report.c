@@ -98,10 +98,16 @@ void il_report_error(il_output *out, const il_error *err) { print_chain(out, err
 
 void il_report_past_error(il_output *out, const il_error *err) { print_chain(out, err, false); }
 
-void il_report_warning(il_output *out, const il_value *event) {
+static void print_warning(il_output *out, const il_value *event, bool quoting) {
     il_error warning = {0};
     il_error_from_value(&warning, event, IL_EDEFINITION);
-    print_one(out, IL_YELLOW, "warning", &warning, true);
+    print_one(out, IL_YELLOW, "warning", &warning, quoting);
     il_error_clear(&warning);
     il_output_flush(out);
+}
+
+void il_report_warning(il_output *out, const il_value *event) { print_warning(out, event, true); }
+
+void il_report_past_warning(il_output *out, const il_value *event) {
+    print_warning(out, event, false);
 }

@@ -62,7 +62,9 @@ struct il_daemon {
     il_journal *journal;
     il_worker runner, scheduler, drainer, sentry, capturer;
     int64_t started_at;
-    atomic_bool ready;              /* the start-up apply has ended */
+    atomic_bool ready; /* the start-up apply has ended */
+    _Atomic(const char *)
+        unapplied; /* it was "refused", "held" or "failed", and none has followed */
     atomic_int_least64_t run_began; /* of the queued run in hand, on the monotonic clock; or 0 */
     atomic_bool draining;           /* no further run starts */
     atomic_int_least64_t runs[IL_RUN_CANCELLED + 1], flush_failures;

@@ -287,6 +287,12 @@ static il_status follow_up(il_job *job, const il_operation *operation, il_snapsh
     if (!job->writes || job->call.run) return IL_OK;
     bool new_files =
         operation->aftermath == IL_AFTER_DEPLOYMENT && is_own_environment(job) && !snapshot->files;
+    /* An apply of all the files leaves nothing of what the one at the start did not do. */
+    const il_value *request = job->call.request;
+    if (new_files && !il_get_bool(request, "published_only") &&
+        !il_get_strings(job->call.arena, request, "select").count &&
+        !il_get_strings(job->call.arena, request, "exclude").count)
+        daemon->unapplied = NULL;
     return il_daemon_republish(daemon, new_files ? snapshot : NULL, err);
 }
 
@@ -316,12 +322,25 @@ il_status il_job_call(il_job *job, const il_operation *operation, il_error *err)
     return status;
 }
 
+/* A run has events of its own, and the daemon's chores are no operations that a client knows. */
+static void announce_change(const il_job *job, const il_operation *operation) {
+    if (!(job->writes || operation->stores_findings) || job->run ||
+        operation != il_operation_find(operation->name))
+        return;
+    il_value *event = il_event_new(job->call.arena, "state_changed");
+    il_put_string(event, "operation", operation->name);
+    il_daemon_record(job->daemon, event);
+}
+
 il_status il_job_perform(il_daemon *daemon, il_job *job, const il_operation *operation,
                          il_error *err) {
     const bool writes = il_operation_writes(operation, job->call.request);
     job->operation = operation;
     il_status status = il_job_enter(daemon, job, writes, err);
-    if (status == IL_OK) status = il_job_call(job, operation, err);
+    if (status == IL_OK) {
+        status = il_job_call(job, operation, err);
+        announce_change(job, operation);
+    }
     il_job_leave(job);
     return status;
 }

@@ -14,7 +14,9 @@ static void log_warning(void *context, const il_value *event) {
 }
 
 static void announce_apply(il_daemon *daemon, const il_value *result) {
-    if (il_equal(il_get_string(result, "status"), "held"))
+    const bool is_held = il_equal(il_get_string(result, "status"), "held");
+    if (is_held) daemon->unapplied = "held";
+    if (is_held)
         il_daemon_notice(daemon,
                          "The files are not applied at start-up, because %s. The daemon waits for "
                          "an edit or an explicit `interlace apply`.",
@@ -40,6 +42,8 @@ static void apply_at_start(il_runner *runner, il_arena *arena) {
         announce_apply(daemon, job.call.result);
         return;
     }
+    daemon->unapplied =
+        il_equal(il_get_string(job.call.result, "status"), "refused") ? "refused" : "failed";
     runner->failures++;
     il_daemon_report(daemon, &err);
     il_daemon_notice(daemon,

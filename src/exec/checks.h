@@ -5,6 +5,8 @@
 #include "engine/engine.h"
 #include "project/compile.h"
 
+#define IL_CONTRACT_CHECK "columns" /* the name and the type of a contract's result */
+
 typedef enum il_check_scope {
     IL_CHECKS_ALL,
     IL_CHECKS_EARLY,   /* all but those that read a model later in the project's order */

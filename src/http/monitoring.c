@@ -17,6 +17,7 @@ void il_serve_health(il_exchange *exchange) {
     il_put_string(health, "environment", daemon->options.environment);
     il_put_bool(health, "needs_key", il_daemon_find_key(daemon, NULL, &scopes));
     il_put(health, "troubles", il_string_list(exchange->arena, troubles));
+    il_put_string(health, "start_up_apply", daemon->unapplied);
     il_reply(exchange, is_unavailable ? 503 : 200, health);
     il_exchange_answer(exchange);
 }

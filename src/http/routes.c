@@ -83,7 +83,7 @@ const il_http_route il_http_routes[] = {
      .shape = "string", .handle = il_serve_metrics, .media_type = "text/plain; version=0.0.4"},
     {"GET", "/health", OPEN, .summary = "Show whether the daemon is up",
      .shape = "{status: string, version: string, environment: string, needs_key: boolean, "
-              "troubles: [string]}",
+              "troubles: [string], start_up_apply: string or null}",
      .handle = il_serve_health},
     {"GET", "/schema/openapi.json", OPEN, .summary = "Show this document",
      .shape = "{openapi: string, paths: object}", .handle = il_serve_openapi},

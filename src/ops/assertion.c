@@ -1,5 +1,9 @@
 #include "ops/assertion.h"
 
+#include "base/hash.h"
+#include "exec/checks.h"
+#include "project/definition.h"
+
 /* As they were written: escaping would hide a secret from the masking. */
 static const char *listed(il_arena *arena, const il_value *values) {
     il_strings texts = {0};
@@ -50,4 +54,45 @@ const char *il_check_assertion(il_arena *arena, const il_check *check) {
     if (check->allowed_percent > 0)
         il_buf_printf(&text, "\n%g%% of the rows may fail", check->allowed_percent);
     return text.text;
+}
+
+/* A model's Python checks are its last ones, in their definition's order. */
+static const char *code_digest(const il_model *model, const il_check *check) {
+    const size_t from_end = model->checks.count - (size_t)(check - model->checks.items);
+    const il_definition *definition = model->definition;
+    return il_get_string(
+        definition->python_checks.items[definition->python_checks.count - from_end],
+        "source_digest");
+}
+
+static const char *digest(il_arena *arena, const il_model *model, const il_check *check) {
+    const bool is_query = check->type == IL_CHECK_SQL || check->type == IL_CHECK_MACRO ||
+                          check->type == IL_CHECK_EXPRESSION;
+    il_hash hash = il_hash_new();
+    il_hash_field(&hash, il_severity_name(check->severity));
+    il_hash_field(&hash, is_query ? check->query.parsed->token_digest : claim(arena, check));
+    il_hash_field(&hash, check->filter.parsed ? check->filter.parsed->token_digest : NULL);
+    il_hash_field(&hash, check->type == IL_CHECK_PYTHON ? code_digest(model, check) : NULL);
+    il_hash_field(&hash, il_format(arena, "%g", check->allowed_percent));
+    il_hash_number(&hash, check->allowed_rows);
+    return il_hash_finish(&hash, arena);
+}
+
+const char *il_contract_assertion(il_arena *arena, const il_model *model) {
+    il_strings columns = {0};
+    for (size_t i = 0; i < model->columns.count; i++) {
+        const il_column_contract *column = &model->columns.items[i];
+        IL_PUSH(arena, columns,
+                column->type ? il_format(arena, "%s %s", column->name, column->type)
+                             : column->name);
+    }
+    return il_format(arena, "it has the columns %s", il_join(arena, columns, ", "));
+}
+
+const char *il_check_digest(il_arena *arena, const il_model *model, const char *name) {
+    for (size_t i = 0; model && i < model->checks.count; i++)
+        if (il_equal(model->checks.items[i].name, name))
+            return digest(arena, model, &model->checks.items[i]);
+    if (!model || !model->columns.count || !il_equal(name, IL_CONTRACT_CHECK)) return NULL;
+    return il_digest(arena, il_contract_assertion(arena, model));
 }

@@ -4,9 +4,11 @@
 #include "exec/claims.h"
 #include "exec/flush.h"
 #include "exec/redact.h"
+#include "ops/findings.h"
 #include "ops/head_start.h"
 #include "ops/hold.h"
 #include "ops/outcomes.h"
+#include "ops/overhearing.h"
 #include "ops/plan_digest.h"
 #include "project/git.h"
 #include "state/runs.h"
@@ -141,11 +143,12 @@ static void announce_start(il_call *call, const il_execution *execution, const c
 /* What was published stays so, whether or not the log can be written. */
 static void log_outcome(il_call *call, const il_execution *execution, const char *outcome,
                         il_value *report, il_error *failure) {
+    const il_plan_request *request = &execution->plan->request;
     il_error err = {0};
     il_redact_value(call->config, report);
     if (failure->status) il_redact_error(call->config, failure);
-    if (il_check_results_store(call->state, execution->plan->request.environment->name,
-                               il_get(report, "checks"), &err) != IL_OK ||
+    if (il_findings_store(call, request->project, execution->published, request->published_only,
+                          il_get(report, "checks"), &err) != IL_OK ||
         il_run_finish(call->state, execution->run, outcome,
                       failure->status ? il_error_to_value(call->arena, failure) : NULL, report,
                       &err) != IL_OK)
@@ -163,7 +166,7 @@ static bool has_published(const il_execution *execution) {
 }
 
 static il_status execute(il_call *call, il_execution *execution, const char *command,
-                         il_error *err) {
+                         il_overhearing *overhearing, il_error *err) {
     execution->run = call->run;
     if (!execution->plan->request.published_only)
         call->warehouse->author.commit = il_git_commit(call->arena, call->config);
@@ -183,7 +186,9 @@ static il_status execute(il_call *call, il_execution *execution, const char *com
     il_put_bool(call->result, "published", has_published(execution));
     il_put_int(call->result, "promoted",
                execution->has_published ? (int64_t)execution->published->entries.count : 0);
-    log_outcome(call, execution, outcome, il_describe_execution(call->result, execution), err);
+    il_value *report = il_describe_execution(call->result, execution);
+    il_put(report, "warnings", il_overheard_warnings(overhearing, call->arena));
+    log_outcome(call, execution, outcome, report, err);
     il_note_execution(call, execution, err);
     il_value *event = run_event(call, execution, "run_finished");
     il_put_string(event, "status", outcome);
@@ -193,7 +198,7 @@ static il_status execute(il_call *call, il_execution *execution, const char *com
 }
 
 static il_status plan_and_execute(il_call *call, const char *command, il_planning *planning,
-                                  il_error *err) {
+                                  il_overhearing *overhearing, il_error *err) {
     IL_TRY(il_open_engine_ahead(call, err));
     IL_TRY(il_call_project(call, err));
     const int64_t parallelism = il_get_int(call->request, "parallelism", call->config->parallelism);
@@ -235,7 +240,7 @@ static il_status plan_and_execute(il_call *call, const char *command, il_plannin
                                "--published-only would refresh only what is published");
     IL_TRY(check_expected(call, &execution, err));
     IL_TRY(pass_gate(call, &execution, err));
-    return execute(call, &execution, command, err);
+    return execute(call, &execution, command, overhearing, err);
 }
 
 /* Only a deployment of the whole project says that all of the files are wanted. */
@@ -260,7 +265,10 @@ il_status il_deploy(il_call *call, const char *command, il_plan_request wanted, 
 il_status il_deploy_selected(il_call *call, const char *command, il_plan_request wanted,
                              const bool *selected, il_error *err) {
     il_planning planning = {wanted, selected};
-    const il_status outcome = plan_and_execute(call, command, &planning, err);
+    il_overhearing overhearing;
+    il_overhearing_start(&overhearing, &call->events);
+    const il_status outcome = plan_and_execute(call, command, &planning, &overhearing, err);
+    il_overhearing_stop(&overhearing);
     il_error unstored = {0};
     if (outcome != IL_OK && !call->result) il_note_early_failure(call, err);
     if (update_holds(call, &planning, outcome, &unstored) != IL_OK)

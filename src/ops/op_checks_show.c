@@ -2,8 +2,8 @@
 #include "base/suggest.h"
 #include "exec/refused.h"
 #include "ops/deployed.h"
+#include "ops/findings.h"
 #include "ops/rows.h"
-#include "state/runs.h"
 
 static const il_option option_model = {"model", IL_OPTION_TEXT, "The model", "MODEL",
                                        .required = true},
@@ -24,18 +24,6 @@ static il_status find_check(il_call *call, const il_model *model, const il_check
     il_hint(err, "`interlace checks list -m %s` lists its checks", model->name);
     il_hint_suggestion(err, &nearest);
     return IL_ENOTFOUND;
-}
-
-/* Its latest result in the environment, or NULL. */
-static il_status find_latest(il_call *call, const char *environment, const il_model *model,
-                             const il_check *check, const il_value **latest, il_error *err) {
-    il_value *results = NULL;
-    IL_TRY(il_check_results_load(call->state, call->arena, environment, &results, err));
-    for (size_t i = 0; i < il_size(results); i++)
-        if (il_equal_nocase(il_get_string(il_at(results, i), "model"), model->name) &&
-            il_equal(il_get_string(il_at(results, i), "name"), check->name))
-            *latest = il_at(results, i);
-    return IL_OK;
 }
 
 static il_status pose_published(il_call *call, const il_environment *environment,
@@ -59,7 +47,7 @@ static il_status refuse_rowless(const il_check *check, const il_value *latest, i
 static il_status run(il_call *call, il_error *err) {
     const il_model *model = NULL;
     const il_check *check = NULL;
-    const il_value *latest = NULL;
+    il_findings findings;
     il_environment *environment = NULL;
     int64_t limit = 0;
     IL_TRY(il_requested_limit(call, 0, &limit, err));
@@ -67,7 +55,8 @@ static il_status run(il_call *call, il_error *err) {
     IL_TRY(il_project_require(call->project, il_get_string(call->request, "model"), &model, err));
     IL_TRY(find_check(call, model, &check, err));
     IL_TRY(il_call_environment(call, &environment, err));
-    IL_TRY(find_latest(call, environment->name, model, check, &latest, err));
+    IL_TRY(il_findings_load(call, environment, &findings, err));
+    const il_value *latest = il_finding(&findings, model, check->name);
 
     il_connection *connection = NULL;
     const il_sql *rows = NULL;

@@ -36,6 +36,29 @@ static bool borders_deployment(const il_generation *older) {
     return older->is_deployment || older[-1].is_deployment;
 }
 
+/* Only a daemon has the engines open, and can look for the tables without keeping a writer out. */
+static void find_lost_tables(il_call *call, const il_history *history) {
+    if (!call->engines) return;
+    il_warehouse warehouse = {call->arena,   call->config, call->engines, call->state,
+                              call->records, call->cancel, &call->events};
+    il_map asked = il_map_new(call->arena);
+    for (size_t i = 0; i < history->spans.count; i++) {
+        const il_entry *entry = &history->spans.items[i].entry;
+        const char *engine = il_entry_has_view(entry) ? entry->build->storage->engine : NULL;
+        if (!engine || history->spans.items[i].until == IL_STILL_PUBLISHED ||
+            il_map_get(&asked, engine))
+            continue;
+        il_map_put(&asked, engine, engine);
+        il_session *session = NULL;
+        il_error err = {0};
+        if (il_warehouse_connect(&warehouse, engine, &session, &err) != IL_OK)
+            il_warn(&call->events, "a rollback may lack tables on the engine \"%s\": %s", engine,
+                    err.message);
+        il_error_clear(&err);
+    }
+    il_warehouse_close(&warehouse);
+}
+
 static il_status run(il_call *call, il_error *err) {
     const int64_t limit = il_get_int(call->request, "limit", USUAL_LIMIT);
     if (limit < 1) return il_fail(err, IL_EUSAGE, "the limit must be at least 1");
@@ -57,6 +80,7 @@ static il_status run(il_call *call, il_error *err) {
             oldest = generation->number;
     }
     IL_TRY(il_history_load_spans(call->state, call->arena, call->records, oldest, &history, err));
+    find_lost_tables(call, &history);
     call->result = il_list(call->arena);
     for (size_t i = 0; i < listed.count; i++) describe(call, &history, listed.items[i]);
     return IL_OK;

@@ -1,6 +1,7 @@
 /* The environments, and how far each is from the project and from its inputs. */
 #include "base/clock.h"
 #include "ops/planning.h"
+#include "ops/tried.h"
 #include "project/environments.h"
 #include "state/load.h"
 
@@ -9,7 +10,7 @@ static int64_t count_drift(const il_project *project, const il_environment *envi
     for (size_t i = 0; i < project->models.count; i++) {
         const il_entry *entry = il_environment_entry(environment, project->models.items[i]->name);
         present += entry != NULL;
-        same += entry && il_equal(entry->fingerprint, project->models.items[i]->fingerprint);
+        same += il_entry_publishes(entry, project->models.items[i]);
     }
     return (int64_t)(project->models.count - same + environment->entries.count - present);
 }

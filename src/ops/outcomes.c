@@ -1,6 +1,7 @@
 #include "ops/outcomes.h"
 
 #include "ops/alerts.h"
+#include "ops/tried.h"
 #include "state/outcomes.h"
 
 /* The error's own words may quote a row. */
@@ -62,9 +63,16 @@ void il_note_execution(il_call *call, const il_execution *execution, const il_er
         if (ok &&
             (action == IL_ACTION_NOTHING || action == IL_ACTION_CHECK || action == IL_ACTION_KEEP))
             continue;
+        const il_entry *entry = task->step->entry;
+        const bool deploys = !entry || (!execution->plan->request.published_only &&
+                                        !il_entry_publishes(entry, task->step->model));
         IL_PUSH(arena, outcomes,
                 {name, ok ? "ok" : il_outcome_name(failed ? IL_FAILED : IL_SKIPPED), task->duration,
-                 task->rows.inserted + task->rows.updated + task->rows.deleted, now, ok ? now : 0});
+                 task->rows.inserted + task->rows.updated + task->rows.deleted, now, ok ? now : 0,
+                 execution->run,
+                 deploys ? il_model_as_tried(arena, task->step->model)
+                         : il_entry_as_tried(arena, entry),
+                 deploys});
     }
     if (!has_culprit)
         IL_PUSH(arena, alarms,

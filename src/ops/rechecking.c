@@ -3,7 +3,7 @@
 #include "exec/redact.h"
 #include "ops/alerts.h"
 #include "ops/deployed.h"
-#include "state/runs.h"
+#include "ops/findings.h"
 
 static il_status check_model(il_call *call, const il_environment *environment,
                              const il_model *model, il_check_scope scope,
@@ -29,7 +29,8 @@ static il_status merge_results(il_call *call, const char *environment, il_value 
                                il_error *err) {
     il_value *known = NULL;
     il_map fresh = il_map_new(call->arena), moved = il_map_new(call->arena);
-    IL_TRY(il_check_results_load(call->state, call->arena, environment, &known, err));
+    IL_TRY(
+        il_check_results_load(call->state, call->arena, environment, IL_OF_PUBLISHED, &known, err));
     for (size_t i = 0; i < il_size(call->result); i++) {
         const il_value *result = il_at(call->result, i);
         il_map_put(&fresh,
@@ -56,15 +57,15 @@ static il_status merge_results(il_call *call, const char *environment, il_value 
     return IL_OK;
 }
 
-static il_status store_results(il_call *call, const char *environment, il_check_scope scope,
-                               il_error *err) {
+static il_status store_results(il_call *call, const il_environment *environment,
+                               il_check_scope scope, il_error *err) {
     il_value *results = call->result;
     il_alarms alarms = {0};
     il_redact_value(call->config, results);
     il_alarms_of_checks(call->arena, results, &alarms);
-    il_alert(call, environment, 0, alarms);
-    if (scope != IL_CHECKS_ALL) IL_TRY(merge_results(call, environment, &results, err));
-    return il_check_results_store(call->state, environment, results, err);
+    il_alert(call, environment->name, 0, alarms);
+    if (scope != IL_CHECKS_ALL) IL_TRY(merge_results(call, environment->name, &results, err));
+    return il_findings_store(call, call->project, environment, true, results, err);
 }
 
 il_status il_recheck(il_call *call, const il_environment *environment, const bool *selected,
@@ -84,6 +85,6 @@ il_status il_recheck(il_call *call, const il_environment *environment, const boo
             break;
     }
     for (size_t i = 0; i < engines; i++) il_disconnect(connections[i]);
-    if (!il_cancelled(call->cancel)) store_results(call, environment->name, scope, &failure);
+    if (!il_cancelled(call->cancel)) store_results(call, environment, scope, &failure);
     return il_error_append(err, &failure);
 }

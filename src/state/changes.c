@@ -220,6 +220,7 @@ void il_changes_forget_environment(il_changes *changes, const il_environment *en
     il_changes_statement(changes, "DELETE FROM entries WHERE environment = %L", name);
     il_changes_statement(changes, "DELETE FROM generations WHERE environment = %L", name);
     il_changes_statement(changes, "DELETE FROM check_results WHERE environment = %L", name);
+    il_changes_statement(changes, "DELETE FROM draft_results WHERE environment = %L", name);
     il_changes_statement(changes, "DELETE FROM holds WHERE environment = %L", name);
     il_changes_statement(changes, "DELETE FROM sightings WHERE environment = %L", name);
     il_changes_statement(changes, "DELETE FROM outcomes WHERE environment = %L", name);
@@ -231,6 +232,7 @@ void il_changes_forget_history(il_changes *changes) {
     il_changes_statement(changes, "DELETE FROM runs");
     il_changes_statement(changes, "DELETE FROM logs");
     il_changes_statement(changes, "DELETE FROM check_results");
+    il_changes_statement(changes, "DELETE FROM draft_results");
     il_changes_statement(changes, "DELETE FROM definitions");
     il_changes_statement(changes, "DELETE FROM revisions");
     il_changes_statement(changes, "DELETE FROM holds");

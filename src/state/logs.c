@@ -83,8 +83,9 @@ static il_status forget(il_state *state, il_arena *arena, int64_t until, il_erro
     IL_TRY(il_state_execute(state, err, "DELETE FROM logs WHERE written_at <= %D", until));
     IL_TRY(scrub(state, arena, "runs", "id", "report", "finished_at", until, err));
     IL_TRY(scrub(state, arena, "runs", "id", "error", "finished_at", until, err));
-    return scrub(state, arena, "check_results", "environment || ' ' || model", "results",
-                 "checked_at", until, err);
+    const char *key = "environment || ' ' || model";
+    IL_TRY(scrub(state, arena, "draft_results", key, "results", "checked_at", until, err));
+    return scrub(state, arena, "check_results", key, "results", "checked_at", until, err);
 }
 
 il_status il_state_forget_rows(il_state *state, il_arena *arena, int64_t until, il_error *err) {

@@ -10,6 +10,9 @@ typedef struct il_model_outcome {
     int64_t duration, rows;     /* those that it wrote */
     int64_t finished_at;        /* its run's end */
     int64_t succeeded_at;       /* the same of its latest that was ok; or 0 */
+    int64_t run;
+    const char *definition; /* the one that was tried, as ops/tried.h names it */
+    bool deploys;           /* that was not the published one */
 } il_model_outcome;
 
 typedef IL_VEC(il_model_outcome) il_model_outcomes;

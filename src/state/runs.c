@@ -163,15 +163,18 @@ il_status il_run_load(il_state *state, il_arena *arena, int64_t id, il_value **r
     IL_TRY(read_run(&rows, 0, *run, err));
     il_value *report = NULL;
     IL_TRY(parse_cell(arena, il_cell(&rows, 0, rows.names.count - 1), &report, err));
-    static const char *const lists[] = {"models", "checks"};
+    static const char *const lists[] = {"models", "checks", "warnings"};
     for (size_t i = 0; i < IL_COUNT(lists); i++)
         il_put(*run, lists[i],
                il_get(report, lists[i]) ? il_get(report, lists[i]) : il_list(arena));
     return IL_OK;
 }
 
+static const char *const result_tables[] = {[IL_OF_PUBLISHED] = "check_results",
+                                            [IL_OF_DRAFT] = "draft_results"};
+
 static il_status store_by_model(il_state *state, il_arena *arena, const char *environment,
-                                const il_value *results, il_error *err) {
+                                il_result_kind kind, const il_value *results, il_error *err) {
     for (size_t i = 0; i < il_size(results);) {
         const char *model = il_get_string(il_at(results, i), "model");
         il_value *of_model = il_list(arena);
@@ -179,37 +182,39 @@ static il_status store_by_model(il_state *state, il_arena *arena, const char *en
         while (i < il_size(results) && il_equal(il_get_string(il_at(results, i), "model"), model));
         IL_TRY(il_state_execute(
             state, err,
-            "INSERT INTO check_results (environment, model, checked_at, results)"
+            "INSERT INTO %s (environment, model, checked_at, results)"
             " VALUES (%L, %L, %D, %L) ON CONFLICT (environment, model)"
             " DO UPDATE SET checked_at = excluded.checked_at, results = excluded.results",
-            environment, model, il_now(), il_json(arena, of_model)));
+            result_tables[kind], environment, model, il_now(), il_json(arena, of_model)));
     }
     return IL_OK;
 }
 
-il_status il_check_results_store(il_state *state, const char *environment, const il_value *results,
-                                 il_error *err) {
+il_status il_check_results_store(il_state *state, const char *environment, il_result_kind kind,
+                                 const il_value *results, il_error *err) {
     if (!il_size(results)) return IL_OK;
     IL_TRY(il_state_begin(state, IL_READ_WRITE, err));
     il_arena *arena = il_arena_new();
     il_status status =
-        il_state_end(state, store_by_model(state, arena, environment, results, err), err);
+        il_state_end(state, store_by_model(state, arena, environment, kind, results, err), err);
     il_arena_free(arena);
     return status;
 }
 
 void il_check_results_forget(il_changes *changes, const char *environment, const char *model) {
-    il_changes_statement(changes, "DELETE FROM check_results WHERE environment = %L AND model = %L",
-                         environment, model);
+    for (size_t i = 0; i < IL_COUNT(result_tables); i++)
+        il_changes_statement(changes, "DELETE FROM %s WHERE environment = %L AND model = %L",
+                             result_tables[i], environment, model);
 }
 
 il_status il_check_results_load(il_state *state, il_arena *arena, const char *environment,
-                                il_value **results, il_error *err) {
-    il_rows rows;
-    IL_TRY(il_state_query(
-        state, arena, &rows, err,
-        "SELECT checked_at, results FROM check_results WHERE environment = %L ORDER BY model",
-        environment));
+                                il_result_kind kind, il_value **results, il_error *err) {
+    il_rows rows = {0};
+    if (kind == IL_OF_PUBLISHED || il_state_format(state) > 1)
+        IL_TRY(il_state_query(
+            state, arena, &rows, err,
+            "SELECT checked_at, results FROM %s WHERE environment = %L ORDER BY model",
+            result_tables[kind], environment));
     *results = il_list(arena);
     for (size_t i = 0; i < rows.count; i++) {
         il_value *of_model = NULL;

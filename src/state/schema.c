@@ -83,9 +83,13 @@ static const char *const format_2[] = {
     "CREATE INDEX logs_by_run ON logs (run)",
     "CREATE TABLE outcomes (environment TEXT NOT NULL, model TEXT NOT NULL, status TEXT NOT NULL,"
     " duration BIGINT NOT NULL, row_count BIGINT NOT NULL, finished_at BIGINT NOT NULL,"
-    " succeeded_at BIGINT, PRIMARY KEY (environment, model))",
+    " succeeded_at BIGINT, run BIGINT NOT NULL, definition TEXT NOT NULL, deploys BIGINT NOT NULL,"
+    " PRIMARY KEY (environment, model))",
     "CREATE TABLE alerts (environment TEXT NOT NULL, model TEXT NOT NULL, check_name TEXT NOT NULL,"
     " event TEXT NOT NULL, PRIMARY KEY (environment, model, check_name))",
+    /* See state/runs.h. */
+    "CREATE TABLE draft_results (environment TEXT NOT NULL, model TEXT NOT NULL,"
+    " checked_at BIGINT NOT NULL, results TEXT NOT NULL, PRIMARY KEY (environment, model))",
     NULL,
 };
 

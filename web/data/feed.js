@@ -9,8 +9,8 @@ const RETRY_MILLISECONDS = 1500;
 const SILENCE_MILLISECONDS = 15_000;
 const listeners = new Set();
 
-/** Events after which the files may differ; the published definitions too; and anything. */
-export const EDITS = ["changed"];
+/** Events after which the files or what is stored may differ; the published definitions too; and anything. */
+export const EDITS = ["changed", "state_changed"];
 export const DEPLOYMENTS = [...EDITS, "deployment_followed", "deployed"];
 export const CHANGES = [...DEPLOYMENTS, "run_queued", "run_started", "run_finished"];
 

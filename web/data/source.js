@@ -20,6 +20,7 @@ import { watchStates } from "./states.js";
  * @property {string[]} opaque_origins
  * @property {{model: string, column: string, via: string}[]} impacted
  * @property {{model: string}[]} row_consumers
+ * @property {string[]} other_consumers
  * @property {string[]} opaque_consumers
  */
 
@@ -68,7 +69,7 @@ export function daemonSource(environment) {
         ({ name }) => name === model,
       ).columns,
     trace: (name, column) => read(name, path`/models/${name}/impact`, { column, origins: true }),
-    checks: (model) => read(model, "/checks", { model, removed: true }),
+    checks: (model) => read(model, "/checks", { model, removed: true, contracts: true }),
     compiled: (name) => read(name, path`/models/${name}/compiled`),
     history: async (model) =>
       (await (removed.has(model) ? get : fromFiles)("/runs", { model, limit: RUNS_READ })).filter(

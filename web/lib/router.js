@@ -26,7 +26,7 @@ export function currentRoute() {
     section: section || "graph",
     item: item ? decoded(item) : undefined,
     params,
-    environment: params.env || PRODUCTION,
+    environment: params.env?.toLowerCase() || PRODUCTION,
   };
 }
 

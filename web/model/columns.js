@@ -53,7 +53,7 @@ function lineage(trace, details) {
     ["Comes from", trace.origins],
     ["Not traced further, as these are opaque", models(trace.opaque_origins)],
     ["Flows into", trace.impacted],
-    ["Also read by", trace.row_consumers],
+    ["Also read by", [...trace.row_consumers, ...models(trace.other_consumers)]],
     ["May be used in any way by these opaque models", models(trace.opaque_consumers)],
   ].map(([title, columns]) => relatives(title, columns, details));
   return h(

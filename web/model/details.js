@@ -38,6 +38,7 @@ export class ModelDetails {
     const state = (this.state = states(this.model.name));
     if (!state) return;
     this.#stateKnown.resolve();
+    this.element.toggleAttribute("data-unpublished", state.published === false);
     refill(
       this.#state,
       badge(state.state, state.state),

@@ -10,7 +10,7 @@ import { table } from "../ui/table.js";
 const COLUMNS = [
   ["Run", ({ id }) => runLink(id)],
   ["Status", ({ model }) => status(model.status)],
-  ["Started", ({ started_at }) => time(started_at), "muted"],
+  ["Started", ({ started_at }) => time(started_at), "muted spare"],
   ["Took", ({ model }) => duration(model.seconds), "number"],
   ["Rows", ({ model }) => rowChanges(model) || model.action, "number"],
 ];

@@ -25,9 +25,17 @@ import { windowsTab } from "./windows.js";
 
 const PREVIEW_ROWS = 100;
 
-function preview(result, { model, environment }) {
-  if (model.output === "file")
-    return note("Its rows go to a file, which cannot be read from here.");
+/** The daemon lets a query read no file. */
+async function firstRows(details) {
+  const { source, model } = details;
+  if (model.output === "file") return { reason: "Its rows go to a file" };
+  if (model.output === "source" && !(await source.model(model.name)).source_table)
+    return { reason: "Its rows are in files" };
+  return details.rows(PREVIEW_ROWS);
+}
+
+function preview(result, { environment }) {
+  if (result?.reason) return note(`${result.reason}, which cannot be read from here.`);
   if (!result) return note(`It is not published in ${environment} yet.`);
   const size = counted(result.rows.length, "row");
   return [
@@ -70,7 +78,7 @@ const TABS = {
   rows: {
     label: "Rows",
     applies: ({ source }) => source.rows,
-    load: (details) => details.rows(PREVIEW_ROWS),
+    load: firstRows,
     render: preview,
     events: CHANGES,
   },

@@ -22,17 +22,18 @@ const described = ({ name, detail, published, removed }) => [
 /** @param {object[]} checks @param {{ofOneModel?: boolean}} [options] */
 export function checkTable(checks, { ofOneModel } = {}) {
   const rank = (check) => OUTCOMES.indexOf(checkOutcome(check));
-  const anyRan = checks.some((check) => check.status);
+  // An exported file has no results.
+  const hasResults = checks.some((check) => "status" in check);
   return table(
     [
-      anyRan && ["Result", (check) => status(checkOutcome(check))],
+      hasResults && ["Result", (check) => status(checkOutcome(check))],
       !ofOneModel && ["Model", ({ model }) => modelLink(model, { tab: "checks" })],
       ["Check", described, "wide"],
-      !ofOneModel && ["Type", ({ type }) => words(type), "muted"],
-      ["Severity", ({ severity }) => severity, "muted"],
-      anyRan && ["Failures", ({ failures }) => failures > 0 && count(failures), "number"],
+      !ofOneModel && ["Type", ({ type }) => words(type), "muted spare"],
+      ["Severity", ({ severity }) => severity, "muted spare"],
+      hasResults && ["Failures", ({ failures }) => failures > 0 && count(failures), "number spare"],
       !ofOneModel &&
-        checks.some((c) => c.checked_at) && ["Checked", (c) => time(c.checked_at), "muted"],
+        checks.some((c) => c.checked_at) && ["Checked", (c) => time(c.checked_at), "muted spare"],
     ],
     checks.toSorted((a, b) => rank(a) - rank(b)),
     { detail: failure, key: checkKey },

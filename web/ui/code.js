@@ -13,7 +13,7 @@ const coloured = (text, language) =>
 
 /** @param {string} text @param {"sql" | "python"} language */
 export const code = (text, language) =>
-  h("pre.code", { tabindex: 0 }, coloured(text.replace(/^\s*\n/, "").trimEnd(), language));
+  h("pre.code.wrapped", { tabindex: 0 }, coloured(text.replace(/^\s*\n/, "").trimEnd(), language));
 
 /** The same with its lines' numbers, which are not copied with it. */
 export function numberedCode(text, language, first) {

@@ -6,7 +6,8 @@ import { currentRoute } from "../lib/router.js";
 /**
  * @template T
  * @typedef {[heading: import("../lib/dom.js").Child, cell: (item: T) => import("../lib/dom.js").Child,
- *            look?: "number" | "wide" | "muted"]} Column
+ *            look?: string]} Column
+ * A look is any of "number", "wide", "muted" and "spare", which a narrow table leaves out.
  */
 
 const PAGE = 200;

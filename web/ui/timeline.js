@@ -68,9 +68,13 @@ export function timeline(models, critical, env) {
       "Status",
       (model) => status(model.status, model.status === "ok" ? DONE[model.action] : model.status),
     ],
-    [axis, track, "wide"],
+    [axis, track, "wide spare"],
     ["Took", ({ seconds }) => duration(seconds), "number"],
-    ["Rows", (model) => (model.status === "running" ? model.message : rowChanges(model)), "number"],
+    [
+      "Rows",
+      (model) => (model.status === "running" ? model.message : rowChanges(model)),
+      "number spare",
+    ],
   ];
   return h(
     "div.timeline",

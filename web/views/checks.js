@@ -36,7 +36,7 @@ function render(checks, wanted) {
 
 /** @type {import("../ui/shell.js").View} */
 export function checksView({ route: { environment, params }, signal }) {
-  const load = () => fromFiles("/checks", { environment, removed: true });
+  const load = () => fromFiles("/checks", { environment, removed: true, contracts: true });
   const content = loaded(load, (checks) => render(checks, params.result), signal, CHANGES);
   // The files' checks are run if any is not applied yet, as `interlace checks run` would.
   const run = async () => {

@@ -1,6 +1,6 @@
 // Environments, and one's generations with rollback.
 import { get, path, post, remove } from "../data/api.js";
-import { announce, CHANGES } from "../data/feed.js";
+import { CHANGES } from "../data/feed.js";
 import { fill, h } from "../lib/dom.js";
 import { count, counted } from "../lib/format.js";
 import { amended, currentRoute, go, href, PRODUCTION } from "../lib/router.js";
@@ -13,6 +13,7 @@ import { badge, status, time } from "../ui/status.js";
 import { table } from "../ui/table.js";
 
 const USUAL_GENERATIONS = 50;
+const SHORT_COMMIT = 7;
 
 const planLink = (env, content) => h("a", { href: href("plan", null, { env }) }, content);
 
@@ -30,10 +31,10 @@ const COLUMNS = [
     (environment) => tally(environment, environment.drift, "changed", "match the project"),
   ],
   ["Data", (environment) => tally(environment, environment.behind, "behind", "fresh")],
-  ["Views", ({ views }) => h("code", views), "wide"],
-  ["Models", ({ models }) => count(models), "number"],
-  ["Generation", ({ generation }) => generation, "number"],
-  ["Published", ({ published_at }) => time(published_at), "muted"],
+  ["Views", ({ views }) => h("code", views), "wide spare"],
+  ["Models", ({ models }) => count(models), "number spare"],
+  ["Generation", ({ generation }) => generation, "number spare"],
+  ["Published", ({ published_at }) => time(published_at), "muted spare"],
 ];
 
 /** @type {import("../ui/shell.js").View} */
@@ -51,6 +52,11 @@ export function environmentsView({ signal }) {
     loaded(() => get("/environments"), render, signal, CHANGES),
   );
 }
+
+const madeBy = ({ command, restores, deployment }) => [
+  restores ? `rollback to ${restores}` : command,
+  deployment && [" ", badge("deployment", "modified")],
+];
 
 async function rollBack(name, to, caveat) {
   const agreed = await ask({
@@ -74,7 +80,6 @@ async function rollBack(name, to, caveat) {
     not_undone.length > 0 &&
       warning(`Rows written in place or delivered are not undone: ${not_undone.join(", ")}`),
   );
-  announce({ type: "changed" });
 }
 
 async function drop(name) {
@@ -83,13 +88,14 @@ async function drop(name) {
     "Its views are removed. Tables that only it uses stay until garbage is collected.",
   );
   if (!(await ask({ title: `Drop ${name}?`, body, action: "Drop", dangerous: true }))) return;
-  await remove(path`/environments/${name}`);
-  addEventListener("hashchange", () => announce({ type: "changed" }), { once: true });
+  // Its own view would ask for generations that are gone.
   go(href("environments", null, { env: PRODUCTION }));
+  await remove(path`/environments/${name}`);
 }
 
 /** @type {import("../ui/shell.js").View} */
-export function environmentView({ route: { item: name }, signal, onParams }) {
+export function environmentView({ route: { item }, signal, onParams }) {
+  const name = item.toLowerCase();
   const limit = () => Number(currentRoute().params.limit) || undefined;
   const caveat = h("div");
   const action = ({ generation, current, restorable }) => {
@@ -99,11 +105,15 @@ export function environmentView({ route: { item: name }, signal, onParams }) {
   };
   const columns = [
     ["Generation", ({ generation }) => h("span.name", generation)],
-    ["Published", ({ published_at }) => time(published_at), "muted"],
-    ["By", ({ command, restores }) => (restores ? `rollback to ${restores}` : command), "wide"],
-    ["Kind", ({ deployment }) => (deployment ? badge("deployment", "modified") : "")],
-    ["Models", ({ models }) => count(models), "number"],
-    ["Changed", ({ changed }) => count(changed), "number"],
+    ["Published", ({ published_at }) => time(published_at), "muted spare"],
+    ["Command", madeBy, "wide"],
+    [
+      "User",
+      ({ user, commit }) => [user, commit && [" ", h("code", commit.slice(0, SHORT_COMMIT))]],
+      "muted spare",
+    ],
+    ["Models", ({ models }) => count(models), "number spare"],
+    ["Changed", ({ changed }) => count(changed), "number spare"],
     ["", action, "number"],
   ];
   const render = (history) => [

@@ -30,11 +30,11 @@ function modelTable(models, text, severalEngines, stateCell) {
     [
       ["Model", (model) => h("span.titled", modelIcon(model), modelLink(model.name))],
       stateCell && ["State", stateCell],
-      ["Kind", (model) => words(kindOf(model)), "muted"],
-      severalEngines && ["Engine", ({ engine }) => engine, "muted"],
-      ["Description", (model) => described(model, text), "wide"],
-      ["Owner", ({ owner }) => owner, "muted"],
-      ["Checks", ({ checks }) => checks.length > 0 && count(checks.length), "number"],
+      ["Kind", (model) => words(kindOf(model)), "muted spare"],
+      severalEngines && ["Engine", ({ engine }) => engine, "muted spare"],
+      ["Description", (model) => described(model, text), text.trim() ? "wide" : "wide spare"],
+      ["Owner", ({ owner }) => owner, "muted spare"],
+      ["Checks", ({ checks }) => checks.length > 0 && count(checks.length), "number spare"],
     ],
     models,
   );

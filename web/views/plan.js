@@ -78,12 +78,22 @@ function summary(plan) {
 
 function confirmForce(plan) {
   const risk = ({ change_type, rows_left_behind: rows }) =>
-    rows > 0 ? leftBehind(rows) : change_type === "removed" ? "will be removed" : "breaking";
-  const risky = [...plan.changes, ...plan.steps].filter((change) => change.needs_force);
+    [change_type === "removed" && "will be removed", rows > 0 && leftBehind(rows)]
+      .filter(Boolean)
+      .join("; ") || "breaking";
+  // The list may have to be scrolled, so what cannot be built again comes first.
+  const gravity = ({ change_type, rows_left_behind: rows }) =>
+    2 * (rows > 0) + (change_type === "removed");
+  const risky = [...plan.changes, ...plan.steps]
+    .filter((change) => change.needs_force)
+    .toSorted((a, b) => gravity(b) - gravity(a));
   return ask({
     title: `Apply breaking changes to ${plan.environment}?`,
     body: [
-      h("p", "Whatever reads these models may break, or see different rows."),
+      h(
+        "p",
+        `Whatever reads ${risky.length === 1 ? "this model" : `these ${count(risky.length)} models`} may break, or see different rows.`,
+      ),
       table(
         [
           ["Model", ({ name }) => h("span.name", name)],

@@ -26,13 +26,14 @@ function errorsOf(run, models) {
   return [...new Map(all.map((error) => [error.message, { ...error, more: [] }])).values()];
 }
 
-/** Each attempt repeats them. */
-const warningsOf = ({ id }) => [
-  ...new Map(runWarnings.get(id)?.map((heard) => [heard.message, heard])).values(),
-];
+/** They are stored when it ends, and heard before that. Each attempt repeats them. */
+function warningsOf({ id, warnings }) {
+  const all = [...(runWarnings.get(id) ?? []), ...warnings];
+  return [...new Map(all.map((heard) => [heard.message, heard])).values()];
+}
 
 const LOG_COLUMNS = [
-  ["Time (UTC)", ({ time }) => time.slice(11, 19), "muted"],
+  ["Time (UTC)", ({ time }) => time.slice(11, 19), "muted spare"],
   ["Model", ({ model }) => h("span.name", model)],
   ["Text", ({ text }) => h("code.printed", text), "wide"],
 ];

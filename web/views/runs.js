@@ -16,11 +16,11 @@ const USUAL_LIMIT = 50;
 const RUN_COLUMNS = [
   ["Run", ({ id }) => runLink(id)],
   ["Status", (run) => status(run.status)],
-  ["Command", ({ command }) => command],
+  ["Command", ({ command }) => command, "spare"],
   ["Environment", ({ environment }) => environment],
-  ["Trigger", ({ trigger }) => trigger, "muted"],
-  ["Error", ({ error }) => h("span.clipped", error?.message), "wide"],
-  ["Started", (run) => time(run.started_at ?? run.queued_at), "muted"],
+  ["Trigger", ({ trigger }) => trigger, "muted spare"],
+  ["Error", ({ error }) => h("span.clipped", error?.message), "wide spare"],
+  ["Started", (run) => time(run.started_at ?? run.queued_at), "muted spare"],
   ["Took", ({ seconds }) => duration(seconds), "number"],
 ];
 
@@ -31,7 +31,7 @@ const SCHEDULE_COLUMNS = [
     ({ kind, expression, timezone }) => [`${kind} `, h("code", expression), ` ${timezone ?? ""}`],
     "wide",
   ],
-  ["Last", ({ last_fired }) => time(last_fired), "muted"],
+  ["Last", ({ last_fired }) => time(last_fired), "muted spare"],
   ["Next", ({ next_fire }) => time(next_fire), "muted"],
 ];
 

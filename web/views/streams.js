@@ -38,26 +38,37 @@ function quarantineOf({ quarantined, quarantine_table: table }) {
   return h("a", { href: href("query", null, { sql }), title: "Query them" }, count(quarantined));
 }
 
+/** A stream's run covers all that is downstream of its readers, and one failure there stops it. */
+async function failingAmong(failed, readers, environment) {
+  if (!failed.length) return [];
+  const downstream = (name) => get("/models", { select: `${name}+`, environment });
+  const reached = (await Promise.all(readers.map(downstream))).flat();
+  return failed.filter(({ name }) => reached.some((model) => model.name === name));
+}
+
 /** Events that have reached the warehouse are of no use while the models that read them fail. */
 async function withReaders(streams, environment) {
   const states = streams.some(({ read_by }) => read_by.length)
     ? await get("/states", { environment })
     : [];
   const failed = states.filter(({ state }) => state === "failed");
-  return streams.map((stream) => ({
-    ...withRate(stream),
-    failing: failed.filter(({ name }) => stream.read_by.includes(name)),
-  }));
+  const known = (name) => states.some((entry) => entry.name === name);
+  return Promise.all(
+    streams.map(async (stream) => ({
+      ...withRate(stream),
+      failing: await failingAmong(failed, stream.read_by.filter(known), environment),
+    })),
+  );
 }
 
 const COLUMNS = [
   ["Stream", ({ name }) => h("a.name", { href: href("streams", name) }, name)],
   ["Lag", lagOf],
-  ["", ({ rates }) => sparkline(rates), "wide"],
-  ["Rate", rateOf, "number"],
-  ["Events", ({ head }) => count(head), "number"],
+  ["", ({ rates }) => sparkline(rates), "wide spare"],
+  ["Rate", rateOf, "number spare"],
+  ["Events", ({ head }) => count(head), "number spare"],
   ["Quarantined", quarantineOf, "number"],
-  ["Last event", ({ last_event_at }) => time(last_event_at), "muted"],
+  ["Last event", ({ last_event_at }) => time(last_event_at), "muted spare"],
 ];
 
 function recentEvents(events) {

@@ -39,6 +39,10 @@ static void render_one(il_cli *cli, const il_value *run) {
     il_print_objects(cli->out, models, fields);
     if (il_size(checks)) il_print(cli->out, IL_PLAIN, "\n");
     il_print_checks(cli->out, checks);
+    const il_value *warnings = il_get(run, "warnings");
+    if (il_size(warnings)) il_print(cli->out, IL_PLAIN, "\n");
+    for (size_t i = 0; i < il_size(warnings); i++)
+        il_report_past_warning(cli->out, il_at(warnings, i));
     if (!il_size(il_get(run, "error"))) return;
     il_error failure = {0};
     il_error_from_value(&failure, il_get(run, "error"), IL_EENGINE);

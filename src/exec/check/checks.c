@@ -2,7 +2,7 @@
 #include "exec/check/work.h"
 #include "exec/sample.h"
 
-static const char contract_name[] = "columns";
+static const char contract_name[] = IL_CONTRACT_CHECK;
 
 typedef struct session {
     il_subject subject;
