@@ -35,7 +35,7 @@ SHOWN_PORT, SHOWN_HOME = "8000", "/home/you"
 VARYING = re.compile(
     r"""(\d{4}-\d\d-\d\d[ T])?\d\d:\d\d:\d\d(\.\d+)?Z?  # a time
       | \b\d+(\.\d+)?\ ?m?s\b(\ ago)? | just\ now       # a duration
-      | \b[0-9a-f]{16}\b | ilk_\w+                      # a fingerprint or a key
+      | \b[0-9a-f]{16}\b | ilk_\w+ | certify_\w+        # a fingerprint, a key or a schema
       | ^[-\ ]+$                                        # a table's rule, as wide as those
       | (?<=DuckDB\ )v?[\d.]+ | (?<=^\[)\ *\d+(?=/\d+\])""",
     re.VERBOSE,

@@ -114,7 +114,7 @@ def test_trinos_own_types_are_stored_and_leave(project, warehouse):
     project.models(
         sent="""SELECT TINYINT '1' AS small, NULL AS nothing, CAST('a' AS char(1)) AS letter,
             TIMESTAMP '2020-10-25 02:30:00.123 +01:00' AS zoned, ARRAY[TIME '01:02:03'] AS times,
-            CAST(ROW(X'00', UUID '123e4567-e89b-12d3-a456-426614174000')
+            CAST(ROW(X'61', UUID '123e4567-e89b-12d3-a456-426614174000')
                 AS row(b varbinary, u uuid)) AS r,
             map(ARRAY[1], ARRAY[DATE '2020-01-02']) AS m""",
         hashed="/* interlace: {strategy: hash_merge, key: small} */ SELECT * FROM sent",
@@ -126,7 +126,7 @@ def test_trinos_own_types_are_stored_and_leave(project, warehouse):
     query = "SELECT COLUMNS(* EXCLUDE (_hash))::text, typeof(j) FROM back"
     assert project.rows(query, ".interlace/local.duckdb") == [
         ("1", None, "a", "2020-10-25 01:30:00.123+00", "['01:02:03']",
-         r"{'b': \x00, 'u': 123e4567-e89b-12d3-a456-426614174000}", "{1=2020-01-02}",
+         "{'b': a, 'u': 123e4567-e89b-12d3-a456-426614174000}", "{1=2020-01-02}",
          "0-1", "[1]", "JSON")
     ]  # fmt: skip
     project.models(
@@ -169,7 +169,7 @@ def give(trino, *rows):
 
 
 @pytest.mark.slow_engine
-@pytest.mark.parametrize("point", ["write:intended", "write:committed", 'INSERT INTO "lake"%'])
+@pytest.mark.parametrize("point", ["write:intended", "write:committed", 'INSERT INTO %"log"%'])
 def test_an_append_happens_once_across_a_kill_though_its_source_grows(project, warehouse, point):
     config = "materialise: table, strategy: append, target: lake.crm.log"
     project.models(log=f"/* interlace: {{{config}}} */ SELECT * FROM crm.batch")

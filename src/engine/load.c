@@ -154,7 +154,7 @@ static il_status create_for_wire(const loader *self, const il_table *table, il_e
 static il_status ingest(loader *self, const il_table *table, il_error *err) {
     il_connection *connection = self->connection;
     il_table name = il_qualified(connection, table);
-    bool append = self->columns.items[0].wire_type != NULL;
+    const bool append = self->columns.count && self->columns.items[0].wire_type;
     if (connection->backend->scratch_lasts && il_is_scratch(connection, table))
         IL_TRY(il_schema_ensure(connection, table, err));
     if (append) IL_TRY(create_for_wire(self, &name, err));

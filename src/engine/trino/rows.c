@@ -6,6 +6,7 @@
 #include "sql/phrases.h"
 #include "sql/token.h"
 #include "sql/types.h"
+#include <assert.h>
 
 static const char *const keywords[] = {"array", NULL};
 static const char *const operators[] = {"<>", "!=", "<=", ">=", "||", "->", "=>", NULL};
@@ -61,6 +62,7 @@ static const il_sql *as_json(const il_sql *value, const char *type) {
             il_type_is_number(parsed) || il_equal(type, "boolean") ? value : text(value, type),
             "json");
     const il_strings parts = parts_of(arena, type);
+    assert(parts.count);
     const il_sql *key = il_sql_format(arena, &il_trino, "_key"),
                  *item = il_sql_format(arena, &il_trino, "_item");
     if (il_starts_with(type, "array"))
