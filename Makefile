@@ -9,6 +9,8 @@ SPARK := 4.2.0
 AIRFLOW := 3.3.2
 DBT := dbt-core~=1.11.0 dbt-duckdb dbt-postgres
 RELEASE := 4dd419a
+# A commit whose C files all passed clang-tidy. Move it on when the stage gets slow.
+TIDY_SINCE := 9b9071b
 TRINO := 434
 SNOWFLAKE_EMULATOR := 'fakesnow[server]==0.12.1' 'snowflake-connector-python<5'
 ENGINES := build/spark/delta build/ducklake build/trino build/snowflake-emulator
@@ -142,10 +144,12 @@ test: setup ## run every check below, as CI does
 	@scripts/stage build T=all build/ducklake build/duckdb/libduckdb.so
 	@$(MAKE) --jobs=2 --keep-going $(addprefix stage-,$(STAGES))
 
-# What runs under the sanitizers and on the oldest DuckDB does not need a third run.
+# What runs under the sanitizers needs no further run on the same DuckDB. Of the scenarios, those
+# that depend most on the engine run on the oldest one too; `make engines` runs them all there.
+CLOSE_TO_ENGINE := not test_scenario or strategies: or publishing: or values: or checks:
 stage-%:
 	@$(if $(filter pytest,$*),,nice) scripts/stage $* --old-file=build \
-	    NOT_HERE='and not (sanitize and engine)'
+	    NOT_HERE='and not (sanitize and engine)' ON_OLDEST='$(CLOSE_TO_ENGINE)'
 
 ctest = LD_LIBRARY_PATH=$(abspath build/$(2)) ctest --test-dir build/$(1) --output-on-failure \
         --no-tests=error --timeout 300
@@ -157,9 +161,10 @@ unit: build build/duckdb/libduckdb.so ## the C tests; T=test_name runs one
 pytest: build build/release build/dbt build/duckdb/libduckdb.so $(ENGINES) | $(BIN)/pytest ## the end-to-end tests and the scenarios
 	@$(PYTEST) -m 'not packaging and not wheel and not slow_engine and not airflow $(NOT_HERE)'
 
-engines: build $(ENGINES) | $(BIN)/pytest ## the tests of the engines, with the slow ones on Spark, Trino and Snowflake's emulator
+engines: build build/dbt $(ENGINES) | $(BIN)/pytest ## the tests of the engines, with the slow ones on Spark, Trino and Snowflake's emulator
 	@$(PYTEST) tests/test_engine_*.py -m 'not slow_engine'
 	@$(PYTEST) -m slow_engine
+	@$(MAKE) oldest-duckdb
 
 build/dbt: | $(PYTHON)
 	@$(PYTHON) -m venv $@ && $@/bin/pip install --quiet --disable-pip-version-check $(DBT) \
@@ -196,7 +201,7 @@ build/duckdb-$(OLDEST_DUCKDB)/libduckdb.so: | $(PYTHON)
 oldest-duckdb: export PYTHONPATH := $(abspath build/duckdb-$(OLDEST_DUCKDB))
 oldest-duckdb: build build/duckdb-$(OLDEST_DUCKDB)/libduckdb.so | $(BIN)/pytest ## tests marked `engine`, on DuckDB 1.5
 	@$(PYTHON) -c 'import duckdb; assert duckdb.__version__ == "$(OLDEST_DUCKDB)"'
-	@$(PYTEST) -m engine
+	@$(PYTEST) -m engine -k '$(ON_OLDEST)'
 
 # The native executable has no Python to find them with.
 NATIVE_DRIVERS = LD_LIBRARY_PATH=$(abspath build/duckdb):$$(echo $(abspath .venv)/lib/*/site-packages/adbc_driver_postgresql)
@@ -259,9 +264,9 @@ lint: build/dev/build.ninja | $(BIN)/pytest ## lint the changed files, or FILES=
 	 exit $${failed:-0}
 
 lint-all: FILES = $(shell git ls-files; $(untracked))
-# clang-tidy takes over a second a file, and has seen those of the last release.
-lint-all: TIDIED = $(filter %.c,$(shell git diff --name-only $(RELEASE); $(untracked)))
-lint-all: lint ## lint every file; clang-tidy those changed since the last release
+# clang-tidy takes over a second a file.
+lint-all: TIDIED = $(filter %.c,$(shell git diff --name-only $(TIDY_SINCE); $(untracked)))
+lint-all: lint ## lint every file; clang-tidy those changed since TIDY_SINCE
 
 # Measuring
 

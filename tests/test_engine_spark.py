@@ -22,6 +22,7 @@ def scratch_tables(spark):
     return [row[1] for row in spark.rows("SHOW TABLES IN interlace__meta LIKE '*scratch*'")]
 
 
+@pytest.mark.slow_engine
 def test_the_example_moves_the_flights_through_postgres_and_spark(project, postgres, spark):
     example = REPOSITORY / "examples/multi-engine"
     shutil.copytree(example, project.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))

@@ -127,6 +127,7 @@ def test_a_project_on_duckdb_keeps_its_text_its_rows_and_its_history(shop):
     assert_history_goes_on(new, new.rows, "main")
 
 
+@pytest.mark.slow_engine
 def test_a_project_on_postgres_is_tried_beside_dbt_and_then_cut_over(shop, postgres):
     (shop.root / "old/models/in_python.py").unlink()
     write_profile(

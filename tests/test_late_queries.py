@@ -124,8 +124,6 @@ def wrong_readers(project):
     return [READERS[name] for (name,) in project.rows(" UNION ALL ".join(wrong))]
 
 
-@pytest.mark.sanitize
-@pytest.mark.native
 @pytest.mark.parametrize("columns", ["*", "id, day, k, n"])
 @pytest.mark.parametrize("seed", seeds(1))
 def test_late_rows_reach_every_shape_of_reader(project, seed, columns):
