@@ -8,10 +8,11 @@ import subprocess
 import sys
 import textwrap
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from _workloads import GENERATOR, SCORE
+from _workloads import GENERATOR, REQUIRED, SCORE, Checked
 
 OURS = Path(sys.executable).parent
 PEERS = Path(__file__).resolve().parent.parent / "build/peers"
@@ -35,6 +36,11 @@ columns = pa.schema([(name, pa.int64()) for name in ("id", "user_id", "amount")]
 scores = pa.RecordBatchReader.from_batches(columns, map(score, batches))
 db.execute("CREATE TABLE scored AS FROM scores")
 """
+NULLS = " + ".join(f"count(*) - count({name})" for name in REQUIRED)
+CHECKS_BY_HAND = f"""
+assert db.execute("SELECT count(id) - count(DISTINCT id) + {NULLS} FROM NAME").fetchall() == [(0,)]
+"""
+CHECKS = {name: ["not_null", *["unique"] * (name == "id")] for name in REQUIRED}
 
 
 @dataclass(frozen=True)
@@ -45,17 +51,24 @@ class Tool:
     config: dict[str, str] = field(default_factory=dict)
     reference: str = r"\1"
     header: str = ""
+    checked_header: str = ""  # in its place, for a Checked query
+    checks_file: str = ""  # or a YAML file beside that query
     schema: str = "main"
+    serves: bool = False  # a daemon runs beside its commands
 
 
 INTERLACE = Tool(
     OURS / "interlace",
     "interlace-c",
-    {"build": "apply", "plan": "plan", "edit": "apply --force"},
+    {"build": "apply", "plan": "plan", "edit": "apply --force", "validate": "validate"},
     {"interlace.yaml": f"name: race\ndatabase: {WAREHOUSE}\nstate_path: state/state.db\n"},
+    checked_header="/* interlace:\n  checks:\n    - unique: id\n"
+    + "".join(f"    - not_null: {name}\n" for name in REQUIRED)
+    + "*/\n",
 )
 TOOLS = {
     "interlace": INTERLACE,
+    "with-daemon": replace(INTERLACE, serves=True),
     "by-hand": Tool(OURS / "python", "duckdb", {"build": "by_hand.py"}),
     "sqlbuild": Tool(
         PEERS / "sqlbuild/bin/sqb",
@@ -71,7 +84,10 @@ TOOLS = {
                 """
         },
         reference=r'__ref("\1")',
-        header='MODEL (description "{name}", materialized table);\n',
+        header='MODEL (description "NAME", materialized table);\n',
+        checked_header='MODEL (description "NAME", materialized table, columns ('
+        + ", ".join(f"{name} (audits [{', '.join(kinds)}])" for name, kinds in CHECKS.items())
+        + "));\n",
         schema="race",
     ),
     "interlaced": replace(
@@ -81,9 +97,9 @@ TOOLS = {
         PEERS / "dbt/bin/dbt",
         "dbt-core",
         {
-            "build": "run --target-path state/built",
+            "build": "build --target-path state/built",
             "plan": "ls --select state:modified+ --state state/built",
-            "edit": "run --select state:modified+ --state state/built",
+            "edit": "build --select state:modified+ --state state/built",
         },
         {
             "dbt_project.yml": "{name: race, profile: race, models: {+materialized: table}}",
@@ -95,6 +111,9 @@ TOOLS = {
                 """,
         },
         reference=r"{{ ref('\1') }}",
+        checks_file="models: [{name: NAME, columns: ["
+        + ", ".join(f"{{name: {name}, data_tests: {kinds}}}" for name, kinds in CHECKS.items())
+        + "]}]\n",
     ),
     "sqlmesh": Tool(
         PEERS / "sqlmesh/bin/sqlmesh",
@@ -113,7 +132,9 @@ TOOLS = {
                 """
         },
         reference=r"race.\1",
-        header="MODEL (name race.{name}, kind FULL);\n",
+        header="MODEL (name race.NAME, kind FULL);\n",
+        checked_header="MODEL (name race.NAME, kind FULL, audits (unique_values(columns := (id)),"
+        f" not_null(columns := ({', '.join(REQUIRED)}))));\n",
         schema="race",
     ),
 }
@@ -124,6 +145,7 @@ class Project:
 
     def __init__(self, tool, root, models):
         self.tool, self.root = tool, root
+        self.edits = 0  # each adds 1 to the answer
         (root / "models").mkdir(parents=True)
         for name, text in tool.config.items():
             (root / name).write_text(textwrap.dedent(text))
@@ -134,8 +156,14 @@ class Project:
                 script.append(GENERATOR_BY_HAND)
                 continue
             sql = re.sub(r"@(\w+)", tool.reference, textwrap.dedent(definition).strip())
-            (root / f"models/{name}.sql").write_text(f"{tool.header.format(name=name)}{sql}\n")
+            is_checked = isinstance(definition, Checked)
+            header = tool.checked_header if is_checked else tool.header
+            (root / f"models/{name}.sql").write_text(f"{header.replace('NAME', name)}{sql}\n")
             script.append(f'db.execute("""CREATE TABLE {name} AS {sql}""")')
+            if is_checked:
+                script.append(CHECKS_BY_HAND.replace("NAME", name))
+            if is_checked and tool.checks_file:
+                (root / f"models/{name}.yml").write_text(tool.checks_file.replace("NAME", name))
         if tool is TOOLS["by-hand"]:
             (root / "by_hand.py").write_text("\n".join([*script, "db.close()"]))
 
@@ -144,6 +172,7 @@ class Project:
             shutil.rmtree(self.root / "state", ignore_errors=True)
             (self.root / "state").mkdir()
         elif action == "edit":
+            self.edits += 1
             last = self.root / "models/answer.sql"
             last.write_text(re.sub(r"\+ (\d+)", lambda n: f"+ {int(n[1]) + 1}", last.read_text()))
 
@@ -167,6 +196,23 @@ class Project:
         if process.returncode:
             sys.exit(f"{shlex.join(command)} failed:\n{log.read_text()[-2000:]}")
         return seconds, round(usage.ru_maxrss / 1024)
+
+    @contextmanager
+    def serving(self):
+        """Keeps a daemon running, which has started by the time this yields."""
+        log = self.root.with_suffix(".daemon")
+        command = [self.tool.executable, "serve", "--no-apply", "--port", "0"]
+        with log.open("w") as output:
+            daemon = subprocess.Popen(command, cwd=self.root, stdout=output, stderr=output)
+        try:
+            while "http://" not in log.read_text():
+                if daemon.poll() is not None:
+                    sys.exit(log.read_text())
+                time.sleep(0.05)
+            yield
+        finally:
+            daemon.terminate()
+            daemon.wait()
 
     def answer(self):
         query = f"FROM {self.tool.schema}.answer"

@@ -1,13 +1,15 @@
 """Times Interlace, other tools and hand-sent SQL on the same pipelines, taking turns.
 
-build    small models, from nothing
-plan     the same project, built and unchanged: what would be deployed?
-edit     the same project: change the last model and deploy it
-growth   our own `plan` with ten times as many models
-heavy    eight models over many rows, from nothing
-python   many rows through a Python generator, from nothing
+build      small models, from nothing
+plan       the same project, built and unchanged: what would be deployed?
+edit       the same project: change the last model and deploy it
+validate   the same project: our `validate`, beside our own build
+growth     our own `plan` with ten times as many models
+heavy      eight models over many rows, from nothing
+python     many rows through a Python generator, from nothing
+shop-*     the first four, on a project with long queries, wide tables and checks
 
-A build that takes more than half a minute is timed once.
+Another pipeline tool takes no more turns at a workload once it has spent ten seconds on it.
 """
 
 import argparse
@@ -15,60 +17,88 @@ import json
 import statistics
 import sys
 import tempfile
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
 from _chart import chart
-from _tools import TOOLS, Project, describe
-from _workloads import heavy, layered, streamed
+from _tools import PEERS, TOOLS, Project, describe
+from _workloads import heavy, layered, shop, streamed
 
-LONG_SECONDS = 30
+ENOUGH_SECONDS = 10
 PIPELINES = {
     "small": lambda size: layered(size.models),
     "large": lambda size: layered(size.models * 10),
     "heavy": lambda size: heavy(size.rows),
     "streamed": lambda size: streamed(size.rows),
+    "shop": lambda size: shop(),
 }
-# workload: (action, pipeline, the tools that take part)
+
+
+def all_at(action):
+    """The entrants, as {label: (tool, action)}. A daemon is of use only to an edit."""
+    return {
+        name: (name, action)
+        for name, tool in TOOLS.items()
+        if action in tool.commands and (action == "edit" or not tool.serves)
+    }
+
+
+VALIDATION = {"interlace": ("interlace", "validate"), "full-build": ("interlace", "build")}
+# workload: (pipeline, entrants)
 WORKLOADS = {
-    "build": ("build", "small", TOOLS),
-    "plan": ("plan", "small", TOOLS),
-    "edit": ("edit", "small", TOOLS),
-    "growth": ("plan", "large", ["interlace"]),
-    "heavy": ("build", "heavy", TOOLS),
-    "python": ("build", "streamed", ["interlace", "by-hand", "interlaced"]),
+    **{action: ("small", all_at(action)) for action in ("build", "plan", "edit")},
+    "validate": ("small", VALIDATION),
+    "growth": ("large", {"interlace": ("interlace", "plan")}),
+    "heavy": ("heavy", all_at("build")),
+    "python": ("streamed", {n: (n, "build") for n in ("interlace", "by-hand", "interlaced")}),
+    **{f"shop-{action}": ("shop", all_at(action)) for action in ("build", "plan", "edit")},
+    "shop-validate": ("shop", VALIDATION),
 }
 
 
-def race(projects, action, runs):
-    for project in projects.values():
-        if action != "build" and not (project.root / "state").exists():
-            project.measure("build")
-        if action == "plan":
-            project.measure("plan")  # so that every tool starts with warm caches
-    samples = {name: [] for name in projects}
-    for _ in range(runs):
-        for name, project in projects.items():
-            if action != "build" or all(seconds < LONG_SECONDS for seconds, _ in samples[name]):
-                samples[name].append(project.measure(action))
-    answers = {name: project.answer() for name, project in projects.items()}
+def has_had_enough(project, samples):
+    is_peer = project.tool.executable.is_relative_to(PEERS)
+    return is_peer and sum(seconds for seconds, _ in samples) >= ENOUGH_SECONDS
+
+
+def race(entrants, runs):
+    """Takes {label: (project, action)}, and gives each label's seconds and megabytes."""
+    samples = {label: [] for label in entrants}
+    with ExitStack() as daemons:
+        for project, action in entrants.values():
+            if action != "build" and not (project.root / "state").exists():
+                project.measure("build")
+            if action == "plan":
+                project.measure("plan")  # so that every tool starts with warm caches
+            if project.tool.serves:
+                daemons.enter_context(project.serving())
+        for _ in range(runs):
+            for label, (project, action) in entrants.items():
+                if not has_had_enough(project, samples[label]):
+                    samples[label].append(project.measure(action))
+    answers = {label: project.answer() - project.edits for label, (project, _) in entrants.items()}
     if len(set(answers.values())) > 1:
         sys.exit(f"the tools disagree: {answers}")
     return samples
 
 
 def run_workload(workload, options, project_for):
-    action, pipeline, entrants = WORKLOADS[workload]
-    names = [name for name in options.tools if name in entrants and action in TOOLS[name].commands]
-    samples = race({name: project_for(pipeline, name) for name in names}, action, options.runs)
-    for name in names:
-        seconds, megabytes = zip(*samples[name], strict=True)
+    pipeline, listed = WORKLOADS[workload]
+    entrants = {
+        label: (project_for(pipeline, tool), action)
+        for label, (tool, action) in listed.items()
+        if tool in options.tools
+    }
+    for label, samples in race(entrants, options.runs).items():
+        seconds, megabytes = zip(*samples, strict=True)
         yield {
             "workload": workload,
-            "tool": name,
+            "tool": label,
             "seconds": statistics.median(seconds),
             "fastest": min(seconds),
             "slowest": max(seconds),
+            "runs": len(seconds),
             "megabytes": max(megabytes),
         }
 
@@ -76,8 +106,8 @@ def run_workload(workload, options, project_for):
 def show(results):
     for result in results:
         ratio = result["seconds"] / results[0]["seconds"]
-        line = "{workload:8}{tool:12}{seconds:9.3f} s{0:9.2f}x{megabytes:6} MB"
-        print((line + "   {fastest:.3f} to {slowest:.3f} s").format(ratio, **result))
+        line = "{workload:15}{tool:12}{seconds:9.3f} s{0:9.2f}x{megabytes:6} MB"
+        print((line + "   {fastest:.3f} to {slowest:.3f} s in {runs}").format(ratio, **result))
     print(flush=True)
 
 

@@ -7,14 +7,12 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
-import duckdb
-
-from _tools import INTERLACE, TOOLS, Project
+from _tools import INTERLACE, TOOLS, Project, in_python_of
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "tests"))
 from postgres import running_postgres
 
-BOUND = 1.2
+BOUND = 1.2  # for our time beside theirs, and for our memory at twice the rows
 MEMORY_LIMIT = "64MB"  # DuckDB caches the table up to this, whoever moves it
 SALES = """CREATE TABLE sales AS SELECT i AS id, (i % 1000)::int AS shop, i / 7::float8 AS amount,
     'item ' || i % 9973 AS name, TIMESTAMP '2020-01-01' + i * INTERVAL '1 second' AS sold_at
@@ -68,15 +66,16 @@ def race(server, rows, source, target, runs):
                 server.rows("CHECKPOINT")
                 (scratch / "sales.duckdb").unlink(missing_ok=True)
                 if source == "duck":
-                    with duckdb.connect(scratch / "sales.duckdb") as db:
-                        db.execute(SALES.format(rows))
+                    # Not here, since a child's peak memory starts from its parent's.
+                    fill = f"duckdb.connect('sales.duckdb').execute({SALES.format(rows)!r})"
+                    in_python_of(INTERLACE, f"import duckdb; {fill}", scratch)
                 seconds, peaks[label] = project.measure("build")
                 times.setdefault(label, []).append(seconds)
     medians = {label: statistics.median(each) for label, each in times.items()}
     ratio = medians["interlace"] / medians["by hand"]
     shown = ", ".join(f"{label} {medians[label]:.1f} s and {peaks[label]} MB" for label in medians)
     print(f"{rows:,} rows {'to' if source == 'duck' else 'from'} Postgres: {shown}; {ratio:.2f}x")
-    return ratio
+    return ratio, peaks["interlace"]
 
 
 def main():
@@ -84,14 +83,18 @@ def main():
     parser.add_argument("--rows", type=int, default=10_000_000)
     parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
+    ratios, peaks = [], []
     with running_postgres() as server:
-        # The smaller size shows whether memory follows the rows.
-        for rows in (options.rows // 4, options.rows):
-            ratios = [race(server, rows, "duck", "server", options.runs)]
+        # Both sizes fill DuckDB's cache, so any difference is memory that follows the rows.
+        for rows in (options.rows, options.rows * 2):
+            results = [race(server, rows, "duck", "server", options.runs)]
             server.rows(f"DROP TABLE IF EXISTS sales; {SALES.format(rows)}")
             server.rows("VACUUM sales")
-            ratios.append(race(server, rows, "server", "duck", options.runs))
-    if max(ratios) > BOUND:
+            results.append(race(server, rows, "server", "duck", options.runs))
+            ratios += [ratio for ratio, _ in results]
+            peaks.append([peak for _, peak in results])
+    growths = [large / small for small, large in zip(*peaks, strict=True)]
+    if max(ratios + growths) > BOUND:
         sys.exit(f"that is past the bound of {BOUND} times")
 
 
