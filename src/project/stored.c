@@ -1,5 +1,6 @@
 /* Definitions as the state keeps them, and projects in which they stand for the files. */
 #include "base/json.h"
+#include "base/thread.h"
 #include "project/loading.h"
 #include "project/model_keys.h"
 #include "project/sealing.h"
@@ -139,14 +140,26 @@ static il_definition *restore(il_loading *loading, const il_value *stored) {
     return definition;
 }
 
-static il_status parse_stored(il_arena *arena, const char *text, il_value **stored, il_error *err) {
-    if (il_json_parse(arena, text, strlen(text), stored, err) == IL_OK) {
-        if (il_get_int(*stored, "format", 0) > FORMAT)
-            return il_fail(err, IL_ESTATE, "a newer Interlace published this project; upgrade");
-        if (il_get_string(*stored, "name") && il_get(*stored, "keys") &&
-            il_get_string(*stored, "own_digest") && il_get_string(*stored, "checks_digest"))
-            return IL_OK;
-    }
+typedef struct parsing {
+    il_strings texts;
+    il_value **stored; /* NULL for what is no JSON */
+} parsing;
+
+static void parse_stored(void *context, size_t index, il_arena *arena) {
+    const parsing *self = context;
+    const char *text = self->texts.items[index];
+    il_error damage = {0};
+    if (il_json_parse(arena, text, strlen(text), &self->stored[index], &damage) != IL_OK)
+        self->stored[index] = NULL;
+    il_error_clear(&damage);
+}
+
+static il_status check_stored(const il_value *stored, il_error *err) {
+    if (il_get_int(stored, "format", 0) > FORMAT)
+        return il_fail(err, IL_ESTATE, "a newer Interlace published this project; upgrade");
+    if (il_get_string(stored, "name") && il_get(stored, "keys") &&
+        il_get_string(stored, "own_digest") && il_get_string(stored, "checks_digest"))
+        return IL_OK;
     return il_fail(err, IL_ESTATE, "a published definition in the state is damaged");
 }
 
@@ -238,8 +251,9 @@ static void add_copy(il_loading *loading, const il_model *model) {
 il_status il_project_overlay(il_arena *arena, const il_project *base, il_strings definitions,
                              il_project **project, il_error *err) {
     il_value **stored = IL_NEW_ARRAY(arena, il_value *, definitions.count);
+    il_in_shares(arena, definitions.count, parse_stored, &(parsing){definitions, stored});
     for (size_t i = 0; i < definitions.count; i++) {
-        IL_TRY(parse_stored(arena, definitions.items[i], &stored[i], err));
+        IL_TRY(check_stored(stored[i], err));
         il_unseal(base->config, stored[i]);
     }
     il_loading loading = il_loading_new(arena, base->config);
