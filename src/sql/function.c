@@ -1,5 +1,6 @@
 #include "sql/function.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -130,6 +131,8 @@ static void index_groups(void) {
     for (size_t i = 0; i < IL_COUNT(groups); i++) {
         const il_strings names = il_split(arena, groups[i].names, " ");
         for (size_t j = 0; j < names.count; j++) {
+            assert(!(groups[i].traits & IL_NO_BRACKETS) ||
+                   strlen(names.items[j]) >= IL_SHORTEST_WITHOUT_BRACKETS);
             unsigned *traits = il_map_get(&by_name, names.items[j]);
             if (!traits) traits = IL_NEW(arena, unsigned);
             *traits |= groups[i].traits;

@@ -109,7 +109,9 @@ static bool is_relative_time(const il_tree *tree, uint32_t index) {
 bool il_is_volatile(const il_tree *tree, uint32_t index) {
     const il_lexeme *token = &tree->tokens[index];
     if (token->role == IL_ROLE_FUNCTION) return is_volatile_call(tree, index);
-    if (token->role == IL_ROLE_COLUMN) return il_function_traits(tree, index) & IL_NO_BRACKETS;
+    if (token->role == IL_ROLE_COLUMN)
+        return token->end - token->start >= IL_SHORTEST_WITHOUT_BRACKETS &&
+               il_function_traits(tree, index) & IL_NO_BRACKETS;
     return token->kind == IL_TOKEN_STRING && is_relative_time(tree, index);
 }
 

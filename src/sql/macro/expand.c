@@ -295,9 +295,16 @@ static il_status emit_span(expansion *state, const frame *in, il_span span, outp
     return IL_OK;
 }
 
+/* Several times quicker than strcasestr. */
+static bool spells_var(const char *text) {
+    for (const char *at = text; (at = strpbrk(at, "vV")); at++)
+        if (il_ascii_lower(at[1]) == 'a' && il_ascii_lower(at[2]) == 'r') return true;
+    return false;
+}
+
 /* Spares most queries a second parse. */
 static bool may_have_calls(const expansion *state, const il_sql *text) {
-    if (!state->macros->by_name.count && !strcasestr(text->buf.text, "var")) return false;
+    if (!state->macros->by_name.count && !spells_var(text->buf.text)) return false;
     il_token before = {0}, name = {0};
     for (il_token token = il_token_next(text, 0); token.kind != IL_TOKEN_END;
          before = name, name = token, token = il_token_next(text, token.end)) {
