@@ -167,3 +167,9 @@ def test_a_flush_into_a_lake_waits_for_the_run_in_hand(project, engine, serve):
     daemon.post("/streams/clicks", {"id": 3})
     daemon.stop()
     assert engine.rows("SELECT id FROM streams.clicks ORDER BY id") == [(1,), (2,), (3,)]
+
+
+def test_a_wait_that_is_no_duration_is_refused_also_when_nobody_is_writing(project):
+    project.models(a="select 1 as n")
+    project.run("apply")
+    project.fail("apply --wait=soon", status=2).says("is not a duration")

@@ -57,8 +57,8 @@ static void *open_engine(void *context) {
 il_status il_open_engine_ahead(il_call *call, il_error *err) {
     IL_TRY(il_call_config(call, err));
     /* A Python file may itself open the warehouse, or call Interlace, as it is imported. */
-    if (call->engines || call->lock || !is_one_file(call->config) ||
-        il_project_has_python(call->config))
+    if (call->engines || call->lock || il_get(call->request, "wait") ||
+        !is_one_file(call->config) || il_project_has_python(call->config))
         return IL_OK;
     il_error busy = {0};
     if (call->writes &&

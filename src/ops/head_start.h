@@ -8,7 +8,7 @@
 /* As il_call_project. A call that only reads a state file gets its records too. */
 il_status il_read_records_ahead(il_call *call, il_error *err);
 /* Begins to open the warehouse, if that is one file. A call that writes first takes the writer's
- * lock, if it is free. */
+ * lock, if it is free and the request says nothing of waiting for it. */
 il_status il_open_engine_ahead(il_call *call, il_error *err);
 
 #endif
