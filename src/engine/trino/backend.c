@@ -8,6 +8,8 @@ static const il_remedy remedies[] = {
     {"VIEW_IS_STALE", IL_EENGINE,
      "a table below the view has other columns now; `interlace run --full-refresh` makes a model's "
      "view anew"},
+    {"MISSING_SCHEMA_NAME", IL_EENGINE,
+     "that is no model, or none that is published; name any other table with its schema"},
     {"NO_VIEWS", IL_EREFUSED,
      "Interlace publishes views; use an Iceberg catalog that holds them, such as one on a Hive "
      "metastore or Glue"},

@@ -7,7 +7,8 @@ static bool awaits_apply(const il_plan *plan, const il_step *step) {
     const il_models upstreams = step->model->upstreams;
     il_strings published = {0};
     for (size_t i = 0; i < upstreams.count; i++)
-        IL_PUSH(plan->arena, published, il_plan_step(plan, upstreams.items[i])->fingerprint);
+        if (!il_is_source_table(upstreams.items[i]))
+            IL_PUSH(plan->arena, published, il_plan_step(plan, upstreams.items[i])->fingerprint);
     return !il_equal(step->entry->fingerprint,
                      il_fingerprint(plan->arena, step->model->own_digest, published));
 }
