@@ -32,13 +32,13 @@ class Capture:
     def make_slot(self):
         self.server.rows(f"SELECT pg_create_logical_replication_slot('{self.slot}', 'pgoutput')")
 
-    def declare(self, fields, **keys):
+    def declare(self, fields, tables=("orders",), **keys):
         source = {"connection": "app", "slot": self.slot, "publication": "changes"}
         configure(
             self.project,
             connections={"app": {"type": "postgres", "dsn": self.server.uri}},
             streams={"orders": {"schema": fields, **keys}},
-            cdc={"orders": source | {"tables": ["orders"], "stream": "orders"}},
+            cdc={"orders": source | {"tables": tables, "stream": "orders"}},
         )
 
     def change(self, *statements):
@@ -212,3 +212,22 @@ def test_the_mirror_and_its_history_survive_kills_of_both_sides(project, serve, 
 def test_the_example_runs(project, postgres):
     demo = REPOSITORY / "examples/unattended/demo"
     project.execute([demo], env={"SHOP_DSN": postgres.uri}).says("failure", "recovery", "region=")
+
+
+def test_a_table_that_is_made_anew_or_lacks_a_field_is_warned_of(capture):
+    capture.change("DROP PUBLICATION changes", "CREATE PUBLICATION changes FOR ALL TABLES")
+    capture.change("CREATE TABLE returns (id int PRIMARY KEY, n int, note text)")
+    capture.change(
+        "INSERT INTO orders VALUES (1, 1, 'a')", "INSERT INTO returns VALUES (2, 2, 'b')"
+    )
+    capture.declare(FIELDS | {"_table": "string"}, tables=["orders", "returns"])
+    assert "warning" not in capture.project.run("scheduler --once").output
+    capture.change(
+        "DROP TABLE orders", "CREATE TABLE orders (id int PRIMARY KEY, n int, note text)"
+    )
+    capture.change("ALTER TABLE returns DROP n", "UPDATE returns SET note = 'c'")
+    capture.change("INSERT INTO orders VALUES (3, 3, 'c')")
+    done = capture.project.run("scheduler --once")
+    done.says("public.orders is another table", 'public.returns come without the column "n"')
+    capture.change("INSERT INTO orders VALUES (4, 4, 'd')")
+    assert "another table" not in capture.project.run("scheduler --once").output

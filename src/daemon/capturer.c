@@ -104,6 +104,26 @@ static il_status store(capture *self, il_error *err) {
     return IL_OK;
 }
 
+/* Under FOR ALL TABLES, nothing else shows that a table was dropped and made again. Its number is
+ * kept as the position of a source of its own. */
+static il_status notice_new_table(capture *self, const il_slot_table *table, il_error *err) {
+    il_arena *arena = self->writer.arena;
+    const char *label = il_format(arena, "%s.%s", table->schema, table->name);
+    const char *source = il_format(arena, "table %s in %s", label, self->source);
+    il_source_position known = {0};
+    IL_TRY(il_stream_log_position(self->capturer->log, source, &known, err));
+    if (known.number == table->oid) return IL_OK;
+    if (known.number)
+        il_daemon_warn(
+            self->capturer->daemon,
+            il_format(arena,
+                      "%s: %s is another table than before, and no event deletes the old one's "
+                      "rows; TRUNCATE it and load it afresh, or its mirror keeps them",
+                      self->writer.subject, label));
+    return il_stream_log_append_at(self->capturer->log, &(il_append){self->writer.stream}, 0,
+                                   source, (il_source_position){.number = table->oid}, err);
+}
+
 static il_status take(void *context, const il_row_change *change, il_error *err) {
     capture *self = context;
     il_source_position *position = &self->position;
@@ -114,6 +134,7 @@ static il_status take(void *context, const il_row_change *change, il_error *err)
     if (self->append.valid.bytes.length >=
         (change->commit == position->commit ? 4U : 1U) * BYTES_AT_ONCE)
         IL_TRY(store(self, err));
+    if (!change->table->note) IL_TRY(notice_new_table(self, change->table, err));
     position->commit = change->commit;
     position->number = change->number;
     return il_change_write(&self->writer, change, &self->append, err);

@@ -35,9 +35,15 @@ static il_status require_columns(const il_change_writer *self, const il_slot_tab
     IL_TRY(il_slot_current_columns(self->slot, self->arena, &current, err));
     for (size_t i = 0; i < self->stream->fields.count; i++) {
         const char *name = self->stream->fields.items[i].name;
-        if (il_is_one_of(name, own) || il_strings_have(table->columns, name) ||
-            il_strings_have(current, name))
+        if (il_is_one_of(name, own) || il_strings_have(table->columns, name)) continue;
+        if (il_strings_have(current, name)) {
+            warn_once(self, self->arena,
+                      il_format(self->arena,
+                                "changes of %s.%s come without the column \"%s\", so that field is "
+                                "NULL in their events",
+                                table->schema, table->name, name));
             continue;
+        }
         il_error_set(err, IL_EDEFINITION, self->stream->location,
                      "%s.%s has no column for the field \"%s\", or a generated one, which Postgres "
                      "does not send",

@@ -65,6 +65,7 @@ static il_status read_table(il_decoder *self, message *in, il_error *err) {
                             .is_key = IL_NEW_ARRAY(self->arena, bool, count)};
         for (size_t i = 0; i < count; i++)
             IL_PUSH(self->arena, table->columns, il_strdup(self->arena, read.columns.items[i]));
+        il_parse_int(id, &table->oid);
         il_map_put(&self->tables, il_strdup(self->arena, id), table);
     }
     if (count) memcpy(table->is_key, read.is_key, count);

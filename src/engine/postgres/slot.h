@@ -15,6 +15,7 @@ typedef struct il_slot_options {
 typedef struct il_slot_table {
     const char *schema, *name;
     il_strings columns;
+    int64_t oid;
     bool *is_key;
     bool is_wanted;
     bool hides_primary_key; /* its replica identity is another index, so a delete lacks that key */
