@@ -31,8 +31,10 @@ const char *il_checks_tally(il_arena *arena, const il_value *checks) {
         ++*(passed(check) ? &passes : blocks(check) ? &failures : &warnings);
     }
     il_buf tally = il_buf_new(arena);
-    il_buf_printf(&tally, "%s passed", il_counted(arena, passes, "check"));
-    if (failures) il_buf_printf(&tally, ", %s failed", il_show_count(arena, failures));
+    if (passes || !failures) il_buf_printf(&tally, "%s passed", il_counted(arena, passes, "check"));
+    if (failures)
+        il_buf_printf(&tally, "%s%s failed", passes ? ", " : "",
+                      il_counted(arena, failures, "check"));
     if (warnings) il_buf_printf(&tally, ", %s", il_counted(arena, warnings, "warning"));
     return tally.text;
 }
