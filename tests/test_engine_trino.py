@@ -1,6 +1,10 @@
 """What is particular to Trino with Iceberg."""
 
+import base64
+import http.server
 import signal
+import ssl
+import threading
 
 import pytest
 
@@ -39,6 +43,36 @@ def test_a_bad_address_says_what_to_do_and_shows_no_password(project):
         assert "not-to-be-shown" not in project.fail("engines").says(complaint).output
     project.write("hidden/sitecustomize.py", "import sys; sys.modules['trino'] = None")
     project.fail("engines", env={"PYTHONPATH": "hidden"}).says("interlace-c[trino]")
+
+
+def test_a_password_or_a_token_is_sent_only_to_a_server_that_is_trusted(project):
+    logins = []
+
+    class Gate(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            logins.append(self.headers["Authorization"])
+            self.send_error(401)
+
+    project.shell(
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem"
+        " -out ca.pem -subj /CN=gate -addext subjectAltName=IP:127.0.0.1"
+    )
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(project.root / "ca.pem", project.root / "key.pem")
+    with http.server.HTTPServer(("127.0.0.1", 0), Gate) as gate:
+        gate.socket = tls.wrap_socket(gate.socket, server_side=True)
+        threading.Thread(target=gate.serve_forever, daemon=True).start()
+        place = f"127.0.0.1:{gate.server_port}/lake"
+        for address, complaint in [
+            (f"trino://me:made%2Fup@{place}", "certificate verify failed"),
+            (f"trino://me:made%2Fup@{place}?ca_file=ca.pem", "check the user"),
+            (f"trino://me@{place}?ca_file=ca.pem&token=made-up-token", "check the user"),
+        ]:
+            configure(project, database=address)
+            assert "made" not in project.fail("engines").says(complaint).output
+        gate.shutdown()
+    assert logins == [f"Basic {base64.b64encode(b'me:made/up').decode()}", "Bearer made-up-token"]
 
 
 def test_a_catalog_that_cannot_merge_is_refused_by_name(project, trino):

@@ -6,6 +6,7 @@ import re
 import threading
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlsplit
 
@@ -65,7 +66,7 @@ class Server:
         implies_tls = bool(self.login) or "ca_file" in given or port == 443
         self.has_tls = given.get("tls", str(implies_tls)).lower() != "false"
         self.host, self.port = address.hostname, port or (443 if self.has_tls else 8080)
-        self.verify: Any = os.path.join(root, given["ca_file"]) if "ca_file" in given else True
+        self.ca_file = os.path.join(root, given["ca_file"]) if "ca_file" in given else None
         self.settings, self.source = settings, source
         #: Statements that were given up, and may yet commit.
         self.abandoned: set[str] = set()
@@ -73,7 +74,8 @@ class Server:
 
     def http(self) -> requests.Session:
         session = requests.Session()
-        session.verify = self.verify
+        if self.ca_file:  # with each request, as REQUESTS_CA_BUNDLE goes before a session's own
+            session.request = partial(session.request, verify=self.ca_file)  # type: ignore[method-assign]
         return session
 
     def request(self, http: requests.Session) -> client.TrinoRequest:
@@ -134,7 +136,9 @@ class Statement:
         except (OSError, ValueError, KeyError, exceptions.Error, exceptions.HttpError) as error:
             reason = re.findall(r"\[(?:Errno -?\d+|SSL[^]]*)\] ([^\"'(]+)", str(error))
             message = f"Trino does not answer at {server.host}:{server.port}: "
-            raise Failure(message + (reason or [str(error)[:200]])[-1], "UNREACHABLE") from None
+            raise Failure(
+                message + (reason or [str(error)[:200]])[-1].strip(), "UNREACHABLE"
+            ) from None
 
     def pages(self, cancelled: Callable[[], bool] = bool) -> Iterator[Any]:
         while uri := self._page.next_uri:

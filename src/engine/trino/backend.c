@@ -1,7 +1,9 @@
 #include "engine/trino/trino.h"
 
 static const il_remedy remedies[] = {
-    {"UNREACHABLE", IL_EENGINE, "check that Trino is running, and its host and port"},
+    {"UNREACHABLE", IL_EENGINE,
+     "check that Trino is running, and its host and port; `tls` and `ca_file` in the address set "
+     "up TLS"},
     {"UNAUTHORIZED", IL_EENGINE, "check the user, and the password or the token, in the address"},
     {"QUERY_TEXT_TOO_LARGE", IL_EENGINE,
      "raise query.max-length on the server; loading rows needs its default of 1,000,000"},
