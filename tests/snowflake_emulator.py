@@ -2,7 +2,8 @@
 
 Snowflake's clients ask the clouds' metadata addresses where they are. So they are told not to, and
 they run inside that namespace too. The emulator is DuckDB underneath: it ignores letter case, takes
-SQL that Snowflake refuses, and rolls back DDL. Tests therefore also read what it was sent.
+SQL that Snowflake refuses, and rolls back DDL. Tests therefore also read what it was sent. It lists
+nothing of the schema MAIN, so a model that is published twice needs another.
 """
 
 import json

@@ -68,26 +68,53 @@ def test_a_missing_driver_says_what_to_install(project, warehouse):
 def test_names_are_in_upper_case_rows_load_in_bulk_and_a_sandbox_clones(project, warehouse):
     project.write("models/raw/people.csv", "id,Full name\n1,Zoë\n")
     config = "strategy: scd, key: id, checks: [{not_null: id}], description: Who"
-    project.models(
-        people=f'/* interlace: {{{config}}} */ SELECT people.id, "Full name" FROM raw.people',
-        back="/* interlace: {engine: local} */ SELECT * FROM people",
-    )
+    people = f'/* interlace: {{{config}}} */ SELECT people.id, "Full name" FROM raw.people'
+    project.write("models/marts/people.sql", people)
+    project.models(back="/* interlace: {engine: local} */ SELECT * FROM marts.people")
     project.run("apply")
     project.write("models/raw/people.csv", "id,Full name\n1,Zoe\n")
     project.run("run -e dev")
-    query = 'SELECT id, "Full name" FROM people WHERE _valid_to IS NULL'
+    query = 'SELECT id, "Full name" FROM marts.people WHERE _valid_to IS NULL'
     found = project.json("query", "-e", "dev", query)
     assert (found["columns"], found["rows"]) == (["ID", "Full name"], [[1, "Zoe"]])
     assert project.rows('SELECT id, "Full name" FROM back', ".interlace/local.duckdb") == [
         (1, "Zoë")
     ]
-    assert sent(warehouse, "PUT ") and sent(warehouse, "COPY INTO ")
-    assert sent(warehouse, r'CREATE TABLE "INTERLACE__MAIN"."PEOPLE__\w+" CLONE ')
-    project.run("apply")
+    assert sent(warehouse, "PUT ") and sent(warehouse, r"COPY INTO .* NULL_IF = \(\)")
+    assert sent(warehouse, r'CREATE TABLE "INTERLACE__MARTS"."PEOPLE__\w+" CLONE ')
+    project.run("apply --force")
     project.run("env drop dev")
     assert sent(warehouse, 'CREATE OR REPLACE VIEW "RAW"."PEOPLE" COPY GRANTS AS ')
     assert not sent(warehouse, "DROP SCHEMA")  # it would take the users' functions along
     assert warehouse.misspelt() == []
+
+
+def test_names_that_interlace_makes_up_agree_in_case(project, warehouse):
+    # Without a current schema, the emulator cannot read a CTE.
+    configure(project, database=warehouse.address(), settings={"adbc.snowflake.sql.schema": "s"})
+    project.write("macros/m.sql", "CREATE MACRO ones() AS TABLE SELECT 1 AS id;")
+    checks = "[{same_rows: {to: inlined, where: id > 0}}]"
+    project.models(
+        inlined="/* interlace: {materialise: ephemeral} */ SELECT ones.id FROM ones()",
+        moved=f'/* interlace: {{dialect: duckdb, checks: {checks}}} */ SELECT "id" FROM inlined',
+    )
+    assert [check["status"] for check in project.json("apply")["checks"]] == ["passed"]
+    assert project.json("query", "SELECT * FROM inlined, moved")["rows"] == [[1, 1]]
+    assert warehouse.misspelt() == []
+
+
+def test_a_query_asks_for_its_order_and_for_every_digit(project, warehouse):
+    rows = "VALUES (9, 0.1::DOUBLE + 0.2::DOUBLE), (10, 0.5), (8, 0) AS t(n, share)"
+    query = f"SELECT n, share, '2020-01-02'::TIMESTAMP_NTZ AS seen FROM {rows} ORDER BY n DESC"
+    found = project.json("query", "--limit", "2", query)["rows"]
+    assert [row[:2] for row in found] == [[10, 0.5], [9, 0.1 + 0.2]]
+    [asked] = sent(warehouse, "SELECT CAST")
+    assert re.findall("ORDER BY [^)]*", asked) == [
+        "ORDER BY n DESC\nLIMIT 3\n",
+        "ORDER BY 1 DESC LIMIT 3\n",
+        "ORDER BY q.c1 DESC",
+    ]
+    assert "to_varchar(c2, 'TME')" in asked and "SS.FF9')" in asked
 
 
 def test_ctrl_c_aborts_the_statement_on_the_server(project, warehouse):
@@ -120,20 +147,24 @@ def test_the_daemon_flushes_streams_and_confines_queries(project, warehouse):
         "clicks": {"schema": {"id": "int", "seen": "timestamp"}, "on_schema_drift": "evolve"}
     }
     configure(project, database=warehouse.address(), streams=streams)
-    project.models(total="SELECT sum(id) AS ids, max(_offset) AS n FROM streams.clicks")
+    total = "SELECT sum(id) AS ids, max(_offset) AS n FROM streams.clicks"
+    project.write("models/marts/total.sql", total)
     project.write(
         "client.sh",
         """
         interlace serve --port 8000 & trap "kill $!; wait" EXIT
         post() { curl -s -H content-type:application/json "127.0.0.1:8000/$1" -d "$2"; echo; }
-        until post query '{"sql": "SELECT * FROM total"}' | grep -q rows; do sleep 0.2; done
+        pause() { sleep 0.2; ((SECONDS < 120)) || exit 1; }
+        until post query '{"sql": "SELECT * FROM marts.total"}' | grep -q rows; do pause; done
         post streams/clicks '[{"id": 1, "seen": "2020-01-02T03:04:05Z"}, {"id": 2, "more": "x"}]'
-        until post query '{"sql": "SELECT ids FROM total"}' | grep -q '\\[3'; do sleep 0.2; done
-        for sql in 'SELECT $1 FROM @files' 'SELECT system$wait(1)' 'SELECT * FROM other.a.b'; do
+        until post query '{"sql": "SELECT ids FROM marts.total"}' | grep -q '\\[3'; do pause; done
+        for sql in 'SELECT $1 FROM @files' 'SELECT system$wait(1)' 'SELECT * FROM other.a.b' \\
+            'SELECT s.nextval' 'SELECT 1 ->> SELECT 2' 'SELECT 1 FROM t, LATERAL to_query(1)' \\
+            "SELECT split_part('a@b', '@', 2) || 'ee' AS domain"; do
             post query "{\\"sql\\": \\"$sql\\"}"
         done
         """,
     )
     done = project.execute([*project.program[:-1], "bash", "client.sh"])
-    assert done.stdout.count("this query may only read") == 3
+    assert done.stdout.count('"message":"this query may only read') == 6 and '"bee"' in done.stdout
     assert warehouse.misspelt() == []

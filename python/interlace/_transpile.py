@@ -1,6 +1,19 @@
 """Translates a query between dialects, with sqlglot."""
 
+import re
+from typing import Any
+
 from interlace._host import Call, Refusal, missing_extra
+
+
+def _raise_quoted_names(query: Any) -> None:
+    """A name that needs no quotes is stored in upper case. The keys of JSON keep theirs."""
+    from sqlglot import exp
+
+    for name in query.find_all(exp.Identifier):
+        is_key = isinstance(name.parent, exp.PropertyEQ | exp.Dot)
+        if name.quoted and not is_key and re.fullmatch(r"[A-Za-z_]\w*", name.name, re.ASCII):
+            name.set("this", name.name.upper())
 
 
 def _transpile(request: dict[str, str], _call: Call) -> dict[str, str]:
@@ -12,13 +25,10 @@ def _transpile(request: dict[str, str], _call: Call) -> dict[str, str]:
 
     failure = f"cannot translate this query from {source} to {target}"
     try:
-        statements = sqlglot.transpile(
-            request["sql"],
-            read=source,
-            write=target,
-            comments=False,
-            unsupported_level=sqlglot.errors.ErrorLevel.RAISE,
-        )
+        query = sqlglot.parse_one(request["sql"], read=source)
+        if target == "snowflake":
+            _raise_quoted_names(query)
+        sql = query.sql(target, comments=False, unsupported_level=sqlglot.errors.ErrorLevel.RAISE)
     except sqlglot.errors.ParseError as error:
         first = error.errors[0] if error.errors else {"description": error, "highlight": ""}
         near = f' near "{first["highlight"]}"' if first["highlight"] else ""
@@ -26,7 +36,7 @@ def _transpile(request: dict[str, str], _call: Call) -> dict[str, str]:
     except (sqlglot.errors.SqlglotError, ValueError) as error:
         hint = f"write the model in {target} SQL, and leave out its dialect"
         raise Refusal("definition", f"{failure}: {error}", hint=hint) from None
-    return {"sql": statements[0]}
+    return {"sql": sql}
 
 
 OPERATIONS = {"transpile": _transpile}

@@ -243,6 +243,8 @@ il_status il_fetch_plainf(il_connection *connection, il_arena *arena, il_rows *r
 
 /* `(query) AS q(c1, ...)`, so that columns can be told apart whatever their names. */
 il_sql *il_numbered_source(il_arena *arena, const il_sql *query, size_t column_count);
+/* il_order_carry, for a query with these columns. */
+void il_keep_order(il_sql *outer, const il_sql *inner, il_columns columns, const char *prefix);
 /* Selects each of `names` from `query` as text. */
 il_sql *il_select_as_text(const il_connection *connection, il_arena *arena, const il_sql *query,
                           il_strings names);

@@ -39,6 +39,16 @@ il_status il_confine_by_names(il_connection *connection, il_arena *arena, const 
     return IL_OK;
 }
 
+il_sql *il_first_rows(il_arena *arena, const il_sql *query, il_columns columns, il_strings renamed,
+                      int64_t limit) {
+    il_sql *sql = il_sql_format(arena, query->dialect, "SELECT * FROM (%Q\n) AS q",
+                                il_order_limit(arena, query, limit));
+    if (renamed.count) il_sql_append(sql, "(%C)", renamed);
+    il_keep_order(sql, query, columns, "");
+    if (limit) il_sql_append(sql, " LIMIT %D", limit);
+    return sql;
+}
+
 il_status il_fetch_confined(il_connection *connection, il_arena *arena, const il_sql *query,
                             int64_t limit, il_columns *columns, il_rows *rows, il_error *err) {
     IL_TRY(connection->backend->confine(connection, arena, query, err));
@@ -47,8 +57,7 @@ il_status il_fetch_confined(il_connection *connection, il_arena *arena, const il
         IL_TRY(il_executef(connection, err, "BEGIN TRANSACTION READ ONLY"));
         connection->in_transaction = true;
     }
-    il_sql *limited =
-        il_sql_format(arena, query->dialect, "SELECT * FROM (%Q\n) AS q LIMIT %D", query, limit);
+    const il_sql *limited = il_first_rows(arena, query, *columns, (il_strings){0}, limit);
     il_status status = il_fetch(connection, arena, limited, rows, err);
     il_rollback(connection);
     return status;

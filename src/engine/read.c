@@ -46,6 +46,7 @@ static il_status plan_selection(reader *self, il_error *err) {
         il_sql_append(selection, "%s%s AS %I", i ? ", " : "", self->columns.items[i].expression,
                       self->columns.items[i].column.name);
     il_sql_append(selection, " FROM %Q", source);
+    il_keep_order(selection, self->query, columns, "q.c");
     self->selection = selection;
     return IL_OK;
 }

@@ -109,6 +109,13 @@ il_sql *il_numbered_source(il_arena *arena, const il_sql *query, size_t column_c
     return sql;
 }
 
+void il_keep_order(il_sql *outer, const il_sql *inner, il_columns columns, const char *prefix) {
+    il_strings names = {0};
+    for (size_t i = 0; i < columns.count; i++)
+        IL_PUSH(outer->buf.arena, names, columns.items[i].name);
+    il_order_carry(outer, inner, names, prefix);
+}
+
 il_sql *il_select_as_text(const il_connection *connection, il_arena *arena, const il_sql *query,
                           il_strings names) {
     il_sql *sql = il_sql_format(arena, query->dialect, "SELECT ");

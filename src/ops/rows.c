@@ -76,9 +76,8 @@ static il_status hand_over(il_call *call, il_connection *connection, const il_sq
     assert(!call->confined);
     il_columns columns = {0};
     IL_TRY(il_describe(connection, call->arena, sql, &columns, err));
-    il_sql *named = il_sql_format(call->arena, sql->dialect, "SELECT * FROM (%Q) AS q(%C)", sql,
-                                  distinct_names(call->arena, columns));
-    if (limit) il_sql_append(named, " LIMIT %D", limit);
+    const il_sql *named =
+        il_first_rows(call->arena, sql, columns, distinct_names(call->arena, columns), limit);
     struct ArrowArrayStream rows;
     il_read_on(connection, named, &rows);
     return call->rows.take(call->rows.context, &rows, err);
@@ -127,8 +126,8 @@ il_status il_answer_rows(il_call *call, il_connection *connection, const il_sql 
         IL_TRY(il_fetch_confined(connection, arena, query, limit + 1, &columns, &rows, err));
     } else {
         IL_TRY(il_describe(connection, arena, query, &columns, err));
-        il_sql *limited = il_sql_format(arena, query->dialect, "SELECT * FROM (%Q) AS q", query);
-        if (limit) il_sql_append(limited, " LIMIT %D", limit + 1);
+        const il_sql *limited =
+            il_first_rows(arena, query, columns, (il_strings){0}, limit ? limit + 1 : 0);
         if (call->take_part) return answer_in_parts(call, connection, limited, columns, limit, err);
         IL_TRY(il_fetch(connection, arena, limited, &rows, err));
     }

@@ -25,9 +25,6 @@ static const char standard[] =
     "CREATE MACRO check_fewer_rows(model, than) AS TABLE"
     " SELECT * FROM (SELECT count(*) AS own_rows FROM model) AS a"
     " CROSS JOIN (SELECT count(*) AS other_rows FROM than) AS b WHERE own_rows >= other_rows;"
-    "CREATE MACRO check_same_rows(model, \"to\") AS TABLE"
-    " (SELECT * FROM model EXCEPT ALL SELECT * FROM \"to\") UNION ALL"
-    " (SELECT * FROM \"to\" EXCEPT ALL SELECT * FROM model);"
     "CREATE MACRO check_sequential(model, col, step := 1, per := NULL) AS TABLE"
     " SELECT * FROM (SELECT lag(col) OVER (PARTITION BY per ORDER BY col) AS previous_value,"
     " col AS next_value FROM model) AS a WHERE next_value <> previous_value + step;"
@@ -37,12 +34,24 @@ static const char standard[] =
     " WHERE range_end < range_start OR range_end > next_start"
     " OR (range_end IS NULL AND next_start IS NOT NULL);";
 
+static const char same_rows[] = "CREATE MACRO check_same_rows(model, \"to\") AS TABLE"
+                                " (SELECT * FROM model EXCEPT ALL SELECT * FROM \"to\") UNION ALL"
+                                " (SELECT * FROM \"to\" EXCEPT ALL SELECT * FROM model);";
+
+#define COUNTED(table) " (SELECT *, count(*) AS _copies FROM " table " GROUP BY ALL)"
+static const char same_rows_by_counting[] =
+    "CREATE MACRO check_same_rows(model, \"to\") AS TABLE"
+    " (" COUNTED("model") " EXCEPT" COUNTED("\"to\"") ") UNION ALL"
+                                                      " (" COUNTED("\"to\"") " EXCEPT" COUNTED(
+                                                          "model") ");";
+
 static il_macros *standard_checks(il_loading *loading, const il_dialect *dialect) {
     il_macros *macros = &loading->standard_checks[il_dialect_index(dialect)];
     if (macros->arena) return macros;
     *macros =
         (il_macros){loading->arena, il_map_new(loading->arena), loading->macros.variable, loading};
-    char *text = il_strdup(loading->arena, standard);
+    char *text = il_format(loading->arena, "%s%s", standard,
+                           dialect->phrases.lacks_except_all ? same_rows_by_counting : same_rows);
     const char quote = *il_sql_format(loading->arena, dialect, "%I", "to")->buf.text;
     for (char *at = strchr(text, '"'); at; at = strchr(at + 1, '"')) *at = quote;
     il_error err = {0};
@@ -108,7 +117,8 @@ const il_sql *il_expand_check(il_loading *loading, const il_dialect *dialect, co
         report_unknown(loading, il_get(keys, "macro"));
         return NULL;
     }
-    il_sql *call = il_sql_format(loading->arena, dialect, "SELECT * FROM %I(%s", name, subject);
+    il_sql *call = il_sql_format(loading->arena, dialect, "SELECT * FROM %I(%s",
+                                 il_own_name(loading->arena, dialect, name), subject);
     const il_value *columns = il_get(keys, "column"), *arguments = il_get(keys, "arguments");
     for (size_t i = 0; i < il_size(columns); i++) {
         il_sql_append(call, ", ");

@@ -127,6 +127,7 @@ typedef struct il_phrases {
     const char *analyze;           /* tells the planner about a new table %T */
     const char *position;          /* a row's place in its table; NULL where tables have no order */
     bool hash_skips_null, lacks_except_all;
+    bool forgets_order; /* of a query that is put into brackets; see il_order_carry */
 } il_phrases;
 
 typedef struct il_dialect {

@@ -5,7 +5,7 @@
 #include "sql/query.h"
 #include "sql/syntax/tree.h"
 
-/* Sets `files`, `quoted`, `unobservable` and `is_volatile`. */
+/* Sets `files`, `quoted`, `unobservable`, `is_volatile` and `reads_stage`. */
 void il_find_inputs(il_arena *arena, const il_tree *tree, il_query *query);
 
 /* The literal paths and globs of one FROM item that is no table. */

@@ -122,6 +122,7 @@ bool il_is_row_address(const il_tree *tree, uint32_t index) {
 
 void il_find_inputs(il_arena *arena, const il_tree *tree, il_query *query) {
     finder state = {arena, tree, query, il_map_new_exact(tree->arena)};
+    query->reads_stage = tree->reads_stage;
     query->is_volatile = tree->unobservable;
     for (uint32_t at = 0; at < tree->count && !query->is_volatile; at++)
         query->is_volatile = il_is_volatile(tree, at);

@@ -30,6 +30,7 @@ typedef struct il_query {
      * a URL, a computed path, a table function that is not known to be pure. */
     bool unobservable;
     bool is_volatile; /* it is unobservable by its own text, and not only by what it reads */
+    bool reads_stage; /* FROM @files, or a text that may name one */
     const char *token_digest; /* the same for texts that differ only in formatting */
     struct il_query_edits *edits;
 } il_query;
@@ -43,6 +44,13 @@ il_status il_query_parse(il_arena *arena, const il_sql *text, il_query **query, 
 bool il_query_needs_order(const il_query *query);
 /* Whether its outermost statement has ORDER BY. Parses the text again. */
 bool il_query_is_ordered(const il_query *query);
+
+/* These two do nothing unless the dialect `forgets_order`. The first gives `outer`, which selects
+ * from `inner`, the ORDER BY of that, if all its keys are among the columns `names`. A key is
+ * written as `prefix` and its column's number. */
+void il_order_carry(il_sql *outer, const il_sql *inner, il_strings names, const char *prefix);
+/* The query with a LIMIT beside its ORDER BY, unless it has one, or `limit` is 0. */
+const il_sql *il_order_limit(il_arena *arena, const il_sql *query, int64_t limit);
 
 /* The query up to the end of one of its outermost CTEs, selecting from that; its references are the
  * first of the query's. NULL if it has no such CTE, and then `names` has those that it has. */

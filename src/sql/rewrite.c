@@ -37,7 +37,8 @@ static void append_ctes(const rewriter *state, bool repeats) {
     /* Under RECURSIVE, DuckDB takes any UNION for a recursion, and refuses its ORDER BY. */
     const bool shielded = state->query->edits->opening == IL_OPENS_RECURSIVE || !repeats;
     for (size_t i = 0; i < state->cte_count; i++) {
-        const char *name = state->ctes[i].name;
+        const char *name =
+            il_own_name(state->out->buf.arena, state->out->dialect, state->ctes[i].name);
         il_sql_append(state->out, "%s %I AS (%s\n", i ? "," : "", name,
                       shielded ? "SELECT * FROM (" : "");
         append_body(state, i, repeats);

@@ -141,7 +141,7 @@ static lexeme scan_word(const il_dialect *dialect, const char *at, const char *e
     } else if (at[1] == '\'') {
         if (prefix == 'e') return (lexeme){IL_TOKEN_STRING, skip_escape_string(at + 1, end)};
         if (is_one_of(prefix, "bxn"))
-            return (lexeme){IL_TOKEN_STRING, skip_quoted(at + 1, end, false)};
+            return (lexeme){IL_TOKEN_STRING, skip_quoted(at + 1, end, dialect->backslash_escapes)};
     } else if (prefix == 'u' && at[1] == '&' && at[2] == '\'') {
         return (lexeme){IL_TOKEN_STRING, skip_quoted(at + 2, end, false)};
     }

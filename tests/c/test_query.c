@@ -39,6 +39,7 @@ static void each_dialect_hides_tables_in_its_own_strings_and_comments(UNUSED_STA
         {&il_spark, "select 'a\\' from a', \"from b\", r'\\' from `c``d`", "c`d"},
         {&il_trino, "select '\\' /* /* from a */ from b", "b"},
         {&il_snowflake, "select 'a\\' from a', $$ from b $$ // from c\n from d /* /* */, e", "d e"},
+        {&il_snowflake, "select n'\\' from a' from b", "b"},
         {&il_spark, "select 1 -- one \\\n from a\n from b", "b"},
     };
     for (size_t i = 0; i < IL_COUNT(cases); i++)
@@ -310,6 +311,48 @@ static void only_the_outermost_order_by_orders_a_query(UNUSED_STATE) {
     assert_false(il_query_is_ordered(parse(&il_duckdb, "(from a order by 1) union from b")));
 }
 
+static const char *carried(const il_dialect *dialect, const char *text) {
+    il_sql *outer = il_sql_format(arena, dialect, "x");
+    il_order_carry(outer, il_sql_format(arena, dialect, "%s", text),
+                   (il_strings){(const char *[]){"A", "b"}, 2}, "c");
+    return outer->buf.text;
+}
+
+static void an_order_is_carried_out_of_brackets_where_it_would_be_lost(UNUSED_STATE) {
+    static const char *const cases[][2] = {
+        {"select * from t order by \"b\" desc nulls last, a", "x ORDER BY c2 desc nulls last, c1"},
+        {"select t.a, sum(n) \"b\" from t group by 1 order by SUM(n), t.a", "x ORDER BY c2, c1"},
+        {"(select * from t union select * from u order by 2 limit 3)", "x ORDER BY c2"},
+        {"select * from t order by all desc", "x ORDER BY c1 desc, c2 desc"},
+        {"select * from t order by a, b", "x"},
+        {"select * from (select * from t order by a)", "x"},
+    };
+    for (size_t i = 0; i < IL_COUNT(cases); i++)
+        assert_string_equal(carried(&il_snowflake, cases[i][0]), cases[i][1]);
+    assert_string_equal(carried(&il_duckdb, "from t order by 1"), "x");
+}
+
+static void a_limit_stands_beside_the_order_that_it_depends_on(UNUSED_STATE) {
+    static const char *const cases[][2] = {
+        {"select a from t order by z", "\nLIMIT 5"},
+        {"select a from t order by z limit 9", ""},
+        {"select top 9 a from t order by z", ""},
+        {"select a from t", ""},
+    };
+    for (size_t i = 0; i < IL_COUNT(cases); i++)
+        assert_string_equal(
+            il_order_limit(arena, il_sql_format(arena, &il_snowflake, "%s", cases[i][0]), 5)
+                ->buf.text,
+            il_format(arena, "%s%s", cases[i][0], cases[i][1]));
+}
+
+static void a_stage_is_known_by_its_place(UNUSED_STATE) {
+    assert_true(parse(&il_snowflake, "select $1 from @files")->reads_stage);
+    assert_true(parse(&il_snowflake, "select $1 from t, '\\x40files'")->reads_stage);
+    assert_true(parse(&il_snowflake, "select $1 from t join ($$@files$$)")->unobservable);
+    assert_false(parse(&il_snowflake, "select split_part(a, '@', 2) from t")->reads_stage);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(each_dialect_hides_tables_in_its_own_strings_and_comments),
@@ -325,6 +368,9 @@ int main(void) {
         TEST(postgres_keeps_an_inlined_model_outside_a_recursive_with),
         TEST(order_matters_unless_every_part_ignores_it),
         TEST(only_the_outermost_order_by_orders_a_query),
+        TEST(an_order_is_carried_out_of_brackets_where_it_would_be_lost),
+        TEST(a_limit_stands_beside_the_order_that_it_depends_on),
+        TEST(a_stage_is_known_by_its_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

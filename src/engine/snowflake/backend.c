@@ -21,6 +21,7 @@ static il_status as_text(il_connection *connection, il_arena *arena, const il_sq
                                      columns.items[i].type),
                       columns.items[i].name);
     il_sql_append(texts, " FROM %Q", il_numbered_source(arena, *query, columns.count));
+    il_keep_order(texts, *query, columns, "q.c");
     *query = texts;
     return IL_OK;
 }
@@ -92,14 +93,24 @@ static il_status confine(il_connection *connection, il_arena *arena, const il_sq
                                            "build_stage_file_url",
                                            "get_stage_location",
                                            "to_file",
+                                           "to_query",
+                                           "result_scan",
+                                           "infer_schema",
+                                           "getnextval",
                                            NULL};
+    il_query *parsed = NULL;
+    IL_TRY(il_require_one_query(arena, query, &parsed, err));
+    if (parsed->reads_stage) return il_refuse_reach(err, "a stage, such as", "@files");
     for (il_token before = {0}, token = il_token_next(query, 0); token.kind != IL_TOKEN_END;) {
         const il_token following = il_token_next(query, token.end);
         const char *text = il_lower(
             arena, il_strndup(arena, query->buf.text + token.start, token.end - token.start));
         const bool is_called = il_token_is(query, following, "(");
-        if (il_equal(text, "@") || il_starts_with(text, "'@") || il_starts_with(text, "$$@"))
-            return il_refuse_reach(err, "the stage", text);
+        if (il_equal(text, "@") || il_equal(text, "->>"))
+            return il_refuse_reach(err, "what follows", text);
+        if (before.kind == IL_TOKEN_DOT &&
+            (il_equal(text, "nextval") || il_equal(text, "\"nextval\"")))
+            return il_refuse_reach(err, "a sequence's", text);
         if (is_called && (before.kind == IL_TOKEN_DOT || strstr(text, "system$")))
             return il_refuse_reach(err, "the function", text);
         if (token.kind == IL_TOKEN_DOT && following.kind == IL_TOKEN_DOT)
@@ -162,6 +173,20 @@ static il_status change_readers(il_connection *connection, il_arena *arena,
     return IL_OK;
 }
 
+/* A new type must repeat the column's collation, which DESCRIBE gives after the old one. */
+static il_status widen(il_connection *connection, il_arena *arena, const il_table *table,
+                       const il_column *column, size_t position, il_error *err) {
+    il_rows rows = {0};
+    IL_TRY(il_fetch_plainf(connection, arena, &rows, err, "DESCRIBE TABLE %T", table));
+    const char *collation =
+        position < rows.count ? strstr(il_cell(&rows, position, 1), " COLLATE ") : NULL;
+    return il_alter_under_views(
+        connection, table,
+        il_sql_format(arena, &il_snowflake, "ALTER TABLE %T ALTER COLUMN %I SET DATA TYPE %s%s",
+                      table, column->name, column->type, collation ? collation : ""),
+        err);
+}
+
 /* In place where only a length or a precision grows, which keeps the table's past. */
 static il_status column_retype(il_connection *connection, il_arena *arena, const il_table *table,
                                const il_column *column, il_error *err) {
@@ -175,12 +200,7 @@ static il_status column_retype(il_connection *connection, il_arena *arena, const
         if (il_equal(columns.items[i].name, column->name) && has_length &&
             kept.family == wanted.family && kept.scale == wanted.scale &&
             kept.length <= wanted.length)
-            return il_alter_under_views(
-                connection, table,
-                il_sql_format(arena, &il_snowflake,
-                              "ALTER TABLE %T ALTER COLUMN %I SET DATA TYPE %s", table,
-                              column->name, column->type),
-                err);
+            return widen(connection, arena, table, column, i, err);
     }
     return il_retype_by_rewriting(connection, arena, table, column, err);
 }

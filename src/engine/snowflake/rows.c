@@ -44,16 +44,26 @@ static const char *const scalars[] = {"array_construct",  "array_size",
                                       "try_to_number",    "try_to_timestamp",
                                       "zeroifnull",       NULL};
 
-/* Times follow the output formats that each session sets. */
+/* Rows are hashed as this text. A cast would stop at ten digits of a float, and give a time in the
+ * account's format, which by default ends at milliseconds. */
 static const il_sql *text(const il_sql *value, const char *type) {
     const il_type parsed = il_type_parse(&il_snowflake, type);
     const char *format = "CAST(%Q AS VARCHAR)";
     if (parsed.family == IL_TYPE_TEXT) format = "%Q";
+    if (parsed.family == IL_TYPE_FLOAT)
+        format = "CASE WHEN try_to_double(CAST(%Q AS VARCHAR)) = %Q THEN CAST(%Q AS VARCHAR) ELSE "
+                 "to_varchar(%Q, 'TME') END";
+    if (parsed.family == IL_TYPE_DATE) format = "to_varchar(%Q, 'YYYY-MM-DD')";
+    if (il_equal(type, "TIME")) format = "to_varchar(%Q, 'HH24:MI:SS.FF9')";
+    if (parsed.family == IL_TYPE_TIMESTAMP)
+        format = parsed.is_zoned ? "to_varchar(%Q, 'YYYY-MM-DD HH24:MI:SS.FF9TZH:TZM')"
+                                 : "to_varchar(%Q, 'YYYY-MM-DD HH24:MI:SS.FF9')";
+    if (il_equal(type, "VECTOR")) format = "to_json(CAST(%Q AS ARRAY))";
     if (parsed.family == IL_TYPE_BINARY) format = "hex_encode(%Q)";
     if (parsed.family == IL_TYPE_NESTED || il_equal(type, "VARIANT"))
         format = "to_json(to_variant(%Q))";
     if (il_starts_with(type, "GEO")) format = "st_aswkt(%Q)";
-    return il_sql_format(value->buf.arena, &il_snowflake, format, value);
+    return il_sql_format(value->buf.arena, &il_snowflake, format, value, value, value, value);
 }
 
 static const il_sql *comparable(const il_sql *value, const char *type) {
@@ -115,13 +125,15 @@ const il_dialect il_snowflake = {
             .zoned_type = "TIMESTAMP_TZ",
             .same = "equal_null(%Q, %Q)",
             .matches = "(regexp_instr(COLLATE(%Q, ''), %L) > 0)",
-            .microseconds = "date_part(epoch_microsecond, CAST(%Q AS TIMESTAMP_TZ))",
+            /* It makes a time of a date, as a cast would, but without the session's zone. */
+            .microseconds = "date_part(epoch_microsecond, dateadd(second, 0, %Q))",
             .row_hash = "hash(%Q)",
             .exact_text = "COLLATE(%Q, '')",
             .incomparable = {"GEO"},
             .list = "array_construct(%Q)",
             .elements = "flatten(%I)",
             .lacks_except_all = true,
+            .forgets_order = true,
             .text = text,
             .comparable = comparable,
         },

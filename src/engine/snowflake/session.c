@@ -25,8 +25,7 @@ static const char *const parameters[][2] = {
     {"protocol", OPTION("uri.protocol")},
 };
 
-/* The driver passes on as session parameters the options that it does not know. The formats are
- * set because rows are compared and hashed as text, and the default ones stop at milliseconds. */
+/* The driver passes on as session parameters the options that it does not know. */
 static const char *const fixed_options[][2] = {
     {CLIENT_OPTION("use_high_precision"), "false"},
     {CLIENT_OPTION("disable_telemetry"), "true"},
@@ -34,17 +33,17 @@ static const char *const fixed_options[][2] = {
     {"timezone", "UTC"},
     {"abort_detached_query", "true"},
     {"quoted_identifiers_ignore_case", "false"},
-    {"date_output_format", "YYYY-MM-DD"},
-    {"time_output_format", "HH24:MI:SS.FF9"},
-    {"timestamp_ntz_output_format", "YYYY-MM-DD HH24:MI:SS.FF9"},
-    {"timestamp_ltz_output_format", "YYYY-MM-DD HH24:MI:SS.FF9TZH:TZM"},
-    {"timestamp_tz_output_format", "YYYY-MM-DD HH24:MI:SS.FF9TZH:TZM"},
     {"client_session_keep_alive", "true"},
 };
 
 static const il_remedy remedies[] = {
     {"Incorrect username or password", IL_EENGINE,
      "check the user and the password in the address"},
+    {"Multi-factor authentication", IL_EENGINE,
+     "log in with private_key_file, or give a programmatic access token as the password"},
+    {"requested database does not exist", IL_EENGINE,
+     "check the database in the address, and that the role may use it"},
+    {"Missing column specification", IL_EENGINE, "name each computed column with AS"},
     {"JWT token is invalid", IL_EENGINE,
      "check the account and the user, and that the user's RSA_PUBLIC_KEY belongs to this key"},
     {"jwt_private_key_pkcs8_password", IL_EENGINE,

@@ -88,13 +88,15 @@ il_status il_snowflake_plan_exports(il_connection *connection, il_arena *arena,
             export->format = type.is_zoned ? "tsu:UTC" : "tsu:";
         }
         if (type.family == IL_TYPE_DECIMAL) send_as_text(arena, export, type);
-        if (type.family == IL_TYPE_NESTED || il_equal(export->column.type, "VARIANT")) {
-            export->expression =
+        if (il_equal(export->column.type, "TIME")) /* the driver misreads TIME(1) and its like */
+            export->expression = il_format(arena, "CAST(%s AS TIME)", export->alias);
+        else if (type.family == IL_TYPE_NESTED ||
+                 (type.family == IL_TYPE_OTHER && !il_equal(export->column.type, "BOOLEAN")))
+            export->expression = /* of newer types, the driver's schema and batches disagree */
                 il_phrase_text(il_sql_format(arena, &il_snowflake, "%s", export->alias),
                                export->column.type)
                     ->buf.text;
-            export->column.type = "VARIANT";
-        }
+        if (type.family == IL_TYPE_NESTED) export->column.type = "VARIANT";
         if (!doubt) continue;
         il_sql_append(survey, "%scount(CASE WHEN %s THEN 1 END)", doubted.count ? ", " : "", doubt);
         IL_PUSH(arena, doubted, export);

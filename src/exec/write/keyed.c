@@ -102,7 +102,7 @@ static il_status count_changes(il_write *write, il_difference *difference, il_er
     il_strings keys = write->work->keys;
     il_sql *query = IL_WRITE_SQL(write, "SELECT ");
     for (size_t i = 0; i < IL_COUNT(changes); i++)
-        il_sql_append(query, "%scount(CASE WHEN %s = %L THEN 1 END) AS %I", i ? ", " : "",
+        il_sql_append(query, "%scount(CASE WHEN %s = %L THEN 1 END) AS %s_rows", i ? ", " : "",
                       IL_CHANGE_COLUMN, changes[i], changes[i]);
     for (size_t i = 0; i < keys.count; i++)
         il_sql_append(query, ", count(*) - count(%I) AS nulls_%d", keys.items[i], (int)i);

@@ -190,7 +190,9 @@ static il_status emit_table(expansion *state, const call *site, frame *body, out
     IL_TRY((is_lateral ? emit_query : emit_span)(state, body, whole(body), out));
     il_sql_append(out->sql, ")");
     if (!around->from[site->name]->alias)
-        il_sql_append(out->sql, " AS %I", il_tree_key(tree, site->open - 1));
+        il_sql_append(out->sql, " AS %I",
+                      (state->dialect->naming.upper_case ? il_tree_stored
+                                                         : il_tree_key)(tree, site->open - 1));
     return IL_OK;
 }
 

@@ -223,8 +223,9 @@ static void parse_item(il_parser *parser, il_select *select, il_joining joining)
     il_accept(parser, IL_KW_LATERAL);
     if (parser->dialect->syntax.inheritance) il_accept(parser, IL_KW_ONLY);
     il_refuse_template(parser);
-    if (parser->dialect->syntax.stages && il_sees_text(parser, 0, "@"))
-        parser->tree->unobservable = true;
+    if (parser->dialect->syntax.stages &&
+        (il_sees_text(parser, 0, "@") || il_sees_kind(parser, 0, IL_TOKEN_STRING)))
+        parser->tree->unobservable = parser->tree->reads_stage = true;
     if (il_sees_kind(parser, 0, IL_TOKEN_OPEN) && !il_peek(parser, 0)->opens_query) {
         const size_t first = select->from.count;
         parse_bracketed_joins(parser, select);

@@ -146,7 +146,7 @@ typedef struct il_tree {
     IL_VEC(const il_with *) ctes;
     IL_VEC(const il_statement *) pivot_scopes; /* those with CTEs, and a PIVOT statement inside */
     il_spans unnamed; /* the outermost expressions whose text names a column, in order */
-    bool unobservable;
+    bool unobservable, reads_stage;
     const char *opaque; /* as a SELECT's, for the whole query */
 } il_tree;
 
