@@ -7,7 +7,7 @@ PYTEST := $(BIN)/pytest -n 2 --dist loadgroup --durations 25
 OLDEST_DUCKDB := 1.5.5
 SPARK := 4.2.0
 AIRFLOW := 3.3.2
-DBT := dbt-core~=1.11.0 dbt-duckdb dbt-postgres
+DBT := dbt-core~=1.11.0
 RELEASE := 4dd419a
 # A commit whose C files all passed clang-tidy. Move it on when the stage gets slow.
 TIDY_SINCE := 9b9071b
@@ -161,13 +161,16 @@ unit: build build/duckdb/libduckdb.so ## the C tests; T=test_name runs one
 pytest: build build/release build/dbt build/duckdb/libduckdb.so $(ENGINES) | $(BIN)/pytest ## the end-to-end tests and the scenarios
 	@$(PYTEST) -m 'not packaging and not wheel and not slow_engine and not airflow $(NOT_HERE)'
 
-engines: build build/dbt $(ENGINES) | $(BIN)/pytest ## the tests of the engines, with the slow ones on Spark, Trino and Snowflake's emulator
+engines: build build/dbt build/dbt-warehouses $(ENGINES) | $(BIN)/pytest ## the tests of the engines, with the slow ones on Spark, Trino and Snowflake's emulator
 	@$(PYTEST) tests/test_engine_*.py -m 'not slow_engine'
 	@$(PYTEST) -m slow_engine
 	@$(MAKE) oldest-duckdb
 
-build/dbt: | $(PYTHON)
-	@$(PYTHON) -m venv $@ && $@/bin/pip install --quiet --disable-pip-version-check $(DBT) \
+adapters.dbt := dbt-duckdb dbt-postgres
+adapters.dbt-warehouses := dbt-trino dbt-snowflake
+
+build/dbt build/dbt-warehouses: | $(PYTHON)
+	@$(PYTHON) -m venv $@ && $@/bin/pip install --quiet --disable-pip-version-check $(DBT) $(adapters.$(@F)) \
 	    || { rm -rf $@; exit 1; }
 
 build/airflow: | $(PYTHON)

@@ -7,12 +7,21 @@ from pathlib import Path
 from typing import Any
 
 import interlace.workspace
-from interlace._dbt import database, layout, relations, verify
+from interlace._dbt import database, layout, relations, sql, verify
+from interlace._dbt.adapters import Adapter
 from interlace._dbt.checks import Checks
 from interlace._dbt.extras import port_extras
 from interlace._dbt.marking import Marked, mark
 from interlace._dbt.profile import Profile
-from interlace._dbt.project import BUILT, Import, Node, address_of, file_of, materialisation
+from interlace._dbt.project import (
+    BUILT,
+    Import,
+    Node,
+    address_of,
+    file_of,
+    materialisation,
+    schemas_of,
+)
 from interlace._dbt.queries import Queries
 from interlace._dbt.runner import Dbt
 from interlace._dbt.unit_tests import port_unit_tests
@@ -78,8 +87,9 @@ def _survey(dbt: Dbt, verifies: bool) -> tuple[Any, ...]:
         for n in manifest["nodes"].values()
         if n["resource_type"] in BUILT and materialisation(n) != "ephemeral"
     ]
+    relations.refuse_quoted_names(dbt.profile.adapter, nodes)
     with database.opened(dbt) as opened:
-        existing = set(opened.catalog())
+        existing = set(opened.catalog(schemas_of(opened.adapter, manifest)))
     results: dict[str, dict[str, Any]] = {}
     if dbt.profile.is_duckdb and (
         verifies or any(address_of(node) not in existing for node in nodes)
@@ -87,7 +97,8 @@ def _survey(dbt: Dbt, verifies: bool) -> tuple[Any, ...]:
         results |= _build_copy(dbt, nodes)
     dbt.drop_hooks()
     if verifies:
-        dbt.run("test", *([] if dbt.profile.is_duckdb else _not_writing(manifest)), may_fail=True)
+        flags = [] if dbt.profile.is_duckdb else _not_writing(dbt.profile.adapter, manifest)
+        dbt.run("test", *flags, may_fail=True)
         results |= dbt.results()
     marked = _mark_copy(dbt, manifest)
     dbt.run(
@@ -108,13 +119,15 @@ def _survey(dbt: Dbt, verifies: bool) -> tuple[Any, ...]:
     return compiled, existing, marked, results
 
 
-def _not_writing(manifest: dict[str, Any]) -> list[str]:
+def _not_writing(adapter: Adapter, manifest: dict[str, Any]) -> list[str]:
     """Flags that leave out the tests which would write to a server."""
     storing = [
         n["name"]
         for n in manifest["nodes"].values()
         if n["config"].get("store_failures") or n["config"].get("store_failures_as")
     ]
+    if not adapter.has_temporary_tables:  # dbt makes a table for each unit test
+        storing.append("test_type:unit")
     return ["--exclude", *storing] if storing else []
 
 
@@ -149,9 +162,7 @@ def _add_steps(work: Import, config: str) -> None:
     steps, profile = work.report.steps, work.dbt.profile
     if needed := [name for name in profile.secrets if f"${{{name}}}" in config]:
         coding = (
-            ""
-            if profile.is_duckdb
-            else " In a URL, write a password's special characters as `%40` and so on."
+            "" if profile.is_duckdb else " In a URL, write special characters as `%40` and so on."
         )
         steps.append(
             f"Set {', '.join(f'`{name}`' for name in needed)} in the environment or"
@@ -253,6 +264,7 @@ def _import(request: dict[str, Any], call: Call) -> dict[str, Any]:
     source, destination = (Path(request[key]).resolve() for key in ("source", "destination"))
     _check_places(source, destination)
     profile = Profile.find(source, request.get("profiles_dir"), request.get("target"))
+    sql.HAS_C_SYNTAX.set(profile.adapter.has_c_syntax)
     program = shutil.which(request.get("dbt") or "dbt")
     if not program:
         hint = "activate the environment that has dbt, or name the program with --dbt"
@@ -268,7 +280,8 @@ def _import(request: dict[str, Any], call: Call) -> dict[str, Any]:
         )
         manifest, existing, marked, results = _survey(dbt, bool(request.get("verify")))
         with database.opened(dbt) as opened:
-            work = Import(dbt, manifest, opened, opened.catalog(), existing, marked, results)
+            catalog = opened.catalog(schemas_of(profile.adapter, manifest))
+            work = Import(dbt, manifest, opened, catalog, existing, marked, results)
             return _port(work, destination, bool(request.get("verify")))
 
 

@@ -1,66 +1,85 @@
 """Reads the database in which dbt has built."""
 
+import json
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from interlace._dbt import sql
+import interlace.workspace
+from interlace._dbt import adapters, sql
 from interlace._dbt.runner import Dbt
 from interlace._host import Refusal, missing_extra
+from interlace.exceptions import InterlaceError
 
 #: A relation's database, schema and name, in lower case.
 Address = tuple[str, str, str]
 #: Each relation's columns in order, with their types.
 Catalog = dict[Address, dict[str, str]]
 
-_POSTGRES_COLUMNS = """
-    SELECT current_database()::text, nspname::text, relname::text, attname::text,
-        format_type(atttypid, atttypmod)
-    FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
-        JOIN pg_namespace n ON n.oid = relnamespace
-    WHERE attnum > 0 AND NOT attisdropped AND relkind IN ('r', 'v', 'm', 'p', 'f')
-        AND nspname NOT IN ('pg_catalog', 'information_schema') ORDER BY attrelid, attnum"""
-_DUCKDB_COLUMNS = """
-    SELECT database_name, schema_name, table_name, column_name, data_type FROM duckdb_columns()
-    WHERE NOT internal ORDER BY table_oid, column_index"""
+#: The names of a query's columns, and its rows.
+Answer = tuple[list[str], list[tuple[Any, ...]]]
 
 
 class Unreadable(Exception):
     """The engine has refused a query."""
 
+    def __init__(self, message: str, hint: object = None) -> None:
+        super().__init__(message.partition("\n")[0])
+        self.hint = str(hint) if hint else None
+
 
 class Database:
-    def __init__(self, cursor: Any, errors: type[Exception], is_duckdb: bool) -> None:
-        self._cursor, self._errors, self.is_duckdb = cursor, errors, is_duckdb
+    def __init__(self, dbt: Dbt, ask: Callable[[str], Answer]) -> None:
+        self._ask, self._home = ask, dbt.database_name.lower()
+        self.adapter, self.is_duckdb = dbt.profile.adapter, dbt.profile.is_duckdb
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
-        try:
-            self._cursor.execute(query)
-            return list(self._cursor.fetchall())
-        except self._errors as error:
-            raise Unreadable(str(error).partition("\n")[0]) from None
+        return self._ask(query)[1]
 
     def count(self, query: str) -> int:
-        return int(self.rows(f"SELECT count(*) FROM ({query}\n) AS counted")[0][0])
+        return int(self.rows(f"SELECT count(*) AS n FROM ({query}\n) AS counted")[0][0])
 
     def column_names(self, query: str) -> list[str]:
-        self.rows(f"SELECT * FROM ({query}\n) AS described LIMIT 0")
-        return [column[0] for column in self._cursor.description]
+        return self._ask(f"SELECT * FROM ({query}\n) AS described LIMIT 0")[0]
 
     def functions(self) -> set[str]:
-        duckdb = "SELECT DISTINCT function_name FROM duckdb_functions()"
-        postgres = "SELECT DISTINCT proname::text FROM pg_proc"
-        return {name.lower() for (name,) in self.rows(duckdb if self.is_duckdb else postgres)}
+        with suppress(Unreadable):  # they only keep a macro from hiding one that nothing calls yet
+            return {row[0].lower() for row in self.rows(self.adapter.functions)}
+        return set()
 
-    def catalog(self) -> Catalog:
+    def _columns_in(self, schemas: Iterable[tuple[str, str]]) -> Iterator[tuple[Any, ...]]:
+        by_database: dict[str, set[str]] = defaultdict(set)
+        for database, schema in schemas:
+            by_database[database].add(sql.literal(schema))
+        for database, names in by_database.items():
+            places = {"database": sql.quoted(database), "schemas": ", ".join(sorted(names))}
+            try:
+                yield from self.rows(self.adapter.columns.format(**places))
+            except Unreadable:
+                if database.lower() == self._home:  # another's sources are reported as missing
+                    raise
+
+    def catalog(self, schemas: Iterable[tuple[str, str]] = ()) -> Catalog:
+        """Of at least these schemas, each with its database, as the engine spells them."""
+        query = self.adapter.columns
+        rows = self._columns_in(schemas) if "{schemas}" in query else self.rows(query)
         found: Catalog = defaultdict(dict)
-        for *names, column, type_ in self.rows(
-            _DUCKDB_COLUMNS if self.is_duckdb else _POSTGRES_COLUMNS
-        ):
+        for *names, _, column, type_ in sorted(rows):
             found[names[0].lower(), names[1].lower(), names[2].lower()][column] = type_
         return dict(found)
+
+
+def _through_cursor(dbt: Dbt, cursor: Any, errors: type[Exception]) -> Database:
+    def ask(query: str) -> Answer:
+        try:
+            cursor.execute(query)
+            return [column[0] for column in cursor.description or ()], list(cursor.fetchall())
+        except errors as error:
+            raise Unreadable(str(error)) from None
+
+    return Database(dbt, ask)
 
 
 @contextmanager
@@ -68,7 +87,7 @@ def _duckdb(dbt: Dbt) -> Iterator[Database]:
     import duckdb
 
     with duckdb.connect() as connection:
-        database = Database(connection, duckdb.Error, is_duckdb=True)
+        database = _through_cursor(dbt, connection, duckdb.Error)
         database.rows(
             f"SET TimeZone = 'UTC'; SET file_search_path = {sql.literal(dbt.search_path)}"
         )
@@ -92,18 +111,54 @@ def _postgres(dbt: Dbt) -> Iterator[Database]:
     except ModuleNotFoundError:
         raise missing_extra("importing a project on Postgres", "postgres") from None
     try:
-        connection = driver.connect(dbt.profile.postgres_url(with_values=True), autocommit=True)
+        connection = driver.connect(
+            dbt.profile.address(dbt.source, with_values=True), autocommit=True
+        )
     except driver.Error as error:
         raise Refusal("engine", f"cannot reach the profile's Postgres: {error}") from None
     with connection, connection.cursor() as cursor:
         cursor.execute("SET default_transaction_read_only = on")
-        yield Database(cursor, driver.Error, is_duckdb=False)
+        yield _through_cursor(dbt, cursor, driver.Error)
+
+
+def _show_on_trino(address: str, statement: str) -> Answer:
+    """`query` takes nothing but a SELECT."""
+    from interlace._trino.server import Failure, Server
+
+    try:
+        return [], list(map(tuple, Server(address, "", {}, "interlace-import").rows(statement)))
+    except Failure as failure:
+        raise Unreadable(str(failure)) from None
+
+
+@contextmanager
+def _as_engine(dbt: Dbt) -> Iterator[Database]:
+    """Through `query`, in a project that has nothing but the engine."""
+    address, folder = dbt.profile.address(dbt.source, with_values=True), dbt.scratch / "reader"
+    config = {"database": "${DBT_ADDRESS}", "settings": dbt.profile.settings()}
+    folder.mkdir(exist_ok=True)
+    (folder / "interlace.yaml").write_text(json.dumps(config))
+
+    def ask(query: str) -> Answer:
+        if query.startswith("SHOW "):
+            return _show_on_trino(address, query)
+        try:
+            table = workspace.query(query, environment="prod")
+        except InterlaceError as error:
+            raise Unreadable(error.message, error.details.get("hint")) from None
+        columns = (column.to_pylist() for column in table.columns)
+        return table.column_names, list(zip(*columns, strict=True))
+
+    variables = dbt.profile.secrets | {"DBT_ADDRESS": address}
+    with interlace.workspace.open(folder, environ=variables) as workspace:
+        yield Database(dbt, ask)
 
 
 @contextmanager
 def opened(dbt: Dbt) -> Iterator[Database]:
+    readers = {adapters.DUCKDB: _duckdb, adapters.POSTGRES: _postgres}
     try:
-        with _duckdb(dbt) if dbt.profile.is_duckdb else _postgres(dbt) as database:
+        with readers.get(dbt.profile.adapter, _as_engine)(dbt) as database:
             yield database
     except Unreadable as error:
-        raise Refusal("engine", f"cannot read dbt's database: {error}") from None
+        raise Refusal("engine", f"cannot read dbt's database: {error}", hint=error.hint) from None

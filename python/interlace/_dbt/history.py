@@ -8,7 +8,7 @@ from interlace._dbt.marking import mark
 from interlace._dbt.project import Import, Node, Relation, address_of
 from interlace._dbt.report import excerpt
 
-MOVED = "_dbt"  # the ending of the schemas to which a server's relations move at the cut-over
+_MOVED = "_dbt"  # the ending of the schemas to which a server's relations move at the cut-over
 _THIS = r"\{\{ this \}\}"
 _NEWER_THAN_THIS = re.compile(
     r"(?:where|and) (?:\( )?(?:\w+ \. )?\w+ > (?:= )?(?:coalesce \( )?"
@@ -89,7 +89,10 @@ def _strategy(work: Import, node: Node) -> tuple[dict[str, Any], str]:
     """The keys, and how they differ from dbt's way."""
     config, key = node["config"], _key(node)
     filters = _filters(work, node) if node["language"] == "sql" else None
-    if config.get("incremental_strategy") == "microbatch":
+    strategy = config.get("incremental_strategy") or work.adapter.incremental_strategy
+    if strategy == "insert_overwrite":
+        return {}, "`insert_overwrite` replaces all rows"
+    if strategy == "microbatch":
         keys = {"strategy": "incremental_by_time", "time_column": config["event_time"]}
         keys |= {
             "interval": _BATCHES[config["batch_size"]],
@@ -97,7 +100,7 @@ def _strategy(work: Import, node: Node) -> tuple[dict[str, Any], str]:
         }
         keys |= {"backfill": str(config["begin"])[:10]} | ({"key": key} if key else {})
         return keys, "its batches are now time windows, which filter its output and not its inputs"
-    if config.get("incremental_strategy") == "append":
+    if strategy == "append":
         key = []
     unkept = [
         k
@@ -130,17 +133,22 @@ def _strategy(work: Import, node: Node) -> tuple[dict[str, Any], str]:
     return {}, f"it appends {f'by {excerpt(filters[0])}' if filters else 'all rows'} and has no key"
 
 
+def moved(work: Import, relation: Relation) -> Relation:
+    """Where the cut-over puts it."""
+    fold = work.adapter.fold or str
+    return Relation(work.adapter.plain(fold(relation.schema + _MOVED)), relation.table)
+
+
 def _take_over(work: Import, node: Node, keys: dict[str, Any], query: str | None = None) -> None:
     if address_of(node) not in work.existing:
         return
-    own = Relation(
-        node["schema"], node["alias"], work.dbt.database_name if work.database.is_duckdb else None
-    )
-    tables = [own.in_sql({own.table.lower()})]
+    own = work.relation_of(node)
     if work.database.is_duckdb:
-        work.config.setdefault("attach", {})[work.dbt.database_name] = str(work.dbt.original)
-    else:
-        tables.insert(0, Relation(own.schema + MOVED, own.table).in_sql())
+        own.catalog = work.dbt.database_name
+        work.config.setdefault("attach", {})[own.catalog] = str(work.dbt.original)
+    tables = [own.in_sql({own.table.lower()})]
+    if not own.catalog:
+        tables.insert(0, moved(work, own).in_sql())
     keys["history_from"] = {"table": tables, "query": query} if query else tables
 
 
@@ -176,7 +184,7 @@ def port_snapshot(work: Import, node: Node, relation: Relation) -> None:
     known = [
         column
         for column in work.columns(node)
-        if column.lower() not in (*names.values(), "dbt_is_deleted")
+        if column.lower() not in (*map(str.lower, names.values()), "dbt_is_deleted")
     ]
     assert relation.path
     versions = Relation(
@@ -185,10 +193,10 @@ def port_snapshot(work: Import, node: Node, relation: Relation) -> None:
         path=relation.path.removesuffix(".sql") + "_versions.sql",
         content=relation.content,
     )
-    selected = list(map(sql.spelled, known)) or [
-        "* EXCLUDE (_valid_from, _valid_to)" if work.database.is_duckdb else "*"
+    selected = list(map(work.adapter.spelled, known)) or [
+        "* EXCLUDE (_valid_from, _valid_to)" if work.adapter.has_exclude else "*"
     ]
-    earlier = list(map(sql.spelled, known))
+    earlier = list(map(work.adapter.spelled, known))
     added, time = [], config.get("updated_at")
     if key is None:
         key, given = ["snapshot_key"], config["unique_key"]
@@ -206,7 +214,7 @@ def port_snapshot(work: Import, node: Node, relation: Relation) -> None:
     watched = config.get("check_cols") if config["strategy"] == "check" else [time or ""]
     if isinstance(watched, list):
         kept = {sql.unquoted(column).lower() for column in (*watched, *key)}
-        ignored = [column for column in known if column.lower() not in kept]
+        ignored = [work.adapter.plain(column) for column in known if column.lower() not in kept]
         versions.keys |= {"ignore_columns": ignored} if ignored else {}
         if not known:
             work.report.add(
@@ -232,7 +240,7 @@ def port_snapshot(work: Import, node: Node, relation: Relation) -> None:
     _take_over(work, node, versions.keys, f"SELECT {', '.join(earlier)} FROM {{table}}{deleted}")
     identity = _joined([*(work.column_in_sql(node, column) for column in key), "_valid_from"])
     values = (
-        f"md5({identity})",
+        work.adapter.md5.format(identity),
         "_valid_from",
         "_valid_from",
         f"coalesce(_valid_to, {current})" if current else "_valid_to",

@@ -11,9 +11,28 @@ import yaml
 
 from interlace._dbt import history, sql
 from interlace._dbt.checks import compact
-from interlace._dbt.project import BUILT, Import, Relation, address_of, materialisation
+from interlace._dbt.project import (
+    BUILT,
+    Import,
+    Relation,
+    address_of,
+    materialisation,
+    stored_names,
+)
 
 _BESIDE = ("description", "columns", "checks", "constraints", "history_from")
+_KINDS = {
+    "view": "VIEW",
+    "materialized_view": "MATERIALIZED VIEW",
+    "dynamic_table": "DYNAMIC TABLE",
+}
+_CUT_OVER = (
+    "-- Moves dbt's relations aside, so that `interlace apply` can publish under their names."
+)
+_ONE_BY_ONE = (
+    "-- Each statement commits by itself: if one fails, go on from there. Views name what they\n"
+    "-- read, so those over these relations fail until `interlace apply` has published."
+)
 
 
 class _Dumper(yaml.SafeDumper):
@@ -159,24 +178,30 @@ def _model_files(relation: Relation, keys: dict[str, Any]) -> dict[str, str | by
 
 
 def _cut_over(work: Import) -> str:
-    """Views in Postgres follow the relations that they read, so those that move go on working."""
+    """A relation in another database is not in the way."""
     nodes = [
         n
         for n in work.nodes(*BUILT)
-        if address_of(n) in work.existing and materialisation(n) != "ephemeral"
+        if address_of(n) in work.existing
+        and materialisation(n) != "ephemeral"
+        and not work.is_elsewhere(n)
     ]
-    moved = {node["schema"]: sql.spelled(node["schema"] + history.MOVED) for node in nodes}
-    lines = [
-        "-- Moves dbt's relations aside, so that `interlace apply` can publish under their names.",
-        "BEGIN;",
-    ]
-    lines += [f"CREATE SCHEMA IF NOT EXISTS {schema};" for schema in moved.values()]
-    lines += [
-        f"ALTER TABLE {sql.spelled(n['schema'])}.{sql.spelled(n['alias'])} SET SCHEMA"
-        f" {moved[n['schema']]};"
-        for n in nodes
-    ]
-    return "\n".join([*lines, "COMMIT;", ""]) if nodes else ""
+    schemas, moves = {}, []
+    for node in nodes:
+        database = work.adapter.spelled(stored_names(work.adapter, node)[0])
+        old = work.relation_of(node)
+        new = history.moved(work, old)
+        schema, name = sql.spelled(new.schema), old.in_sql({old.table.lower()})
+        if work.adapter.moves_at_once:
+            moves.append(f"ALTER TABLE {name} SET SCHEMA {schema};")
+        else:
+            kind = _KINDS.get(materialisation(node), "TABLE")
+            moves.append(f"ALTER {kind} {database}.{name} RENAME TO {database}.{new.in_sql()};")
+            schema = f"{database}.{schema}"
+        schemas[schema] = f"CREATE SCHEMA IF NOT EXISTS {schema};"
+    lines = [*schemas.values(), *moves]
+    lines = ["BEGIN;", *lines, "COMMIT;"] if work.adapter.moves_at_once else [_ONE_BY_ONE, *lines]
+    return "\n".join([_CUT_OVER, *lines, ""]) if nodes else ""
 
 
 def files_of(work: Import) -> dict[str, str | bytes | Path]:

@@ -1,7 +1,9 @@
 """Reads dbt's profile, and says the same as interlace.yaml does, with no secret in it."""
 
+import functools
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ from urllib.parse import quote
 import jinja2
 import yaml
 
+from interlace._dbt.adapters import ADAPTERS, DUCKDB, Adapter
 from interlace._dbt.report import Place, Report
 from interlace._host import Refusal
 
@@ -20,7 +23,12 @@ _ADDRESS_WITH_SECRET = re.compile(
     r"://[^/]*:[^/]*@|(password|passwd|pwd|token|key|sig|signature)\s*=", re.IGNORECASE
 )
 _FILTERS = {"as_number": str, "as_bool": str, "as_text": str, "as_native": str, "int": str}
-_POSTGRES_OPTIONS = ("sslmode", "sslcert", "sslkey", "sslrootcert", "connect_timeout")
+_SESSION_PARAMETERS = ("query_tag", "s3_stage_vpce_dns_name")
+_INSTEAD = {
+    "extensions": "; DuckDB loads its own extensions when it needs them",
+    "timezone": "; sessions run in UTC",
+    "impersonation_user": "; statements run as the `user`",
+}
 
 
 def read_yaml(path: Path) -> Any:
@@ -82,17 +90,23 @@ class Profile:
         adapter = found.get("type")
         if adapter == "duckdb" and re.match(r"\w{2,}:", found.get("path", "")):
             adapter = f"duckdb on {found.get('path').partition(':')[0]}:"
-        if adapter not in ("duckdb", "postgres"):
+        if adapter not in ADAPTERS:
             raise Refusal(
                 "refused",
                 f"the adapter {adapter} is not supported",
-                hint="the target must be Postgres or a DuckDB file; --target chooses another",
+                hint="the target must be Postgres, Snowflake, Trino or a DuckDB file; --target"
+                " chooses another",
             )
+        found.address(source)  # which refuses a login that Interlace lacks
         return found
+
+    @functools.cached_property
+    def adapter(self) -> Adapter:
+        return ADAPTERS[self.get("type")]
 
     @property
     def is_duckdb(self) -> bool:
-        return bool(self.get("type") == "duckdb")
+        return self.adapter is DUCKDB
 
     def get(self, key: str, default: Any = None) -> Any:
         return _render(self.output.get(key, default))
@@ -120,27 +134,16 @@ class Profile:
         self.secrets[name] = str(_render(value))
         return f"{{{{ env_var('{name}') }}}}" if as_jinja else f"${{{name}}}"
 
-    def postgres_url(self, with_values: bool = False) -> str:
-        def part(*keys: str, default: object = "") -> str:
-            key = next((key for key in keys if key in self.output), keys[0])
-            value = self.output.get(key, default)
-            shown = _render(value, keeps_variables=True)
-            if with_values:
-                return quote(str(_render(value)), safe="")
-            if keys[0] == "password" and value:
-                shown = self.hidden(value, "password")
-                self.secrets[shown[2:-1]] = quote(str(_render(value)), safe="")
-            return str(shown) if "${" in str(shown) else quote(str(shown), safe="")
+    def address(self, source: Path, with_values: bool = False) -> str:
+        """Empty for DuckDB."""
+        write = self.adapter.address
+        return write(_Parts(self, source, with_values)) if write else ""
 
-        password = part("password", "pass")
-        options = [f"{key}={part(key)}" for key in _POSTGRES_OPTIONS if self.output.get(key)]
-        settings = [f"-c{k}%3D{part(k)}" for k in ("role", "search_path") if self.output.get(k)]
-        options += [f"options={'%20'.join(settings)}"] if settings else []
-        return (
-            f"postgresql://{part('user')}{':' if password else ''}{password}@{part('host')}"
-            f":{part('port', default=5432)}/{part('dbname', 'database')}"
-            + (f"?{'&'.join(options)}" if options else "")
-        )
+    def settings(self) -> dict[str, Any]:
+        """Of a server's sessions."""
+        given = {key: self.output[key] for key in _SESSION_PARAMETERS if self.get(key)}
+        found: dict[str, Any] = self.hidden(given | (self.output.get("session_properties") or {}))
+        return found
 
     def attachments(self, source: Path, with_values: bool = False) -> dict[str, str]:
         found = {}
@@ -156,8 +159,15 @@ class Profile:
         return found
 
     def engine_keys(self, source: Path, report: Report) -> dict[str, Any]:
+        for key in filter(self.output.get, self.adapter.unported):
+            message = f"the profile's `{key}` has no counterpart"
+            message += _INSTEAD.get(key, "")
+            report.add("left_out", Place(self.file.name), message)
+        if str(self.get("cert")).lower() == "false":
+            message = "the profile's `cert: false`; the server's certificate is always checked"
+            report.add("left_out", Place(self.file.name), message)
         if not self.is_duckdb:
-            return {"database": self.postgres_url()}
+            return {"database": self.address(source), "settings": self.settings()}
         secrets = {}
         for number, secret in enumerate(
             self.hidden(self.output.get("secrets") or [], "secrets"), 1
@@ -168,16 +178,48 @@ class Profile:
                 report.add("left_out", Place(self.file.name), message)
                 del secret[key]
             secrets[secret.pop("name", None) or f"secret_{number}"] = secret
-        for key in ("extensions", "plugins", "filesystems", "module_paths", "config_options"):
-            if self.output.get(key):
-                message = f"the profile's `{key}` has no counterpart"
-                message += "; DuckDB loads its own extensions when it needs them" * (
-                    key == "extensions"
-                )
-                report.add("left_out", Place(self.file.name), message)
         keys = {
             "settings": self.hidden(self.output.get("settings")),
             "secrets": secrets,
             "attach": self.attachments(source),
         }
         return {key: value for key, value in keys.items() if value}
+
+
+@dataclass
+class _Parts:
+    """A profile's values for an address, with its variables unless `with_values`."""
+
+    profile: Profile
+    source: Path
+    with_values: bool
+
+    def _given(self, keys: tuple[str, ...]) -> Any:
+        given = (self.profile.output.get(key) for key in keys)
+        return next((value for value in given if value is not None), "")
+
+    def value(self, *keys: str) -> str:
+        return str(_render(self._given(keys)))
+
+    def text(self, *keys: str, change: Callable[[str], str] = str, safe: str = "") -> str:
+        value = self.value(*keys)
+        encoded = quote(change(value), safe=safe)
+        shown = str(_render(self._given(keys), keeps_variables=True))
+        if self.with_values or "${" not in shown:
+            return encoded
+        variable = re.fullmatch(r"\$\{(\w+)(:-[^}]*)?\}", shown)
+        if not variable or encoded == value:
+            return shown
+        self.profile.secrets[variable[1]] = encoded  # an address needs it in another form
+        return f"${{{variable[1]}}}"
+
+    def secret(self, *keys: str) -> str:
+        encoded = quote(self.value(*keys), safe="")
+        if self.with_values or not self._given(keys):
+            return encoded
+        shown: str = self.profile.hidden(self._given(keys), keys[0])
+        self.profile.secrets[shown[2:-1]] = encoded
+        return shown
+
+    def path(self, key: str) -> str:
+        return self.text(key, change=lambda p: str(self.source / os.path.expanduser(p)), safe="/")

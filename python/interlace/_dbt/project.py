@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from interlace._dbt import sql
+from interlace._dbt.adapters import ADAPTERS, Adapter
 from interlace._dbt.database import Address, Catalog, Database
 from interlace._dbt.marking import Marked
 from interlace._dbt.profile import SECRET, read_yaml
@@ -17,8 +18,9 @@ from interlace._dbt.runner import Dbt
 
 Node = dict[str, Any]
 BUILT = ("model", "seed", "snapshot")
-_RELATION = re.compile(r'"(?:[^"]|"")+"\."(?:[^"]|"")+"\."(?:[^"]|"")+"|__dbt__cte__\w+')
-_DBT_ITSELF = ("dbt", "dbt_duckdb", "dbt_postgres")
+_PART = r'"(?:[^"]|"")+"|[\w$]+'
+_RELATION = re.compile(rf"__dbt__cte__\w+|(?<![\w$.])(?:{_PART})(?:\.(?:{_PART})){{2}}")
+_DBT_ITSELF = ("dbt", *(f"dbt_{name}" for name in ADAPTERS))
 _STRING = re.compile(r"[eE]?'")
 _REFERENCE = re.compile(r"(?:ref|source)\((.*)\)", re.DOTALL)
 _VERSION = re.compile(r"""\bv(?:ersion)?\s*=\s*['"]?([\w.]+)""")
@@ -28,6 +30,25 @@ _SHORTEST_SECRET = 6  # a shorter value would be found in other texts by chance
 def address_of(node: Node) -> Address:
     table = node.get("alias") or node.get("identifier") or node["name"]
     return (node["database"] or "").lower(), node["schema"].lower(), sql.unquoted(table).lower()
+
+
+def stored_names(adapter: Adapter, node: Node) -> list[str]:
+    """The node's database, schema and name, as the engine spells them."""
+    given = [node["database"] or "", node["schema"], node.get("alias") or node["identifier"]]
+    if not adapter.fold:
+        return [*given[:2], sql.unquoted(given[2])]
+    rendered = re.findall(_PART, node.get("relation_name") or "")
+    keeps_quoted = adapter.fold is str.upper  # Trino folds those too
+    return [
+        sql.unquoted(part) if keeps_quoted and part[:1] == '"' else adapter.fold(sql.unquoted(part))
+        for part in (rendered if len(rendered) == len(given) else given)
+    ]
+
+
+def schemas_of(adapter: Adapter, manifest: dict[str, Any]) -> set[tuple[str, str]]:
+    nodes = [*manifest["nodes"].values(), *manifest["sources"].values()]
+    names = (stored_names(adapter, n) for n in nodes if n["resource_type"] in (*BUILT, "source"))
+    return {(database, schema) for database, schema, _ in names}
 
 
 def materialisation(node: Node) -> str:
@@ -99,12 +120,28 @@ class Import:
     def name(self) -> str:
         return str(self.manifest["metadata"]["project_name"])
 
+    @property
+    def adapter(self) -> Adapter:
+        return self.dbt.profile.adapter
+
+    def is_elsewhere(self, node: Node) -> bool:
+        """In another database than the profile's."""
+        return address_of(node)[0] != self.dbt.database_name.lower()
+
+    def relation_of(self, node: Node) -> Relation:
+        """Under dbt's names, with the database only if it is another."""
+        database, schema, table = map(self.adapter.plain, stored_names(self.adapter, node))
+        return Relation(schema, table, database if self.is_elsewhere(node) else None)
+
     def columns(self, node: Node) -> dict[str, str]:
         """Empty if dbt has not built it."""
         return self.catalog.get(address_of(node), {})
 
     def column_in_sql(self, node: Node, name: str) -> str:
-        return sql.spelled(next((c for c in self.columns(node) if c.lower() == name.lower()), name))
+        usual = self.adapter.fold(name) if self.adapter.fold else name
+        return self.adapter.spelled(
+            next((c for c in self.columns(node) if c.lower() == name.lower()), usual)
+        )
 
     def column_type(self, node: Node, name: str) -> str | None:
         return next((t for c, t in self.columns(node).items() if c.lower() == name.lower()), None)

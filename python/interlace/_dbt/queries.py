@@ -85,6 +85,8 @@ class Queries:
         for query in self.by_node.values():
             whole = "".join(piece.text for piece in query.pieces)
             functions.update(re.findall(r"(\w+)\s*\(", whole.lower()))
+        for test in self.work.nodes("test"):
+            functions.update(re.findall(r"(\w+)\s*\(", test.get("compiled_code", "").lower()))
         for name, sites in self._sites.items():
             self._define_macro(name, sites, functions)
         for query in self.by_node.values():

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from interlace._dbt import history, sql
+from interlace._dbt.adapters import SNOWFLAKE, Adapter
 from interlace._dbt.database import Unreadable
 from interlace._dbt.project import (
     BUILT,
@@ -20,9 +21,11 @@ from interlace._dbt.project import (
     address_of,
     file_of,
     materialisation,
+    stored_names,
 )
 from interlace._dbt.queries import Queries
 from interlace._dbt.report import excerpt
+from interlace._host import Refusal
 
 _LARGEST_SEED = 16 << 20
 _MATERIALISED = {
@@ -34,7 +37,22 @@ _MATERIALISED = {
     "seed": "virtual",
     "external": "virtual",
 }
-_UNPORTED = ("sql_header", "unlogged", "event_time", "partition_by", "cluster_by")
+_UNPORTED = (
+    "sql_header",
+    "unlogged",
+    "event_time",
+    "partition_by",
+    "cluster_by",
+    "properties",
+    "view_security",
+    "secure",
+    "row_access_policy",
+    "table_tag",
+    "table_format",
+    "target_lag",
+    "snowflake_warehouse",
+    "query_tag",
+)
 _GRANT = re.compile(r"grant select on (?:table )?\{\{ ?this ?\}\} to ([\w, ]+);?", re.IGNORECASE)
 _INDEX = re.compile(
     r"create (unique )?index (?:if not exists )?(?:\S+ )?on \{\{ ?this ?\}\} ?\(([\w, ]+)\);?",
@@ -107,12 +125,28 @@ def _external_path(node: Node) -> str | None:
     )
 
 
+def _needs_quotes(adapter: Adapter, node: Node) -> bool:
+    """Interlace would look for such a name in another letter case."""
+    names = stored_names(adapter, node)
+    return bool(adapter.fold) and any(adapter.stored(name) != name for name in names)
+
+
+def refuse_quoted_names(adapter: Adapter, nodes: list[Node]) -> None:
+    for node in nodes:
+        if _needs_quotes(adapter, node):
+            raise Refusal(
+                "refused",
+                f"dbt builds {node['relation_name']}, and Interlace cannot publish that name on"
+                f" {adapter.title}, because of its quotes",
+                hint="turn `quoting` off in the dbt project, build it, and import it then",
+            )
+
+
 def name_relations(work: Import) -> None:
     by_address = {}
     for node in work.nodes(*BUILT):
-        relation = work.relations[node["unique_id"]] = Relation(
-            node["schema"], node["alias"], path=_path(work, node)
-        )
+        relation = work.relations[node["unique_id"]] = work.relation_of(node)
+        relation.catalog, relation.path = None, _path(work, node)
         if materialisation(node) == "ephemeral":
             work.by_rendering[f"__dbt__cte__{node['alias']}"] = work.by_rendering[
                 f"__dbt__cte__{node['name']}"
@@ -126,8 +160,8 @@ def name_relations(work: Import) -> None:
 
 
 def _new_source(work: Import, node: Node) -> Relation:
-    relation = Relation(node["schema"], sql.unquoted(node["identifier"]))
-    location = _external_path(node)
+    relation = work.relation_of(node)
+    location = _external_path(node) if work.database.is_duckdb else None
     if location and "(" not in location:
         path = _take_files(work, location.strip("'"))
         relation = Relation(node["source_name"], node["name"], keys={"path": path})
@@ -141,9 +175,19 @@ def _new_source(work: Import, node: Node) -> Relation:
             keys={"materialise": "ephemeral"},
         )
         work.extra_models.append(relation)
-    elif work.database.is_duckdb and node["database"] != work.dbt.database_name:
-        relation.catalog = node["database"]
-    elif work.database.is_duckdb and work.dbt.original:
+    elif _needs_quotes(work.adapter, node):
+        name = f"{node['name']}_source"
+        relation = Relation(
+            node["source_name"].lower(),
+            name.lower(),
+            path=f"models/{node['source_name']}/{name}.sql",
+            content=f"SELECT * FROM {node['relation_name']}\n",
+            keys={"materialise": "ephemeral"},
+        )
+        work.extra_models.append(relation)
+        message = f"is now read through `{relation.name}`, because its name needs quotes"
+        work.report.add("changed", work.place(node, node["source_name"], node["name"]), message)
+    elif work.dbt.original and not relation.catalog:
         relation.catalog = work.dbt.database_name
         work.config.setdefault("attach", {})[relation.catalog] = str(work.dbt.original)
     if not location and address_of(node) not in work.existing:
@@ -323,15 +367,15 @@ def _port_config(work: Import, node: Node, relation: Relation) -> None:
     unported += [
         f"the grant of `{key}`" for key in config.get("grants", {}) if key.strip("+") != "select"
     ]
-    if readers and work.database.is_duckdb:
-        unported.append("its grants, as DuckDB has no roles,")
+    if readers and not work.adapter.has_grants:
+        unported.append(f"the grant of `select` on {work.adapter.title}")
     elif readers and keys.get("materialise") != "ephemeral":
         keys["grants"] = {"select": list(dict.fromkeys(readers))}
     if indexes and keys.get("materialise", "virtual") == "virtual":
         keys["indexes"] = indexes
     for what in unported:
         work.report.add("left_out", work.place(node, what.strip("`")), f"{what} has no counterpart")
-    if work.database.is_duckdb and node["database"] != work.dbt.database_name:
+    if work.is_elsewhere(node):
         work.report.add(
             "changed",
             work.place(node),
@@ -382,7 +426,9 @@ def _port_seed(work: Import, node: Node, relation: Relation) -> None:
         work.report.add("changed", work.place(node), f"its rows may differ, as {reason}")
     for name, type_ in (work.columns(node) or node["config"].get("column_types") or {}).items():
         is_sized_text = re.match("character|varchar", type_)  # a seed's text has no length
-        relation.column(name)["type"] = "text" if is_sized_text else type_.lower()
+        relation.column(work.adapter.plain(name))["type"] = (
+            work.adapter.text_type if is_sized_text else type_.lower()
+        )
     nulls = {
         word.decode()
         for word in re.findall(rb'(?im)(?:^|[,;|\t])"?(null)"?(?=[,;|\t\r]|$)', relation.content)
@@ -428,7 +474,9 @@ def _port_python(work: Import, node: Node, relation: Relation) -> None:
         "changed",
         work.place(node),
         "its function is as it was, and `models/_dbt.py` stands in for dbt; its `session`"
-        " is an empty DuckDB",
+        " is an empty DuckDB"
+        + ", so rewrite what it asks of Snowpark"
+        * (work.adapter is SNOWFLAKE),
     )
 
 

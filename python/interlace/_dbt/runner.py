@@ -18,6 +18,8 @@ from interlace._host import Refusal
 
 _NOT_COPIED = (".git", "node_modules", ".interlace", "__pycache__")
 _ERROR_LINES = 25
+# Snowflake's client would otherwise ask the clouds' metadata addresses where it is.
+_NO_PROBES = {"SNOWFLAKE_DISABLE_PLATFORM_DETECTION": "true"}
 
 
 def say(message: str) -> None:
@@ -35,12 +37,13 @@ class Dbt:
         cancelled: Callable[[], bool],
     ) -> None:
         self.source, self.profile, self.project = source, profile, scratch / "project"
-        self._program, self._scratch, self._cancelled = program, scratch, cancelled
+        self._program, self.scratch, self._cancelled = program, scratch, cancelled
         self.began = datetime.now(UTC)
         self._flags = ["--vars", variables] if variables else []
         original = profile.duckdb_file(source) if profile.is_duckdb else None
         self.original = original if original and original.is_file() else None
-        self.database_name = profile.get("database") or (original.stem if original else "memory")
+        named = profile.get("database") or profile.get("dbname") or profile.get("catalog")
+        self.database_name = named or (original.stem if original else "memory")
         self.database = scratch / "database" / f"{self.database_name}.duckdb"
         #: A path such as `../data/a.csv` leads out of the copy, and is found from the original.
         self.search_path = f"{self.project},{source}"
@@ -83,7 +86,7 @@ class Dbt:
             entry.update({"alias": alias, "read_only": True})
             entry.update({"path": path} if os.path.isfile(path) else {})
         profiles = {self.profile.name: {"outputs": {self.profile.target: output}}}
-        (self._scratch / "profiles.yml").write_text(yaml.safe_dump(profiles))
+        (self.scratch / "profiles.yml").write_text(yaml.safe_dump(profiles))
 
     def drop_hooks(self) -> None:
         """They would run with `dbt test`, on a server that is not ours to change."""
@@ -94,13 +97,13 @@ class Dbt:
 
     def run(self, *arguments: str, may_fail: bool = False) -> None:
         say(f"Running dbt {arguments[0]} on a copy of the project")
-        profiles = self._scratch if self.profile.is_duckdb else self.profile.file.parent
+        profiles = self.scratch if self.profile.is_duckdb else self.profile.file.parent
         places = {
             "project-dir": self.project,
             "profiles-dir": profiles,
             "target": self.profile.target,
-            "target-path": self._scratch / "target",
-            "log-path": self._scratch / "logs",
+            "target-path": self.scratch / "target",
+            "log-path": self.scratch / "logs",
         }
         command = [
             self._program,
@@ -113,13 +116,13 @@ class Dbt:
         private = {"DO_NOT_TRACK": "1", "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
         inherited = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "LD_PRELOAD")}
         secrets = self.profile.secrets if self.profile.is_duckdb else {}
-        (self._scratch / "target/run_results.json").unlink(missing_ok=True)
-        with (self._scratch / "output").open("w+", errors="replace") as output:
+        (self.scratch / "target/run_results.json").unlink(missing_ok=True)
+        with (self.scratch / "output").open("w+", errors="replace") as output:
             status = self._wait(
                 subprocess.Popen(
                     command,
                     cwd=self.project,
-                    env=inherited | secrets | private,
+                    env=_NO_PROBES | inherited | secrets | private,
                     stdin=subprocess.DEVNULL,
                     stdout=output,
                     stderr=subprocess.STDOUT,
@@ -152,11 +155,11 @@ class Dbt:
         return "\n".join(lines[:_ERROR_LINES])
 
     def manifest(self) -> dict[str, Any]:
-        found: dict[str, Any] = json.loads((self._scratch / "target/manifest.json").read_bytes())
+        found: dict[str, Any] = json.loads((self.scratch / "target/manifest.json").read_bytes())
         return found
 
     def results(self) -> dict[str, dict[str, Any]]:
         """Of the last command, by node."""
-        file = self._scratch / "target/run_results.json"
+        file = self.scratch / "target/run_results.json"
         results = json.loads(file.read_bytes())["results"] if file.exists() else []
         return {result["unique_id"]: result for result in results}

@@ -3,12 +3,15 @@
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
 
-_TOKEN = re.compile(
-    r"""\s+|--[^\n]*|/\*.*?\*/|[eE]'(?:[^'\\]|\\.|'')*'|'(?:[^']|'')*'|"(?:[^"]|"")*"
-    |\$(\w*)\$.*?\$\1\$|\d+\.\d+|\w[\w$]*|::|.""",
-    re.DOTALL | re.VERBOSE,
-)
+_TOKENS = r"""\s+|--[^\n]*|/\*.*?\*/|[eE]'(?:[^'\\]|\\.|'')*'|'(?:[^']|'')*'|"(?:[^"]|"")*"
+    |\$(\w*)\$.*?\$\1\$|\d+\.\d+|\w[\w$]*|::|."""
+_TOKEN = re.compile(_TOKENS, re.DOTALL | re.VERBOSE)
+_C_TOKEN = re.compile(r"//[^\n]*|'(?:[^'\\]|\\.|'')*'|" + _TOKENS, re.DOTALL | re.VERBOSE)
+_LINE_COMMENTS = ("--", "//")
+#: As the adapter's row says, for all SQL of the import in hand.
+HAS_C_SYNTAX = ContextVar("has_c_syntax", default=False)
 NAME = re.compile(r'[A-Za-z_]\w*|"(?:[^"]|"")+"')
 RESERVED = frozenset(
     """all analyse analyze and any array as asc asymmetric both case cast check collate column
@@ -18,15 +21,20 @@ RESERVED = frozenset(
     qualify references returning right select show similar some summarize symmetric table then to
     trailing true union unique unpivot user using variadic when where window with""".split()  # noqa: SIM905
 )
+_RESERVED_IN_WAREHOUSES = frozenset(
+    """alter between by connect cube current delete drop escape execute exists extract following
+    grouping increment insert minus normalize of prepare recursive regexp revoke rlike rollup row
+    rows sample set skip start trigger trim unnest update values""".split()  # noqa: SIM905
+)
 
 
 def split(text: str) -> list[str]:
     """Joined again, the tokens are the text."""
-    return [match[0] for match in _TOKEN.finditer(text)]
+    return [match[0] for match in (_C_TOKEN if HAS_C_SYNTAX.get() else _TOKEN).finditer(text)]
 
 
 def is_blank(token: str) -> bool:
-    return token.isspace() or token.startswith(("--", "/*"))
+    return token.isspace() or token.startswith((*_LINE_COMMENTS, "/*"))
 
 
 def folded(token: str) -> str:
@@ -48,12 +56,12 @@ def quoted(name: str) -> str:
 
 def spelled(name: str) -> str:
     """In quotes only if it needs them."""
-    return (
-        name if re.fullmatch(r"[a-z_][a-z0-9_]*", name) and name not in RESERVED else quoted(name)
-    )
+    is_reserved = name in RESERVED or name in _RESERVED_IN_WAREHOUSES
+    return name if re.fullmatch(r"[a-z_][a-z0-9_]*", name) and not is_reserved else quoted(name)
 
 
 def literal(text: str) -> str:
+    text = text.replace("\\", "\\\\") if HAS_C_SYNTAX.get() else text
     return "'" + text.replace("'", "''") + "'"
 
 
@@ -80,7 +88,7 @@ def tidied(text: str, width: int = 80) -> str:
     """Without the empty lines and the stray indentation that a macro leaves."""
     tokens = split(text.strip())
     short = sum(len(token.strip()) + 1 for token in tokens if not token.isspace()) <= width
-    joins = short and not any(token.startswith("--") for token in tokens)
+    joins = short and not any(token.startswith(_LINE_COMMENTS) for token in tokens)
     depth, parts = 0, []
     for n, token in enumerate(tokens):
         depth += (token == "(") - (token == ")")
@@ -91,13 +99,13 @@ def tidied(text: str, width: int = 80) -> str:
         leads = after == "," and "\n" not in "".join(tokens[n + 2 : n + 3])
         is_alone = before in ("+", "-", "and", "or", ",") and "".join(parts[-2:]).startswith("\n")
         holds = is_alone or "as" in (before.lower(), after.lower()) or before + after == "()"
-        if before.startswith("--") or (
+        if before.startswith(_LINE_COMMENTS) or (
             "\n" in token and not joins and (after != "," or leads) and not holds
         ):
             parts.append("\n" + "    " * max(depth - (after == ")"), 0))
         elif before != "(" and after not in (",", ")"):
             parts.append(" ")
-    return "".join(parts) + ("\n" if tokens and tokens[-1].startswith("--") else "")
+    return "".join(parts) + ("\n" if tokens and tokens[-1].startswith(_LINE_COMMENTS) else "")
 
 
 def indented(text: str, prefix: str) -> str:

@@ -11,6 +11,13 @@ from interlace._dbt.database import Unreadable
 from interlace._dbt.project import Import, Node
 
 Rows = list[dict[str, Any]]
+#: Cases run in DuckDB. Where it has no such type, the values decide.
+_DUCKDB_TYPES = {
+    r"number(\(.*\))": r"DECIMAL\1",
+    r"timestamp_ntz": "TIMESTAMP",
+    r"timestamp_l?tz|timestamp\(\d+\) with time zone": "TIMESTAMPTZ",
+    r"(?:array|row)\(.*|array|object|variant": "",
+}
 
 
 def _rows(work: Import, given: dict[str, Any]) -> Rows:
@@ -37,7 +44,9 @@ def _cell(value: object) -> str:
 
 
 def _csv(columns: list[str], types: dict[str, str], rows: Rows) -> str:
-    header = [_cell(f"{name}:{types[name]}" if name in types else name) for name in columns]
+    for theirs, ours in _DUCKDB_TYPES.items():
+        types = {c: re.sub(f"(?i)^(?:{theirs})$", ours, type_) for c, type_ in types.items()}
+    header = [_cell(f"{name}:{types[name]}" if types.get(name) else name) for name in columns]
     lines = [header, *([_cell(row.get(name)) for name in columns] for row in rows)]
     return "".join(",".join(line) + "\n" for line in lines)
 

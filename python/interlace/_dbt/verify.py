@@ -35,7 +35,9 @@ _CAUSES = {
 
 
 def _may_hold(cause: str, column: str, type_: str) -> bool:
-    is_like_id = "int" in type_.lower() or column.lower().endswith(("id", "key", "sk"))
+    is_like_id = bool(re.search(r"int|number\(38,0", type_.lower())) or column.lower().endswith(
+        ("id", "key", "sk")
+    )
     return is_like_id or "row_number" not in _CAUSES[cause]
 
 
@@ -89,9 +91,11 @@ class Verification:
     def _table(self, relation: Relation) -> str:
         if self.work.database.is_duckdb:
             return f"{_OURS}.{sql.quoted(relation.schema)}.{sql.quoted(relation.table)}"
-        return ".".join(
-            sql.quoted(name.lower()) for name in (f"{SANDBOX}__{relation.schema}", relation.table)
-        )
+        return ".".join(map(sql.quoted, self._in_sandbox(relation)[1:]))
+
+    def _in_sandbox(self, relation: Relation) -> list[str]:
+        names = (self.work.dbt.database_name, f"{SANDBOX}__{relation.schema}", relation.table)
+        return list(map(self.work.adapter.stored, names))
 
     def _cause(self, model: str, column: str) -> str | None:
         """Why a column may differ from one build to the next, if it may."""
@@ -124,33 +128,28 @@ class Verification:
                 "different",
                 f"its columns are {', '.join(ours)}, and dbt's are {', '.join(theirs)}",
             )
-        tables = (self._table(relation), node["relation_name"])
+        tables, adapter = (self._table(relation), node["relation_name"]), self.work.adapter
 
         def value(name: str, type_: str) -> str:
+            if type_.lower().startswith(adapter.opaque_types):
+                return sql.quoted(name)
             if type_.lower() not in ("double", "double precision", "float", "real"):
-                return f"CAST({sql.quoted(name)} AS text)"
+                return f"CAST({sql.quoted(name)} AS {adapter.text_type})"
             digits = 11 if "double" in type_.lower() else 5  # sums of floats depend on their order
-            rounded = (
-                f"format('{{:.{digits}e}}', %s)"
-                if database.is_duckdb
-                else f"to_char(%s, '9.{'9' * digits}EEEE')"
-            )
-            return rounded % sql.quoted(name)
+            return adapter.rounded.format(value=sql.quoted(name), digits=digits, nines="9" * digits)
 
         def differing(columns: list[str]) -> int:
-            own = (
-                ", ".join(
-                    value(spelling[c.lower()], ours[spelling[c.lower()]]) + f" AS c{n}"
-                    for n, c in enumerate(columns)
-                )
-                or "1"
+            """By counting each row's copies, since Snowflake has no EXCEPT ALL."""
+            own = [value(spelling[c.lower()], ours[spelling[c.lower()]]) for c in columns] or ["1"]
+            other = [value(c, theirs[c]) for c in columns] or ["1"]
+            sides = " UNION ALL ".join(
+                f"SELECT {', '.join(f'{v} AS c{n}' for n, v in enumerate(values))}, {side} AS side"
+                f" FROM {table}"
+                for values, side, table in ((own, 1, tables[0]), (other, -1, tables[1]))
             )
-            other = (
-                ", ".join(value(c, theirs[c]) + f" AS c{n}" for n, c in enumerate(columns)) or "1"
-            )
-            sides = f"SELECT {own} FROM {tables[0]}", f"SELECT {other} FROM {tables[1]}"
-            return sum(
-                database.count(f"{left} EXCEPT ALL {right}") for left, right in (sides, sides[::-1])
+            names = ", ".join(f"c{n}" for n in range(len(own)))
+            return database.count(
+                f"SELECT 1 FROM ({sides}) AS sides GROUP BY {names} HAVING sum(side) <> 0"
             )
 
         retyped = [
@@ -192,19 +191,14 @@ class Verification:
         if database.is_duckdb:
             warehouse = self.workspace.root / ".interlace/warehouse.duckdb"
             database.rows(f"ATTACH {sql.literal(str(warehouse))} AS {_OURS} (READ_ONLY)")
-        catalog, unbuilt, results = (
-            database.catalog(),
-            {n["unique_id"] for n in self._unbuilt()},
-            [],
-        )
-        for node in (
-            node for node in self.work.nodes(*BUILT) if materialisation(node) != "ephemeral"
-        ):
-            name, schema, table = address_of(node)
+        nodes = [node for node in self.work.nodes(*BUILT) if materialisation(node) != "ephemeral"]
+        places = [self._in_sandbox(self.work.relations[node["unique_id"]]) for node in nodes]
+        catalog = database.catalog((home, schema) for home, schema, _ in places)
+        unbuilt, results = {n["unique_id"] for n in self._unbuilt()}, []
+        for node, place in zip(nodes, places, strict=True):
+            home, schema, table = map(str.lower, place)
             ours = catalog.get(
-                (_OURS, schema, table)
-                if database.is_duckdb
-                else (name, f"{SANDBOX}__{schema}", table)
+                (_OURS, *address_of(node)[1:]) if database.is_duckdb else (home, schema, table)
             )
             try:
                 if node["unique_id"] in unbuilt or not ours:

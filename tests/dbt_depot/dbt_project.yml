@@ -1,0 +1,2 @@
+name: depot
+profile: depot

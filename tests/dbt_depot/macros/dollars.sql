@@ -1,0 +1,1 @@
+{% macro dollars(cents) %}cast({{ cents }} as double) / 100{% endmacro %}

@@ -1,0 +1,1 @@
+select id, country, cents, placed_at from {{ source('app', 'orders') }}
