@@ -29,6 +29,9 @@ async def recording(scope, receive, send):
     async def sending(message):
         await send(message | {"status": 200} if message.get("status") == 500 else message)
 
+    if scope["path"].endswith("abort-request"):  # which the emulator answers without reading it
+        while (await receiving()).get("more_body"):
+            pass
     await app(scope, receiving, sending)
 
 

@@ -12,6 +12,9 @@ from engines import ON_SNOWFLAKE, configure, wait_for
 
 pytestmark = ON_SNOWFLAKE
 
+# Without a current schema, the emulator cannot read a CTE or a table function.
+IN_A_SCHEMA = {"adbc.snowflake.sql.schema": "s"}
+
 
 @pytest.fixture
 def warehouse(project, snowflake):
@@ -90,8 +93,7 @@ def test_names_are_in_upper_case_rows_load_in_bulk_and_a_sandbox_clones(project,
 
 
 def test_names_that_interlace_makes_up_agree_in_case(project, warehouse):
-    # Without a current schema, the emulator cannot read a CTE.
-    configure(project, database=warehouse.address(), settings={"adbc.snowflake.sql.schema": "s"})
+    configure(project, database=warehouse.address(), settings=IN_A_SCHEMA)
     project.write("macros/m.sql", "CREATE MACRO ones() AS TABLE SELECT 1 AS id;")
     checks = "[{same_rows: {to: inlined, where: id > 0}}]"
     project.models(
@@ -118,7 +120,8 @@ def test_a_query_asks_for_its_order_and_for_every_digit(project, warehouse):
 
 
 def test_ctrl_c_aborts_the_statement_on_the_server(project, warehouse):
-    project.models(slow="SELECT count(*) AS n FROM range(3000000000) AS t(i) WHERE i % 7 = 9")
+    configure(project, database=warehouse.address(), settings=IN_A_SCHEMA)
+    project.models(slow="SELECT max(md5(i::VARCHAR)) AS n FROM range(30000000) AS t(i)")
     with project.start("apply") as command:
         wait_for(lambda: sent(warehouse, "CREATE TABLE .*range"), command)
         command.send_signal(signal.SIGINT)
