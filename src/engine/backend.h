@@ -171,7 +171,8 @@ struct il_database {
     const il_engine_config *config;
     const il_backend *backend;
     il_engines *engines;
-    pthread_mutex_t lock; /* for opening, and for making schemas */
+    pthread_mutex_t lock;       /* for opening, and for making schemas */
+    pthread_mutex_t views_turn; /* so that a view which is made anew is not moved meanwhile */
     il_arena *arena;
     void *handle;        /* the driver's; NULL until it is open */
     const char *catalog; /* its name, where a schema's could be taken for it; or NULL */

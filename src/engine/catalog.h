@@ -74,8 +74,10 @@ il_status il_column_add(il_connection *connection, const il_table *table, const 
 il_status il_column_retype(il_connection *connection, const il_table *table,
                            const il_column *column, il_error *err);
 
-/* Finishes such a change that a killed process left between the table and its views. */
-il_status il_views_mend(il_connection *connection, const il_catalog *catalog, il_error *err);
+/* Finishes such a change that a killed process left between the table and its views, but for
+ * the tables named in `spared`. */
+il_status il_views_mend(il_connection *connection, const il_catalog *catalog, il_strings spared,
+                        il_error *err);
 
 /* A fresh name for il_table_create or il_load, which any transaction of this connection can use.
  * Its rows cannot be changed. It goes when it is dropped, or at the latest when the connection

@@ -50,6 +50,7 @@ void il_engines_close(il_engines *engines) {
     for (size_t i = 0; i < engines->databases.count; i++) {
         close_database(engines->databases.items[i]);
         pthread_mutex_destroy(&engines->databases.items[i]->lock);
+        pthread_mutex_destroy(&engines->databases.items[i]->views_turn);
     }
     pthread_mutex_destroy(&engines->flush_turn);
     pthread_cond_destroy(&engines->wake);
@@ -73,6 +74,7 @@ static il_database *database_of(il_engines *engines, const il_engine_config *con
         *database =
             (il_database){.config = config, .backend = backend_of(config), .engines = engines};
         pthread_mutex_init(&database->lock, NULL);
+        pthread_mutex_init(&database->views_turn, NULL);
         IL_PUSH(engines->arena, engines->databases, database);
     }
     pthread_mutex_unlock(&engines->lock);

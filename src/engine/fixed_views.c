@@ -12,8 +12,8 @@
 
 static const char marker_prefix[] = "altering_";
 
-il_status il_fixed_view_publish(il_connection *connection, il_arena *arena,
-                                const il_view_change *change, il_error *err) {
+static il_status publish(il_connection *connection, il_arena *arena, const il_view_change *change,
+                         il_error *err) {
     const il_backend *backend = connection->backend;
     if (!change->stays || change->description || change->comments) {
         il_columns columns = {0};
@@ -28,6 +28,14 @@ il_status il_fixed_view_publish(il_connection *connection, il_arena *arena,
     }
     return backend->change_readers ? backend->change_readers(connection, arena, change, err)
                                    : IL_OK;
+}
+
+il_status il_fixed_view_publish(il_connection *connection, il_arena *arena,
+                                const il_view_change *change, il_error *err) {
+    pthread_mutex_lock(&connection->database->views_turn);
+    const il_status status = publish(connection, arena, change, err);
+    pthread_mutex_unlock(&connection->database->views_turn);
+    return status;
 }
 
 static bool is_name(il_token token) {
@@ -111,12 +119,17 @@ static il_status republish(il_connection *connection, il_arena *arena, const il_
     const il_relation *found = il_map_get(&now.by_label, il_table_label(arena, view));
     if (!found || !found->shows.name) return IL_OK;
     change.shows = found->shows;
-    return il_fixed_view_publish(connection, arena, &change, err);
+    return publish(connection, arena, &change, err);
 }
 
 static il_status remake(il_connection *connection, il_arena *arena, const il_relation *view,
                         il_error *err) {
-    if (is_published(connection, view)) return republish(connection, arena, &view->table, err);
+    if (is_published(connection, view)) {
+        pthread_mutex_lock(&connection->database->views_turn);
+        const il_status status = republish(connection, arena, &view->table, err);
+        pthread_mutex_unlock(&connection->database->views_turn);
+        return status;
+    }
     return connection->backend->fixed_views->define(
         connection, arena, &(il_view_change){view->table, .exists = true},
         il_sql_format(arena, il_connection_dialect(connection), "%s", view->query), (il_columns){0},
@@ -158,6 +171,8 @@ static il_status remake_readers(il_connection *connection, il_arena *arena, cons
             return il_error_prefix(err, "cannot make the view %s anew",
                                    il_table_label(arena, &view->table));
         il_error_clear(err);
+        if (status != IL_OK)
+            IL_TRY(il_executef(connection, err, "SELECT 1")); /* or the line is down */
     }
     return IL_OK;
 }
@@ -183,12 +198,17 @@ il_status il_alter_under_views(il_connection *connection, const il_table *table,
     IL_TRY(il_view_create(
         connection, &marker,
         il_sql_format(arena, statement->dialect, "SELECT %L AS altered", table->name), err));
-    IL_TRY(il_execute(connection, statement, NULL, err));
+    const il_status status = il_execute(connection, statement, NULL, err);
     il_crash_point("write:altered");
-    return finish(connection, arena, table->name, &marker, err);
+    il_error failure = {0}; /* a statement that was cancelled may have committed all the same */
+    if (finish(connection, arena, table->name, &marker, &failure) != IL_OK && status == IL_OK)
+        il_error_append(err, &failure);
+    il_error_clear(&failure);
+    return err->status;
 }
 
-il_status il_views_mend(il_connection *connection, const il_catalog *catalog, il_error *err) {
+il_status il_views_mend(il_connection *connection, const il_catalog *catalog, il_strings spared,
+                        il_error *err) {
     if (!connection->backend->fixed_views || connection->database->engines->access != IL_READ_WRITE)
         return IL_OK;
     il_arena *arena = catalog->by_label.arena;
@@ -202,7 +222,8 @@ il_status il_views_mend(il_connection *connection, const il_catalog *catalog, il
             il_fetch_plainf(connection, arena, &rows, err, "SELECT * FROM %T", marker);
         if (il_lost_race(connection, status, err)) continue; /* its own writer has just finished */
         IL_TRY(status);
-        IL_TRY(finish(connection, arena, il_cell(&rows, 0, 0), marker, err));
+        const char *table = il_cell(&rows, 0, 0);
+        if (!il_strings_have(spared, table)) IL_TRY(finish(connection, arena, table, marker, err));
     }
     return IL_OK;
 }

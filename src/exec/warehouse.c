@@ -9,12 +9,25 @@ const il_relation *il_session_find(il_arena *arena, const il_session *session,
                       il_format(arena, "%s.%s", table->schema, table->name));
 }
 
+/* Those that another writer may be changing at this moment. */
+static il_strings tables_of_others(const il_warehouse *warehouse, il_arena *arena) {
+    il_strings names = {0};
+    for (size_t i = 0; i < warehouse->records->storages.count; i++) {
+        const il_storage *storage = warehouse->records->storages.items[i];
+        if (storage->claimed && !il_equal(storage->owner, warehouse->writer))
+            IL_PUSH(arena, names, storage->table.name);
+    }
+    return names;
+}
+
 static il_status read_catalog(const il_warehouse *warehouse, il_arena *arena, il_session *session,
                               il_error *err) {
     il_connection *connection = NULL;
     IL_TRY(il_connect(warehouse->engines, session->engine, warehouse->cancel, &connection, err));
     il_status status = il_catalog_read(connection, arena, &session->catalog, err);
-    if (status == IL_OK) status = il_views_mend(connection, &session->catalog, err);
+    if (status == IL_OK)
+        status =
+            il_views_mend(connection, &session->catalog, tables_of_others(warehouse, arena), err);
     if (status == IL_OK)
         session->connection = connection;
     else

@@ -72,21 +72,23 @@ static il_status learn_words(il_certifying *work, il_error *err) {
 
 /* In rounds, since an engine may keep what a view still reads. */
 static il_status empty_schema(il_connection *sweeper, il_arena *arena, il_error *err) {
-    il_catalog catalog;
-    IL_TRY(il_catalog_read(sweeper, arena, &catalog, err));
-    size_t failures = 0;
-    for (int views = 1; views >= 0; views--)
-        for (size_t i = 0; i < catalog.relations.count; i++) {
-            const il_relation *relation = catalog.relations.items[i];
-            if (relation->is_view != views) continue;
-            il_error failure = {0};
-            failures +=
-                il_relation_drop(sweeper, &relation->table, relation->is_view, &failure) != IL_OK;
-            if (failures == catalog.relations.count) il_error_append(err, &failure);
-            il_error_clear(&failure);
-        }
-    IL_TRY(err->status);
-    return failures ? empty_schema(sweeper, arena, err) : IL_OK;
+    for (size_t before = SIZE_MAX;;) {
+        il_catalog catalog;
+        IL_TRY(il_catalog_read(sweeper, arena, &catalog, err));
+        il_error failures = {0};
+        for (int views = 1; views >= 0; views--)
+            for (size_t i = 0; i < catalog.relations.count; i++) {
+                const il_relation *relation = catalog.relations.items[i];
+                il_error failure = {0};
+                if (relation->is_view == views)
+                    il_relation_drop(sweeper, &relation->table, relation->is_view, &failure);
+                il_error_append(&failures, &failure);
+            }
+        if (failures.status == IL_OK || catalog.relations.count >= before)
+            return il_error_append(err, &failures);
+        il_error_clear(&failures);
+        before = catalog.relations.count;
+    }
 }
 
 static il_status play(const il_certifying *work, const chosen_case *chosen, const char *folder,
