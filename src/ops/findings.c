@@ -82,7 +82,8 @@ static int64_t checked_at(const il_value *result) {
     return instant;
 }
 
-const il_value *il_finding(const il_findings *findings, const il_model *model, const char *check) {
+const il_value *il_findings_get(const il_findings *findings, const il_model *model,
+                                const char *check) {
     const il_value *published = of_kind(findings, IL_OF_PUBLISHED, model, check),
                    *draft = of_kind(findings, IL_OF_DRAFT, model, check);
     return checked_at(draft) > checked_at(published) ? draft : published;

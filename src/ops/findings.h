@@ -21,6 +21,7 @@ il_status il_findings_load(il_call *call, const il_environment *environment, il_
                            il_error *err);
 /* The newest result that is about this check, and about the model as it is given or as it is
  * published; or NULL. */
-const il_value *il_finding(const il_findings *findings, const il_model *model, const char *check);
+const il_value *il_findings_get(const il_findings *findings, const il_model *model,
+                                const char *check);
 
 #endif

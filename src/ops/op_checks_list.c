@@ -57,7 +57,7 @@ static void add_check(listing *self, const il_model *model, il_value *value, boo
     if (only_removed &&
         il_check_digest(call->arena, il_project_model(call->project, model->name), name))
         return;
-    const il_value *result = il_finding(&self->findings, model, name);
+    const il_value *result = il_findings_get(&self->findings, model, name);
     for (size_t i = 0; i < IL_COUNT(result_keys); i++)
         il_put(value, result_keys[i], il_get(result, result_keys[i]));
     il_put_bool(value, "published", is_published(self, model, name));

@@ -56,7 +56,7 @@ static il_status run(il_call *call, il_error *err) {
     IL_TRY(find_check(call, model, &check, err));
     IL_TRY(il_call_environment(call, &environment, err));
     IL_TRY(il_findings_load(call, environment, &findings, err));
-    const il_value *latest = il_finding(&findings, model, check->name);
+    const il_value *latest = il_findings_get(&findings, model, check->name);
 
     il_connection *connection = NULL;
     const il_sql *rows = NULL;
