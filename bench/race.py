@@ -9,7 +9,7 @@ heavy      eight models over many rows, from nothing
 python     many rows through a Python generator, from nothing
 shop-*     the first four, on a project with long queries, wide tables and checks
 
-Another pipeline tool takes no more turns at a workload once it has spent ten seconds on it.
+Another pipeline tool that needs over five seconds a turn stops once it has had ten in all.
 """
 
 import argparse
@@ -25,7 +25,7 @@ from _chart import chart
 from _tools import PEERS, TOOLS, Project, describe
 from _workloads import heavy, layered, shop, streamed
 
-ENOUGH_SECONDS = 10
+SLOW_SECONDS, ENOUGH_SECONDS = 5, 10
 PIPELINES = {
     "small": lambda size: layered(size.models),
     "large": lambda size: layered(size.models * 10),
@@ -58,8 +58,9 @@ WORKLOADS = {
 
 
 def has_had_enough(project, samples):
+    times = [seconds for seconds, _ in samples]
     is_peer = project.tool.executable.is_relative_to(PEERS)
-    return is_peer and sum(seconds for seconds, _ in samples) >= ENOUGH_SECONDS
+    return is_peer and sum(times) >= ENOUGH_SECONDS and min(times) >= SLOW_SECONDS
 
 
 def race(entrants, runs):
