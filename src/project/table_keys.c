@@ -166,7 +166,8 @@ static void refuse_misplaced(il_problems *problems, const il_model *model, const
                        rules[i].need, il_materialise_name(model->materialise));
     const il_engine_type *type = model->engine->type;
     if (il_size(il_get(keys, "grants")) && !type->has_grants)
-        il_problem_warn(problems, il_get_location(keys, "grants"), "they take effect on Postgres and Snowflake",
+        il_problem_warn(problems, il_get_location(keys, "grants"),
+                        "they take effect on Postgres and Snowflake",
                         "\"grants\" are not given on %s", type->title);
     if (il_size(il_get(keys, "indexes")) && !type->has_indexes)
         il_problem_warn(problems, il_get_location(keys, "indexes"),
