@@ -176,7 +176,8 @@ def _new_session(uri: str, session_id: str | None = None) -> SparkSession:
 
 
 def _end_session(uri: str, session_id: str) -> None:
-    with contextlib.closing(_new_session(uri, session_id).client) as client:
+    orphan = _new_session(uri, session_id)  # its client closes once nothing refers to it
+    with contextlib.closing(orphan.client) as client:
         client.release_session()
 
 
