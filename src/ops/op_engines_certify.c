@@ -66,7 +66,6 @@ static il_status learn_words(il_certifying *work, il_error *err) {
     il_put_string(work->words, "catalog", catalog);
     il_put_string(work->words, "schema", work->engine.only_schema);
     il_put_string(work->words, "text", dialect->phrases.text_type);
-    il_put_string(work->words, "double", dialect->phrases.double_type);
     return IL_OK;
 }
 

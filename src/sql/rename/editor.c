@@ -10,13 +10,11 @@ bool il_is_plain_name(const il_dialect *dialect, const char *name) {
         "foreign",    "grant",     "initially", "lambda",     "only",      "placing",  "primary",
         "references", "returning", "show",      "similar",    "summarize", "table",    "to",
         "unique",     "user",      NULL};
-    static const char characters[] =
-        "abcdefghijklmnopqrstuvwxyz_0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";
     const unsigned shaping =
         IL_CLAUSE | IL_JOINING | IL_INFIX | IL_PREFIX | IL_POSTFIX | IL_CONSTANT;
-    return *name && !name[strspn(name, characters)] && !(*name >= '0' && *name <= '9') &&
+    return il_is_bare_name(name) &&
            !(dialect->naming.folds && !dialect->naming.upper_case &&
-             strpbrk(name, strchr(characters, 'A'))) &&
+             strpbrk(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")) &&
            !il_keyword_has(il_keyword_find(dialect, name, strlen(name)), shaping) &&
            !il_is_one_of(name, reserved);
 }
