@@ -33,12 +33,16 @@ if(INTERLACE_FUZZ)
   add_compile_definitions(__SANITIZE_ADDRESS__) # as gcc defines it
 endif()
 
+# It triples the time of a build, so it is for the wheel that others download.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION ${INTERLACE_PORTABLE})
+
 find_program(CCACHE ccache)
 if(CCACHE AND NOT SKBUILD)
   set(CMAKE_C_COMPILER_LAUNCHER env CCACHE_BASEDIR=${CMAKE_SOURCE_DIR} ${CCACHE})
 endif()
 
-set(OPENSSL_USE_STATIC_LIBS ${INTERLACE_PORTABLE}) # of its 7 MB, only SHA-256 is wanted
+# Only SHA-256 is wanted of OpenSSL, which takes a millisecond to load as a shared library.
+find_library(OPENSSL_CRYPTO_LIBRARY NAMES libcrypto.a crypto NAMES_PER_DIR)
 find_package(Threads REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
@@ -76,6 +80,9 @@ target_include_directories(dependencies INTERFACE include src ${CMAKE_BINARY_DIR
 target_include_directories(dependencies SYSTEM INTERFACE ${ADBC_INCLUDE})
 target_link_libraries(dependencies INTERFACE SQLite::SQLite3 OpenSSL::Crypto ${YAML_LIBRARY}
                                              Threads::Threads ${CMAKE_DL_LIBS} m)
+if(NOT APPLE) # keep the rest of OpenSSL out, and ours from standing in for Python's
+  target_link_options(dependencies INTERFACE LINKER:--exclude-libs,libcrypto.a,--gc-sections)
+endif()
 
 # The daemon's server needs libevent, llhttp and jansson. Without them, `serve` says what to install.
 add_library(server_dependencies INTERFACE)
@@ -136,9 +143,6 @@ if(INTERLACE_PORTABLE)
   # The tool that copies the libraries into the wheel finds them by this path, and replaces it.
   get_filename_component(libraries ${YAML_LIBRARY} DIRECTORY)
   set_target_properties(interlace interlace-command PROPERTIES INSTALL_RPATH ${libraries})
-  if(NOT APPLE) # keep the rest of OpenSSL out, and ours from standing in for Python's
-    target_link_options(dependencies INTERFACE LINKER:--exclude-libs,ALL,--gc-sections)
-  endif()
   find_path(LICENCES jansson PATH_SUFFIXES licences)
   if(LICENCES)
     install(DIRECTORY ${LICENCES}/ DESTINATION interlace/licences)

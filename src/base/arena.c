@@ -24,14 +24,13 @@ struct il_arena {
     il_arena *first_child, *sibling;
 };
 
-void *il_heap_alloc(size_t size) {
-    void *memory = calloc(1, size ? size : 1);
-    if (!memory) {
-        (void)fputs("interlace: out of memory\n", stderr);
-        abort();
-    }
-    return memory;
+static void *or_abort(void *memory) {
+    if (memory) return memory;
+    (void)fputs("interlace: out of memory\n", stderr);
+    abort();
 }
+
+void *il_heap_alloc(size_t size) { return or_abort(calloc(1, size ? size : 1)); }
 
 il_arena *il_arena_new(void) {
     il_arena *arena = il_heap_alloc(sizeof *arena);
@@ -57,30 +56,41 @@ void il_arena_adopt(il_arena *arena, il_arena *child) {
     arena->first_child = child;
 }
 
-static char *add_block(il_arena *arena, size_t size) {
-    block *added = il_heap_alloc(sizeof *added + size);
+static char *add_block(il_arena *arena, block *added) {
     added->next = arena->blocks;
     arena->blocks = added;
     return added->bytes;
 }
 
-void *il_alloc(il_arena *arena, size_t size) {
-    if (size >= arena->block_size / 4) return add_block(arena, size);
-    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+static bool wants_own_block(const il_arena *arena, size_t size) {
+    return size >= arena->block_size / 4;
+}
+
+/* Not zeroed, so that the unused end of a block is never touched. What must be aligned comes from
+ * the start of the free space, and text from its end. */
+static char *take(il_arena *arena, size_t size, bool is_text) {
     if (size > arena->left || !arena->next_free) {
-        arena->next_free = add_block(arena, arena->block_size);
+        arena->next_free = add_block(arena, or_abort(malloc(sizeof(block) + arena->block_size)));
         arena->left = arena->block_size;
         if (arena->block_size * 2 <= LARGEST_BLOCK) arena->block_size *= 2;
     }
-    void *memory = arena->next_free;
-    arena->next_free += size;
     arena->left -= size;
-    return memory;
+    if (is_text) return arena->next_free + arena->left;
+    arena->next_free += size;
+    return arena->next_free - size;
+}
+
+void *il_alloc(il_arena *arena, size_t size) {
+    if (wants_own_block(arena, size)) return add_block(arena, il_heap_alloc(sizeof(block) + size));
+    const size_t rounded = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    return memset(take(arena, rounded, false), 0, rounded);
 }
 
 char *il_strndup(il_arena *arena, const char *text, size_t length) {
-    char *copy = il_alloc(arena, length + 1);
+    char *copy = wants_own_block(arena, length + 1) ? il_alloc(arena, length + 1)
+                                                    : take(arena, length + 1, true);
     if (length) memcpy(copy, text, length);
+    copy[length] = '\0';
     return copy;
 }
 
@@ -94,11 +104,9 @@ char *il_vformat(il_arena *arena, const char *format, va_list arguments) {
     va_copy(again, arguments);
     int written = vsnprintf(short_text, sizeof short_text, format, arguments);
     size_t length = written < 0 ? 0 : (size_t)written;
-    char *text = il_alloc(arena, length + 1);
-    if (length < sizeof short_text)
-        memcpy(text, short_text, length);
-    else
-        (void)vsnprintf(text, length + 1, format, again);
+    const bool is_short = length < sizeof short_text;
+    char *text = is_short ? il_strndup(arena, short_text, length) : il_alloc(arena, length + 1);
+    if (!is_short) (void)vsnprintf(text, length + 1, format, again);
     va_end(again);
     return text;
 }
@@ -111,8 +119,7 @@ char *il_format(il_arena *arena, const char *format, ...) {
     return text;
 }
 
-void *il_grow(il_arena *arena, void *items, size_t count, size_t *capacity, size_t item_size) {
-    if (items && count < *capacity) return items;
+void *il_enlarge(il_arena *arena, void *items, size_t count, size_t *capacity, size_t item_size) {
     *capacity = count < 2 ? 4 : count * 2;
     void *larger = il_alloc(arena, *capacity * item_size);
     if (items) memcpy(larger, items, count * item_size);

@@ -37,8 +37,14 @@ char *il_vformat(il_arena *arena, const char *format, va_list arguments) IL_PRIN
         type *items; /* NOLINT(bugprone-macro-parentheses) */                                      \
         size_t count, capacity;                                                                    \
     }
-void *il_grow(il_arena *arena, void *items, size_t count, size_t *capacity, size_t item_size)
+void *il_enlarge(il_arena *arena, void *items, size_t count, size_t *capacity, size_t item_size)
     __attribute__((returns_nonnull));
+/* `items`, or a copy of them, with room for one more. */
+static inline void *il_grow(il_arena *arena, void *items, size_t count, size_t *capacity,
+                            size_t item_size) {
+    return items && count < *capacity ? items
+                                      : il_enlarge(arena, items, count, capacity, item_size);
+}
 #define IL_PUSH(arena, vector, ...)                                                                \
     do {                                                                                           \
         __typeof__(*(vector).items) il_pushed = __VA_ARGS__;                                       \

@@ -20,6 +20,8 @@ bool il_executable_path(char path[static PATH_MAX]) {
            realpath(started, path);
 }
 
+void il_heap_favour_speed(void) {}
+
 struct timespec il_stat_modified(const struct stat *facts) { return facts->st_mtimespec; }
 
 struct timespec il_stat_changed(const struct stat *facts) { return facts->st_ctimespec; }
@@ -87,6 +89,7 @@ int il_socket_accept(int listener) { return closed_on_exec(accept(listener, NULL
 
 #else
 
+#include <malloc.h>
 #include <sys/auxv.h>
 #include <sys/sendfile.h>
 
@@ -94,6 +97,13 @@ bool il_executable_path(char path[static PATH_MAX]) {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the system passes a pointer as a number */
     const char *started = (const char *)getauxval(AT_EXECFN);
     return realpath("/proc/self/exe", path) || (started && realpath(started, path));
+}
+
+/* Left alone, glibc makes a system call for each page by which a thread's heap grows. */
+void il_heap_favour_speed(void) {
+#ifdef M_TOP_PAD
+    mallopt(M_TOP_PAD, 32 << 20);
+#endif
 }
 
 struct timespec il_stat_modified(const struct stat *facts) { return facts->st_mtim; }

@@ -21,6 +21,10 @@
 /* The running program's file, without links. */
 bool il_executable_path(char path[static PATH_MAX]);
 
+/* For a process that ends soon: its heap grows in large steps, and is not given back in small ones.
+ */
+void il_heap_favour_speed(void);
+
 struct timespec il_stat_modified(const struct stat *facts);
 struct timespec il_stat_changed(const struct stat *facts);
 

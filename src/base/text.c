@@ -10,17 +10,20 @@ il_buf il_buf_new(il_arena *arena) {
     return (il_buf){.arena = arena, .text = nothing};
 }
 
-void il_buf_add(il_buf *buf, const char *bytes, size_t length) {
-    if (!length) return;
+char *il_buf_extend(il_buf *buf, size_t length) {
     size_t needed = buf->length + length + 1;
     if (needed > buf->capacity) {
         size_t doubled = buf->capacity ? buf->capacity * 2 : 64;
         buf->capacity = needed > doubled ? needed : doubled;
         buf->text = memcpy(il_alloc(buf->arena, buf->capacity), buf->text, buf->length);
     }
-    memcpy(buf->text + buf->length, bytes, length);
     buf->length += length;
     buf->text[buf->length] = '\0';
+    return buf->text + buf->length - length;
+}
+
+void il_buf_add(il_buf *buf, const char *bytes, size_t length) {
+    if (length) memcpy(il_buf_extend(buf, length), bytes, length);
 }
 
 void il_buf_puts(il_buf *buf, const char *text) { il_buf_add(buf, text, strlen(text)); }

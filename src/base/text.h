@@ -15,6 +15,8 @@ typedef struct il_buf {
 
 il_buf il_buf_new(il_arena *arena);
 void il_buf_add(il_buf *buf, const char *bytes, size_t length);
+/* Adds `length` bytes for the caller to fill, and returns where they start. */
+char *il_buf_extend(il_buf *buf, size_t length);
 void il_buf_puts(il_buf *buf, const char *text);
 void il_buf_putc(il_buf *buf, char character);
 void il_buf_printf(il_buf *buf, const char *format, ...) IL_PRINTF(2, 3);

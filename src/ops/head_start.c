@@ -19,18 +19,16 @@ static void read_project(void *context) {
 static void read_records(void *context) {
     const reading *self = context;
     il_error ignored = {0};
-    il_records_load(self->call->state, self->records_arena, &self->call->records, &ignored);
+    if (il_call_state(self->call, &ignored) == IL_OK)
+        il_records_load(self->call->state, self->records_arena, &self->call->records, &ignored);
     il_error_clear(&ignored);
 }
 
 /* A fault in the state is met again, and reported, in its turn. */
 il_status il_read_records_ahead(il_call *call, il_error *err) {
     IL_TRY(il_call_config(call, err));
-    il_error ignored = {0};
-    const bool overlaps = !call->project && !call->state && !call->writes &&
-                          !call->config->state_url && il_call_state(call, &ignored) == IL_OK;
-    il_error_clear(&ignored);
-    if (!overlaps) return il_call_project(call, err);
+    if (call->project || call->state || call->writes || call->config->state_url)
+        return il_call_project(call, err);
     reading both = {call, err, .records_arena = il_arena_new()};
     il_arena_adopt(call->arena, both.records_arena);
     il_side_by_side(read_project, read_records, &both);

@@ -122,15 +122,28 @@ static void resolve_path(finder *state, uint32_t start) {
     }
 }
 
+/* The first column at or after `at` that has a dot after it, or the end. */
+static uint32_t next_dotted(const il_tree *tree, uint32_t at) {
+    while (at < tree->count &&
+           !(tree->tokens[at].role == IL_ROLE_COLUMN && tree->tokens[at + 1].kind == IL_TOKEN_DOT))
+        at++;
+    return at;
+}
+
 il_qualifiers il_find_qualifiers(const il_tree *tree) {
     finder state = {.tree = tree, .innermost = il_map_new_exact(tree->arena)};
     state.result.clashes = IL_NEW_ARRAY(tree->arena, bool, tree->tables.count);
     size_t next = 0;
-    for (uint32_t at = 0; at < tree->count; at++) {
+    for (uint32_t at = next_dotted(tree, 0);; at = next_dotted(tree, at + 1)) {
+        for (; next < tree->selects.count && tree->selects.items[next]->span.start <= at; next++) {
+            const il_select *select = tree->selects.items[next];
+            leave_selects(&state, select->span.start);
+            /* A lone item clashes with none, and matters only to a qualified column. */
+            if (select->from.count > 1 || select->span.end > at) enter_select(&state, select);
+        }
+        if (at == tree->count) break;
         leave_selects(&state, at);
-        for (; next < tree->selects.count && tree->selects.items[next]->span.start <= at; next++)
-            enter_select(&state, tree->selects.items[next]);
-        if (tree->tokens[at].role == IL_ROLE_COLUMN) resolve_path(&state, at);
+        resolve_path(&state, at);
     }
     return state.result;
 }

@@ -54,12 +54,17 @@ static bool continues_string(const il_tree *tree, uint32_t index) {
 }
 
 void il_spell_tokens(il_buf *out, const il_tree *tree, il_span span) {
+    size_t length = 0;
+    for (uint32_t at = span.start; at < span.end; at++)
+        length += 1 + tree->tokens[at].end - tree->tokens[at].start;
+    char *next = il_buf_extend(out, length);
     for (uint32_t at = span.start; at < span.end; at++) {
-        const il_lexeme *token = &tree->tokens[at];
-        il_buf_putc(out, continues_string(tree, at) ? '\n' : ' ');
-        const size_t start = out->length;
-        il_buf_add(out, tree->text->buf.text + token->start, token->end - token->start);
-        if (case_counts(tree, at)) continue;
-        for (size_t i = start; i < out->length; i++) out->text[i] = il_ascii_lower(out->text[i]);
+        const char *letter = tree->text->buf.text + tree->tokens[at].start;
+        const char *end = tree->text->buf.text + tree->tokens[at].end;
+        *next++ = continues_string(tree, at) ? '\n' : ' ';
+        if (case_counts(tree, at))
+            while (letter < end) *next++ = *letter++;
+        else
+            while (letter < end) *next++ = il_ascii_lower(*letter++);
     }
 }

@@ -6,17 +6,19 @@
 
 static bool is_digit(char character) { return character >= '0' && character <= '9'; }
 
+static bool is_ascii_letter(char character) {
+    return (uint8_t)((character | 0x20) - 'a') < 26 || character == '_';
+}
+
 static bool is_letter(char character) {
-    const char lower = il_ascii_lower(character);
-    return (lower >= 'a' && lower <= 'z') || character == '_' || (unsigned char)character >= 0x80;
+    return is_ascii_letter(character) || (unsigned char)character >= 0x80;
 }
 
 static bool is_one_of(char character, const char *set) {
     return character && strchr(set, character);
 }
 
-static size_t wide_space_length(const il_dialect *dialect, const char *at) {
-    if ((unsigned char)*at < 0xC2 || !dialect->syntax.unicode_spaces) return 0;
+static size_t unicode_space_length(const char *at) {
     uint32_t point = 0;
     const size_t length = il_utf8_decode(at, &point);
     const bool space = point == 0xA0 || (point >= 0x2000 && point <= 0x200F) || point == 0x202F ||
@@ -24,16 +26,21 @@ static size_t wide_space_length(const il_dialect *dialect, const char *at) {
     return space ? length : 0;
 }
 
+static size_t wide_space_length(const il_dialect *dialect, const char *at) {
+    return (uint8_t)*at >= 0xC2 && dialect->syntax.unicode_spaces ? unicode_space_length(at) : 0;
+}
+
 static const char *skip_space(const il_dialect *dialect, const char *at) {
     for (;;) {
-        const size_t length =
-            *at == ' ' || (*at >= '\t' && *at <= '\r') ? 1 : wide_space_length(dialect, at);
+        while (*at == ' ') at++;
+        const size_t length = (*at >= '\t' && *at <= '\r') ? 1 : wide_space_length(dialect, at);
         if (!length) return at;
         at += length;
     }
 }
 
 static const char *skip_word(const il_dialect *dialect, const char *at) {
+    while (is_ascii_letter(*at)) at++;
     while ((is_letter(*at) || is_digit(*at) || *at == '$') && !wide_space_length(dialect, at)) at++;
     return at;
 }
@@ -197,13 +204,6 @@ il_token il_token_next(const il_sql *sql, size_t offset) {
         token = il_token_scan(sql->dialect, sql->buf.text, sql->buf.length, token.end);
     } while (token.kind == IL_TOKEN_LINE_COMMENT || token.kind == IL_TOKEN_BLOCK_COMMENT);
     return token;
-}
-
-bool il_token_is(const il_sql *sql, il_token token, const char *spelling) {
-    for (size_t at = token.start; at < token.end; at++, spelling++)
-        if (!*spelling || il_ascii_lower(sql->buf.text[at]) != il_ascii_lower(*spelling))
-            return false;
-    return !*spelling;
 }
 
 static char *unquote(il_arena *arena, const char *at, const char *close, bool escapes) {

@@ -3,6 +3,8 @@
 #ifndef IL_SQL_TOKEN_H
 #define IL_SQL_TOKEN_H
 
+#include <string.h>
+
 #include "sql/builder.h"
 
 typedef enum il_token_kind {
@@ -34,7 +36,12 @@ il_token il_token_scan(const il_dialect *dialect, const char *text, size_t lengt
 il_token il_token_next(const il_sql *sql, size_t offset);
 
 /* Whether the token is spelt `spelling`, in any letter case: a word, an operator or a bracket. */
-bool il_token_is(const il_sql *sql, il_token token, const char *spelling);
+static inline bool il_token_is(const il_sql *sql, il_token token, const char *spelling) {
+    if (token.end - token.start != strlen(spelling)) return false;
+    for (size_t at = token.start; at < token.end; at++, spelling++)
+        if (il_ascii_lower(sql->buf.text[at]) != il_ascii_lower(*spelling)) return false;
+    return true;
+}
 /* What a word, a quoted name or a string stands for, without its quotes. NULL for a string with a
  * backslash escape other than \\ \' \" \n \r \t, and for a binary or U& string. */
 char *il_token_value(il_arena *arena, const il_sql *sql, il_token token);

@@ -89,6 +89,11 @@ typedef enum il_keyword {
 } il_keyword;
 
 il_keyword il_keyword_find(const il_dialect *dialect, const char *word, size_t length);
-bool il_keyword_has(il_keyword keyword, unsigned traits); /* any of them */
+
+extern const uint16_t il_keyword_traits[];
+/* Whether it has any of them. */
+static inline bool il_keyword_has(il_keyword keyword, unsigned traits) {
+    return il_keyword_traits[keyword] & traits;
+}
 
 #endif
