@@ -12,8 +12,8 @@ void il_json_write_string(il_buf *out, const char *text) {
     il_buf_putc(out, '"');
     const char *plain = text;
     while (*text) {
-        uint32_t code = 0;
-        size_t length = il_utf8_decode(text, &code);
+        uint32_t code = (uint8_t)*text;
+        size_t length = code < 0x80 ? 1 : il_utf8_decode(text, &code);
         if (length && !needs_escape(code)) {
             text += length;
             continue;

@@ -103,6 +103,7 @@ bool il_executable_path(char path[static PATH_MAX]) {
 void il_heap_favour_speed(void) {
 #ifdef M_TOP_PAD
     mallopt(M_TOP_PAD, 32 << 20);
+    mallopt(M_MMAP_THRESHOLD, 4 << 20); /* which no longer adjusts itself */
 #endif
 }
 

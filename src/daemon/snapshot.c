@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/thread.h"
 #include "ops/triggers.h"
 #include "state/load.h"
 
@@ -59,18 +60,50 @@ static void keep_functions(il_snapshot *snapshot, const il_snapshot *previous) {
     }
 }
 
+typedef struct comparison {
+    const il_project *files;
+    const il_environment *environment;
+    bool *is_on_disk; /* for each entry */
+} comparison;
+
+/* By the whole stored text: the other digests leave out keys such as `environments`. */
+static void compare_with_disk(void *context, size_t index, il_arena *unused) {
+    (void)unused;
+    const comparison *self = context;
+    const il_entry *entry = self->environment->entries.items[index];
+    const il_model *model = il_project_model(self->files, entry->model);
+    if (!model) return;
+    il_arena *scratch = il_arena_new();
+    const char *definition = il_model_definition(scratch, self->files->config, model);
+    self->is_on_disk[index] = il_equal(il_digest(scratch, definition), entry->definition_digest);
+    il_arena_free(scratch);
+}
+
+static il_status load_differing(il_arena *arena, il_state *state, const il_project *files,
+                                const il_environment *environment, il_strings *definitions,
+                                il_error *err) {
+    const size_t count = environment->entries.count;
+    comparison compared = {files, environment, IL_NEW_ARRAY(arena, bool, count)};
+    il_in_shares(arena, count, compare_with_disk, &compared);
+    for (size_t i = 0; i < count; i++) {
+        if (compared.is_on_disk[i]) continue;
+        IL_TRY(il_definition_load(state, arena, environment->entries.items[i], err));
+        IL_PUSH(arena, *definitions, environment->entries.items[i]->definition);
+    }
+    return IL_OK;
+}
+
 static il_status overlay(il_snapshot *snapshot, il_state *state, const char *name, il_error *err) {
     il_arena *arena = snapshot->arena;
-    il_records *records = NULL;
-    IL_TRY(il_last_deployment_load(state, arena, name, &snapshot->deployment, err));
-    IL_TRY(il_records_load(state, arena, &records, err));
-    il_environment *environment = il_records_environment(arena, records, name);
+    const il_project *files = snapshot->files->project;
+    il_environment *environment = NULL;
     il_strings definitions = {0};
-    IL_TRY(il_definitions_load(state, arena, environment, err));
-    for (size_t i = 0; i < environment->entries.count; i++)
-        IL_PUSH(arena, definitions, environment->entries.items[i]->definition);
-    il_project *project = NULL;
-    IL_TRY(il_project_overlay(arena, snapshot->files->project, definitions, &project, err));
+    IL_TRY(il_last_deployment_load(state, arena, name, &snapshot->deployment, err));
+    IL_TRY(il_generation_definitions_load(state, arena, name, IL_LATEST, &environment, err));
+    IL_TRY(load_differing(arena, state, files, environment, &definitions, err));
+    il_project *project = IL_NEW(arena, il_project);
+    *project = *files;
+    if (definitions.count) IL_TRY(il_project_overlay(arena, files, definitions, &project, err));
     project->warnings = (il_warnings){0}; /* they were given when the files were read */
     snapshot->project = project;
     snapshot->published = il_published_models(arena, project, environment);

@@ -160,24 +160,6 @@ il_status il_definition_load(il_state *state, il_arena *arena, il_entry *entry, 
     return IL_OK;
 }
 
-il_status il_definitions_load(il_state *state, il_arena *arena, il_environment *environment,
-                              il_error *err) {
-    il_rows rows;
-    IL_TRY(il_state_query(state, arena, &rows, err,
-                          "SELECT digest, body FROM entries JOIN definitions"
-                          " ON digest = definition_digest WHERE environment = %L AND until IS NULL",
-                          environment->name));
-    il_map bodies = il_map_new_exact(arena);
-    for (size_t i = 0; i < rows.count; i++)
-        il_map_put(&bodies, il_cell(&rows, i, 0), il_cell(&rows, i, 1));
-    for (size_t i = 0; i < environment->entries.count; i++) {
-        il_entry *entry = environment->entries.items[i];
-        entry->definition = il_map_get(&bodies, entry->definition_digest);
-        IL_TRY(il_definition_load(state, arena, entry, err)); /* if it was replaced meanwhile */
-    }
-    return IL_OK;
-}
-
 il_status il_generation_load(il_state *state, il_arena *arena, const il_records *records,
                              const char *name, int64_t number, il_environment **environment,
                              il_strings *dropped, il_error *err) {
@@ -198,16 +180,21 @@ il_status il_generation_definitions_load(il_state *state, il_arena *arena, const
                                          int64_t number, il_environment **environment,
                                          il_error *err) {
     il_rows rows;
-    IL_TRY(
-        il_state_query(state, arena, &rows, err,
-                       "SELECT model, own_digest, checks_digest FROM entries WHERE environment = %L"
-                       " AND since <= %D AND (until IS NULL OR until > %D)",
-                       name, number, number));
+    const il_sql *span =
+        number == IL_LATEST
+            ? il_sql_format(arena, &il_postgres, "until IS NULL") /* which has an index */
+            : il_sql_format(arena, &il_postgres, "since <= %D AND (until IS NULL OR until > %D)",
+                            number, number);
+    IL_TRY(il_state_query(state, arena, &rows, err,
+                          "SELECT model, own_digest, checks_digest, definition_digest FROM entries"
+                          " WHERE environment = %L AND %Q",
+                          name, span));
     *environment = il_environment_new(arena, name);
     for (size_t i = 0; i < rows.count; i++) {
         il_entry *entry = IL_NEW(arena, il_entry);
         *entry = (il_entry){il_cell(&rows, i, 0), .own_digest = il_cell(&rows, i, 1),
-                            .checks_digest = il_cell(&rows, i, 2)};
+                            .checks_digest = il_cell(&rows, i, 2),
+                            .definition_digest = il_cell(&rows, i, 3)};
         il_environment_add(arena, *environment, entry);
     }
     return IL_OK;

@@ -16,15 +16,13 @@ bool il_entry_read(const il_records *records, const il_rows *rows, size_t row, i
 
 /* Fills entry->definition, if it is not there yet. */
 il_status il_definition_load(il_state *state, il_arena *arena, il_entry *entry, il_error *err);
-/* The same for all the entries of an environment as it is now. */
-il_status il_definitions_load(il_state *state, il_arena *arena, il_environment *environment,
-                              il_error *err);
 
 /* An environment as it was. The models whose builds have since been dropped go to `dropped`. */
 il_status il_generation_load(il_state *state, il_arena *arena, const il_records *records,
                              const char *name, int64_t number, il_environment **environment,
                              il_strings *dropped, il_error *err);
 
+#define IL_LATEST INT64_MAX /* as a generation's number */
 /* Only the names and the digests of its entries, also of those whose builds are gone. */
 il_status il_generation_definitions_load(il_state *state, il_arena *arena, const char *name,
                                          int64_t number, il_environment **environment,
