@@ -191,19 +191,24 @@ static lexeme scan(const il_dialect *dialect, const char *at, const char *end) {
     }
 }
 
-il_token il_token_scan(const il_dialect *dialect, const char *text, size_t length, size_t offset) {
-    const char *start = skip_space(dialect, text + offset);
-    const lexeme found = scan(dialect, start, text + length);
+static il_token as_token(const char *text, size_t length, const char *start, lexeme found) {
     if (!found.end) return (il_token){IL_TOKEN_UNCLOSED, (size_t)(start - text), length};
     return (il_token){found.kind, (size_t)(start - text), (size_t)(found.end - text)};
 }
 
+il_token il_token_scan(const il_dialect *dialect, const char *text, size_t length, size_t offset) {
+    const char *start = skip_space(dialect, text + offset);
+    return as_token(text, length, start, scan(dialect, start, text + length));
+}
+
 il_token il_token_next(const il_sql *sql, size_t offset) {
-    il_token token = {.end = offset};
-    do {
-        token = il_token_scan(sql->dialect, sql->buf.text, sql->buf.length, token.end);
-    } while (token.kind == IL_TOKEN_LINE_COMMENT || token.kind == IL_TOKEN_BLOCK_COMMENT);
-    return token;
+    for (const char *at = sql->buf.text + offset;;) {
+        const char *start = skip_space(sql->dialect, at);
+        const lexeme found = scan(sql->dialect, start, sql->buf.text + sql->buf.length);
+        at = found.end;
+        if (!at || (found.kind != IL_TOKEN_LINE_COMMENT && found.kind != IL_TOKEN_BLOCK_COMMENT))
+            return as_token(sql->buf.text, sql->buf.length, start, found);
+    }
 }
 
 static char *unquote(il_arena *arena, const char *at, const char *close, bool escapes) {

@@ -79,7 +79,7 @@ static il_status close_bracket(lexer *state, il_token token, il_error *err) {
     return IL_OK;
 }
 
-static il_status add_token(lexer *state, il_token token, il_error *err) {
+static inline il_status add_token(lexer *state, il_token token, il_error *err) {
     il_tree *tree = state->tree;
     il_lexeme added = {(uint32_t)token.start, (uint32_t)token.end, .kind = (uint8_t)token.kind};
     const size_t index = state->tokens.count;
