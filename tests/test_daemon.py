@@ -235,6 +235,17 @@ def test_a_breaking_edit_is_not_applied_at_start_up(project, serve):
     assert daemon.rows("SELECT old FROM kept") == [(1,)]
 
 
+def test_a_key_that_is_in_no_fingerprint_counts_as_it_was_published(project, serve):
+    delivery = "/* interlace: {{materialise: file, path: out.csv, environments: [{}]}} */ FROM base"
+    project.models(base="SELECT 1 AS n", sent=delivery.format("prod"))
+    project.run("apply")
+    project.models(sent=delivery.format("dev"))
+    (project.root / "out.csv").unlink()
+    daemon = serve(project, "--no-apply")
+    daemon.await_run(daemon.post("/runs")["id"], "succeeded")
+    assert (project.root / "out.csv").read_text() == "n\n1\n"
+
+
 def test_a_stream_declared_later_is_served_after_apply(slow, serve):
     daemon = serve(slow)
     config = (slow.root / "interlace.yaml").read_text()

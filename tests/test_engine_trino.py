@@ -258,3 +258,51 @@ def test_views_follow_a_new_column_with_their_comments_even_after_a_crash(projec
         ]
     assert "COMMENT 'Totals'" in warehouse.rows("SHOW CREATE VIEW main.totals")[0][0]
     assert ("n", "integer", "", "A sum") in warehouse.rows("DESCRIBE main.totals")
+
+
+@pytest.mark.slow_engine
+def test_a_view_is_not_made_anew_while_another_process_moves_it(project, warehouse, postgres):
+    configure(project, database=warehouse.address(), state_url=postgres.uri)
+    project.models(totals="/* interlace: {strategy: merge, key: id} */ SELECT * FROM crm.batch")
+    give(warehouse, (1, 1))
+    project.run("apply")
+    project.run("apply -e dev")
+    warehouse.rows("CREATE OR REPLACE VIEW crm.batch AS SELECT 2 AS id, 2 AS n, 'x' AS added")
+    waiters = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
+
+    def beside_a_mover(command, move):
+        with postgres.connect() as mover:
+            mover.execute("SELECT pg_advisory_lock(hashtext('interlace views'))")
+            process = project.start(command)
+            wait_for(lambda: postgres.rows(waiters), process)
+            move()
+        assert process.communicate() and process.returncode == 0
+
+    def move_sandbox():
+        warehouse.rows("CREATE TABLE interlace__main.own AS SELECT 7 AS id")
+        warehouse.rows(
+            "CREATE OR REPLACE VIEW dev__main.totals AS SELECT id FROM interlace__main.own"
+        )
+
+    def see_it_unmoved():
+        assert warehouse.rows("SELECT * FROM dev__main.totals") == [(7,)]
+
+    beside_a_mover("run", move_sandbox)
+    assert warehouse.rows("SELECT added FROM main.totals WHERE id = 2") == [("x",)]
+    see_it_unmoved()
+    beside_a_mover("run -e dev", see_it_unmoved)
+    assert warehouse.rows("SELECT added FROM dev__main.totals WHERE id = 2") == [("x",)]
+
+
+@pytest.mark.slow_engine
+def test_reading_the_history_leaves_a_change_of_columns_to_its_writer(project, warehouse, serve):
+    for number in (1, 2):
+        project.models(a=f"SELECT {number} AS n")
+        project.run("apply --force")
+    daemon = serve(project, "--no-apply")
+    warehouse.rows("CREATE VIEW interlace__meta.altering_x AS SELECT 'some_build' AS altered")
+    markers = "SHOW TABLES FROM interlace__meta LIKE 'altering%'"
+    daemon.get("/environments/prod/history")
+    assert warehouse.rows(markers)
+    project.run("apply")
+    assert not warehouse.rows(markers)

@@ -19,3 +19,16 @@ def test_macros_and_variables_mean_the_same_on_each_engine(project, engine):
     )
     project.run("apply")
     assert engine.rows("SELECT s FROM main.a") == [("ann\\'s",)]
+
+
+def test_a_variable_gives_the_size_of_a_type(project):
+    configure(project, vars={"digits": 9, "places": 2})
+    project.write("macros/m.sql", "CREATE MACRO decimal(n) AS n;")
+    project.models(
+        a="SELECT CAST(1.239 AS DECIMAL(var('digits'), var('places'))) AS x,"
+        " 1.239::DECIMAL(9, VAR('fewer', 1)) AS y"
+    )
+    project.run("apply")
+    assert project.rows("SELECT x::TEXT, typeof(x), y::TEXT FROM a") == [
+        ("1.24", "DECIMAL(9,2)", "1.2")
+    ]

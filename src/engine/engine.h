@@ -37,6 +37,9 @@ il_status il_engine_ping(il_engines *engines, const il_engine_config *engine,
 /* To a private, empty DuckDB that lasts as long as the connection. */
 il_status il_connect_memory(const il_host *host, const il_cancel *cancel,
                             il_connection **connection, il_error *err);
+/* To the Postgres at the configuration's `state_url`. The arena outlasts the connection. */
+il_status il_connect_state(il_arena *arena, const il_config *config, const il_host *host,
+                           const il_cancel *cancel, il_connection **connection, il_error *err);
 /* An engine in memory for models that are tried out, with the settings of the project's DuckDB. */
 il_engine_config il_scratch_engine(const il_config *config);
 /* To a DuckDB file that is no engine of the project. `arena` outlives the connection. */

@@ -30,11 +30,37 @@ static il_status publish(il_connection *connection, il_arena *arena, const il_vi
                                    : IL_OK;
 }
 
+/* A view is made anew from what it shows, so nobody may move it meanwhile. Other processes write
+ * only if the state is in Postgres, where this returns the session that keeps them waiting. If that
+ * cannot be had, the views move all the same: a publication must not stop half way for it. */
+static il_connection *take_turn(const il_connection *connection, il_arena *arena) {
+    const il_engines *engines = connection->database->engines;
+    il_connection *state = NULL;
+    il_error ignored = {0};
+    pthread_mutex_lock(&connection->database->views_turn);
+    if (engines->config && engines->config->state_url &&
+        il_connect_state(arena, engines->config, engines->host,
+                         connection->shields ? NULL : connection->cancel, &state,
+                         &ignored) == IL_OK &&
+        il_executef(state, &ignored, "SET idle_session_timeout = '5min'") == IL_OK)
+        il_executef(state, &ignored, "SELECT pg_advisory_lock(hashtext('interlace views'))");
+    il_error_clear(&ignored);
+    return state;
+}
+
+static void end_turn(const il_connection *connection, il_connection *state) {
+    il_disconnect(state);
+    pthread_mutex_unlock(&connection->database->views_turn);
+}
+
 il_status il_fixed_view_publish(il_connection *connection, il_arena *arena,
                                 const il_view_change *change, il_error *err) {
-    pthread_mutex_lock(&connection->database->views_turn);
-    const il_status status = publish(connection, arena, change, err);
-    pthread_mutex_unlock(&connection->database->views_turn);
+    const il_table view = il_qualified(connection, &change->view);
+    il_connection *state = take_turn(connection, arena);
+    const il_status status = change->shows.name
+                                 ? publish(connection, arena, change, err)
+                                 : il_executef(connection, err, "DROP VIEW IF EXISTS %T", &view);
+    end_turn(connection, state);
     return status;
 }
 
@@ -113,7 +139,7 @@ static il_status republish(il_connection *connection, il_arena *arena, const il_
         if (text && *column) il_put_string(comments, column, text);
         if (!*column) change.description = text;
     }
-    /* Looked up as late as can be, since a sandbox's own writer may be moving it. */
+    /* A sandbox's own writer may have moved it before this turn. */
     il_catalog now;
     IL_TRY(il_catalog_list(connection, arena, view, &now, err));
     const il_relation *found = il_map_get(&now.by_label, il_table_label(arena, view));
@@ -125,9 +151,9 @@ static il_status republish(il_connection *connection, il_arena *arena, const il_
 static il_status remake(il_connection *connection, il_arena *arena, const il_relation *view,
                         il_error *err) {
     if (is_published(connection, view)) {
-        pthread_mutex_lock(&connection->database->views_turn);
+        il_connection *state = take_turn(connection, arena);
         const il_status status = republish(connection, arena, &view->table, err);
-        pthread_mutex_unlock(&connection->database->views_turn);
+        end_turn(connection, state);
         return status;
     }
     return connection->backend->fixed_views->define(

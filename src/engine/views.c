@@ -9,10 +9,10 @@ il_status il_blame_view_change(il_arena *arena, const il_view_change *change, il
 
 static il_status publish_view(il_connection *connection, il_arena *arena,
                               const il_view_change *change, il_error *err) {
-    il_table view = il_qualified(connection, &change->view);
-    if (!change->shows.name) return il_executef(connection, err, "DROP VIEW IF EXISTS %T", &view);
     if (connection->backend->fixed_views)
         return il_fixed_view_publish(connection, arena, change, err);
+    il_table view = il_qualified(connection, &change->view);
+    if (!change->shows.name) return il_executef(connection, err, "DROP VIEW IF EXISTS %T", &view);
     if (connection->backend->view_with_comments && (change->description || change->comments))
         return connection->backend->view_with_comments(connection, arena, change, err);
     if (change->stays) return IL_OK;

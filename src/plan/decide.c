@@ -11,18 +11,16 @@ static bool is_inlined_in(const il_model *model, const char *environment) {
     return model->materialise == IL_MATERIALISE_EPHEMERAL;
 }
 
-static const char *effective_fingerprint(const il_plan *plan, const il_model *model) {
+static const char *as_planned(const void *plan, const il_model *upstream) {
+    return il_plan_step(plan, upstream)->fingerprint;
+}
+
+const char *il_planned_fingerprint(const il_plan *plan, const il_model *model) {
     bool as_on_disk = true;
     for (size_t i = 0; i < model->upstreams.count; i++)
-        as_on_disk &= il_equal(il_plan_step(plan, model->upstreams.items[i])->fingerprint,
+        as_on_disk &= il_equal(as_planned(plan, model->upstreams.items[i]),
                                model->upstreams.items[i]->fingerprint);
-    if (as_on_disk) return model->fingerprint;
-    il_strings upstreams = {0};
-    for (size_t i = 0; i < model->upstreams.count; i++)
-        if (!il_is_source_table(model->upstreams.items[i]))
-            IL_PUSH(plan->arena, upstreams,
-                    il_plan_step(plan, model->upstreams.items[i])->fingerprint);
-    return il_fingerprint(plan->arena, model->own_digest, upstreams);
+    return as_on_disk ? model->fingerprint : il_fingerprint(plan->arena, model, as_planned, plan);
 }
 
 /* The first upstream that gets new rows or a new fingerprint, or NULL. */
@@ -279,7 +277,7 @@ static void carry_along(const il_plan *plan, il_reach *reach, il_step *step) {
     const il_step *moved = moving_upstream(plan, step);
     if (!step->entry || !moved || plan->request.published_only) return;
     il_step kept = *step;
-    kept.fingerprint = effective_fingerprint(plan, model);
+    kept.fingerprint = il_planned_fingerprint(plan, model);
     if (il_equal(kept.fingerprint, step->fingerprint) ||
         !il_equal(step->entry->own_digest, model->own_digest) ||
         !il_entry_has_checks(step->entry, model->checks_digest) ||
@@ -307,7 +305,7 @@ static void choose_action(il_plan *plan, il_reach *reach, il_step *step, bool fo
         carry_along(plan, reach, step);
         return;
     }
-    step->fingerprint = effective_fingerprint(plan, step->model);
+    step->fingerprint = il_planned_fingerprint(plan, step->model);
     step->inlined = is_inlined_in(step->model, request->environment->name);
     step->change = find_change(step);
     if (step->change == IL_UNCHANGED) {

@@ -26,6 +26,11 @@ il_reach *il_reach_new(const il_plan *plan) {
     return reach;
 }
 
+static const char *as_published(const void *environment, const il_model *upstream) {
+    const il_entry *entry = il_environment_entry(environment, upstream->name);
+    return entry ? entry->fingerprint : NULL;
+}
+
 /* NULL if the definition is lost, or its table was built over upstreams that have moved on. */
 static const il_model *published_model(const il_reach *reach, il_arena *scratch, const char *name) {
     const il_plan_request *request = &reach->plan->request;
@@ -33,15 +38,7 @@ static const il_model *published_model(const il_reach *reach, il_arena *scratch,
     const il_model *model =
         il_project_model(request->published ? request->published : request->project, name);
     if (!entry || !model || !il_equal(model->own_digest, entry->own_digest)) return NULL;
-    il_strings upstreams = {0};
-    for (size_t i = 0; i < model->upstreams.count; i++) {
-        if (il_is_source_table(model->upstreams.items[i])) continue;
-        const il_entry *upstream =
-            il_environment_entry(request->environment, model->upstreams.items[i]->name);
-        if (!upstream) return NULL;
-        IL_PUSH(scratch, upstreams, upstream->fingerprint);
-    }
-    const char *expected = il_fingerprint(scratch, entry->own_digest, upstreams);
+    const char *expected = il_fingerprint(scratch, model, as_published, request->environment);
     return il_equal(expected, entry->fingerprint) ? model : NULL;
 }
 

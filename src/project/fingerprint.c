@@ -30,14 +30,24 @@ static void hash_set(il_hash *hash, il_arena *scratch, const char *label, il_str
     for (size_t i = 0; i < sorted.count; i++) hash_text(hash, label, sorted.items[i]);
 }
 
-const char *il_fingerprint(il_arena *arena, const char *own_digest, il_strings upstreams) {
+const char *il_fingerprint(il_arena *arena, const il_model *model,
+                           const char *(*of)(const void *context, const il_model *upstream),
+                           const void *context) {
     il_arena *scratch = il_arena_new();
+    il_strings upstreams = {0};
+    bool is_known = true;
+    for (size_t i = 0; i < model->upstreams.count; i++) {
+        if (il_is_source_table(model->upstreams.items[i])) continue;
+        const char *upstream = of(context, model->upstreams.items[i]);
+        if (upstream) IL_PUSH(scratch, upstreams, upstream);
+        is_known &= upstream != NULL;
+    }
     il_hash hash = il_hash_new();
-    il_hash_field(&hash, own_digest);
+    il_hash_field(&hash, model->own_digest);
     /* Each holds its model's name, so they cannot be mistaken for each other. */
     hash_set(&hash, scratch, "upstream", upstreams);
     il_arena_free(scratch);
-    return il_hash_finish(&hash, arena);
+    return is_known ? il_hash_finish(&hash, arena) : NULL;
 }
 
 static void hash_query(il_hash *hash, il_arena *scratch, const il_linked_query *query) {
@@ -183,18 +193,16 @@ static void digest_alone(void *context, size_t index, il_arena *arena) {
     il_arena_free(scratch);
 }
 
+static const char *as_loaded(const void *unused, const il_model *upstream) {
+    (void)unused;
+    return upstream->fingerprint;
+}
+
 void il_digest_models(il_loading *loading) {
     const il_models models = loading->project->models;
     il_in_shares(loading->arena, models.count, digest_alone, loading);
-    il_arena *scratch = il_arena_new();
-    il_strings upstreams = {0};
     for (size_t i = 0; i < models.count; i++) {
         il_model *model = (il_model *)models.items[i];
-        upstreams.count = 0;
-        for (size_t j = 0; j < model->upstreams.count; j++)
-            if (!il_is_source_table(model->upstreams.items[j]))
-                IL_PUSH(scratch, upstreams, model->upstreams.items[j]->fingerprint);
-        model->fingerprint = il_fingerprint(loading->arena, model->own_digest, upstreams);
+        model->fingerprint = il_fingerprint(loading->arena, model, as_loaded, NULL);
     }
-    il_arena_free(scratch);
 }

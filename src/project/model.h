@@ -184,7 +184,7 @@ struct il_model {
 
     const char *settings_digest; /* own_digest, less the query and the names of the upstreams */
     const char *own_digest;      /* all that counts in the fingerprint but the upstreams */
-    const char *fingerprint;     /* il_fingerprint(own_digest, the upstreams' fingerprints) */
+    const char *fingerprint;     /* of own_digest and the upstreams' fingerprints */
     const char *checks_digest;   /* checks, contract and project/table_keys.h; "" for none */
     const il_value *comments;    /* {column: description}, inherited ones too; or NULL */
     /* checks_digest, and then one of its descriptions, schedule and the like. */
@@ -192,7 +192,10 @@ struct il_model {
     const struct il_definition *definition;
 };
 
-const char *il_fingerprint(il_arena *arena, const char *own_digest, il_strings upstreams);
+/* The model's fingerprint over upstreams that have those which `of` gives. NULL if one has none. */
+const char *il_fingerprint(il_arena *arena, const il_model *model,
+                           const char *(*of)(const void *context, const il_model *upstream),
+                           const void *context);
 
 const char *il_language_name(il_language language);
 const char *il_materialise_name(il_materialise materialise);

@@ -26,7 +26,6 @@ struct il_state {
     const char *place; /* for messages */
     int format;
     struct sqlite3 *sqlite;
-    il_engines *engines;
     il_connection *connection;
     bool is_under_lock;  /* its process holds the writer's lock */
     bool is_shared;      /* other writers may be at work */

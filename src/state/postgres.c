@@ -37,10 +37,7 @@ static il_status commit(il_state *state, il_error *err) {
 
 static void rollback(il_state *state) { il_rollback(state->connection); }
 
-static void close_connection(il_state *state) {
-    il_disconnect(state->connection);
-    il_engines_close(state->engines);
-}
+static void close_connection(il_state *state) { il_disconnect(state->connection); }
 
 static il_status is_set_up(il_state *state, bool *set_up, il_error *err) {
     il_rows rows;
@@ -66,18 +63,7 @@ il_status il_state_open_postgres(il_state *state, const il_config *config, const
                                  il_error *err) {
     state->backend = &backend;
     state->place = "state_url";
-    il_engine_config *engine = IL_NEW(state->arena, il_engine_config);
-    *engine = (il_engine_config){.name = "state",
-                                 .type = &il_postgres_engine,
-                                 .dialect = &il_postgres,
-                                 .database = config->state_url};
-    il_config *own = IL_NEW(state->arena, il_config);
-    *own = (il_config){.root = config->root,
-                       .name = config->name,
-                       .default_engine = engine,
-                       .secret_texts = config->secret_texts};
-    IL_PUSH(state->arena, own->engines, engine);
-    state->engines = il_engines_open(own, host, IL_READ_WRITE);
-    IL_TRY(as_state_error(il_connect(state->engines, engine, NULL, &state->connection, err), err));
+    IL_TRY(as_state_error(
+        il_connect_state(state->arena, config, host, NULL, &state->connection, err), err));
     return il_state_execute(state, err, "SET search_path = " IL_STATE_SCHEMA);
 }

@@ -4,13 +4,7 @@
 
 /* After an apply that selected only its upstream, no refresh takes the model up. */
 static bool awaits_apply(const il_plan *plan, const il_step *step) {
-    const il_models upstreams = step->model->upstreams;
-    il_strings published = {0};
-    for (size_t i = 0; i < upstreams.count; i++)
-        if (!il_is_source_table(upstreams.items[i]))
-            IL_PUSH(plan->arena, published, il_plan_step(plan, upstreams.items[i])->fingerprint);
-    return !il_equal(step->entry->fingerprint,
-                     il_fingerprint(plan->arena, step->model->own_digest, published));
+    return !il_equal(step->entry->fingerprint, il_planned_fingerprint(plan, step->model));
 }
 
 const char *il_why_unrepeatable(const il_plan *plan, const il_step *step) {
