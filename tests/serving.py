@@ -69,7 +69,9 @@ class Daemon:
 
         found = eventually(announced)
         self.url, self.port = found[0], int(found[1])
-        eventually(lambda: self.get("/health")["status"] == "ok", self.project.command_seconds)
+        # A trouble hides whether the start-up apply has ended, but may be found at once.
+        started = ("ok", "degraded") if "--no-apply" in self.process.args else ("ok",)
+        eventually(lambda: self.get("/health")["status"] in started, self.project.command_seconds)
         return self
 
     @property
