@@ -10,7 +10,7 @@ AIRFLOW := 3.3.2
 DBT := dbt-core~=1.11.0
 RELEASE := 4dd419a
 # A commit whose C files all passed clang-tidy. Move it on when the stage gets slow.
-TIDY_SINCE := 9b9071b
+TIDY_SINCE := d7f6c29
 TRINO := 434
 SNOWFLAKE_EMULATOR := 'fakesnow[server]==0.12.1' 'snowflake-connector-python<5'
 ENGINES := build/spark/delta build/ducklake build/trino build/snowflake-emulator
@@ -18,7 +18,7 @@ MACHINE := $(shell uname -m)
 MAKEFLAGS += --no-print-directory
 .DELETE_ON_ERROR:
 .PHONY: help demo setup build test unit pytest oldest-duckdb sanitize threads fuzz packaging \
-        wheel wheel-test macos docs check operations engines airflow format lint lint-all bench clean
+        wheel wheel-test macos docs check operations engines airflow format lint lint-all race bench clean
 
 help:
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' Makefile | awk -F'|' '{printf "%-15s%s\n", $$1, $$2}'
@@ -273,9 +273,14 @@ lint-all: lint ## lint every file; clang-tidy those changed since TIDY_SINCE
 
 # Measuring
 
-bench: setup ## race the other tools, then run the rest of bench/; takes a long time
+race: wheel ## time the wheel beside the other tools; RACE="..." gives flags to bench/race.py
+	@bench/install-peers build/peers
+	@$(PYTHON) -m venv --clear build/raced
+	@build/raced/bin/pip install --quiet --disable-pip-version-check dist/*.whl pyarrow
+	@build/raced/bin/python bench/race.py $(RACE)
+
+bench: setup race ## the race, and then the rest of bench/; takes a long time
 	@scripts/system-packages bench
 	@$(MAKE) build
-	@bench/install-peers build/peers
-	@for script in $(wildcard bench/[!_]*.py); do echo "== $$script"; \
+	@for script in $(filter-out %/race.py,$(wildcard bench/[!_]*.py)); do echo "== $$script"; \
 	    PATH="$(abspath $(BIN)):$$PATH" $(PYTHON) $$script || exit 1; done
