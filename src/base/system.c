@@ -99,9 +99,12 @@ bool il_executable_path(char path[static PATH_MAX]) {
     return realpath("/proc/self/exe", path) || (started && realpath(started, path));
 }
 
-/* Left alone, glibc makes a system call for each page by which a thread's heap grows. */
 void il_heap_favour_speed(void) {
-#ifdef M_TOP_PAD
+#ifdef __GLIBC__
+    /* DuckDB frees small objects by the thousand. Of those, glibc would keep only seven at hand,
+     * and put the rest on lists that it must merge again and again. Only an exec reads this. */
+    setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=500:glibc.malloc.mxfast=0", 0);
+    /* Or there is a system call for each page by which a thread's heap grows. */
     mallopt(M_TOP_PAD, 32 << 20);
     mallopt(M_MMAP_THRESHOLD, 4 << 20); /* which no longer adjusts itself */
 #endif

@@ -23,9 +23,6 @@ static void restart(void) {
     start.arguments[0] = python_host;
     dup2(start.output, STDOUT_FILENO);
     setenv("PYTHONUTF8", "1", 0); /* the library's paths are UTF-8 in every locale */
-    /* DuckDB frees small objects by the thousand. Of those, glibc would keep only seven at hand,
-     * and put the rest on lists that it must merge again and again. */
-    setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=500:glibc.malloc.mxfast=0", 0);
     if (fchdir(start.directory) == 0) execv(python_host, start.arguments);
     perror(python_host);
     _exit(EXIT_CANNOT_RUN);
