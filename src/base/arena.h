@@ -45,6 +45,13 @@ static inline void *il_grow(il_arena *arena, void *items, size_t count, size_t *
     return items && count < *capacity ? items
                                       : il_enlarge(arena, items, count, capacity, item_size);
 }
+/* Gives an empty one room for just so many. */
+#define IL_RESERVE(arena, vector, room)                                                            \
+    do {                                                                                           \
+        (vector).capacity = (room);                                                                \
+        if ((vector).capacity)                                                                     \
+            (vector).items = IL_NEW_ARRAY(arena, __typeof__(*(vector).items), (vector).capacity);  \
+    } while (0)
 #define IL_PUSH(arena, vector, ...)                                                                \
     do {                                                                                           \
         __typeof__(*(vector).items) il_pushed = __VA_ARGS__;                                       \

@@ -54,6 +54,7 @@ il_value *il_value_copy_placed(il_arena *arena, const il_value *value) {
     il_value *copy = il_scalar(arena, value->kind, value->text);
     copy->location = value->location;
     copy->plain = value->plain;
+    IL_RESERVE(arena, copy->members, value->members.count);
     for (size_t i = 0; i < value->members.count; i++) {
         const il_member *member = &value->members.items[i];
         IL_PUSH(arena, copy->members,

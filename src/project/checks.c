@@ -167,6 +167,7 @@ static void number_repeated_names(il_arena *arena, il_model *model) {
 void il_settle_checks(il_loading *loading, il_model *model, const il_definition *definition) {
     il_arena *arena = loading->arena;
     const il_value *columns = il_get(definition->keys, "columns");
+    IL_RESERVE(arena, model->columns, il_size(columns));
     for (size_t i = 0; i < il_size(columns); i++) {
         const il_member *column = &columns->members.items[i];
         IL_PUSH(arena, model->columns, {column->key, column->value->text, column->value->location});

@@ -84,22 +84,37 @@ il_value *il_read_columns(il_problems *problems, const il_value *value) {
     return columns;
 }
 
+static void leave_only_type(il_arena *arena, il_member *column) {
+    const il_value *details = column->value;
+    column->value = il_string(arena, il_get_string(details, "type"));
+    column->value->location = details->location;
+}
+
+il_value *il_take_descriptions(il_arena *arena, il_value *keys) {
+    il_value *columns = il_get(keys, "columns"), *descriptions = NULL;
+    for (size_t i = 0; i < il_size(columns); i++) {
+        il_member *column = &columns->members.items[i];
+        il_value *description = il_get(column->value, "description");
+        if (!description) continue;
+        if (!descriptions) descriptions = il_object(arena);
+        IL_PUSH(arena, descriptions->members, {column->key, description});
+        if (!il_get(column->value, "checks")) leave_only_type(arena, column);
+    }
+    return descriptions;
+}
+
 /* Afterwards `columns` is {name: type or null}, as digests and stored definitions have it. */
 void il_unfold_columns(il_loading *loading, il_definition *definition) {
     il_value *keys = (il_value *)definition->keys, *columns = il_get(keys, "columns");
-    il_value *descriptions = NULL;
+    if (!definition->descriptions)
+        definition->descriptions = il_take_descriptions(loading->arena, keys);
     for (size_t i = 0; i < il_size(columns); i++) {
         il_member *column = &columns->members.items[i];
-        const il_value *details = column->value, *checks = il_get(details, "checks");
-        if (details->kind != IL_OBJECT) continue;
-        column->value = il_string(loading->arena, il_get_string(details, "type"));
-        column->value->location = details->location;
+        if (column->value->kind != IL_OBJECT) continue;
+        const il_value *checks = il_get(column->value, "checks");
         if (il_size(checks) && !il_get(keys, "checks")) il_put_list(keys, "checks");
         for (size_t j = 0; j < il_size(checks); j++)
             il_add(il_get(keys, "checks"), il_at(checks, j));
-        if (!il_get(details, "description")) continue;
-        if (!descriptions) definition->descriptions = descriptions = il_object(loading->arena);
-        IL_PUSH(loading->arena, descriptions->members,
-                {column->key, il_get(details, "description")});
+        leave_only_type(loading->arena, column);
     }
 }

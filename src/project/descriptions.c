@@ -9,15 +9,26 @@ typedef struct heritage {
     const il_project *project;
 } heritage;
 
+/* Made when first needed, as most models that are described inherit nothing. */
+static il_map *texts_of(const heritage *self, const il_model *model) {
+    il_map *texts = &self->texts[model->index];
+    if (texts->arena) return texts;
+    *texts = il_map_new(self->scratch);
+    for (size_t i = 0; i < il_size(model->comments); i++)
+        il_map_put(texts, model->comments->members.items[i].key,
+                   il_text(il_at(model->comments, i)));
+    return texts;
+}
+
 /* Under a UNION or USING, all of the origins must say the same. */
 static const char *inherited(const heritage *self, const il_flow *flow, const char *name) {
     const char *agreed = NULL;
     for (size_t i = 0; flow && !flow->computed && i < flow->origins.count; i++) {
         const il_origin *origin = &flow->origins.items[i];
         const il_model *upstream = il_project_model(self->project, origin->table);
-        const char *text = upstream ? il_map_get(&self->texts[upstream->index],
-                                                 origin->column ? origin->column : name)
-                                    : NULL;
+        const char *text =
+            upstream ? il_map_get(texts_of(self, upstream), origin->column ? origin->column : name)
+                     : NULL;
         /* Of tables whose columns are not known, one that describes the column has it. */
         if (!text && origin->possible) continue;
         if (!text || (agreed && !il_equal(agreed, text))) return NULL;
@@ -27,7 +38,7 @@ static const char *inherited(const heritage *self, const il_flow *flow, const ch
 }
 
 static void offer(heritage *self, il_model *model, const char *name, const char *text) {
-    il_map *texts = &self->texts[model->index];
+    il_map *texts = texts_of(self, model);
     if (!text || il_map_get(texts, name)) return;
     if (!model->comments) model->comments = il_object(self->arena);
     il_value *comments = (il_value *)model->comments;
@@ -39,7 +50,7 @@ static void offer(heritage *self, il_model *model, const char *name, const char 
 static void inherit(heritage *self, il_model *model, const il_rowset *output, il_arena *scratch) {
     for (size_t i = 0; i < output->columns.count; i++) {
         const il_attribute *column = output->columns.items[i];
-        if (column->kind == IL_NAMED && !il_map_get(&self->texts[model->index], column->name))
+        if (column->kind == IL_NAMED && !il_map_get(texts_of(self, model), column->name))
             offer(self, model, column->name, inherited(self, column->flow, column->name));
     }
     for (size_t i = 0; output->loose && i < model->upstreams.count; i++) {
@@ -59,12 +70,20 @@ static bool has_described_upstream(const il_model *model) {
     return false;
 }
 
+/* Columns are mostly described in their order. */
+static bool is_described_at(const il_model *model, size_t index, const char *name) {
+    return index < il_size(model->comments) &&
+           il_equal_nocase(model->comments->members.items[index].key, name);
+}
+
 /* Tracing is the costly part, and a model that describes all of its columns itself needs none. */
 static bool may_inherit(const heritage *self, const il_model *model) {
     if (model->own_digest || !model->query.parsed || !has_described_upstream(model)) return false;
     const il_strings names = model->query.parsed->output_names;
     for (size_t i = 0; i < names.count; i++)
-        if (!il_map_get(&self->texts[model->index], names.items[i])) return true;
+        if (!is_described_at(model, i, names.items[i]) &&
+            !il_map_get(texts_of(self, model), names.items[i]))
+            return true;
     return !names.count;
 }
 
@@ -81,10 +100,7 @@ static const il_rowset *untraced_table(const heritage *self, const il_model *mod
 }
 
 static void describe(heritage *self, il_model *model) {
-    self->texts[model->index] = il_map_new(self->scratch);
     const il_value *own = model->own_digest ? model->comments : model->definition->descriptions;
-    for (size_t i = 0; i < il_size(own); i++)
-        il_map_put(&self->texts[model->index], own->members.items[i].key, il_text(il_at(own, i)));
     model->comments = own;
     if (!may_inherit(self, model)) return;
     for (size_t i = 0; i < model->upstreams.count; i++) {

@@ -44,7 +44,7 @@ void il_split_header(il_loading *loading, il_definition *definition);
 
 typedef struct il_sidecar {
     const char *path;
-    il_value *keys; /* once they have been read ahead, and found right */
+    il_value *keys, *descriptions; /* once they have been read ahead, and found right */
 } il_sidecar;
 
 void il_read_sidecars_ahead(il_loading *loading, il_sidecar **sidecars, size_t count);
@@ -55,6 +55,8 @@ void il_warn_of_stray_yaml(il_loading *loading, const char *path);
  * descriptions and checks. */
 void il_complete_keys(il_loading *loading, il_definition *definition);
 void il_check_default_folders(il_loading *loading, il_found_files files);
+/* Those of the columns, or NULL. It is the part of il_unfold_columns that needs no other keys. */
+il_value *il_take_descriptions(il_arena *arena, il_value *keys);
 void il_unfold_columns(il_loading *loading, il_definition *definition);
 /* Adds the definitions of the configuration's sources. */
 void il_read_sources(il_loading *loading);

@@ -51,8 +51,11 @@ static void try_reading(void *context, size_t index, il_arena *arena) {
         parse(problems.arena, self->config, sidecar->path, &file, &ignored) == IL_OK &&
         !is_dbts(file) && is_meant_as_keys(file);
     if (has_keys) file = il_validate(&problems, &il_model_header, sidecar->path, file);
-    if (has_keys && file && !problems.count && !problems.warnings.count)
+    if (has_keys && file && !problems.count && !problems.warnings.count) {
+        sidecar->descriptions =
+            il_value_copy_placed(arena, il_take_descriptions(problems.arena, file));
         sidecar->keys = il_value_copy_placed(arena, file);
+    }
     il_problems_finish(&problems, &ignored);
     il_error_clear(&ignored);
     il_arena_free(problems.arena);
@@ -108,6 +111,7 @@ void il_read_sidecar(il_loading *loading, il_definition *definition) {
     il_error err = {0};
     if (sidecar->keys) {
         add_keys(loading, definition, sidecar->keys);
+        definition->descriptions = sidecar->descriptions;
     } else if (parse(loading->arena, loading->config, path, &file, &err) != IL_OK) {
         il_problem_take(&loading->problems, (il_location){path, 1, 1}, &err);
     } else if (is_dbts(file) ||
