@@ -283,4 +283,4 @@ bench: setup race ## the race, and then the rest of bench/; takes a long time
 	@scripts/system-packages bench
 	@$(MAKE) build
 	@for script in $(filter-out %/race.py,$(wildcard bench/[!_]*.py)); do echo "== $$script"; \
-	    PATH="$(abspath $(BIN)):$$PATH" $(PYTHON) $$script || exit 1; done
+	    PATH="$(abspath $(BIN)):$$PATH" $(PYTHON) $$script || failed=1; done; exit $${failed:-0}

@@ -246,6 +246,14 @@ def test_a_key_that_is_in_no_fingerprint_counts_as_it_was_published(project, ser
     assert (project.root / "out.csv").read_text() == "n\n1\n"
 
 
+def test_a_published_model_shows_no_header_that_was_not_applied(project, serve):
+    project.models(a="/* interlace:\n  owner: ops\n*/\nSELECT 1 AS n")
+    project.run("apply")
+    project.models(a="/* interlace:\n  owner: ops # unapplied\n*/\nSELECT 1 AS n")
+    written = serve(project, "--no-apply").get("/models/a")["written"]
+    assert (written["source"].strip(), written["line"]) == ("SELECT 1 AS n", 3)
+
+
 def test_a_stream_declared_later_is_served_after_apply(slow, serve):
     daemon = serve(slow)
     config = (slow.root / "interlace.yaml").read_text()

@@ -268,7 +268,8 @@ def test_a_view_is_not_made_anew_while_another_process_moves_it(project, warehou
     project.run("apply")
     project.run("apply -e dev")
     warehouse.rows("CREATE OR REPLACE VIEW crm.batch AS SELECT 2 AS id, 2 AS n, 'x' AS added")
-    waiters = "SELECT 1 FROM pg_locks WHERE locktype = 'advisory' AND NOT granted"
+    postgres.rows(f"ALTER DATABASE {postgres.database} SET lock_timeout = '200ms'")
+    waiters = "SELECT 1 FROM pg_locks WHERE NOT granted AND waitstart < now() - interval '1s'"
 
     def beside_a_mover(command, move):
         with postgres.connect() as mover:

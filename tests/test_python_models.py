@@ -66,6 +66,24 @@ def test_python_starts_only_for_a_command_that_needs_it(project):
 
 @pytest.mark.engine
 @pytest.mark.sanitize
+@pytest.mark.parametrize("own", ["", "glibc.malloc.tcache_count=9"])
+def test_a_program_that_a_model_starts_has_only_the_users_tunables(project, own):
+    project.write(
+        "models/seen.py",
+        """
+        import subprocess
+        import pyarrow as pa
+        from interlace import model
+
+        @model
+        def seen():
+            return pa.table({"value": [subprocess.getoutput("echo is:$GLIBC_TUNABLES")]})
+        """,
+    )
+    project.run("apply", env={"GLIBC_TUNABLES": own} if own else {})
+    assert project.value("FROM seen") == f"is:{own}"
+
+
 def test_other_libraries_read_handles_and_give_results(project):
     project.models(
         a="select range as n, 'x' as s, 'b'::enum('a', 'b') as e from range(200000)",

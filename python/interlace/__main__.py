@@ -7,6 +7,8 @@ import ctypes
 import os
 import sys
 
+# From src/base/system.c. They are for this process, and not for those that a model starts.
+_OWN_TUNABLES = "glibc.malloc.tcache_count=500:glibc.malloc.mxfast=0"
 _PYTHON = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_void_p)
 
 
@@ -34,6 +36,8 @@ def end_process(status: int) -> None:
 
 
 def main() -> None:
+    if os.environ.get("GLIBC_TUNABLES") == _OWN_TUNABLES:
+        del os.environ["GLIBC_TUNABLES"]
     library = ctypes.CDLL(os.path.join(os.path.dirname(__file__), "libinterlace-command.so"))
     sys.stdout = sys.stderr  # standard output is for results, which only the library writes
     arguments = [b"interlace", *map(os.fsencode, sys.argv[1:])]

@@ -45,7 +45,7 @@ static inline void *il_grow(il_arena *arena, void *items, size_t count, size_t *
     return items && count < *capacity ? items
                                       : il_enlarge(arena, items, count, capacity, item_size);
 }
-/* Gives an empty one room for just so many. */
+/* Gives an empty array room for exactly so many items. */
 #define IL_RESERVE(arena, vector, room)                                                            \
     do {                                                                                           \
         (vector).capacity = (room);                                                                \

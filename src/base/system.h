@@ -23,7 +23,7 @@ bool il_executable_path(char path[static PATH_MAX]);
 
 /* For a process that ends soon, and may yet start again under Python: its heap keeps more of what
  * is freed. A daemon would grow by that for a long time. */
-void il_heap_favour_speed(void);
+void il_heap_favour_speed(bool may_restart);
 
 struct timespec il_stat_modified(const struct stat *facts);
 struct timespec il_stat_changed(const struct stat *facts);

@@ -24,7 +24,7 @@ static bool confirm_plan(void *context, const il_value *plan) {
 il_status il_cli_perform(il_cli *cli, const char *operation, il_error *err) {
     const il_operation *found = NULL;
     IL_TRY(il_operation_require(operation, &found, err));
-    il_heap_favour_speed();
+    il_heap_favour_speed(cli->restart != NULL);
     asker with = {cli, il_progress_open(cli->log, cli->cancel)};
     il_call call = {
         .arena = cli->arena,

@@ -101,12 +101,13 @@ static il_status overlay(il_snapshot *snapshot, il_state *state, const char *nam
     IL_TRY(il_last_deployment_load(state, arena, name, &snapshot->deployment, err));
     IL_TRY(il_generation_definitions_load(state, arena, name, IL_LATEST, &environment, err));
     IL_TRY(load_differing(arena, state, files, environment, &definitions, err));
-    il_project *project = IL_NEW(arena, il_project);
-    *project = *files;
-    if (definitions.count) IL_TRY(il_project_overlay(arena, files, definitions, &project, err));
+    il_project *project = NULL;
+    IL_TRY(il_project_overlay(arena, files, definitions, &project, err));
     project->warnings = (il_warnings){0}; /* they were given when the files were read */
     snapshot->project = project;
     snapshot->published = il_published_models(arena, project, environment);
+    for (size_t i = 0; i < snapshot->published.count; i++)
+        ((il_model *)snapshot->published.items[i])->is_published = true; /* not shared yet */
     return IL_OK;
 }
 

@@ -31,21 +31,25 @@ static il_status publish(il_connection *connection, il_arena *arena, const il_vi
 }
 
 /* A view is made anew from what it shows, so nobody may move it meanwhile. Other processes write
- * only if the state is in Postgres, where this returns the session that keeps them waiting. If that
- * cannot be had, the views move all the same: a publication must not stop half way for it. */
-static il_connection *take_turn(const il_connection *connection, il_arena *arena) {
+ * only if the state is in Postgres, where `state` is the session that keeps them waiting. The
+ * server ends that session if its process is suspended. The caller ends the turn, after a failure
+ * too. */
+static il_status take_turn(const il_connection *connection, il_arena *arena, il_connection **state,
+                           il_error *err) {
     const il_engines *engines = connection->database->engines;
-    il_connection *state = NULL;
-    il_error ignored = {0};
+    const il_cancel *cancel = connection->shields ? NULL : connection->cancel;
     pthread_mutex_lock(&connection->database->views_turn);
-    if (engines->config && engines->config->state_url &&
-        il_connect_state(arena, engines->config, engines->host,
-                         connection->shields ? NULL : connection->cancel, &state,
-                         &ignored) == IL_OK &&
-        il_executef(state, &ignored, "SET idle_session_timeout = '5min'") == IL_OK)
-        il_executef(state, &ignored, "SELECT pg_advisory_lock(hashtext('interlace views'))");
-    il_error_clear(&ignored);
-    return state;
+    if (!engines->config || !engines->config->state_url) return IL_OK;
+    il_status status = il_connect_state(arena, engines->config, engines->host, cancel, state, err);
+    if (status == IL_OK)
+        status = il_executef(*state, err,
+                             "SELECT set_config('lock_timeout', '0', false),"
+                             " set_config('idle_session_timeout', '5min', false)");
+    if (status == IL_OK)
+        status = il_executef(*state, err, "SELECT pg_advisory_lock(hashtext('interlace views'))");
+    if (status == IL_OK || status == IL_ECANCELLED) return status;
+    err->status = IL_ESTATE;
+    return il_error_prefix(err, "cannot lock the views at `state_url`");
 }
 
 static void end_turn(const il_connection *connection, il_connection *state) {
@@ -56,10 +60,11 @@ static void end_turn(const il_connection *connection, il_connection *state) {
 il_status il_fixed_view_publish(il_connection *connection, il_arena *arena,
                                 const il_view_change *change, il_error *err) {
     const il_table view = il_qualified(connection, &change->view);
-    il_connection *state = take_turn(connection, arena);
-    const il_status status = change->shows.name
-                                 ? publish(connection, arena, change, err)
-                                 : il_executef(connection, err, "DROP VIEW IF EXISTS %T", &view);
+    il_connection *state = NULL;
+    il_status status = take_turn(connection, arena, &state, err);
+    if (status == IL_OK)
+        status = change->shows.name ? publish(connection, arena, change, err)
+                                    : il_executef(connection, err, "DROP VIEW IF EXISTS %T", &view);
     end_turn(connection, state);
     return status;
 }
@@ -151,8 +156,9 @@ static il_status republish(il_connection *connection, il_arena *arena, const il_
 static il_status remake(il_connection *connection, il_arena *arena, const il_relation *view,
                         il_error *err) {
     if (is_published(connection, view)) {
-        il_connection *state = take_turn(connection, arena);
-        const il_status status = republish(connection, arena, &view->table, err);
+        il_connection *state = NULL;
+        il_status status = take_turn(connection, arena, &state, err);
+        if (status == IL_OK) status = republish(connection, arena, &view->table, err);
         end_turn(connection, state);
         return status;
     }
@@ -192,8 +198,8 @@ static il_status remake_readers(il_connection *connection, il_arena *arena, cons
         const il_relation *view = state.order.items[i];
         const il_status status = remake(connection, arena, view, err);
         /* Any other may be an old build whose query no longer fits. It says so when it is read. */
-        if (status != IL_OK && is_published(connection, view) &&
-            il_equal_nocase(view->shows.name, table))
+        if (status == IL_ESTATE || (status != IL_OK && is_published(connection, view) &&
+                                    il_equal_nocase(view->shows.name, table)))
             return il_error_prefix(err, "cannot make the view %s anew",
                                    il_table_label(arena, &view->table));
         il_error_clear(err);

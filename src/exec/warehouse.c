@@ -25,7 +25,8 @@ static il_status read_catalog(const il_warehouse *warehouse, il_arena *arena, il
     il_connection *connection = NULL;
     IL_TRY(il_connect(warehouse->engines, session->engine, warehouse->cancel, &connection, err));
     il_status status = il_catalog_read(connection, arena, &session->catalog, err);
-    if (status == IL_OK && warehouse->writer) /* beside a reader, a change may be under way */
+    /* A reader must not: a writer may be in the middle of the change that it would finish. */
+    if (status == IL_OK && warehouse->writer)
         status =
             il_views_mend(connection, &session->catalog, tables_of_others(warehouse, arena), err);
     if (status == IL_OK)

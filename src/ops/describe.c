@@ -83,8 +83,11 @@ static il_value *describe_text(il_arena *arena, const il_model *model) {
     const int line =
         model->language == IL_LANGUAGE_SQL ? definition->query_start.line : model->location.line;
     il_value *text = il_object(arena);
-    il_put_string(text, "source", definition->source);
-    il_put_int(text, "line", (is_file && !definition->links) || !line ? 1 : line);
+    const bool is_stored = model->is_published || definition->links;
+    il_put_string(text, "source",
+                  is_stored && model->query.parsed ? model->query.parsed->text->buf.text
+                                                   : definition->source);
+    il_put_int(text, "line", (is_file && !is_stored) || !line ? 1 : line);
     return text;
 }
 

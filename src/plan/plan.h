@@ -151,7 +151,7 @@ bool il_step_may_vary(il_arena *arena, const il_plan *plan, const il_step *step)
 /* Whether it is checked even if `run --changed` skips it, since `freshness` fails by waiting. */
 bool il_step_checks_age(const il_plan *plan, const il_step *step);
 
-/* The model's, over its upstreams as the plan leaves them. */
+/* The model's fingerprint, with its upstreams as the plan leaves them. */
 const char *il_planned_fingerprint(const il_plan *plan, const il_model *model);
 
 #endif

@@ -55,7 +55,7 @@ void il_warn_of_stray_yaml(il_loading *loading, const char *path);
  * descriptions and checks. */
 void il_complete_keys(il_loading *loading, il_definition *definition);
 void il_check_default_folders(il_loading *loading, il_found_files files);
-/* Those of the columns, or NULL. It is the part of il_unfold_columns that needs no other keys. */
+/* The columns' descriptions, or NULL. It also unfolds each described column that has no checks. */
 il_value *il_take_descriptions(il_arena *arena, il_value *keys);
 void il_unfold_columns(il_loading *loading, il_definition *definition);
 /* Adds the definitions of the configuration's sources. */

@@ -190,9 +190,11 @@ struct il_model {
     /* checks_digest, and then one of its descriptions, schedule and the like. */
     const char *entry_digest;
     const struct il_definition *definition;
+    bool
+        is_published; /* in a daemon, it stands for the stored definition, even if read from disk */
 };
 
-/* The model's fingerprint over upstreams that have those which `of` gives. NULL if one has none. */
+/* The model's fingerprint, where `of` gives each upstream's. NULL if it gives NULL for one. */
 const char *il_fingerprint(il_arena *arena, const il_model *model,
                            const char *(*of)(const void *context, const il_model *upstream),
                            const void *context);

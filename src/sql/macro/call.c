@@ -15,8 +15,9 @@ const char *il_called_name(const expansion *state, const frame *in, uint32_t ind
     /* The engines allow no call in INTERVAL f(n) DAY or SAMPLE var('n'), so the parser saw none. */
     const bool is_call = (index && tokens[index - 1].keyword == IL_KW_INTERVAL) ||
                          tokens[*open + 1].kind == IL_TOKEN_STRING;
-    const bool is_size = il_token_is(tree->text, il_tree_token(tree, index), "var");
-    if (role == IL_ROLE_TYPE ? !is_size
+    /* Nor in a type's size, as in DECIMAL(var('digits'), 2). */
+    const bool is_var = il_token_is(tree->text, il_tree_token(tree, index), "var");
+    if (role == IL_ROLE_TYPE ? !is_var
                              : !is_call && (role == IL_ROLE_LABEL || role == IL_ROLE_KEYWORD))
         return NULL;
     const char *first = name_at(state, in, index), *last = name_at(state, in, *open - 1);
