@@ -191,23 +191,24 @@ static lexeme scan(const il_dialect *dialect, const char *at, const char *end) {
     }
 }
 
-static il_token as_token(const char *text, size_t length, const char *start, lexeme found) {
-    if (!found.end) return (il_token){IL_TOKEN_UNCLOSED, (size_t)(start - text), length};
-    return (il_token){found.kind, (size_t)(start - text), (size_t)(found.end - text)};
+static il_token as_token(const char *text, size_t length, size_t start, lexeme found) {
+    if (!found.end) return (il_token){IL_TOKEN_UNCLOSED, start, length};
+    return (il_token){found.kind, start, (size_t)(found.end - text)};
 }
 
 il_token il_token_scan(const il_dialect *dialect, const char *text, size_t length, size_t offset) {
-    const char *start = skip_space(dialect, text + offset);
-    return as_token(text, length, start, scan(dialect, start, text + length));
+    const size_t start = (size_t)(skip_space(dialect, text + offset) - text);
+    return as_token(text, length, start, scan(dialect, text + start, text + length));
 }
 
 il_token il_token_next(const il_sql *sql, size_t offset) {
-    for (const char *at = sql->buf.text + offset;;) {
-        const char *start = skip_space(sql->dialect, at);
-        const lexeme found = scan(sql->dialect, start, sql->buf.text + sql->buf.length);
+    const char *text = sql->buf.text;
+    for (const char *at = text + offset;;) {
+        const size_t start = (size_t)(skip_space(sql->dialect, at) - text);
+        const lexeme found = scan(sql->dialect, text + start, text + sql->buf.length);
         at = found.end;
         if (!at || (found.kind != IL_TOKEN_LINE_COMMENT && found.kind != IL_TOKEN_BLOCK_COMMENT))
-            return as_token(sql->buf.text, sql->buf.length, start, found);
+            return as_token(text, sql->buf.length, start, found);
     }
 }
 
