@@ -66,6 +66,5 @@ def test_only_an_engines_own_folder_names_it():
         "project/config_keys.c",
         "state/advisory.c",
         "state/changes.c",
-        "state/postgres.c",
         "state/state.c",
     }

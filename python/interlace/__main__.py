@@ -7,7 +7,7 @@ import ctypes
 import os
 import sys
 
-# From src/base/system.c. They are for this process, and not for those that a model starts.
+# From src/cli/perform.c. They are for this process, and not for those that a model starts.
 _OWN_TUNABLES = "glibc.malloc.tcache_count=500:glibc.malloc.mxfast=0"
 _PYTHON = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_void_p)
 

@@ -20,7 +20,7 @@ bool il_executable_path(char path[static PATH_MAX]) {
            realpath(started, path);
 }
 
-void il_heap_favour_speed(bool may_restart) { (void)may_restart; }
+void il_heap_favour_speed(void) {}
 
 struct timespec il_stat_modified(const struct stat *facts) { return facts->st_mtimespec; }
 
@@ -99,18 +99,11 @@ bool il_executable_path(char path[static PATH_MAX]) {
     return realpath("/proc/self/exe", path) || (started && realpath(started, path));
 }
 
-void il_heap_favour_speed(bool may_restart) {
+/* Without this, there is a system call for each page by which a thread's heap grows. */
+void il_heap_favour_speed(void) {
 #ifdef __GLIBC__
-    /* DuckDB frees small objects by the thousand. Of those, glibc would keep only seven at hand,
-     * and put the rest on lists that it must merge again and again. It reads this as the command
-     * restarts under Python, whose __main__.py takes it out again. */
-    if (may_restart)
-        setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=500:glibc.malloc.mxfast=0", 0);
-    /* Without this, there is a system call for each page by which a thread's heap grows. */
     mallopt(M_TOP_PAD, 32 << 20);
     mallopt(M_MMAP_THRESHOLD, 4 << 20); /* which no longer adjusts itself */
-#else
-    (void)may_restart;
 #endif
 }
 

@@ -21,9 +21,8 @@
 /* The running program's file, without links. */
 bool il_executable_path(char path[static PATH_MAX]);
 
-/* For a process that ends soon, and may yet start again under Python: its heap keeps more of what
- * is freed. A daemon would grow by that for a long time. */
-void il_heap_favour_speed(bool may_restart);
+/* For a process that ends soon: its heap grows in large steps, and keeps what is freed. */
+void il_heap_favour_speed(void);
 
 struct timespec il_stat_modified(const struct stat *facts);
 struct timespec il_stat_changed(const struct stat *facts);

@@ -1,4 +1,6 @@
 /* The one place where a command reaches an operation. */
+#include <stdlib.h>
+
 #include "base/system.h"
 #include "cli/command.h"
 #include "cli/input.h"
@@ -21,10 +23,19 @@ static bool confirm_plan(void *context, const il_value *plan) {
                                      il_get_string(plan, "environment")));
 }
 
+/* DuckDB frees small objects by the thousand. Of those, glibc would keep only seven at hand, and
+ * put the rest on lists that it must merge again and again. It reads the variable as the command
+ * restarts under Python, whose __main__.py takes it out again. */
+static void tune_heap(const il_cli *cli) {
+    if (cli->restart)
+        setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=500:glibc.malloc.mxfast=0", 0);
+    il_heap_favour_speed();
+}
+
 il_status il_cli_perform(il_cli *cli, const char *operation, il_error *err) {
     const il_operation *found = NULL;
     IL_TRY(il_operation_require(operation, &found, err));
-    il_heap_favour_speed(cli->restart != NULL);
+    tune_heap(cli);
     asker with = {cli, il_progress_open(cli->log, cli->cancel)};
     il_call call = {
         .arena = cli->arena,

@@ -219,25 +219,6 @@ il_status il_connect_file(il_arena *arena, const il_host *host, const char *path
     return status;
 }
 
-il_status il_connect_state(il_arena *arena, const il_config *config, const il_host *host,
-                           const il_cancel *cancel, il_connection **connection, il_error *err) {
-    il_engine_config *engine = IL_NEW(arena, il_engine_config);
-    *engine = (il_engine_config){.name = "state",
-                                 .type = &il_postgres_engine,
-                                 .dialect = &il_postgres,
-                                 .database = config->state_url};
-    il_config *own = IL_NEW(arena, il_config);
-    *own = (il_config){.root = config->root,
-                       .name = config->name,
-                       .default_engine = engine,
-                       .secret_texts = config->secret_texts};
-    IL_PUSH(arena, own->engines, engine);
-    il_engines *engines = il_engines_open(own, host, IL_READ_WRITE);
-    const il_status status = il_connect(engines, engine, cancel, connection, err);
-    il_engines_close(engines);
-    return status;
-}
-
 il_engine_config il_scratch_engine(const il_config *config) {
     const il_engine_config *usual = config->default_engine;
     return (il_engine_config){.name = "scratch",

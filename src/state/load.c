@@ -180,11 +180,11 @@ il_status il_generation_definitions_load(il_state *state, il_arena *arena, const
                                          int64_t number, il_environment **environment,
                                          il_error *err) {
     il_rows rows;
-    const il_sql *span =
-        number == IL_LATEST
-            ? il_sql_format(arena, &il_postgres, "until IS NULL") /* which has an index */
-            : il_sql_format(arena, &il_postgres, "since <= %D AND (until IS NULL OR until > %D)",
-                            number, number);
+    il_sql *span = il_state_sql(arena);
+    if (number == IL_LATEST)
+        il_sql_append(span, "until IS NULL"); /* which has an index */
+    else
+        il_sql_append(span, "since <= %D AND (until IS NULL OR until > %D)", number, number);
     IL_TRY(il_state_query(state, arena, &rows, err,
                           "SELECT model, own_digest, checks_digest, definition_digest FROM entries"
                           " WHERE environment = %L AND %Q",
