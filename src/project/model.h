@@ -190,8 +190,8 @@ struct il_model {
     /* checks_digest, and then one of its descriptions, schedule and the like. */
     const char *entry_digest;
     const struct il_definition *definition;
-    bool
-        is_published; /* in a daemon, it stands for the stored definition, even if read from disk */
+    /* In a daemon: it stands for the stored definition, even if it was read from disk. */
+    bool is_published;
 };
 
 /* The model's fingerprint, where `of` gives each upstream's. NULL if it gives NULL for one. */
